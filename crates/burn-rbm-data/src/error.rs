@@ -1,0 +1,123 @@
+//! Errors, each of which displays as one complete line.
+
+use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong. The message includes its cause, so there is no chain to print.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be opened or read.
+    #[error("cannot read {}: {cause}", one_line(path.display()))]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+    /// A file could not be written. Whatever was there before is unchanged.
+    #[error("cannot write {}: {}", one_line(path.display()), one_line(cause))]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system reported, or what is wrong with the request.
+        cause: io::Error,
+    },
+    /// Data is damaged, ambiguous, too large or in a format that is not supported.
+    #[error("{}: {}", one_line(name), one_line(problem))]
+    Content {
+        /// The file or named set.
+        name: String,
+        /// Where it is wrong, how, and the fix.
+        problem: String,
+    },
+    /// Text does not name a [`Source`](crate::Source).
+    #[error("{} {problem}", quoted(text))]
+    InvalidSource {
+        /// The text given.
+        text: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A file of a named set is not on this machine and could not be downloaded.
+    #[error(
+        "{file} is missing and {}; get it from {url} and put it in {}",
+        one_line(reason),
+        one_line(folder.display())
+    )]
+    Unavailable {
+        /// The file's name.
+        file: String,
+        /// Why it was not downloaded.
+        reason: String,
+        /// Where it is published.
+        url: String,
+        /// Where it is looked for.
+        folder: PathBuf,
+    },
+}
+
+/// A fault found by code that does not know the name of the file it is reading.
+#[derive(Debug)]
+pub(crate) struct Problem(pub(crate) String);
+
+pub(crate) type Parsed<T> = std::result::Result<T, Problem>;
+
+impl Problem {
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        Self(format!("{place}: {}", self.0))
+    }
+
+    pub(crate) fn in_file(self, name: impl Display) -> Error {
+        Error::Content {
+            name: name.to_string(),
+            problem: self.0,
+        }
+    }
+}
+
+macro_rules! problem {
+    ($($message:tt)*) => { $crate::error::Problem(format!($($message)*)) };
+}
+pub(crate) use problem;
+
+/// Text from a file, made short and safe to show on a terminal.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 60;
+    match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("\"{}…\"", one_line(&text[..end])),
+        None => format!("\"{}\"", one_line(text)),
+    }
+}
+
+/// The first few items, and a count of the rest.
+pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 12;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// "1 row" or "2 rows".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn one_line(text: impl Display) -> String {
+    let mut line = String::new();
+    for character in text.to_string().chars() {
+        if character.is_control() {
+            line.extend(character.escape_default());
+        } else {
+            line.push(character);
+        }
+    }
+    line
+}

@@ -1,0 +1,117 @@
+//! The element types of binary arrays.
+
+use half::f16;
+
+use crate::error::{Parsed, problem};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Bool,
+    Unsigned,
+    Signed,
+    Float,
+    /// Byte strings, padded with zeros.
+    Bytes,
+    /// UTF-32 strings, padded with zeros.
+    Unicode,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum ByteOrder {
+    Little,
+    Big,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Element {
+    kind: Kind,
+    size: usize,
+    order: ByteOrder,
+}
+
+impl Element {
+    /// `None` if the kind does not come in `size` bytes.
+    pub(super) fn new(kind: Kind, size: usize, order: ByteOrder) -> Option<Self> {
+        let exists = match kind {
+            Kind::Bool => size == 1,
+            Kind::Unsigned | Kind::Signed => matches!(size, 1 | 2 | 4 | 8),
+            Kind::Float => matches!(size, 2 | 4 | 8),
+            Kind::Bytes | Kind::Unicode => size > 0,
+        };
+        exists.then_some(Self { kind, size, order })
+    }
+
+    pub(super) fn size(self) -> usize {
+        self.size
+    }
+
+    pub(super) fn is_byte(self) -> bool {
+        self.kind == Kind::Unsigned && self.size == 1
+    }
+
+    #[inline]
+    pub(super) fn number(self, bytes: &[u8]) -> Parsed<f32> {
+        let value = match self.kind {
+            Kind::Bool => f32::from(bytes[0] != 0),
+            Kind::Unsigned => self.unsigned(bytes) as f32,
+            Kind::Signed => self.signed(bytes) as f32,
+            Kind::Float => self.float(bytes) as f32,
+            Kind::Bytes | Kind::Unicode => {
+                return Err(problem!(
+                    "the array holds text, which can only be labels; save the data as numbers"
+                ));
+            }
+        };
+        if value.is_finite() {
+            return Ok(value);
+        }
+        Err(match self.float(bytes) {
+            value if value.is_finite() => {
+                problem!("{value:e} is too large for a 32-bit float; rescale the column")
+            }
+            value => problem!("{value} is not a finite number; replace it or remove the row"),
+        })
+    }
+
+    /// The element as it would be typed, with no digits lost.
+    pub(super) fn text(self, bytes: &[u8]) -> Parsed<String> {
+        let text = match self.kind {
+            Kind::Bool => Some(u8::from(bytes[0] != 0).to_string()),
+            Kind::Unsigned => Some(self.unsigned(bytes).to_string()),
+            Kind::Signed => Some(self.signed(bytes).to_string()),
+            Kind::Float if self.size == 8 => Some(self.float(bytes).to_string()),
+            Kind::Float => Some((self.float(bytes) as f32).to_string()),
+            Kind::Bytes => String::from_utf8(bytes.to_vec()).ok(),
+            Kind::Unicode => bytes
+                .chunks(4)
+                .map(|unit| char::from_u32(self.unsigned(unit) as u32))
+                .collect(),
+        };
+        text.map(|text| text.trim_end_matches('\0').to_owned())
+            .ok_or_else(|| problem!("the text is not valid Unicode; save it as an array of str"))
+    }
+
+    #[inline]
+    fn unsigned(self, bytes: &[u8]) -> u64 {
+        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        match self.order {
+            ByteOrder::Big => bytes.iter().fold(0, append),
+            ByteOrder::Little => bytes.iter().rfold(0, append),
+        }
+    }
+
+    fn signed(self, bytes: &[u8]) -> i64 {
+        let unused = 64 - 8 * self.size;
+        ((self.unsigned(bytes) << unused) as i64) >> unused
+    }
+
+    #[inline]
+    fn float(self, bytes: &[u8]) -> f64 {
+        let bits = self.unsigned(bytes);
+        match self.size {
+            2 => f16::from_bits(bits as u16).into(),
+            4 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a format provides, and the choice of one for a file.
+
+use super::{FORMATS, compression, unsupported};
+use crate::error::{Parsed, problem, quoted};
+use crate::{Dataset, Labels, ReadOptions};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub(crate) bytes: &'a [u8],
+    /// The part after the colon in `file.npz:array`.
+    pub(crate) array: Option<&'a str>,
+    pub(crate) options: &'a ReadOptions,
+}
+
+pub(super) struct Format {
+    pub(super) name: &'static str,
+    pub(super) has_named_arrays: bool,
+    pub(super) recognises: fn(&[u8]) -> bool,
+    pub(super) dataset: fn(Input) -> Parsed<Dataset>,
+    pub(super) labels: fn(Input) -> Parsed<Labels>,
+}
+
+pub(crate) fn dataset(input: Input) -> Parsed<Dataset> {
+    let bytes = &compression::gunzip(input.bytes)?;
+    let input = Input { bytes, ..input };
+    (format_of(input)?.dataset)(input)
+}
+
+pub(crate) fn labels(input: Input) -> Parsed<Labels> {
+    let bytes = &compression::gunzip(input.bytes)?;
+    let input = Input { bytes, ..input };
+    (format_of(input)?.labels)(input)
+}
+
+fn format_of(input: Input) -> Parsed<&'static Format> {
+    if input.bytes.is_empty() {
+        return Err(problem!("the file is empty"));
+    }
+    if let Some(name) = unsupported::identify(input.bytes) {
+        return Err(unsupported::refuse(name));
+    }
+    let format = FORMATS
+        .iter()
+        .find(|format| (format.recognises)(input.bytes))
+        .ok_or_else(|| unsupported::refuse("a binary file of unknown kind"))?;
+    match input.array {
+        Some(array) if !format.has_named_arrays => Err(problem!(
+            "this format ({}) has no named arrays; leave out {}",
+            format.name,
+            quoted(&format!(":{array}"))
+        )),
+        _ => Ok(format),
+    }
+}

@@ -1,0 +1,39 @@
+//! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
+//!
+//! [`read()`] takes IDX, NPY, NPZ and text tables, gzipped or not, and named sets such as
+//! `mnist:train`. [`RowWriter`] and [`write_npz`] write results atomically.
+//!
+//! ```
+//! use burn_rbm_data::{ReadOptions, read_bytes};
+//!
+//! let table = b"fur,wings,animal\n1,0,cat\n0,1,owl\n";
+//! let options = ReadOptions::default().with_label_column("animal");
+//! let animals = read_bytes("animals.csv", table, &options)?;
+//! assert_eq!(animals.matrix().to_vec(), [1.0, 0.0, 0.0, 1.0]);
+//! assert_eq!(animals.labels().map(|labels| labels.get(1)), Some("owl"));
+//! # Ok::<(), burn_rbm_data::Error>(())
+//! ```
+
+mod dataset;
+mod error;
+mod formats;
+mod ids;
+mod labels;
+mod limits;
+mod matrix;
+mod named;
+mod options;
+mod read;
+mod source;
+mod write;
+
+pub use dataset::Dataset;
+pub use error::{Error, Result};
+pub use ids::Ids;
+pub use labels::Labels;
+pub use matrix::{Matrix, Summary};
+pub use named::{Split, Store};
+pub use options::{Header, ReadOptions};
+pub use read::{read, read_bytes, read_label_bytes, read_labels};
+pub use source::Source;
+pub use write::{RowWriter, write_atomically, write_npz};

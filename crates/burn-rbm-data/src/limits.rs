@@ -1,0 +1,47 @@
+//! Bounds on what a file can make us allocate.
+
+use std::io::{self, Read};
+
+const GIB: u64 = 1 << 30;
+
+/// The largest file, before or after decompression.
+pub(crate) const FILE_BYTES: u64 = 8 * GIB;
+
+/// The most that `compressed` bytes may inflate to. Sparse data compresses nearly as well as a
+/// bomb does, so the ratio only applies to large results.
+pub(crate) fn inflated_bytes(compressed: usize) -> u64 {
+    (compressed as u64)
+        .saturating_mul(100)
+        .clamp(GIB, FILE_BYTES)
+}
+
+pub(crate) fn too_large(limit: u64) -> io::Error {
+    let message = format!("it holds more than the limit of {} MiB", limit >> 20);
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
+}
+
+/// Reads to the end, unless that lies beyond `limit` bytes.
+pub(crate) fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    if expected > limit {
+        return Err(too_large(limit));
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(usize::try_from(expected).unwrap_or(usize::MAX))?;
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large(limit));
+    }
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_stream_stops_at_the_limit() {
+        let error = read_at_most(io::repeat(0), 0, 1 << 20).unwrap_err();
+        assert_eq!(error.to_string(), "it holds more than the limit of 1 MiB");
+        assert_eq!(read_at_most(&[7; 10][..], 0, 10).unwrap(), [7; 10]);
+    }
+}

@@ -1,0 +1,12 @@
+//! Data sets that are known by name and downloaded on demand.
+
+mod download;
+mod mnist;
+mod set;
+mod store;
+
+pub(crate) use set::NamedSet;
+pub use set::Split;
+pub use store::Store;
+
+static SETS: &[&NamedSet] = &[&mnist::SET];

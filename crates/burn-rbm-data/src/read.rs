@@ -1,0 +1,103 @@
+//! The entry points for reading.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use crate::error::{Error, Result, counted, problem};
+use crate::formats::{self, Input};
+use crate::source::Location;
+use crate::{Dataset, Labels, ReadOptions, Source, limits};
+
+/// Reads examples. An N × H × W array is flattened to N rows, and a 1-D array is one column.
+pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
+    let name = source.to_string();
+    match &source.0 {
+        Location::File { path, array } => dataset(&name, &load(path)?, array.as_deref(), options),
+        Location::Named(set, split) => Ok(Dataset {
+            name,
+            ..(set.dataset)(*split, &options.store)?
+        }),
+    }
+}
+
+/// Reads labels from a one-column array or table, from the label column of a wider one, or from a
+/// named set.
+pub fn read_labels(source: &Source, options: &ReadOptions) -> Result<Labels> {
+    let name = source.to_string();
+    match &source.0 {
+        Location::File { path, array } => labels(&name, &load(path)?, array.as_deref(), options),
+        Location::Named(set, split) => {
+            check_count(&name, (set.labels)(*split, &options.store)?, options)
+        }
+    }
+}
+
+/// Like [`read`], for the contents of a file. Messages call it `name`.
+pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Dataset> {
+    dataset(name, bytes, None, options)
+}
+
+/// Like [`read_labels`], for the contents of a file. Messages call it `name`.
+pub fn read_label_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Labels> {
+    labels(name, bytes, None, options)
+}
+
+fn dataset(
+    name: &str,
+    bytes: &[u8],
+    array: Option<&str>,
+    options: &ReadOptions,
+) -> Result<Dataset> {
+    let mut dataset = formats::dataset(Input {
+        bytes,
+        array,
+        options,
+    })
+    .map_err(|problem| problem.in_file(name))?;
+    dataset.name = name.to_owned();
+    for notice in &mut dataset.notices {
+        *notice = format!("{name}: {notice}");
+    }
+    Ok(dataset)
+}
+
+fn labels(name: &str, bytes: &[u8], array: Option<&str>, options: &ReadOptions) -> Result<Labels> {
+    let labels = formats::labels(Input {
+        bytes,
+        array,
+        options,
+    })
+    .map_err(|problem| problem.in_file(name))?;
+    check_count(name, labels, options)
+}
+
+fn check_count(name: &str, labels: Labels, options: &ReadOptions) -> Result<Labels> {
+    match options.expected_rows {
+        Some(rows) if rows != labels.len() => {
+            let (labels, rows) = (counted(labels.len(), "label"), counted(rows, "row"));
+            Err(
+                problem!("it has {labels}, but the data has {rows}; give one label a row")
+                    .in_file(name),
+            )
+        }
+        _ => Ok(labels),
+    }
+}
+
+fn load(path: &Path) -> Result<Vec<u8>> {
+    let contents = || {
+        if path.is_dir() {
+            return Err(io::Error::new(
+                io::ErrorKind::IsADirectory,
+                "it is a folder; name a file in it",
+            ));
+        }
+        let file = File::open(path)?;
+        limits::read_at_most(&file, file.metadata()?.len(), limits::FILE_BYTES)
+    };
+    contents().map_err(|cause| Error::Read {
+        path: path.to_owned(),
+        cause,
+    })
+}

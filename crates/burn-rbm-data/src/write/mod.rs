@@ -1,0 +1,11 @@
+//! Writing results. A file appears whole or not at all.
+
+mod atomic;
+mod npy;
+mod npz;
+mod rows;
+pub(crate) mod spreadsheet;
+
+pub use atomic::write_atomically;
+pub use npz::write_npz;
+pub use rows::RowWriter;

@@ -1,0 +1,29 @@
+//! Float32 arrays in NumPy's `.npy` format.
+
+use std::io::{self, Write};
+
+use super::atomic::invalid;
+
+const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
+
+/// The values start at a multiple of this, so that they can be memory-mapped.
+const ALIGNMENT: usize = 64;
+
+pub(super) fn write_header(out: &mut impl Write, shape: &[usize]) -> io::Result<()> {
+    let shape: String = shape.iter().map(|length| format!("{length}, ")).collect();
+    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}");
+    let start = MAGIC_AND_VERSION.len() + size_of::<u16>();
+    let width = (start + header.len() + 1).next_multiple_of(ALIGNMENT) - start - 1;
+    let length =
+        u16::try_from(width + 1).map_err(|_| invalid("the array has too many dimensions"))?;
+    out.write_all(MAGIC_AND_VERSION)?;
+    out.write_all(&length.to_le_bytes())?;
+    writeln!(out, "{header:width$}")
+}
+
+pub(super) fn write_values(out: &mut impl Write, values: &[f32]) -> io::Result<()> {
+    values.chunks(1 << 14).try_for_each(|block| {
+        let bytes: Vec<[u8; 4]> = block.iter().map(|value| value.to_le_bytes()).collect();
+        out.write_all(bytes.as_flattened())
+    })
+}

@@ -1,0 +1,36 @@
+//! Several arrays in NumPy's `.npz` format.
+
+use std::path::Path;
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::atomic::{invalid, write_with};
+use super::npy;
+use crate::error::{Result, quoted};
+
+/// Writes float32 arrays, each a name, a shape and values in row order, as `numpy.savez` would.
+pub fn write_npz(path: &Path, arrays: &[(&str, &[usize], &[f32])]) -> Result<()> {
+    write_with(path, |file| {
+        // In memory first: a `ZipWriter` that is dropped after a failed write prints the error.
+        let mut archive = ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for &(name, shape, values) in arrays {
+            let count = shape
+                .iter()
+                .try_fold(1usize, |count, &length| count.checked_mul(length));
+            if count != Some(values.len()) {
+                let (name, count) = (quoted(name), values.len());
+                return Err(invalid(format!(
+                    "array {name} has {count} values, which do not fill shape {shape:?}"
+                )));
+            }
+            let options = SimpleFileOptions::default()
+                .compression_method(CompressionMethod::Stored)
+                .large_file(size_of_val(values) >= 1 << 31);
+            archive.start_file(format!("{name}.npy"), options)?;
+            npy::write_header(&mut archive, shape)?;
+            npy::write_values(&mut archive, values)?;
+        }
+        std::io::Write::write_all(file, archive.finish()?.get_ref())
+    })
+}

@@ -1,0 +1,136 @@
+//! Streaming rows of results to a file.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::atomic::{AtomicFile, failed, invalid};
+use super::{npy, spreadsheet};
+use crate::{Ids, Result};
+
+/// Writes rows to `.npy` (float32) or `.csv`, as the extension says. Nothing appears or is
+/// replaced until [`finish`](Self::finish).
+#[derive(Debug)]
+pub struct RowWriter {
+    path: PathBuf,
+    file: AtomicFile,
+    encoding: Encoding,
+    columns: usize,
+    rows: usize,
+    written: usize,
+}
+
+#[derive(Debug)]
+enum Encoding {
+    Npy,
+    Csv(Option<Ids>),
+}
+
+impl RowWriter {
+    /// Starts a file of `rows` rows. CSV gets the names as its header and the IDs as its first
+    /// column; NPY holds neither.
+    pub fn create(
+        path: &Path,
+        rows: usize,
+        column_names: &[String],
+        ids: Option<&Ids>,
+    ) -> Result<Self> {
+        Self::start(path, rows, column_names, ids).map_err(failed(path))
+    }
+
+    /// Appends whole rows.
+    pub fn write(&mut self, values: &[f32]) -> Result<()> {
+        self.append(values).map_err(failed(&self.path))
+    }
+
+    /// Puts the file in place, if every row was written.
+    pub fn finish(self) -> Result<()> {
+        if self.written == self.rows {
+            self.file.commit()
+        } else {
+            Err(invalid(format!(
+                "only {} of {} rows were written",
+                self.written, self.rows
+            )))
+        }
+        .map_err(failed(&self.path))
+    }
+
+    fn start(path: &Path, rows: usize, names: &[String], ids: Option<&Ids>) -> io::Result<Self> {
+        let encoding = match path.extension().map(|text| text.to_ascii_lowercase()) {
+            Some(extension) if extension == "npy" => Encoding::Npy,
+            Some(extension) if extension == "csv" => Encoding::Csv(ids.cloned()),
+            _ => return Err(invalid("the name must end in .npy or .csv")),
+        };
+        if names.is_empty() {
+            return Err(invalid("there are no columns"));
+        }
+        if let Some(ids) = ids.filter(|ids| ids.len() != rows) {
+            return Err(invalid(format!(
+                "there are {} IDs for {rows} rows",
+                ids.len()
+            )));
+        }
+        let mut file = AtomicFile::create(path)?;
+        match encoding {
+            Encoding::Npy => npy::write_header(&mut file.writer, &[rows, names.len()])?,
+            Encoding::Csv(_) => {
+                let names = ids
+                    .map(Ids::name)
+                    .into_iter()
+                    .chain(names.iter().map(String::as_str));
+                let fields: Vec<_> = names.map(spreadsheet::field).collect();
+                writeln!(file.writer, "{}", fields.join(","))?;
+            }
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            encoding,
+            columns: names.len(),
+            rows,
+            written: 0,
+        })
+    }
+
+    fn append(&mut self, values: &[f32]) -> io::Result<()> {
+        let (count, columns) = (values.len(), self.columns);
+        if !count.is_multiple_of(columns) {
+            return Err(invalid(format!(
+                "{count} values do not fill rows of {columns} columns"
+            )));
+        }
+        if count / columns > self.rows - self.written {
+            return Err(invalid(format!(
+                "more than the {} announced rows were written",
+                self.rows
+            )));
+        }
+        let out = &mut self.file.writer;
+        match &self.encoding {
+            Encoding::Npy => npy::write_values(out, values)?,
+            Encoding::Csv(ids) => {
+                for (row, values) in (self.written..).zip(values.chunks(columns)) {
+                    write_csv_row(out, ids.as_ref().map(|ids| ids.get(row)), values)?;
+                }
+            }
+        }
+        self.written += count / columns;
+        Ok(())
+    }
+}
+
+fn write_csv_row(out: &mut impl Write, id: Option<&str>, values: &[f32]) -> io::Result<()> {
+    if let Some(id) = id {
+        write!(out, "{},", spreadsheet::field(id))?;
+    }
+    for (column, &value) in values.iter().enumerate() {
+        let separator = if column == 0 { "" } else { "," };
+        // Both forms have the fewest digits that read back exactly; `{}` would spell out 1e-30.
+        if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
+            write!(out, "{separator}{value}")?;
+        } else {
+            write!(out, "{separator}{value:e}")?;
+        }
+    }
+    writeln!(out)
+}

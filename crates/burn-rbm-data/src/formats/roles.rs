@@ -7,6 +7,8 @@ use crate::error::{Parsed, counted, listed, problem, quoted};
 pub(super) struct Roles {
     pub(super) label: Option<usize>,
     pub(super) id: Option<usize>,
+    /// An unnamed index, which is never a value even when another column gives the IDs.
+    pub(super) index: Option<usize>,
     columns: usize,
 }
 
@@ -29,16 +31,24 @@ impl Roles {
                 "--label-column and --id-column are the same column; leave one out"
             ));
         }
-        Ok(Self { label, id, columns })
+        Ok(Self {
+            label,
+            id,
+            index: None,
+            columns,
+        })
     }
 
     pub(super) fn is_value(self, column: usize) -> bool {
-        Some(column) != self.label && Some(column) != self.id
+        ![self.label, self.id, self.index].contains(&Some(column))
     }
 
     /// The width of the matrix.
     pub(super) fn value_columns(self) -> Parsed<usize> {
-        match self.columns - self.label.iter().chain(&self.id).count() {
+        match (0..self.columns)
+            .filter(|&column| self.is_value(column))
+            .count()
+        {
             0 => Err(problem!("no columns are left beside the labels and IDs")),
             count => Ok(count),
         }

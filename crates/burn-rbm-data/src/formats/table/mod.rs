@@ -1,8 +1,22 @@
+//! Text tables. The start of a file settles its delimiter, title and header; then one pass reads
+//! the rows.
+
+mod body;
+mod cell;
+mod delimiter;
+mod encoding;
+mod header;
+mod label_list;
+mod layout;
+mod marks;
+mod rows;
+
 use super::Format;
+
 pub(super) const FORMAT: Format = Format {
-    name: "CSV",
+    name: "CSV or TSV",
     has_named_arrays: false,
-    recognises: |_| false,
-    dataset: |_| unreachable!(),
-    labels: |_| unreachable!(),
+    recognises: encoding::is_text,
+    dataset: |input| body::dataset(&encoding::decode(input.bytes)?, input.options),
+    labels: |input| body::labels(&encoding::decode(input.bytes)?, input.options),
 };

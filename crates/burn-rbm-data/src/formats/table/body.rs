@@ -1,0 +1,204 @@
+//! The rows of a table, read into a matrix, labels and IDs.
+
+use super::cell::{self, Cell};
+use super::delimiter::Delimiter;
+use super::label_list;
+use super::layout::Layout;
+use super::marks::Marks;
+use super::rows::{Row, Rows};
+use crate::error::{Parsed, Problem, counted, problem, quoted};
+use crate::formats::roles::Roles;
+use crate::labels::canonical;
+use crate::matrix::MatrixBuilder;
+use crate::write::spreadsheet::unguarded;
+use crate::{Dataset, Ids, Labels, ReadOptions};
+
+pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
+    let delimiter = Delimiter::detect(text).unwrap_or(Delimiter::COMMA);
+    let mut layout = Layout::detect(text, delimiter, options)?;
+    let roles = roles(&mut layout, options)?;
+    let columns = roles.value_columns()?;
+
+    let (mut builder, mut marks) = (MatrixBuilder::default(), Marks::default());
+    let (mut labels, mut ids) = (Vec::new(), Vec::new());
+    let counts = for_each_row(text, &layout, |cells, place| {
+        for (column, &text) in cells.iter().enumerate() {
+            let located = |problem: Problem| problem.at(place(column));
+            if Some(column) == roles.label {
+                labels.push(label(text).map_err(located)?);
+            } else if Some(column) == roles.id {
+                ids.push(unguarded(single_line(text).map_err(located)?).to_owned());
+            } else if roles.is_value(column) {
+                builder.push(match Cell::parse(text) {
+                    Cell::Number(value, mark) if value.is_finite() => {
+                        marks.note(mark, text, || {
+                            format!("{} at {}", quoted(text), place(column))
+                        });
+                        value
+                    }
+                    Cell::Boolean(value) => value.into(),
+                    cell => return Err(located(not_a_value(cell, text))),
+                });
+            }
+        }
+        Ok(())
+    })?;
+
+    let mut dataset = Dataset::from(builder.finish(counts.rows, columns));
+    let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
+    dataset.labels = roles.label.map(|_| Labels::new(labels));
+    dataset.ids = roles
+        .id
+        .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
+    dataset.column_names = (0..layout.columns)
+        .filter(|&column| roles.is_value(column))
+        .map(name_of)
+        .collect();
+    dataset.notices = layout.notices;
+    dataset.notices.extend(marks.judge(delimiter)?);
+    if counts.empty > 0 {
+        dataset.notices.push(format!(
+            "skipped {} of empty cells within the table",
+            counted(counts.empty, "row")
+        ));
+    }
+    Ok(dataset)
+}
+
+pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
+    // In a list of labels, spaces are part of "class 1".
+    let splits_words = |delimiter| {
+        let sample = Rows::new(text, 0, delimiter).sample();
+        delimiter == Delimiter::SPACES
+            && sample
+                .last()
+                .is_some_and(|row| row.filled().any(cell::is_text))
+    };
+    let delimiter = Delimiter::detect(text)
+        .filter(|&delimiter| options.label_column.is_some() || !splits_words(delimiter));
+    let (layout, column) = match delimiter {
+        Some(delimiter) => {
+            let mut layout = Layout::detect(text, delimiter, options)?;
+            let column = roles(&mut layout, options)?.label_or_only_column()?;
+            (layout, column)
+        }
+        None => (label_list::layout(text, options)?, 0),
+    };
+    let mut labels = Vec::new();
+    for_each_row(text, &layout, |cells, place| {
+        labels.push(label(cells[column]).map_err(|problem| problem.at(place(column)))?);
+        Ok(())
+    })?;
+    Ok(Labels::new(labels))
+}
+
+fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
+    let mut roles = Roles::find(options, layout.names.as_deref(), layout.columns)?;
+    if layout.has_index() && roles.is_value(0) {
+        roles.index = Some(0);
+        let fate = if roles.id.is_some() {
+            "left out"
+        } else {
+            "used as IDs"
+        };
+        roles.id.get_or_insert(0);
+        layout.notices.push(format!(
+            "the first column has no name, so it is taken as an index and {fate}"
+        ));
+    }
+    Ok(roles)
+}
+
+struct Counts {
+    rows: usize,
+    /// Rows of empty cells between rows of data.
+    empty: usize,
+}
+
+/// Calls `visit` with each row's cells, and a way to describe where a column of that row is.
+fn for_each_row(
+    text: &str,
+    layout: &Layout,
+    mut visit: impl FnMut(&[&str], &dyn Fn(usize) -> String) -> Parsed<()>,
+) -> Parsed<Counts> {
+    let mut rows = Rows::new(text, layout.start, layout.delimiter);
+    let (mut counts, mut empty) = (Counts { rows: 0, empty: 0 }, 0);
+    while let Some(row) = rows.next() {
+        if row.width() == 0 {
+            empty += usize::from(row.cells.len() >= layout.columns);
+            continue;
+        }
+        counts = Counts {
+            rows: counts.rows + 1,
+            empty,
+        };
+        let row_place = || format!("row {} (line {})", counts.rows, row.line(text));
+        let cells = cells_within(&row, layout).map_err(|problem| problem.at(row_place()))?;
+        visit(cells, &|column| {
+            let name = layout
+                .names
+                .as_ref()
+                .map(|names| format!(" ({})", quoted(&names[column])));
+            format!(
+                "{}, column {}{}",
+                row_place(),
+                column + 1,
+                name.unwrap_or_default()
+            )
+        })?;
+    }
+    Ok(counts)
+}
+
+fn cells_within<'a>(row: &'a Row<&str>, layout: &Layout) -> Parsed<&'a [&'a str]> {
+    let (start, end) = (layout.margin, layout.margin + layout.columns);
+    let found = match row.cells.get(start..end) {
+        Some(_) if row.cells[..start].iter().any(|cell| !cell.is_empty()) => {
+            return Err(problem!(
+                "it fills a first column that the rows above leave empty; fill it in or remove it"
+            ));
+        }
+        Some(cells) if row.width() <= end => return Ok(cells),
+        _ => row.width().saturating_sub(start),
+    };
+    let first = quoted(row.filled().next().unwrap_or_default());
+    Err(problem!(
+        "it has {} (starting with {first}), but the table has {}; correct or remove the row",
+        counted(found, "cell"),
+        counted(layout.columns, "column")
+    ))
+}
+
+fn label(text: &str) -> Parsed<String> {
+    match cell::with_decimal_point(single_line(text)?) {
+        Some(number) if cell::is_value(text) => canonical(&number),
+        _ => canonical(text),
+    }
+}
+
+/// An unclosed quote would otherwise swallow the rows after it unnoticed.
+fn single_line(text: &str) -> Parsed<&str> {
+    if text.contains(['\r', '\n']) {
+        return Err(problem!(
+            "{} runs over several lines; close its quote or remove the line break",
+            quoted(text)
+        ));
+    }
+    Ok(text)
+}
+
+fn not_a_value(cell: Cell, text: &str) -> Problem {
+    let shown = quoted(text);
+    match cell {
+        Cell::Missing if text.is_empty() => {
+            problem!("the cell is empty; fill it in or remove the row")
+        }
+        Cell::Missing => problem!("the value is missing ({shown}); fill it in or remove the row"),
+        Cell::Number(..) => {
+            problem!("{shown} is not finite as a 32-bit float; replace it or remove the row")
+        }
+        _ => problem!(
+            "{shown} is not a number; correct it, or pass --label-column or --id-column if the column is not data"
+        ),
+    }
+}

@@ -1,0 +1,86 @@
+//! What one cell means.
+
+use crate::labels::is_missing;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Cell {
+    /// Infinite if the text says so, or is beyond the range of `f32`.
+    Number(f32, Mark),
+    Boolean(bool),
+    Missing,
+    Text,
+}
+
+/// A number's decimal mark.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    None,
+    Point,
+    Comma,
+}
+
+impl Cell {
+    #[inline]
+    pub(super) fn parse(text: &str) -> Self {
+        // Pixels and flags are most of what is ever read.
+        let digits = text.as_bytes();
+        if matches!(digits.len(), 1..=3) && digits.iter().all(u8::is_ascii_digit) {
+            let value = digits
+                .iter()
+                .fold(0, |value, digit| 10 * value + u16::from(digit - b'0'));
+            return Self::Number(value.into(), Mark::None);
+        }
+        Self::parse_any(text)
+    }
+
+    fn parse_any(text: &str) -> Self {
+        let is_any = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        if let Ok(value) = text.parse::<f32>() {
+            return match value.is_nan() {
+                true => Self::Missing,
+                false if text.contains('.') => Self::Number(value, Mark::Point),
+                false => Self::Number(value, Mark::None),
+            };
+        }
+        if is_missing(text) {
+            Self::Missing
+        } else if is_any(["true", "yes"]) {
+            Self::Boolean(true)
+        } else if is_any(["false", "no"]) {
+            Self::Boolean(false)
+        } else if let Some(rest) = text
+            .strip_prefix('\u{2212}')
+            .filter(|rest| !rest.starts_with('\u{2212}'))
+        {
+            Self::parse_any(&format!("-{rest}"))
+        } else {
+            with_decimal_point(text)
+                .and_then(|text| text.parse().ok())
+                .map_or(Self::Text, |value| Self::Number(value, Mark::Comma))
+        }
+    }
+
+    pub(super) fn value(self) -> Option<f32> {
+        match self {
+            Self::Number(value, _) => Some(value),
+            Self::Boolean(value) => Some(value.into()),
+            Self::Missing | Self::Text => None,
+        }
+    }
+}
+
+pub(super) fn is_value(text: &str) -> bool {
+    Cell::parse(text).value().is_some()
+}
+
+pub(super) fn is_text(text: &str) -> bool {
+    Cell::parse(text) == Cell::Text
+}
+
+/// The text with a point in place of its first comma, if that stands between digits.
+pub(super) fn with_decimal_point(text: &str) -> Option<String> {
+    let (whole, fraction) = text.split_once(',')?;
+    let is_digit = |character: char| character.is_ascii_digit();
+    (whole.ends_with(is_digit) && fraction.starts_with(is_digit))
+        .then(|| format!("{whole}.{fraction}"))
+}

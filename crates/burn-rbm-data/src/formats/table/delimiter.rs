@@ -1,0 +1,78 @@
+//! Finding what separates the cells.
+
+use super::cell;
+use super::rows::{Row, Rows};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Delimiter(u8);
+
+impl Delimiter {
+    pub(super) const COMMA: Self = Self(b',');
+    pub(super) const SEMICOLON: Self = Self(b';');
+    /// A run of spaces counts as one.
+    pub(super) const SPACES: Self = Self(b' ');
+    const TAB: Self = Self(b'\t');
+    const BAR: Self = Self(b'|');
+
+    pub(super) fn byte(self) -> u8 {
+        self.0
+    }
+
+    /// `None` if nothing separates cells: the table has one column.
+    pub(super) fn detect(text: &str) -> Option<Self> {
+        // Commas come late because they also occur within numbers.
+        let trials = [Self::TAB, Self::SEMICOLON, Self::BAR, Self::COMMA]
+            .map(|delimiter| Trial::run(text, delimiter));
+        let spaces = Trial::run(text, Self::SPACES);
+        let most = trials
+            .iter()
+            .map(|trial| trial.with_values)
+            .max()
+            .unwrap_or(0);
+        match trials.iter().find(|trial| 2 * trial.with_values > most) {
+            Some(trial)
+                if trial.delimiter == Self::COMMA && spaces.only_values > trial.only_values =>
+            {
+                Some(Self::SPACES)
+            }
+            Some(trial) => Some(trial.delimiter),
+            None if spaces.only_values > 0 => Some(Self::SPACES),
+            None => match trials.iter().find(|trial| 2 * trial.split > trial.rows) {
+                Some(trial) => Some(trial.delimiter),
+                None => (2 * spaces.with_values > spaces.rows).then_some(Self::SPACES),
+            },
+        }
+    }
+}
+
+/// How many rows of the sample a delimiter makes sense of.
+struct Trial {
+    delimiter: Delimiter,
+    rows: usize,
+    /// Rows that it splits in two or more.
+    split: usize,
+    /// Those of them that hold a number.
+    with_values: usize,
+    /// Those of them that hold nothing else.
+    only_values: usize,
+}
+
+impl Trial {
+    fn run(text: &str, delimiter: Delimiter) -> Self {
+        let sample = Rows::new(text, 0, delimiter).sample();
+        let split: Vec<&Row> = sample
+            .iter()
+            .filter(|row| row.filled().nth(1).is_some())
+            .collect();
+        Self {
+            delimiter,
+            rows: sample.len(),
+            split: split.len(),
+            with_values: split.iter().filter(|row| row.has_value()).count(),
+            only_values: split
+                .iter()
+                .filter(|row| row.filled().all(cell::is_value))
+                .count(),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Where the table lies within its file: below a title, right of a margin, under a header.
+
+use std::collections::HashSet;
+
+use super::cell;
+use super::delimiter::Delimiter;
+use super::header::{self, Verdict};
+use super::rows::{Row, Rows};
+use crate::error::{Parsed, Problem, counted, problem, quoted};
+use crate::write::spreadsheet::unguarded;
+use crate::{Header, ReadOptions};
+
+pub(super) struct Layout {
+    pub(super) delimiter: Delimiter,
+    /// Where the first row of data starts in the text.
+    pub(super) start: usize,
+    /// Empty columns to the left of the table.
+    pub(super) margin: usize,
+    pub(super) columns: usize,
+    pub(super) names: Option<Vec<String>>,
+    pub(super) notices: Vec<String>,
+}
+
+impl Layout {
+    pub(super) fn detect(text: &str, delimiter: Delimiter, options: &ReadOptions) -> Parsed<Self> {
+        let mut sample = Rows::new(text, 0, delimiter).sample();
+        let margin = remove_margin(&mut sample);
+        let columns = usual_width(&sample).ok_or_else(no_rows)?;
+        let mut layout = Self {
+            delimiter,
+            start: 0,
+            margin,
+            columns,
+            names: None,
+            notices: Vec::new(),
+        };
+
+        // A table of labels may have no numbers at all.
+        let mut first = sample
+            .iter()
+            .position(|row| is_data(row, columns))
+            .or_else(|| sample.iter().position(|row| row.width() == columns))
+            .unwrap_or(0);
+        let (above, below) = sample.split_at(first);
+        let mut header = layout.header_above(text, above, below, options.header)?;
+        if header.is_none() {
+            match header::judge(&below[0], &below[1..], options) {
+                Verdict::Header(notice) => {
+                    header = Some(first);
+                    layout.notices.extend(notice);
+                }
+                Verdict::Data(notice) => layout.notices.extend(notice),
+                Verdict::Ambiguous => return Err(ambiguous(text, &below[0])),
+            }
+        }
+        if header.is_none() {
+            // A row that fits the table is never dropped as a title: reading it names its fault.
+            first = above
+                .iter()
+                .position(|row| !layout.is_title(row))
+                .unwrap_or(first);
+        }
+
+        let title = &sample[..header.unwrap_or(first)];
+        if let Some(row) = title.first() {
+            let lines = counted(title.len(), "line");
+            layout.notices.push(format!(
+                "skipped {lines} above the table, starting with {}",
+                shown(text, row)
+            ));
+        }
+        if let Some(index) = header {
+            let names = layout.names_in(&sample[index], &sample[index + 1..]);
+            layout.columns = names.len();
+            layout.names = Some(names);
+            first = index + 1;
+        }
+        layout.start = sample.get(first).ok_or_else(no_rows)?.offset;
+        Ok(layout)
+    }
+
+    /// Whether the first column is the index that pandas and R write without a name.
+    pub(super) fn has_index(&self) -> bool {
+        let first = self.names.as_ref().and_then(|names| names.first());
+        self.columns > 1 && first.is_some_and(|name| name.is_empty() || name == "Unnamed: 0")
+    }
+
+    /// Which of the rows above the first numbers is the header.
+    fn header_above(
+        &self,
+        text: &str,
+        above: &[Row],
+        below: &[Row],
+        header: Header,
+    ) -> Parsed<Option<usize>> {
+        if header == Header::Absent {
+            return Ok(None);
+        }
+        // A header also fits if it names columns that the rows leave empty.
+        let widths = self.columns..=self.columns.max(below[0].cells.len());
+        let fits = |row: &Row| widths.contains(&self.names_in(row, below).len());
+        // Of two full rows the second is faulty data, unless spaces made cells of a title's words.
+        let is_full = |row: &Row| row.width() == self.columns && !is_comment(row);
+        match (above.iter().position(is_full), above.last()) {
+            (Some(index), _) if self.delimiter != Delimiter::SPACES => Ok(Some(index)),
+            (_, Some(last)) if fits(last) => Ok(Some(above.len() - 1)),
+            (_, Some(last)) if self.could_be_one_column(last, below) => Err(problem!(
+                "line {} is either a title above two columns, or the name of one column with decimal commas; pass --header no, or use decimal points",
+                last.line(text)
+            )),
+            (_, Some(last))
+                if !is_comment(last)
+                    && !last.has_value()
+                    && last.filled().count() > 1
+                    && self.delimiter != Delimiter::SPACES =>
+            {
+                Err(problem!(
+                    "line {} has {}, but the rows below have {}; correct it, or pass --header no if it is a title",
+                    last.line(text),
+                    counted(last.width(), "name"),
+                    counted(self.columns, "cell")
+                ))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn could_be_one_column(&self, name: &Row, below: &[Row]) -> bool {
+        let is_decimal = |row: &Row| row.width() == 1 || cell::is_value(&row.cells.join(","));
+        self.delimiter == Delimiter::COMMA
+            && self.columns == 2
+            && name.cells.len() == 1
+            && !is_comment(name)
+            && below.iter().all(is_decimal)
+    }
+
+    fn is_title(&self, row: &Row) -> bool {
+        let words = row.filled().filter(|text| cell::is_text(text)).count();
+        is_comment(row) || (row.width() != self.columns && 2 * words > row.filled().count())
+    }
+
+    fn names_in(&self, header: &Row, below: &[Row]) -> Vec<String> {
+        let mut names: Vec<String> = header.cells[..header.width()]
+            .iter()
+            .map(|name| unguarded(name).to_owned())
+            .collect();
+        // `numpy.savetxt` writes its header as a comment.
+        if names.len() > 1 && names[0] == "#" && self.delimiter == Delimiter::SPACES {
+            names.remove(0);
+        } else if let Some(name) = names[0].strip_prefix("# ") {
+            names[0] = name.trim_start().to_owned();
+        } else if names.len() > 1 && names.len() + 1 == self.columns && has_row_names(below) {
+            names.insert(0, String::new());
+        }
+        names
+    }
+}
+
+pub(super) fn no_rows() -> Problem {
+    problem!("there are no rows of data")
+}
+
+pub(super) fn ambiguous(text: &str, row: &Row) -> Problem {
+    problem!(
+        "line {} ({}) could be a header or data; pass --header yes or --header no",
+        row.line(text),
+        shown(text, row)
+    )
+}
+
+fn shown(text: &str, row: &Row) -> String {
+    quoted(
+        text[row.offset..]
+            .split(['\r', '\n'])
+            .next()
+            .unwrap_or_default(),
+    )
+}
+
+fn is_comment(row: &Row) -> bool {
+    row.get(0) == "#" || row.get(0).starts_with("# ")
+}
+
+fn is_data(row: &Row, columns: usize) -> bool {
+    !row.filled().any(cell::is_text)
+        || (row.width() == columns && row.has_value() && !is_comment(row))
+}
+
+/// R's `write.table` starts each row with its name or number, and gives that column no header.
+fn has_row_names(rows: &[Row]) -> bool {
+    let mut seen = HashSet::new();
+    rows.iter()
+        .all(|row| cell::is_text(row.get(0)) && seen.insert(row.get(0)))
+        || rows
+            .iter()
+            .zip(1usize..)
+            .all(|(row, number)| row.get(0) == number.to_string())
+}
+
+/// The commonest width among the rows that hold numbers; in a tie, the one that comes first.
+fn usual_width(sample: &[Row]) -> Option<usize> {
+    let has_values = sample.iter().any(Row::has_value);
+    let widths: Vec<usize> = sample
+        .iter()
+        .filter(|row| row.has_value() || !has_values)
+        .map(Row::width)
+        .collect();
+    let count = |width| widths.iter().filter(|&&other| other == width).count();
+    widths
+        .iter()
+        .rev()
+        .copied()
+        .max_by_key(|&width| count(width))
+}
+
+/// Removes the columns on the left that hold nothing but a title, and counts them.
+fn remove_margin(sample: &mut [Row]) -> usize {
+    let indent = |row: &Row| row.cells.iter().take_while(|cell| cell.is_empty()).count();
+    let table = sample
+        .iter()
+        .filter(|row| row.filled().nth(1).is_some() || row.has_value());
+    let margin = table.map(indent).min().unwrap_or(0);
+    for row in sample {
+        row.cells.drain(..margin.min(indent(row)));
+    }
+    margin
+}

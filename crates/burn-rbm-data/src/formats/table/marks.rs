@@ -1,0 +1,63 @@
+//! Whether the commas and points in a table's numbers can be trusted as decimal marks.
+
+use super::cell::Mark;
+use super::delimiter::Delimiter;
+use crate::error::{Parsed, problem};
+
+#[derive(Default)]
+pub(super) struct Marks {
+    points: Uses,
+    commas: Uses,
+}
+
+#[derive(Default)]
+struct Uses {
+    /// The first number with this mark, and where it is.
+    first: Option<String>,
+    /// Whether some number shows that the mark does not separate thousands.
+    is_decimal: bool,
+}
+
+impl Marks {
+    #[inline]
+    pub(super) fn note(&mut self, mark: Mark, text: &str, describe: impl FnOnce() -> String) {
+        let uses = match mark {
+            Mark::None => return,
+            Mark::Point => &mut self.points,
+            Mark::Comma => &mut self.commas,
+        };
+        uses.first.get_or_insert_with(describe);
+        uses.is_decimal = uses.is_decimal || !could_be_thousands(text);
+    }
+
+    /// A notice, if the reading was not the usual one.
+    pub(super) fn judge(self, delimiter: Delimiter) -> Parsed<Option<String>> {
+        // Semicolons are what spreadsheets use where the comma is the decimal mark.
+        let expects_commas = delimiter == Delimiter::SEMICOLON;
+        match (self.points.first, self.commas.first) {
+            (Some(point), Some(comma)) => Err(problem!(
+                "{point} has a point but {comma} has a comma; use one decimal mark, and no thousands separators"
+            )),
+            (None, Some(comma)) if !self.commas.is_decimal && !expects_commas => Err(problem!(
+                "the comma in {comma} could mark decimals or thousands; use decimal points, and no thousands separators"
+            )),
+            (None, Some(comma)) => Ok(Some(format!("read commas as decimal marks, as in {comma}"))),
+            (Some(point), None) if !self.points.is_decimal && expects_commas => Ok(Some(format!(
+                "read points as decimal marks, not thousands separators, as in {point}"
+            ))),
+            (_, None) => Ok(None),
+        }
+    }
+}
+
+fn could_be_thousands(text: &str) -> bool {
+    let digits = text.trim_start_matches(['+', '-', '\u{2212}']);
+    digits
+        .split_once(['.', ','])
+        .is_some_and(|(whole, fraction)| {
+            matches!(whole.len(), 1..=3)
+                && !whole.starts_with('0')
+                && fraction.len() == 3
+                && fraction.bytes().all(|byte| byte.is_ascii_digit())
+        })
+}

@@ -1,0 +1,39 @@
+//! The CPU routines behind `burn-rbm`: products that skip zeros, the logistic function,
+//! counter-based sampling and a low-rank gradient step.
+//!
+//! The instruction set is chosen at run time. Every sum runs in an order that the shapes alone
+//! fix, so a result never depends on the number of threads.
+//!
+//! This crate is a part of `burn-rbm` and checks shapes with assertions; user input is validated
+//! before it gets here.
+//!
+//! ```
+//! use burn_rbm_kernels::{Cpu, Matrix};
+//!
+//! let rows = Matrix::from_rows(&[1.0, 0.0, 1.0], [1, 3]);
+//! let weights = Matrix::from_rows(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], [3, 2]);
+//! assert_eq!(Cpu::detect().product(&rows, &weights).to_rows(), [6.0, 8.0]);
+//! ```
+
+mod activation;
+mod buffer;
+mod cpu;
+mod descent;
+mod elementary;
+mod isa;
+mod line;
+mod matrix;
+mod noise;
+mod pool;
+mod product;
+mod sum;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod transpose;
+
+pub use cpu::Cpu;
+pub use descent::{Descent, Outer};
+pub use isa::Isa;
+pub use matrix::Matrix;
+pub use noise::Noise;

@@ -1,0 +1,114 @@
+//! Counter-based random numbers.
+
+/// A key that names a whole matrix of random numbers.
+///
+/// A number depends only on the key and its position, so any thread or device can compute any of
+/// them in any order, and there is no generator state to save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Noise(u64);
+
+/// The numbers of one row.
+#[derive(Clone, Copy)]
+pub(crate) struct RowNoise {
+    offset: u32,
+    key: u32,
+}
+
+impl Noise {
+    /// The root key for a seed.
+    pub fn new(seed: u64) -> Self {
+        Self(mix64(seed))
+    }
+
+    /// An independent key, for a purpose or a step that `index` names.
+    #[must_use]
+    pub fn child(self, index: u64) -> Self {
+        Self(mix64(self.0 ^ mix64(!index)))
+    }
+
+    /// The key as 64 random bits.
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    /// Numbers uniform on `[0, 1)` in row-major order, the same that
+    /// [`Cpu::bernoulli`](crate::Cpu::bernoulli) compares with.
+    pub fn uniforms(self, [rows, columns]: [usize; 2]) -> Vec<f32> {
+        let mut values = Vec::with_capacity(rows * columns);
+        for row in 0..rows {
+            let noise = self.row(row);
+            values.extend((0..columns).map(|column| noise.uniform(column as u32)));
+        }
+        values
+    }
+
+    /// Below the key everything is 32-bit arithmetic, which every GPU has too.
+    #[inline(always)]
+    pub(crate) fn row(self, row: usize) -> RowNoise {
+        let (low, high) = (self.0 as u32, (self.0 >> 32) as u32);
+        let offset = mix32(mix32(low.wrapping_add(row as u32)) ^ high);
+        RowNoise {
+            offset,
+            key: mix32(offset.wrapping_add(high)),
+        }
+    }
+}
+
+impl RowNoise {
+    #[inline(always)]
+    pub(crate) fn uniform(self, column: u32) -> f32 {
+        let bits = mix32(mix32(column.wrapping_add(self.offset)) ^ self.key);
+        // 24 bits fill a float's significand exactly, so 1 is never reached.
+        (bits >> 8) as i32 as f32 * (1.0 / (1 << 24) as f32)
+    }
+}
+
+/// One step of SplitMix64 (Steele, Lea and Flood 2014).
+fn mix64(state: u64) -> u64 {
+    let mut x = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    x ^ (x >> 31)
+}
+
+/// A bijection of 32 bits, with the multipliers of Chris Wellons's `lowbias32`.
+#[inline(always)]
+fn mix32(mut x: u32) -> u32 {
+    x = (x ^ (x >> 16)).wrapping_mul(0x7FEB_352D);
+    x = (x ^ (x >> 15)).wrapping_mul(0x846C_A68B);
+    x ^ (x >> 16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Pearson's statistic for pairs on a 16 × 16 grid, in standard deviations from its mean.
+    fn dependence(first: &[f32], second: &[f32]) -> f64 {
+        let mut counts = [0.0f64; 256];
+        for (a, b) in first.iter().zip(second) {
+            counts[(a * 16.0) as usize * 16 + (b * 16.0) as usize] += 1.0;
+        }
+        let expected = counts.iter().sum::<f64>() / 256.0;
+        let statistic: f64 = counts
+            .iter()
+            .map(|count| (count - expected).powi(2) / expected)
+            .sum();
+        (statistic - 255.0) / 510f64.sqrt()
+    }
+
+    #[test]
+    fn neighbours_in_every_counter_are_uniform_and_independent() {
+        let draw = |seed, step| Noise::new(seed).child(step).uniforms([500, 500]);
+        let base = draw(0, 0);
+        for other in [&base[1..], &base[500..], &draw(0, 1), &draw(1, 0)] {
+            let deviations = dependence(&base, other);
+            assert!(deviations.abs() < 4.0, "{deviations}");
+        }
+    }
+
+    #[test]
+    fn the_root_key_is_the_published_splitmix64_output() {
+        assert_eq!(Noise::new(0).bits(), 0xE220_A839_7B1D_CDAF);
+    }
+}

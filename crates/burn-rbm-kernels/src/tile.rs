@@ -1,0 +1,131 @@
+//! The one inner kernel: `out[r] += Σₖ coefficient(r, k) · tile[k]`, over at most 64 lines.
+//!
+//! The sparse and the dense form add the same terms in the same order, so they agree to the bit.
+
+use bytemuck::{Zeroable, cast_mut, cast_ref};
+
+use crate::isa::Target;
+use crate::line::{Line, WIDTH};
+
+/// Rows that the dense form works on at once.
+const HEIGHT: usize = 6;
+
+/// Where the coefficient for output row `r` and tile line `k` is found.
+pub(crate) trait Coefficients: Copy {
+    fn get(self, r: usize, k: usize) -> f32;
+}
+
+/// A line for each output row.
+#[derive(Clone, Copy)]
+pub(crate) struct ByRow<'a>(pub(crate) &'a [Line]);
+
+impl Coefficients for ByRow<'_> {
+    #[inline(always)]
+    fn get(self, r: usize, k: usize) -> f32 {
+        self.0[r].0[k % WIDTH]
+    }
+}
+
+/// A line for each line of the tile.
+#[derive(Clone, Copy)]
+pub(crate) struct ByColumn<'a>(pub(crate) &'a [Line]);
+
+impl Coefficients for ByColumn<'_> {
+    #[inline(always)]
+    fn get(self, r: usize, k: usize) -> f32 {
+        self.0[k].0[r % WIDTH]
+    }
+}
+
+/// Bit `k` of `nonzeros[r]` is set where `coefficient(r, k)` is not zero.
+#[inline(always)]
+pub(crate) fn accumulate<S: Target>(
+    simd: S,
+    out: &mut [Line],
+    coefficients: impl Coefficients,
+    nonzeros: &[u64],
+    tile: &[Line],
+) {
+    let nonzeros = &nonzeros[..out.len()];
+    let mut count = 0;
+    for mask in nonzeros {
+        count += mask.count_ones() as usize;
+    }
+    if out.len() >= HEIGHT && count * WIDTH >= S::DENSE_FROM * out.len() * tile.len() {
+        let (groups, rest) = out.as_chunks_mut::<HEIGHT>();
+        for (group, out) in groups.iter_mut().enumerate() {
+            dense(simd, out, group * HEIGHT, coefficients, tile);
+        }
+        sparse(
+            simd,
+            rest,
+            groups.len() * HEIGHT,
+            coefficients,
+            nonzeros,
+            tile,
+        );
+    } else {
+        sparse(simd, out, 0, coefficients, nonzeros, tile);
+    }
+}
+
+#[inline(always)]
+fn sparse<S: Target>(
+    simd: S,
+    out: &mut [Line],
+    first: usize,
+    coefficients: impl Coefficients,
+    nonzeros: &[u64],
+    tile: &[Line],
+) {
+    for (offset, (out, &mask)) in out.iter_mut().zip(&nonzeros[first..]).enumerate() {
+        if mask == 0 {
+            continue;
+        }
+        let mut sums = S::Vectors::zeroed();
+        let mut left = mask;
+        while left != 0 {
+            let k = left.trailing_zeros() as usize;
+            left &= left - 1;
+            let coefficient = simd.splat_f32s(coefficients.get(first + offset, k));
+            let line = cast_ref::<Line, S::Vectors>(&tile[k]).as_ref();
+            for (sum, &value) in sums.as_mut().iter_mut().zip(line) {
+                *sum = simd.mul_add_e_f32s(coefficient, value, *sum);
+            }
+        }
+        let out = cast_mut::<Line, S::Vectors>(out).as_mut();
+        for (out, &sum) in out.iter_mut().zip(sums.as_ref()) {
+            *out = simd.add_f32s(*out, sum);
+        }
+    }
+}
+
+#[inline(always)]
+fn dense<S: Target>(
+    simd: S,
+    out: &mut [Line; HEIGHT],
+    first: usize,
+    coefficients: impl Coefficients,
+    tile: &[Line],
+) {
+    const WIDEST_STRIP: usize = 8;
+    for strip in 0..WIDTH / S::F32_LANES / S::STRIP {
+        let start = strip * S::STRIP;
+        let mut sums = [[simd.splat_f32s(0.0); WIDEST_STRIP]; HEIGHT];
+        for (k, line) in tile.iter().enumerate().take(WIDTH) {
+            let values = &cast_ref::<Line, S::Vectors>(line).as_ref()[start..][..S::STRIP];
+            for (offset, sums) in sums.iter_mut().enumerate() {
+                let coefficient = simd.splat_f32s(coefficients.get(first + offset, k));
+                for (sum, &value) in sums.iter_mut().zip(values) {
+                    *sum = simd.mul_add_e_f32s(coefficient, value, *sum);
+                }
+            }
+        }
+        for (out, sums) in out.iter_mut().zip(&sums) {
+            let out = &mut cast_mut::<Line, S::Vectors>(out).as_mut()[start..][..S::STRIP];
+            for (out, &sum) in out.iter_mut().zip(sums) {
+                *out = simd.add_f32s(*out, sum);
+            }
+        }
+    }
+}

@@ -74,6 +74,7 @@ pub(crate) fn canonical(text: &str) -> Parsed<String> {
                 quoted(text)
             ))
         }
-        _ => Ok(text.to_owned()),
+        // A no-break space would make a second class that looks like the first.
+        _ => Ok(text.replace('\u{a0}', " ")),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read};
 
+use crate::error::{Parsed, problem};
+
 const GIB: u64 = 1 << 30;
 
 /// The largest file, before or after decompression.
@@ -15,7 +17,18 @@ pub(crate) fn inflated_bytes(compressed: usize) -> u64 {
         .clamp(GIB, FILE_BYTES)
 }
 
-pub(crate) fn too_large(limit: u64) -> io::Error {
+/// Labels and IDs are held as text, at some 50 bytes a row however small they are in the file.
+pub(crate) fn check_text_rows(rows: usize) -> Parsed<()> {
+    const MOST: usize = 50_000_000;
+    if rows > MOST {
+        return Err(problem!(
+            "it has more than the limit of {MOST} rows; split the file"
+        ));
+    }
+    Ok(())
+}
+
+fn too_large(limit: u64) -> io::Error {
     let message = format!("it holds more than the limit of {} MiB", limit >> 20);
     io::Error::new(io::ErrorKind::FileTooLarge, message)
 }

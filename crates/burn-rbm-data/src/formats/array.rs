@@ -5,7 +5,7 @@ use super::roles::Roles;
 use crate::error::{Parsed, Problem, problem};
 use crate::labels::canonical;
 use crate::matrix::MatrixBuilder;
-use crate::{Dataset, Ids, Labels, Matrix, ReadOptions};
+use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Order {
@@ -116,6 +116,7 @@ impl<'a> Array<'a> {
     }
 
     fn texts(&self, column: usize, convert: fn(String) -> Parsed<String>) -> Parsed<Vec<String>> {
+        limits::check_text_rows(self.rows)?;
         (0..self.rows)
             .map(|row| {
                 let text = self.element.text(self.cell(row, column));

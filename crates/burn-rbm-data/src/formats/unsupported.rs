@@ -39,6 +39,19 @@ pub(super) fn identify(bytes: &[u8]) -> Option<&'static str> {
     MAGIC_NUMBERS
         .iter()
         .find_map(|(magic, name)| bytes.starts_with(magic).then_some(*name))
+        .or_else(|| is_svmlight(bytes).then_some("a sparse svmlight file"))
+}
+
+/// Whether the first line is a label followed by `index:value` pairs.
+fn is_svmlight(bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
+    let mut words = start.lines().next().unwrap_or_default().split(' ');
+    let is_number = |text: &str| text.parse::<f64>().is_ok();
+    let is_pair = |word: &str| {
+        word.split_once(':')
+            .is_some_and(|(index, value)| is_number(index) && is_number(value))
+    };
+    words.next().is_some_and(is_number) && words.next().is_some_and(is_pair)
 }
 
 pub(super) fn refuse(name: &str) -> Problem {

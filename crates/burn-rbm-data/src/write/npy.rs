@@ -10,7 +10,10 @@ const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
 const ALIGNMENT: usize = 64;
 
 pub(super) fn write_header(out: &mut impl Write, shape: &[usize]) -> io::Result<()> {
-    let shape: String = shape.iter().map(|length| format!("{length}, ")).collect();
+    let shape = match shape {
+        [length] => format!("{length},"),
+        _ => Vec::from_iter(shape.iter().map(usize::to_string)).join(", "),
+    };
     let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}");
     let start = MAGIC_AND_VERSION.len() + size_of::<u16>();
     let width = (start + header.len() + 1).next_multiple_of(ALIGNMENT) - start - 1;

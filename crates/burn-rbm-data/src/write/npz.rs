@@ -1,5 +1,6 @@
 //! Several arrays in NumPy's `.npz` format.
 
+use std::io::{Cursor, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
@@ -13,7 +14,7 @@ use crate::error::{Result, quoted};
 pub fn write_npz(path: &Path, arrays: &[(&str, &[usize], &[f32])]) -> Result<()> {
     write_with(path, |file| {
         // In memory first: a `ZipWriter` that is dropped after a failed write prints the error.
-        let mut archive = ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         for &(name, shape, values) in arrays {
             let count = shape
                 .iter()
@@ -31,6 +32,6 @@ pub fn write_npz(path: &Path, arrays: &[(&str, &[usize], &[f32])]) -> Result<()>
             npy::write_header(&mut archive, shape)?;
             npy::write_values(&mut archive, values)?;
         }
-        std::io::Write::write_all(file, archive.finish()?.get_ref())
+        file.write_all(archive.finish()?.get_ref())
     })
 }

@@ -11,7 +11,7 @@ use crate::formats::roles::Roles;
 use crate::labels::canonical;
 use crate::matrix::MatrixBuilder;
 use crate::write::spreadsheet::unguarded;
-use crate::{Dataset, Ids, Labels, ReadOptions};
+use crate::{Dataset, Ids, Labels, ReadOptions, limits};
 
 pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     let delimiter = Delimiter::detect(text).unwrap_or(Delimiter::COMMA);
@@ -132,6 +132,7 @@ fn for_each_row(
             rows: counts.rows + 1,
             empty,
         };
+        limits::check_text_rows(counts.rows)?;
         let row_place = || format!("row {} (line {})", counts.rows, row.line(text));
         let cells = cells_within(&row, layout).map_err(|problem| problem.at(row_place()))?;
         visit(cells, &|column| {

@@ -1,4 +1,4 @@
-//! Whether a first row that holds numbers is a header all the same.
+//! Whether a first row that looks like data is a header all the same.
 
 use std::collections::HashSet;
 
@@ -6,87 +6,85 @@ use super::cell::{self, Cell};
 use super::rows::Row;
 use crate::{Header, ReadOptions};
 
-/// With a notice, if a user should hear of it.
 pub(super) enum Verdict {
+    /// With a notice, if a user should hear of it.
     Header(Option<String>),
+    /// Likewise.
     Data(Option<String>),
     Ambiguous,
+    /// A header, or data with a fault in this column.
+    StrayWord(usize),
 }
 
 /// Real data never starts with a row that counts this far.
 const LONG_COUNT: usize = 16;
 
 pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Verdict {
-    match options.header {
-        Header::Present => return Verdict::Header(None),
-        Header::Absent => return Verdict::Data(None),
-        Header::Detect => {}
-    }
+    let names_a_column =
+        |name: &String| cell::is_text(name) && name != "last" && first.cells.contains(name);
     let mut requested = options.label_column.iter().chain(&options.id_column);
-    if requested.any(|name| cell::is_text(name) && name != "last" && first.cells.contains(name)) {
-        return Verdict::Header(None);
-    }
-    if !first.has_value() && first.filled().any(cell::is_text) {
-        return if first.get(0).is_empty() {
-            Verdict::Header(None)
-        } else {
-            Verdict::Ambiguous
-        };
-    }
-
-    let holds_values = |column: usize| {
-        rest.iter().any(|row| cell::is_value(row.get(column)))
-            && !rest.iter().any(|row| cell::is_text(row.get(column)))
-    };
-    let words_over_values = (0..first.width())
-        .filter(|&column| cell::is_text(first.get(column)) && holds_values(column))
-        .count();
-    let numbers: Vec<&str> = first.filled().filter(|text| cell::is_value(text)).collect();
-    let counts_from = |start: usize| {
-        !numbers.is_empty()
-            && numbers
-                .iter()
-                .zip(start..)
-                .all(|(text, number)| *text == number.to_string())
-    };
-    let has_index = first.get(0).is_empty() && is_distinct(rest);
-    // Column numbers stand out when nothing below them is as large.
-    let exceeds_rest = |bound: usize| {
-        let columns = (0..first.width()).filter(|&column| cell::is_value(first.get(column)));
-        let mut below =
-            columns.flat_map(|column| rest.iter().map(move |row| Cell::parse(row.get(column))));
-        !rest.is_empty() && below.all(|cell| cell.value().is_none_or(|value| value < bound as f32))
-    };
-
-    let count = numbers.len();
-    if words_over_values > count {
-        Verdict::Header(None)
-    } else if counts_from(0)
-        && (has_index
-            || count >= LONG_COUNT
-            || (count > 2 && (words_over_values > 0 || exceeds_rest(count - 1))))
-    {
-        Verdict::Header(Some("took the first row, which counts 0, 1, 2, …, as a header; pass --header no if it is data".into()))
-    } else if words_over_values > 0
-        || (count > 2
-            && (counts_from(0) || counts_from(1) && (exceeds_rest(2) || count >= LONG_COUNT)))
-    {
-        Verdict::Ambiguous
-    } else if counts_from(0) && count == first.width() {
-        Verdict::Data(Some(format!(
-            "took the first row ({}) as data; pass --header yes if it is a header",
-            numbers.join(", ")
-        )))
-    } else {
-        Verdict::Data(None)
+    let only_words = !first.has_value() && first.filled().any(cell::is_text);
+    match options.header {
+        Header::Present => Verdict::Header(None),
+        Header::Absent => Verdict::Data(None),
+        Header::Detect if requested.any(names_a_column) => Verdict::Header(None),
+        Header::Detect if !only_words => judge_numbers(first, rest),
+        Header::Detect if first.get(0).is_empty() || rest.is_empty() => Verdict::Header(None),
+        Header::Detect => Verdict::Ambiguous,
     }
 }
 
-/// Whether the first column could identify the rows.
-fn is_distinct(rows: &[Row]) -> bool {
+/// pandas calls its columns 0, 1, 2, …, and other programs 1, 2, 3, ….
+fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
+    let columns = 0..first.width();
+    let below = |column: usize| rest.iter().map(move |row| row.get(column));
+    let is_stray = |&column: &usize| {
+        cell::is_text(first.get(column))
+            && below(column).any(cell::is_value)
+            && !below(column).any(cell::is_text)
+    };
+    let strays: Vec<usize> = columns.clone().filter(is_stray).collect();
+    let numbers: Vec<usize> = columns
+        .filter(|&column| cell::is_value(first.get(column)))
+        .collect();
+    let count = numbers.len();
+    if strays.len() > count {
+        return Verdict::Header(None);
+    }
+
+    let counts_from = |start: usize| {
+        let mut pairs = numbers.iter().zip(start..);
+        count > 0 && pairs.all(|(&column, number)| first.get(column) == number.to_string())
+    };
+    // Column numbers stand out when nothing below them is as large.
+    let rest_is_under = |bound: usize| {
+        let cells = numbers.iter().flat_map(|&column| below(column));
+        let mut values = cells.filter_map(|text| Cell::parse(text).value());
+        !rest.is_empty() && values.all(|value| value < bound as f32)
+    };
+    let (is_long, is_short) = (count >= LONG_COUNT, count <= 2);
+    if counts_from(0) {
+        let has_index = first.get(0).is_empty() && are_distinct(below(0));
+        let stands_out = !strays.is_empty() || rest_is_under(count - 1);
+        if has_index || is_long || (stands_out && !is_short) {
+            let notice = "took the first row, which counts 0, 1, 2, …, as a header; pass --header no if it is data";
+            return Verdict::Header(Some(notice.to_owned()));
+        } else if !is_short {
+            return Verdict::Ambiguous;
+        } else if strays.is_empty() {
+            let notice = "took the first row as data; pass --header yes if it numbers the columns";
+            return Verdict::Data(Some(notice.to_owned()));
+        }
+    }
+    match strays.first() {
+        Some(&column) => Verdict::StrayWord(column),
+        None if counts_from(1) && !is_short && (is_long || rest_is_under(2)) => Verdict::Ambiguous,
+        None => Verdict::Data(None),
+    }
+}
+
+/// Whether these cells could identify their rows.
+pub(super) fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
-    !rows.is_empty()
-        && rows
-            .iter()
-            .all(|row| !row.get(0).is_empty() && seen.insert(row.get(0)))
+    cells.all(|cell| !cell.is_empty() && seen.insert(cell)) && !seen.is_empty()
 }

@@ -5,7 +5,7 @@ use super::delimiter::Delimiter;
 use super::layout::{Layout, ambiguous, no_rows};
 use super::rows::{Row, Rows};
 use crate::error::Parsed;
-use crate::{Header, ReadOptions};
+use crate::{Header, ReadOptions, limits};
 
 const USUAL_HEADERS: &[&str] = &[
     "label", "labels", "class", "classes", "target", "category", "y",
@@ -18,6 +18,7 @@ pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
     let delimiter = Delimiter::COMMA;
     let (mut rows, mut all) = (Rows::new(text, 0, delimiter), Vec::new());
     while let Some(row) = rows.next() {
+        limits::check_text_rows(all.len())?;
         if row.width() > 0 {
             all.push(Row {
                 offset: row.offset,
@@ -79,8 +80,8 @@ fn heading_rows(rows: &[Row], options: &ReadOptions) -> Option<usize> {
         (Header::Present, _) => Some(1),
         // pandas names a column 0.
         (_, Some(Some(1))) if first == "0" => Some(1),
-        // Either a label is missing, or one is a word among numbers.
-        (_, Some(Some(0))) if words_over_numbers => None,
+        // Either a label is missing, or one looks like a header.
+        (_, Some(Some(0))) if words_over_numbers || is_usual(0) => None,
         (_, Some(Some(0))) => Some(0),
         _ if is_usual(0) || (words_over_numbers && words == 1) => Some(1),
         (_, None) if words > 0 && !recurs(0) => None,

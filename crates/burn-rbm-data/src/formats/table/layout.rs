@@ -1,7 +1,5 @@
 //! Where the table lies within its file: below a title, right of a margin, under a header.
 
-use std::collections::HashSet;
-
 use super::cell;
 use super::delimiter::Delimiter;
 use super::header::{self, Verdict};
@@ -51,6 +49,7 @@ impl Layout {
                 }
                 Verdict::Data(notice) => layout.notices.extend(notice),
                 Verdict::Ambiguous => return Err(ambiguous(text, &below[0])),
+                Verdict::StrayWord(column) => return Err(stray_word(text, &below[0], column)),
             }
         }
         if header.is_none() {
@@ -75,7 +74,14 @@ impl Layout {
             layout.names = Some(names);
             first = index + 1;
         }
-        layout.start = sample.get(first).ok_or_else(no_rows)?.offset;
+        let start = sample.get(first).ok_or_else(no_rows)?;
+        layout.start = start.offset;
+        // Without names, these could as well be columns whose values are all missing.
+        if layout.names.is_none() && margin + start.cells.len() > columns {
+            layout
+                .notices
+                .push("left out empty columns at the edge of the table".to_owned());
+        }
         Ok(layout)
     }
 
@@ -168,6 +174,15 @@ pub(super) fn ambiguous(text: &str, row: &Row) -> Problem {
     )
 }
 
+fn stray_word(text: &str, row: &Row, column: usize) -> Problem {
+    problem!(
+        "line {} could be a header or data, as {} in column {} is not a number; correct it, or pass --header yes or --header no",
+        row.line(text),
+        quoted(row.get(column)),
+        column + 1
+    )
+}
+
 fn shown(text: &str, row: &Row) -> String {
     quoted(
         text[row.offset..]
@@ -188,13 +203,12 @@ fn is_data(row: &Row, columns: usize) -> bool {
 
 /// R's `write.table` starts each row with its name or number, and gives that column no header.
 fn has_row_names(rows: &[Row]) -> bool {
-    let mut seen = HashSet::new();
-    rows.iter()
-        .all(|row| cell::is_text(row.get(0)) && seen.insert(row.get(0)))
-        || rows
-            .iter()
-            .zip(1usize..)
-            .all(|(row, number)| row.get(0) == number.to_string())
+    let names = rows.iter().map(|row| row.get(0));
+    let are_numbered = names
+        .clone()
+        .zip(1usize..)
+        .all(|(name, number)| name == number.to_string());
+    are_numbered || (names.clone().all(cell::is_text) && header::are_distinct(names))
 }
 
 /// The commonest width among the rows that hold numbers; in a tie, the one that comes first.

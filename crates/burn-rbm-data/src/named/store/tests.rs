@@ -1,0 +1,129 @@
+//! Downloads, against a server on the loopback interface.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use super::*;
+
+/// Of "abc", from FIPS 180-2.
+const SHA256: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+
+/// Starts a server whose folders each behave in one way, and returns its address.
+fn serve() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    thread::spawn(move || {
+        for stream in listener.incoming() {
+            thread::spawn(|| answer(stream.unwrap()));
+        }
+    });
+    address
+}
+
+fn answer(mut stream: TcpStream) {
+    let lines = BufReader::new(&stream)
+        .lines()
+        .map_while(std::io::Result::ok);
+    let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let folder = request[0].split('/').nth(1).unwrap();
+    let response = match folder {
+        "good" => "200 OK\r\nContent-Length: 3\r\n\r\nabc",
+        "moved" => {
+            "302 Found\r\nLocation: /good/toy.gz\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+        }
+        "wrong" => "200 OK\r\nContent-Length: 3\r\n\r\nabd",
+        "cut" | "stalled" => "200 OK\r\nContent-Length: 3\r\n\r\na",
+        _ => "404 Not Found\r\nContent-Length: 0\r\n\r\n",
+    };
+    write!(stream, "HTTP/1.1 {response}").unwrap();
+    if folder == "stalled" {
+        thread::sleep(Duration::from_secs(60));
+    }
+}
+
+fn store(root: &Path) -> Store {
+    Store {
+        data: Some(root.join("data")),
+        cache: Some(root.join("cache")),
+        downloader: Some(Downloader {
+            patience: Duration::from_secs(2),
+            proxy: None,
+        }),
+        on_download: None,
+    }
+}
+
+/// The file's contents, and the number of downloads that were started.
+fn fetch(store: Store, folders: &[&str]) -> (Result<String>, usize) {
+    let address = serve();
+    let urls: Vec<_> = folders
+        .iter()
+        .map(|folder| format!("{address}/{folder}/"))
+        .collect();
+    let mirrors: Vec<_> = urls.iter().map(String::as_str).collect();
+    let started = Arc::new(Mutex::new(0));
+    let counter = started.clone();
+    let source = store
+        .on_download(move |_| *counter.lock().unwrap() += 1)
+        .fetch(&RemoteFile {
+            folder: "toy",
+            name: "toy.gz",
+            sha256: SHA256,
+            mirrors: &mirrors,
+        });
+    let contents = source.map(|source| fs::read_to_string(source.path().unwrap()).unwrap());
+    (contents, *started.lock().unwrap())
+}
+
+#[test]
+fn mirrors_are_tried_in_turn_and_the_result_is_cached() {
+    let root = tempfile::tempdir().unwrap();
+    let (contents, started) = fetch(
+        store(root.path()),
+        &["gone", "wrong", "cut", "moved", "good"],
+    );
+    assert_eq!((contents.unwrap().as_str(), started), ("abc", 4));
+    let (contents, started) = fetch(store(root.path()), &["good"]);
+    assert_eq!((contents.unwrap().as_str(), started), ("abc", 0));
+}
+
+#[test]
+fn failure_gives_each_cause_and_leaves_no_file() {
+    let root = tempfile::tempdir().unwrap();
+    let (result, _) = fetch(store(root.path()), &["gone", "wrong", "stalled"]);
+    let message = result.unwrap_err().to_string();
+    for part in ["404", "checksum", "timeout", "/gone/toy.gz"] {
+        assert!(message.contains(part), "{message}");
+    }
+    assert_eq!(
+        fs::read_dir(root.path().join("cache/toy")).unwrap().count(),
+        0
+    );
+}
+
+#[test]
+fn the_data_folder_wins_over_the_cache() {
+    let root = tempfile::tempdir().unwrap();
+    for folder in ["data", "cache"] {
+        let path = root.path().join(folder).join("toy");
+        fs::create_dir_all(&path).unwrap();
+        fs::write(path.join("toy.gz"), folder).unwrap();
+    }
+    assert_eq!(fetch(store(root.path()), &["good"]).0.unwrap(), "data");
+}
+
+#[test]
+fn offline_says_which_file_to_put_where() {
+    let root = tempfile::tempdir().unwrap();
+    let (result, started) = fetch(Store::offline(root.path()), &["good"]);
+    let message = result.unwrap_err().to_string();
+    let advice = format!(
+        "/good/toy.gz and put it in {}",
+        root.path().join("toy").display()
+    );
+    assert!(message.ends_with(&advice), "{message}");
+    assert_eq!(started, 0);
+}

@@ -1,0 +1,11 @@
+//! Tests of the public API, in one binary so that it is linked once.
+#![cfg(test)]
+
+mod arrays;
+mod labels;
+mod matrix;
+mod robustness;
+mod sources;
+mod support;
+mod tables;
+mod writing;

@@ -1,0 +1,82 @@
+//! Damaged input gives a one-line error or a consistent result, and never a panic.
+
+use burn_rbm_data::{Header, read_bytes, read_label_bytes};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::support::*;
+
+fn binary_files() -> Vec<Vec<u8>> {
+    let images = idx(0x0b, &[2, 2, 2], &[1; 16]);
+    vec![
+        gzip(&images),
+        images,
+        fixture_bytes("plain.npy"),
+        fixture_bytes("stored.npz"),
+    ]
+}
+
+fn read_in_every_way(bytes: &[u8]) {
+    for options in [
+        options(),
+        options().with_header(Header::Present).with_id_column("1"),
+        options().with_header(Header::Absent),
+        options().with_label_column("last").with_expected_rows(2),
+    ] {
+        match read_bytes("input", bytes, &options) {
+            Ok(dataset) => {
+                let matrix = dataset.matrix();
+                assert!(matrix.rows() > 0 && matrix.to_vec().iter().all(|value| value.is_finite()));
+                assert!(
+                    dataset
+                        .labels()
+                        .is_none_or(|labels| labels.len() == matrix.rows())
+                );
+                assert!(
+                    dataset
+                        .column_names()
+                        .is_none_or(|names| names.len() == matrix.columns())
+                );
+            }
+            error => assert_error(error, "input: "),
+        }
+        if let error @ Err(_) = read_label_bytes("input", bytes, &options) {
+            assert_error(error, "input: ");
+        }
+    }
+}
+
+#[test]
+fn every_truncation_of_a_binary_file_is_an_error() {
+    for bytes in binary_files() {
+        for length in 0..bytes.len() {
+            assert_error(parse(&bytes[..length]), "input: ");
+        }
+    }
+}
+
+const TABLE_PIECES: &[&str] = &[
+    "0", "1", "2", "0.5", "a", "é", "NA", "yes", "-", "\u{2212}", "#", "# ", "'", "\"", ",", ",",
+    ",", ";", "\t", " ", "\n", "\n", "\n", "\r", "\u{feff}",
+];
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn mutated_binary_files(
+        mut bytes in select(binary_files()),
+        changes in vec(any::<(Index, u8)>(), 1..4),
+    ) {
+        for (index, byte) in changes {
+            *index.get_mut(&mut bytes) = byte;
+        }
+        read_in_every_way(&bytes);
+    }
+
+    #[test]
+    fn scrambled_tables(pieces in vec(select(TABLE_PIECES), 0..30)) {
+        read_in_every_way(pieces.concat().as_bytes());
+    }
+}

@@ -1,0 +1,59 @@
+use std::fmt::Debug;
+use std::io::Write;
+
+use burn_rbm_data::{Dataset, ReadOptions, Result, Source, Store, read_bytes};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/fixtures");
+
+/// Options that can never start a download.
+pub(crate) fn options() -> ReadOptions {
+    ReadOptions::default().with_store(Store::offline(FIXTURES))
+}
+
+pub(crate) fn parse(bytes: impl AsRef<[u8]>) -> Result<Dataset> {
+    read_bytes("input", bytes.as_ref(), &options())
+}
+
+pub(crate) fn fixture(name: &str) -> Source {
+    format!("{FIXTURES}/{name}").parse().unwrap()
+}
+
+pub(crate) fn fixture_bytes(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{FIXTURES}/{name}")).unwrap()
+}
+
+pub(crate) fn names(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.to_owned()).collect()
+}
+
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub(crate) fn idx(code: u8, shape: &[u32], data: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![0, 0, code, shape.len() as u8];
+    bytes.extend(shape.iter().flat_map(|length| length.to_be_bytes()));
+    bytes.extend(data);
+    bytes
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_error<T: Debug>(result: Result<T>, expected: &str) {
+    let message = result.expect_err(expected).to_string();
+    assert!(message.contains(expected), "{message:?} lacks {expected:?}");
+    assert!(!message.contains('\n'), "{message:?}");
+}

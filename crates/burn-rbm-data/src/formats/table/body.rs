@@ -3,7 +3,7 @@
 use super::cell::{self, Cell};
 use super::delimiter::Delimiter;
 use super::label_list;
-use super::layout::Layout;
+use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
@@ -147,6 +147,9 @@ fn for_each_row(
                 name.unwrap_or_default()
             )
         })?;
+    }
+    if counts.rows == 0 {
+        return Err(no_rows());
     }
     Ok(counts)
 }

@@ -83,8 +83,23 @@ fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
     }
 }
 
+/// R, and pandas between spaces, start each row with a name or number that has no header.
+pub(super) fn has_row_names(rows: &[Row]) -> bool {
+    let names = rows.iter().map(|row| row.get(0));
+    let count_from = |start: usize| {
+        names
+            .clone()
+            .zip(start..)
+            .all(|(name, number)| name == number.to_string())
+    };
+    // Two rows of binary data may well start with 0 and 1.
+    count_from(1)
+        || (rows.len() > 2 && count_from(0))
+        || (names.clone().all(cell::is_text) && are_distinct(names))
+}
+
 /// Whether these cells could identify their rows.
-pub(super) fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
     cells.all(|cell| !cell.is_empty() && seen.insert(cell)) && !seen.is_empty()
 }

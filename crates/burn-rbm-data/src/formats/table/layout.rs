@@ -2,7 +2,9 @@
 
 use super::cell;
 use super::delimiter::Delimiter;
+use super::extent::{remove_margin, usual_width};
 use super::header::{self, Verdict};
+use super::marks;
 use super::rows::{Row, Rows};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::write::spreadsheet::unguarded;
@@ -53,6 +55,9 @@ impl Layout {
             }
         }
         if header.is_none() {
+            if layout.could_be_one_column(below) && options.header == Header::Detect {
+                marks::refuse_split_decimals(text, below)?;
+            }
             // A row that fits the table is never dropped as a title: reading it names its fault.
             first = above
                 .iter()
@@ -110,10 +115,16 @@ impl Layout {
         match (above.iter().position(is_full), above.last()) {
             (Some(index), _) if self.delimiter != Delimiter::SPACES => Ok(Some(index)),
             (_, Some(last)) if fits(last) => Ok(Some(above.len() - 1)),
-            (_, Some(last)) if self.could_be_one_column(last, below) => Err(problem!(
-                "line {} is either a title above two columns, or the name of one column with decimal commas; pass --header no, or use decimal points",
-                last.line(text)
-            )),
+            (_, Some(last))
+                if last.cells.len() == 1
+                    && !is_comment(last)
+                    && self.could_be_one_column(below) =>
+            {
+                Err(problem!(
+                    "line {} is either a title above two columns, or the name of one column with decimal commas; pass --header no, or use decimal points",
+                    last.line(text)
+                ))
+            }
             (_, Some(last))
                 if !is_comment(last)
                     && !last.has_value()
@@ -131,13 +142,9 @@ impl Layout {
         }
     }
 
-    fn could_be_one_column(&self, name: &Row, below: &[Row]) -> bool {
+    fn could_be_one_column(&self, rows: &[Row]) -> bool {
         let is_decimal = |row: &Row| row.width() == 1 || cell::is_value(&row.cells.join(","));
-        self.delimiter == Delimiter::COMMA
-            && self.columns == 2
-            && name.cells.len() == 1
-            && !is_comment(name)
-            && below.iter().all(is_decimal)
+        self.delimiter == Delimiter::COMMA && self.columns == 2 && rows.iter().all(is_decimal)
     }
 
     fn is_title(&self, row: &Row) -> bool {
@@ -155,7 +162,10 @@ impl Layout {
             names.remove(0);
         } else if let Some(name) = names[0].strip_prefix("# ") {
             names[0] = name.trim_start().to_owned();
-        } else if names.len() > 1 && names.len() + 1 == self.columns && has_row_names(below) {
+        } else if names.len() + 1 == self.columns
+            && (names.len() > 1 || self.delimiter == Delimiter::SPACES)
+            && header::has_row_names(below)
+        {
             names.insert(0, String::new());
         }
         names
@@ -199,43 +209,4 @@ fn is_comment(row: &Row) -> bool {
 fn is_data(row: &Row, columns: usize) -> bool {
     !row.filled().any(cell::is_text)
         || (row.width() == columns && row.has_value() && !is_comment(row))
-}
-
-/// R's `write.table` starts each row with its name or number, and gives that column no header.
-fn has_row_names(rows: &[Row]) -> bool {
-    let names = rows.iter().map(|row| row.get(0));
-    let are_numbered = names
-        .clone()
-        .zip(1usize..)
-        .all(|(name, number)| name == number.to_string());
-    are_numbered || (names.clone().all(cell::is_text) && header::are_distinct(names))
-}
-
-/// The commonest width among the rows that hold numbers; in a tie, the one that comes first.
-fn usual_width(sample: &[Row]) -> Option<usize> {
-    let has_values = sample.iter().any(Row::has_value);
-    let widths: Vec<usize> = sample
-        .iter()
-        .filter(|row| row.has_value() || !has_values)
-        .map(Row::width)
-        .collect();
-    let count = |width| widths.iter().filter(|&&other| other == width).count();
-    widths
-        .iter()
-        .rev()
-        .copied()
-        .max_by_key(|&width| count(width))
-}
-
-/// Removes the columns on the left that hold nothing but a title, and counts them.
-fn remove_margin(sample: &mut [Row]) -> usize {
-    let indent = |row: &Row| row.cells.iter().take_while(|cell| cell.is_empty()).count();
-    let table = sample
-        .iter()
-        .filter(|row| row.filled().nth(1).is_some() || row.has_value());
-    let margin = table.map(indent).min().unwrap_or(0);
-    for row in sample {
-        row.cells.drain(..margin.min(indent(row)));
-    }
-    margin
 }

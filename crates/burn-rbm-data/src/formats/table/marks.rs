@@ -2,6 +2,7 @@
 
 use super::cell::Mark;
 use super::delimiter::Delimiter;
+use super::rows::Row;
 use crate::error::{Parsed, problem};
 
 #[derive(Default)]
@@ -47,6 +48,21 @@ impl Marks {
             ))),
             (_, None) => Ok(None),
         }
+    }
+}
+
+/// Fails if two columns of digits show signs of being one column with decimal commas.
+pub(super) fn refuse_split_decimals(text: &str, rows: &[Row]) -> Parsed<()> {
+    let is_fraction = |digits: &str| digits.len() > 1 && digits.starts_with('0');
+    match rows
+        .iter()
+        .find(|row| row.get(0) == "-0" || is_fraction(row.get(1)))
+    {
+        Some(row) => Err(problem!(
+            "line {} looks like one number with a decimal comma; use decimal points, or pass --header no to read two columns",
+            row.line(text)
+        )),
+        None => Ok(()),
     }
 }
 

@@ -5,6 +5,7 @@ mod body;
 mod cell;
 mod delimiter;
 mod encoding;
+mod extent;
 mod header;
 mod label_list;
 mod layout;

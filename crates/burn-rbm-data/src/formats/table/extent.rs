@@ -1,0 +1,32 @@
+//! Which columns of a file the table takes up.
+
+use super::rows::Row;
+
+/// The commonest width among the rows that hold numbers; in a tie, the one that comes first.
+pub(super) fn usual_width(sample: &[Row]) -> Option<usize> {
+    let has_values = sample.iter().any(Row::has_value);
+    let widths: Vec<usize> = sample
+        .iter()
+        .filter(|row| row.has_value() || !has_values)
+        .map(Row::width)
+        .collect();
+    let count = |width| widths.iter().filter(|&&other| other == width).count();
+    widths
+        .iter()
+        .rev()
+        .copied()
+        .max_by_key(|&width| count(width))
+}
+
+/// Removes the columns on the left that hold nothing but a title, and counts them.
+pub(super) fn remove_margin(sample: &mut [Row]) -> usize {
+    let indent = |row: &Row| row.cells.iter().take_while(|cell| cell.is_empty()).count();
+    let table = sample
+        .iter()
+        .filter(|row| row.filled().nth(1).is_some() || row.has_value());
+    let margin = table.map(indent).min().unwrap_or(0);
+    for row in sample {
+        row.cells.drain(..margin.min(indent(row)));
+    }
+    margin
+}

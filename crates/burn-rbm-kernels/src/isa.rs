@@ -70,20 +70,20 @@ macro_rules! with_simd {
         match $isa.0 {
             Kind::Portable($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2($simd) => $simd.vectorize(
+            Kind::Avx2($simd) => $simd.vectorize($crate::isa::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512($simd) => $simd.vectorize(
+            Kind::Avx512($simd) => $simd.vectorize($crate::isa::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(target_arch = "aarch64")]
-            Kind::Neon($simd) => $simd.vectorize(
+            Kind::Neon($simd) => $simd.vectorize($crate::isa::once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
             #[cfg(test)]
             Kind::Emulated128($simd) => $body,
             #[cfg(test)]
@@ -92,6 +92,13 @@ macro_rules! with_simd {
     }};
 }
 pub(crate) use with_simd;
+
+/// Makes a closure `FnOnce` and nothing more. Any other kind is called through a shim that need
+/// not be inlined, and then each intrinsic in it becomes a call: ten times slower.
+#[inline(always)]
+pub(crate) fn once<R, F: FnOnce() -> R>(closure: F) -> F {
+    closure
+}
 
 /// What the kernels need of an instruction set beyond pulp's arithmetic.
 pub(crate) trait Target: Simd {

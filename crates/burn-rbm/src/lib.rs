@@ -1,1 +1,69 @@
-//! x
+//! Restricted Boltzmann machines for [burn](https://burn.dev).
+//!
+//! ```
+//! use burn_rbm::burn::Tensor;
+//! use burn_rbm::{Backend, RbmConfig, TrainerConfig};
+//!
+//! let device = Backend::default().device()?;
+//! let data = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
+//! let rbm = RbmConfig::new(4, 3).init(&device)?;
+//! let rbm = TrainerConfig::new().with_epochs(500).init()?.fit(rbm, &data)?.into_model();
+//! let features = rbm.hidden_probs(data.clone())?;
+//!
+//! assert_eq!(features.dims(), [2, 3]);
+//! assert!(rbm.evaluate(&data)?.squared_error < 0.1);
+//! # Ok::<(), burn_rbm::Error>(())
+//! ```
+//!
+//! | to | use |
+//! | --- | --- |
+//! | make and query a model | [`RbmConfig`], [`Rbm`] |
+//! | train it | [`TrainerConfig`], [`Trainer`] |
+//! | train it in a loop of your own | [`ContrastiveDivergence`] |
+//! | add a penalty, or write one | [`regularizer`] |
+//! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
+//! | save and load | [`ModelFile`] |
+//!
+//! Rows are examples. The features `flex` (default), `ndarray`, `wgpu`, `vulkan`, `metal` and
+//! `cuda` select burn's backends. On `flex` and `ndarray` the work goes to SIMD kernels by itself.
+
+#[cfg(not(any(
+    feature = "flex",
+    feature = "ndarray",
+    feature = "wgpu",
+    feature = "cuda"
+)))]
+compile_error!("burn-rbm needs a backend: enable the feature `flex`, `ndarray`, `wgpu` or `cuda`");
+
+#[cfg(test)]
+#[macro_use]
+mod testing;
+
+mod backend;
+mod contrastive;
+mod error;
+mod examples;
+mod measure;
+mod model;
+mod primitives;
+mod probe;
+mod random;
+pub mod regularizer;
+mod store;
+mod training;
+
+pub use burn;
+
+pub use backend::Backend;
+pub use contrastive::{ContrastiveDivergence, ContrastiveDivergenceConfig, Sampler};
+pub use error::{Error, Result};
+pub use examples::Examples;
+pub use measure::{Evaluation, Measure};
+pub use model::{Features, Rbm, RbmConfig, Units};
+pub use primitives::{instruction_set, set_threads};
+pub use probe::{Labelled, LinearProbe, LinearProbeConfig};
+pub use random::Generator;
+pub use store::{ModelFile, Preprocessing};
+pub use training::{
+    EarlyStopping, Epoch, Inputs, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
+};

@@ -1,0 +1,93 @@
+//! Choosing a device without risking a panic.
+
+use std::fmt;
+
+use burn::tensor::Device;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// One of burn's backends, whether or not it is compiled in.
+///
+/// Any burn [`Device`] works with this crate. This is a way to get one that reports a missing
+/// feature or adapter as an error, where `Device::default()` panics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Backend {
+    /// burn's CPU backend.
+    Flex,
+    /// burn's older CPU backend.
+    NdArray,
+    /// A GPU, through Vulkan, Metal or DirectX.
+    Wgpu,
+    /// The first NVIDIA GPU.
+    Cuda,
+}
+
+impl Backend {
+    /// This backend's default device.
+    pub fn device(self) -> Result<Device> {
+        match self {
+            #[cfg(feature = "flex")]
+            Self::Flex => Ok(Device::flex()),
+            #[cfg(feature = "ndarray")]
+            #[allow(deprecated)]
+            Self::NdArray => Ok(Device::ndarray()),
+            #[cfg(feature = "wgpu")]
+            Self::Wgpu => wgpu(),
+            #[cfg(feature = "cuda")]
+            Self::Cuda => Ok(Device::cuda(0)),
+            #[allow(unreachable_patterns)]
+            backend => Err(Error::BackendMissing { backend }),
+        }
+    }
+
+    /// Whether the backend keeps its tensors in the CPU's memory and `device` is its device.
+    pub(crate) fn is_cpu(device: &Device) -> bool {
+        let owns = |backend: Self| backend.device().is_ok_and(|own| own == *device);
+        owns(Self::Flex) || owns(Self::NdArray)
+    }
+}
+
+/// burn lets a wgpu device be initialized only once, so the outcome is kept.
+#[cfg(feature = "wgpu")]
+fn wgpu() -> Result<Device> {
+    static DEVICE: std::sync::OnceLock<Result<Device, String>> = std::sync::OnceLock::new();
+    let outcome = DEVICE.get_or_init(|| {
+        Device::wgpu_options()
+            .init()
+            .map_err(|error| error.to_string())
+    });
+    outcome.clone().map_err(|reason| Error::NoAdapter {
+        backend: Backend::Wgpu,
+        reason,
+    })
+}
+
+impl Default for Backend {
+    /// The first of flex, ndarray, wgpu and CUDA that is compiled in.
+    fn default() -> Self {
+        if cfg!(feature = "flex") {
+            Self::Flex
+        } else if cfg!(feature = "ndarray") {
+            Self::NdArray
+        } else if cfg!(feature = "wgpu") {
+            Self::Wgpu
+        } else {
+            Self::Cuda
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    /// The name of the backend's cargo feature.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Flex => "flex",
+            Self::NdArray => "ndarray",
+            Self::Wgpu => "wgpu",
+            Self::Cuda => "cuda",
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! The step for training loops of the user's own.
+
+use burn::Tensor;
+use burn::config::Config;
+use burn::optim::GradientsParams;
+use burn::tensor::DType;
+
+use super::{Estimator, Sampler, into_params};
+use crate::Rbm;
+use crate::error::{require_device, require_size};
+use crate::primitives::{Primitives, with_primitives};
+use crate::regularizer::Regularizer;
+
+/// Configures [`ContrastiveDivergence`].
+#[derive(Config, Debug)]
+pub struct ContrastiveDivergenceConfig {
+    /// Where the chains start.
+    #[config(default = "Sampler::Cd")]
+    sampler: Sampler,
+    /// The `k` of CD-k.
+    #[config(default = 1)]
+    gibbs_steps: usize,
+    /// The seed of the chains.
+    #[config(default = 0)]
+    seed: u64,
+}
+
+impl ContrastiveDivergenceConfig {
+    /// The step, with no regularizer yet.
+    pub fn init(&self) -> crate::Result<ContrastiveDivergence> {
+        let estimator = Estimator::new(self.sampler, self.gibbs_steps, self.seed)?;
+        Ok(ContrastiveDivergence {
+            estimator,
+            chains: None,
+        })
+    }
+}
+
+/// Takes the place of `loss.backward()` in a training loop: sampling gives the likelihood's
+/// gradient, autodiff gives the regularizers', and any burn optimizer takes the sum.
+/// As ever with burn's optimizers, the model must be on an autodiff device.
+///
+/// ```
+/// use burn_rbm::burn::{Tensor, optim::AdamConfig};
+/// use burn_rbm::regularizer::EntropyConfig;
+/// use burn_rbm::{Backend, ContrastiveDivergenceConfig, RbmConfig};
+///
+/// let device = Backend::default().device()?.autodiff();
+/// let batch = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
+/// let mut rbm = RbmConfig::new(4, 3).init(&device)?;
+/// let mut optimizer = AdamConfig::new().init();
+/// let mut step = ContrastiveDivergenceConfig::new()
+///     .init()?
+///     .with_regularizer(EntropyConfig::new(1e-4).init()?);
+/// for _ in 0..300 {
+///     let gradients = step.gradients(&rbm, batch.clone())?;
+///     rbm = optimizer.step(0.05, rbm, gradients);
+/// }
+/// assert!(rbm.evaluate(&batch)?.squared_error < 0.1);
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ContrastiveDivergence {
+    estimator: Estimator,
+    chains: Option<Tensor<2>>,
+}
+
+impl ContrastiveDivergence {
+    /// Adds a penalty.
+    #[must_use]
+    pub fn with_regularizer(mut self, regularizer: impl Regularizer + 'static) -> Self {
+        self.estimator.regularizers.push(Box::new(regularizer));
+        self
+    }
+
+    /// The gradient of the batch mean of `−ln p(x)`, plus that of the penalties.
+    ///
+    /// The batch's values are not read back to be checked; [`Rbm::check`] does that for a data set.
+    pub fn gradients(&mut self, rbm: &Rbm, batch: Tensor<2>) -> crate::Result<GradientsParams> {
+        let batch = rbm
+            .accept_visible(batch)?
+            .without_autodiff()
+            .cast(DType::F32);
+        let device = batch.device();
+        if let Some(chains) = &self.chains {
+            require_size(
+                "hidden units, as in the steps before",
+                chains.dims()[1],
+                rbm.dims()[1],
+            )?;
+            require_device(&chains.device(), &device)?;
+        }
+        Ok(with_primitives!(&device, |ops| self.run(ops, rbm, batch)))
+    }
+
+    pub(super) fn run<P: Primitives>(
+        &mut self,
+        ops: P,
+        rbm: &Rbm,
+        batch: Tensor<2>,
+    ) -> GradientsParams {
+        let machine = rbm.machine(ops);
+        let ops = &machine.ops;
+        let mut chains = self.chains.take().map(|chains| ops.load(chains));
+        let gradients = self
+            .estimator
+            .gradients(&machine, ops.load(batch), &mut chains);
+        self.chains = chains.map(|chains| ops.unload(&chains));
+        into_params(&gradients, &machine, rbm)
+    }
+}

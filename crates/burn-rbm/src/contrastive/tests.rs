@@ -1,0 +1,116 @@
+use burn::tensor::Device;
+
+use super::*;
+use crate::primitives::Portable;
+use crate::regularizer::{EntropyConfig, ReconstructionConfig, WeightDecayConfig};
+use crate::testing::{Exact, Plain, assert_close, default_device, gradient_values};
+
+on_every_backend!(
+    the_mean_gradient_nears_the_exact_one_as_k_grows,
+    persistent_chains_reach_the_exact_gradient,
+    single_steps_agree_with_the_portable_form_on_the_default_backend,
+);
+
+const ROWS: usize = 20_000;
+
+/// A term's variance is at most 1/4, so this is 4.5 standard deviations of a mean.
+const SAMPLING_ERROR: f64 = 0.016;
+
+/// A model that mixes slowly, and data that is far from it.
+fn case() -> (Exact, Plain) {
+    let weight = Plain::from_fn([4, 3], |_, _| 1.5);
+    let bias = |units, value| Plain::from_fn([1, units], |_, _| value);
+    let exact = Exact {
+        weight,
+        visible_bias: bias(4, -2.0),
+        hidden_bias: bias(3, -3.0),
+    };
+    (exact, Plain::binary(1, [ROWS, 4], 0.1))
+}
+
+fn distance(found: &[f32], expected: &[f64]) -> f64 {
+    found
+        .iter()
+        .zip(expected)
+        .map(|(&a, b)| (f64::from(a) - b).abs())
+        .fold(0.0, f64::max)
+}
+
+fn the_mean_gradient_nears_the_exact_one_as_k_grows(device: &Device) {
+    let (exact, data) = case();
+    let (rbm, shares) = (exact.rbm(device), Exact::histogram(&data));
+    let likelihood = exact.contrast(&exact.marginal(), &shares);
+    let distances = [1, 3, 25].map(|steps| {
+        let mut step = ContrastiveDivergenceConfig::new()
+            .with_gibbs_steps(steps)
+            .init()
+            .unwrap();
+        let gradient = gradient_values(&step.gradients(&rbm, data.tensor(device)).unwrap(), &rbm);
+        assert_close(
+            &gradient,
+            &exact.contrast(&exact.after_gibbs(&shares, steps), &shares),
+            SAMPLING_ERROR,
+        );
+        distance(&gradient, &likelihood)
+    });
+    assert!(
+        distances[0] > distances[1] + 0.1 && distances[1] > 0.1,
+        "{distances:?}"
+    );
+    assert!(distances[2] < SAMPLING_ERROR, "{distances:?}");
+}
+
+fn persistent_chains_reach_the_exact_gradient(device: &Device) {
+    let (exact, data) = case();
+    let (rbm, shares, data) = (
+        exact.rbm(device),
+        Exact::histogram(&data),
+        data.tensor(device),
+    );
+    let mut step = ContrastiveDivergenceConfig::new()
+        .with_sampler(Sampler::Pcd)
+        .init()
+        .unwrap();
+    for _ in 0..25 {
+        step.gradients(&rbm, data.clone()).unwrap();
+    }
+    // A short batch leaves the chains as many as they were, and each side has its own average.
+    let gradient = gradient_values(
+        &step.gradients(&rbm, data.narrow(0, 0, ROWS / 2)).unwrap(),
+        &rbm,
+    );
+    assert_close(
+        &gradient,
+        &exact.contrast(&exact.marginal(), &shares),
+        SAMPLING_ERROR,
+    );
+}
+
+fn single_steps_agree_with_the_portable_form_on_the_default_backend(device: &Device) {
+    let (exact, data) = (
+        Exact::random(5, [131, 70], 0.2),
+        Plain::binary(6, [11, 131], 0.2),
+    );
+    for sampler in [Sampler::Cd, Sampler::Pcd] {
+        let config = ContrastiveDivergenceConfig::new()
+            .with_sampler(sampler)
+            .with_gibbs_steps(2);
+        let [mut step, mut reference] = [(); 2].map(|()| {
+            (config.init().unwrap())
+                .with_regularizer(EntropyConfig::new(0.1).init().unwrap())
+                .with_regularizer(ReconstructionConfig::new(0.01).init().unwrap())
+                .with_regularizer(WeightDecayConfig::new(0.1).init().unwrap())
+        });
+        let home = default_device();
+        let (rbm, at_home) = (exact.rbm(device), exact.rbm(&home));
+        for _ in 0..2 {
+            let found = step.gradients(&rbm, data.tensor(device)).unwrap();
+            let expected = reference.run(Portable::new(&home), &at_home, data.tensor(&home));
+            assert_close(
+                &gradient_values(&found, &rbm),
+                &gradient_values(&expected, &at_home),
+                1e-5,
+            );
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What can go wrong.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use burn::tensor::Device;
+
+use crate::{Backend, Trained};
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Each message is one complete line. It counts rows and columns from 1; the fields count from 0.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    /// A setting outside its range.
+    #[error("{name} must be {expected}, not {value}")]
+    Setting {
+        name: &'static str,
+        expected: &'static str,
+        value: String,
+    },
+
+    /// A size that does not fit the model, or the rest of the data.
+    #[error("expected {expected} {what}, found {found}")]
+    Shape {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
+
+    /// Data without a row or without a column.
+    #[error("the data is empty")]
+    Empty,
+
+    /// A value that a binary unit cannot take.
+    #[error("row {}, column {} is {value}, but binary units take values from 0 to 1", row + 1, column + 1)]
+    OutOfRange {
+        row: usize,
+        column: usize,
+        value: f32,
+    },
+
+    /// NaN or an infinity.
+    #[error("there is NaN or an infinity in the {what}")]
+    NotFinite { what: &'static str },
+
+    /// A tensor on another device than the model.
+    #[error("the data is on {data}, but the model is on {model}")]
+    Device { data: String, model: String },
+
+    /// Early stopping was asked for without validation data.
+    #[error("early stopping needs validation data")]
+    NoValidation,
+
+    /// The parameters grew without bound. `last_good` is the run up to the epoch before.
+    #[error(
+        "training diverged in epoch {epoch}; lower the learning rate or the regularizers' strengths"
+    )]
+    Diverged {
+        epoch: usize,
+        last_good: Box<Trained>,
+    },
+
+    /// A backend whose feature is off.
+    #[error("the {backend} backend is not compiled in; build with `--features {backend}`")]
+    BackendMissing { backend: Backend },
+
+    /// A backend that found no hardware.
+    #[error("the {backend} backend found no adapter: {reason}")]
+    NoAdapter { backend: Backend, reason: String },
+
+    /// A file that could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
+
+    /// A file that could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
+
+    /// A model file that is damaged, foreign or too new.
+    #[error("{} is not a usable model: {reason}", path.display())]
+    ModelFile { path: PathBuf, reason: String },
+}
+
+/// Refuses a setting unless it is `valid`.
+pub(crate) fn require(
+    valid: bool,
+    name: &'static str,
+    expected: &'static str,
+    value: impl Display,
+) -> Result<()> {
+    if valid {
+        return Ok(());
+    }
+    Err(Error::Setting {
+        name,
+        expected,
+        value: value.to_string(),
+    })
+}
+
+/// Refuses a count of zero.
+pub(crate) fn require_some(name: &'static str, count: usize) -> Result<()> {
+    require(count > 0, name, "at least 1", count)
+}
+
+/// Refuses a size other than the `expected` one.
+pub(crate) fn require_size(what: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found {
+        return Ok(());
+    }
+    Err(Error::Shape {
+        what,
+        expected,
+        found,
+    })
+}
+
+/// Refuses data that is not on the model's device.
+pub(crate) fn require_device(data: &Device, model: &Device) -> Result<()> {
+    if data == model {
+        return Ok(());
+    }
+    Err(Error::Device {
+        data: format!("{data:?}"),
+        model: format!("{model:?}"),
+    })
+}

@@ -1,0 +1,153 @@
+//! The primitives as SIMD kernels, for both CPU backends.
+
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use burn::Tensor;
+use burn::tensor::Device;
+use burn_rbm_kernels::{Cpu, Descent, Matrix, Noise, Outer};
+
+use super::{Gradient, Primitives};
+use crate::Backend;
+use crate::examples::tensor;
+
+static DETECTED: LazyLock<Cpu> = LazyLock::new(Cpu::detect);
+
+/// Zero stands for every core.
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+
+/// Limits the threads of the CPU kernels in this process; by default they use every core.
+/// Results do not depend on it. burn's own operations obey rayon's settings instead.
+pub fn set_threads(threads: NonZeroUsize) {
+    THREADS.store(threads.get(), Ordering::Relaxed);
+}
+
+/// The instruction set that the CPU kernels use here: `AVX-512`, `AVX2`, `NEON` or `portable`.
+pub fn instruction_set() -> &'static str {
+    DETECTED.isa().name()
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tuned {
+    pub(super) cpu: Cpu,
+    device: Device,
+}
+
+impl Tuned {
+    /// `None` for a GPU, and for an autodiff device, whose graph the kernels would cut.
+    pub(crate) fn new(device: &Device) -> Option<Self> {
+        (Backend::is_cpu(device) && !device.is_autodiff()).then(|| {
+            let threads = NonZeroUsize::new(THREADS.load(Ordering::Relaxed));
+            let cpu = threads.map_or(*DETECTED, |threads| DETECTED.with_threads(threads));
+            Self {
+                cpu,
+                device: device.clone(),
+            }
+        })
+    }
+
+    fn vector(&self, values: Vec<f32>) -> Tensor<1> {
+        let length = values.len();
+        tensor(values, [length], &self.device)
+    }
+}
+
+impl Primitives for Tuned {
+    type Matrix = Matrix;
+
+    fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn load(&self, tensor: Tensor<2>) -> Matrix {
+        let (dims, data) = (tensor.dims(), tensor.into_data());
+        match data.as_slice() {
+            Ok(values) => Matrix::from_rows(values, dims),
+            Err(_) => Matrix::from_rows(&data.iter().collect::<Vec<f32>>(), dims),
+        }
+    }
+
+    fn unload(&self, matrix: &Matrix) -> Tensor<2> {
+        tensor(matrix.to_rows(), matrix.dims(), &self.device)
+    }
+
+    fn dims(&self, matrix: &Matrix) -> [usize; 2] {
+        matrix.dims()
+    }
+
+    fn zeros(&self, dims: [usize; 2]) -> Matrix {
+        Matrix::zeros(dims)
+    }
+
+    fn up(&self, rows: &Matrix, weights: &Matrix) -> Matrix {
+        self.cpu.product(rows, weights)
+    }
+
+    fn down(&self, rows: &Matrix, weights: &Matrix) -> Matrix {
+        self.cpu.product_transposed(rows, weights)
+    }
+
+    fn logistic(&self, inputs: Matrix, bias: &Matrix) -> Matrix {
+        self.cpu.logistic(inputs, bias)
+    }
+
+    fn bernoulli(&self, probs: &Matrix, noise: Noise) -> Matrix {
+        self.cpu.bernoulli(probs, noise)
+    }
+
+    fn add_scaled(&self, matrix: Matrix, other: &Matrix, scale: f32) -> Matrix {
+        self.cpu.add_scaled(matrix, other, scale)
+    }
+
+    fn column_sums(&self, terms: &[(&Matrix, f32)]) -> Matrix {
+        self.cpu.column_sums(terms)
+    }
+
+    fn softplus_sums(&self, inputs: &Matrix, bias: &Matrix) -> Tensor<1> {
+        self.vector(self.cpu.softplus_sums(inputs, bias))
+    }
+
+    fn row_dots(&self, matrix: &Matrix, other: &Matrix) -> Tensor<1> {
+        self.vector(self.cpu.row_dots(matrix, other))
+    }
+
+    fn densify(&self, gradient: &Gradient<Matrix>, parameter: &Matrix) -> Matrix {
+        let mut sum = (gradient.dense.clone()).unwrap_or_else(|| Matrix::zeros(parameter.dims()));
+        if gradient.decay != 0.0 {
+            sum = self.cpu.add_scaled(sum, parameter, gradient.decay);
+        }
+        self.cpu.add_terms(&mut sum, &outers(gradient), 1.0);
+        sum
+    }
+
+    fn descend(
+        &self,
+        parameter: &mut Matrix,
+        gradient: &Gradient<Matrix>,
+        momentum: Option<(f32, &mut Matrix)>,
+        rate: f32,
+    ) {
+        let (terms, dense) = (&outers(gradient), gradient.dense.as_ref());
+        self.cpu.descend(
+            parameter,
+            Descent {
+                terms,
+                dense,
+                decay: gradient.decay,
+                momentum,
+                rate,
+            },
+        );
+    }
+}
+
+fn outers(gradient: &Gradient<Matrix>) -> Vec<Outer<'_>> {
+    (gradient.terms.iter())
+        .map(|term| Outer {
+            left: &term.left,
+            right: &term.right,
+            scale: term.scale,
+        })
+        .collect()
+}

@@ -1,0 +1,81 @@
+//! The fitted classifier, and the data that it takes.
+
+use burn::Tensor;
+
+use crate::error::require_size;
+use crate::examples::{chunks, values};
+use crate::{Examples, Result};
+
+/// Examples, each with a class. Classes are any numbers; they need not start at 0.
+#[derive(Clone, Copy)]
+pub struct Labelled<'a> {
+    pub(super) examples: &'a dyn Examples,
+    pub(super) classes: &'a [usize],
+}
+
+impl<'a> Labelled<'a> {
+    /// Pairs each row with its class.
+    pub fn new(examples: &'a dyn Examples, classes: &'a [usize]) -> Result<Self> {
+        require_size("labels", examples.dims()[0], classes.len())?;
+        Ok(Self { examples, classes })
+    }
+}
+
+/// Multinomial logistic regression. Fit one with [`LinearProbeConfig`](super::LinearProbeConfig).
+#[derive(Clone, Debug)]
+pub struct LinearProbe {
+    /// `[features, classes]`.
+    pub(super) weight: Tensor<2>,
+    /// `[1, classes]`.
+    pub(super) bias: Tensor<2>,
+    /// The class that each output stands for.
+    pub(super) classes: Vec<usize>,
+    pub(super) l2: f64,
+    pub(super) validation_error: f64,
+}
+
+impl LinearProbe {
+    /// The L2 weight that the validation data chose.
+    pub fn l2(&self) -> f64 {
+        self.l2
+    }
+
+    /// The share of the validation rows that it gets wrong.
+    pub fn validation_error(&self) -> f64 {
+        self.validation_error
+    }
+
+    /// The likeliest class of each row.
+    pub fn predict(&self, examples: &dyn Examples) -> Result<Vec<usize>> {
+        let [features, classes] = self.weight.dims();
+        require_size("columns", features, examples.dims()[1])?;
+        let mut predictions = Vec::new();
+        for chunk in chunks(examples, classes, &self.weight.device())? {
+            let scores = values(chunk?.matmul(self.weight.clone()) + self.bias.clone());
+            predictions.extend(
+                scores
+                    .chunks_exact(classes)
+                    .map(|row| self.classes[highest(row.iter())]),
+            );
+        }
+        Ok(predictions)
+    }
+
+    /// The share of the rows that it gets wrong.
+    pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
+        let predictions = self.predict(data.examples)?;
+        let wrong = predictions
+            .iter()
+            .zip(data.classes)
+            .filter(|(given, true_)| given != true_);
+        Ok(wrong.count() as f64 / predictions.len() as f64)
+    }
+}
+
+/// The position of the highest score.
+pub(super) fn highest<'a>(scores: impl Iterator<Item = &'a f32>) -> usize {
+    scores
+        .enumerate()
+        .max_by(|a, b| a.1.total_cmp(b.1))
+        .map_or(0, |(position, _)| position)
+}

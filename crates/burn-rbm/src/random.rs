@@ -1,0 +1,100 @@
+//! Seeded randomness that does not go through burn's process-wide generator.
+
+use burn_rbm_kernels::Noise;
+
+/// A seeded source of random numbers. It gives the same numbers on every backend, and moves on
+/// with each use, so that no two calls replay the same noise.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    root: Noise,
+    uses: u64,
+}
+
+/// The purposes that one seed serves. Each gets numbers of its own.
+#[derive(Clone, Copy)]
+pub(crate) enum Stream {
+    User = 0,
+    Weights = 1,
+    Shuffle = 2,
+    Gibbs = 3,
+    Inputs = 4,
+    Monitor = 5,
+}
+
+impl Generator {
+    /// A generator that `seed` determines.
+    pub fn new(seed: u64) -> Self {
+        Self::stream(seed, Stream::User)
+    }
+
+    /// The numbers `0..length` in a random order.
+    pub fn permutation(&mut self, length: usize) -> Vec<usize> {
+        let noise = self.noise();
+        let mut order: Vec<usize> = (0..length).collect();
+        for last in (1..length).rev() {
+            let bits = u128::from(noise.child(last as u64).bits());
+            order.swap(last, ((bits * (last as u128 + 1)) >> 64) as usize);
+        }
+        order
+    }
+
+    pub(crate) fn stream(seed: u64, stream: Stream) -> Self {
+        Self {
+            root: Noise::new(seed).child(stream as u64),
+            uses: 0,
+        }
+    }
+
+    /// A key that has not been used before.
+    pub(crate) fn noise(&mut self) -> Noise {
+        self.uses += 1;
+        self.root.child(self.uses)
+    }
+
+    /// Normal numbers around zero, by the Box–Muller transform.
+    pub(crate) fn normals(&mut self, dims: [usize; 2], deviation: f64) -> Vec<f32> {
+        let mut values = self.noise().uniforms(dims);
+        for (value, turn) in values.iter_mut().zip(self.noise().uniforms(dims)) {
+            let radius = (-2.0 * (1.0 - f64::from(*value)).ln()).sqrt();
+            *value = (deviation * radius * (std::f64::consts::TAU * f64::from(turn)).cos()) as f32;
+        }
+        values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn every_permutation_is_equally_likely() {
+        let mut generator = Generator::new(3);
+        let mut counts = HashMap::new();
+        for _ in 0..24_000 {
+            *counts.entry(generator.permutation(4)).or_insert(0.0) += 1.0;
+        }
+        assert_eq!(counts.len(), 24);
+        let deviation = 1000f64.sqrt();
+        assert!(
+            counts
+                .values()
+                .all(|count: &f64| (count - 1000.0).abs() < 4.0 * deviation)
+        );
+    }
+
+    #[test]
+    fn normals_have_the_normal_moments() {
+        let values = Generator::new(0).normals([400, 500], 2.0);
+        let moment = |power| {
+            values
+                .iter()
+                .map(|&x| f64::from(x).powi(power))
+                .sum::<f64>()
+                / 2e5
+        };
+        assert!(moment(1).abs() < 0.02 && (moment(2) - 4.0).abs() < 0.06);
+        assert!((moment(4) - 48.0).abs() < 1.5);
+    }
+}

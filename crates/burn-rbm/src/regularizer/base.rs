@@ -1,0 +1,52 @@
+//! The trait.
+
+use std::fmt::Debug;
+
+use burn::Tensor;
+
+use super::Context;
+use crate::Result;
+use crate::error::require;
+
+/// A penalty `λ·Ω` on a layer and a batch.
+///
+/// Implementors are burn `Module`s. That is no supertrait, so that this trait is object-safe.
+pub trait Regularizer: Debug + Send {
+    /// A name for logs.
+    fn name(&self) -> &str;
+
+    /// `λ·Ω`, as a tensor of one element.
+    fn penalty(&self, context: &Context) -> Tensor<1>;
+
+    /// `Some(λ)` promises that the penalty is exactly `λ·½‖W‖²`, which lets training fold it into
+    /// the update instead of differentiating it.
+    fn as_weight_decay(&self) -> Option<f64> {
+        None
+    }
+}
+
+impl Regularizer for Box<dyn Regularizer> {
+    fn name(&self) -> &str {
+        self.as_ref().name()
+    }
+
+    fn penalty(&self, context: &Context) -> Tensor<1> {
+        self.as_ref().penalty(context)
+    }
+
+    fn as_weight_decay(&self) -> Option<f64> {
+        self.as_ref().as_weight_decay()
+    }
+}
+
+/// `strength`, if it can be a `λ`.
+pub(super) fn checked_strength(strength: f64) -> Result<f64> {
+    let valid = strength >= 0.0 && (strength as f32).is_finite();
+    require(
+        valid,
+        "a regularizer's strength",
+        "finite and at least 0",
+        strength,
+    )?;
+    Ok(strength)
+}

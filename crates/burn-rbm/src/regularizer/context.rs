@@ -1,0 +1,147 @@
+//! What a penalty may look at.
+
+use std::cell::OnceCell;
+
+use burn::Tensor;
+use burn::tensor::activation::sigmoid;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{require_device, require_size};
+use crate::{Error, Result};
+
+/// The parameters that a penalty on the hidden activations sends its gradient to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reach {
+    /// The hidden bias is read as a constant.
+    Weights,
+    /// The hidden bias is penalized too.
+    WeightsAndBias,
+}
+
+/// A layer and a batch, as a [`Regularizer`](super::Regularizer) sees them.
+///
+/// Each quantity is computed when it is first asked for. In training, a penalty that does not ask
+/// for [`weight`](Self::weight) has a low-rank gradient, and is much the cheaper for it.
+pub struct Context<'a> {
+    source: Source<'a>,
+    known: [OnceCell<Tensor<2>>; 5],
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Quantity {
+    Inputs,
+    Weight,
+    HiddenBias,
+    Projection,
+    BackProjection,
+}
+
+struct Layer {
+    inputs: Tensor<2>,
+    weight: Tensor<2>,
+    hidden_bias: Tensor<2>,
+}
+
+enum Source<'a> {
+    /// The caller's tensors, in the caller's graph.
+    Graph(Box<Layer>),
+    /// Tensors that are computed elsewhere.
+    Supplied(&'a dyn Fn(Quantity) -> Tensor<2>),
+}
+
+impl<'a> Context<'a> {
+    /// A context over a layer of your own, such as an `nn::Linear`. The penalty joins the graph of
+    /// these tensors, so it can be added to any loss.
+    ///
+    /// `inputs` is `[rows, visible]`, `weight` is `[visible, hidden]`, `hidden_bias` is `[hidden]`.
+    pub fn new(inputs: Tensor<2>, weight: Tensor<2>, hidden_bias: Tensor<1>) -> Result<Self> {
+        let ([rows, columns], [visible, hidden]) = (inputs.dims(), weight.dims());
+        require_size("columns", visible, columns)?;
+        require_size("hidden biases", hidden, hidden_bias.dims()[0])?;
+        if [rows, visible, hidden].contains(&0) {
+            return Err(Error::Empty);
+        }
+        require_device(&inputs.device(), &weight.device())?;
+        require_device(&hidden_bias.device(), &weight.device())?;
+        let (inputs, hidden_bias) = (
+            inputs.cast(weight.dtype()),
+            hidden_bias.cast(weight.dtype()).unsqueeze(),
+        );
+        Ok(Self {
+            source: Source::Graph(Box::new(Layer {
+                inputs,
+                weight,
+                hidden_bias,
+            })),
+            known: Default::default(),
+        })
+    }
+
+    pub(super) fn supplied(supply: &'a dyn Fn(Quantity) -> Tensor<2>) -> Self {
+        Self {
+            source: Source::Supplied(supply),
+            known: Default::default(),
+        }
+    }
+
+    /// The batch `X`, `[rows, visible]`.
+    pub fn inputs(&self) -> Tensor<2> {
+        self.get(Quantity::Inputs)
+    }
+
+    /// `W`, `[visible, hidden]`.
+    pub fn weight(&self) -> Tensor<2> {
+        self.get(Quantity::Weight)
+    }
+
+    /// `c`, `[hidden]`.
+    pub fn hidden_bias(&self) -> Tensor<1> {
+        self.get(Quantity::HiddenBias).squeeze_dim(0)
+    }
+
+    /// `Z = XW`, `[rows, hidden]`.
+    pub fn projection(&self) -> Tensor<2> {
+        self.get(Quantity::Projection)
+    }
+
+    /// `R = ZWᵀ`, `[rows, visible]`.
+    pub fn back_projection(&self) -> Tensor<2> {
+        self.get(Quantity::BackProjection)
+    }
+
+    /// `A = Z + c`, `[rows, hidden]`.
+    pub fn pre_activations(&self, reach: Reach) -> Tensor<2> {
+        let bias = self.get(Quantity::HiddenBias);
+        match reach {
+            // `detach` alone would leave a leaf that still asks for its gradient.
+            Reach::Weights => self.projection() + bias.without_autodiff(),
+            Reach::WeightsAndBias => self.projection() + bias,
+        }
+    }
+
+    /// `P = σ(A)`, `[rows, hidden]`.
+    pub fn hidden_probs(&self, reach: Reach) -> Tensor<2> {
+        sigmoid(self.pre_activations(reach))
+    }
+
+    /// The quantity, if a penalty has asked for it.
+    pub(super) fn asked(&self, quantity: Quantity) -> Option<&Tensor<2>> {
+        self.known[quantity as usize].get()
+    }
+
+    fn get(&self, quantity: Quantity) -> Tensor<2> {
+        let compute = || match &self.source {
+            Source::Supplied(supply) => supply(quantity),
+            Source::Graph(layer) => match quantity {
+                Quantity::Inputs => layer.inputs.clone(),
+                Quantity::Weight => layer.weight.clone(),
+                Quantity::HiddenBias => layer.hidden_bias.clone(),
+                Quantity::Projection => self.inputs().matmul(self.weight()),
+                Quantity::BackProjection => self.projection().matmul(self.weight().transpose()),
+            },
+        };
+        self.known[quantity as usize].get_or_init(compute).clone()
+    }
+}

@@ -1,0 +1,49 @@
+//! Penalties that are added to the negative log-likelihood.
+//!
+//! A regularizer states its penalty and nothing more: autodiff supplies the gradient.
+//!
+//! ```
+//! use burn_rbm::burn::{self, Tensor, module::Module};
+//! use burn_rbm::regularizer::{Context, Reach, Regularizer};
+//! use burn_rbm::{Backend, RbmConfig, TrainerConfig};
+//!
+//! /// Prefers few active units.
+//! #[derive(Module, Debug)]
+//! struct Quiet {
+//!     strength: f64,
+//! }
+//!
+//! impl Regularizer for Quiet {
+//!     fn name(&self) -> &str {
+//!         "quiet"
+//!     }
+//!
+//!     fn penalty(&self, context: &Context) -> Tensor<1> {
+//!         context.hidden_probs(Reach::WeightsAndBias).mean() * self.strength
+//!     }
+//! }
+//!
+//! let device = Backend::default().device()?;
+//! let data = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
+//! let trainer = TrainerConfig::new().with_epochs(50).init()?;
+//! let trainer = trainer.with_regularizer(Quiet { strength: 10.0 });
+//! let trained = trainer.fit(RbmConfig::new(4, 3).init(&device)?, &data)?;
+//! assert!(trained.model().evaluate(&data)?.mean_activation < 0.1);
+//! # Ok::<(), burn_rbm::Error>(())
+//! ```
+
+mod backward;
+mod base;
+mod context;
+mod entropy;
+mod reconstruction;
+#[cfg(test)]
+mod tests;
+mod weight_decay;
+
+pub(crate) use backward::{PenaltyGradients, penalty_values};
+pub use base::Regularizer;
+pub use context::{Context, Reach};
+pub use entropy::{Entropy, EntropyConfig};
+pub use reconstruction::{Reconstruction, ReconstructionConfig};
+pub use weight_decay::{WeightDecay, WeightDecayConfig};

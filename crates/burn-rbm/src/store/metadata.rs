@@ -1,0 +1,61 @@
+//! The JSON value in a model file.
+
+use serde::{Deserialize, Serialize};
+
+use super::Preprocessing;
+use crate::Units;
+
+/// The newest format. Every earlier one stays readable.
+pub(super) const VERSION: u32 = 1;
+
+/// Unknown keys are refused, since they might change what the tensors mean.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Metadata {
+    pub(super) version: u32,
+    pub(super) checksum: String,
+    pub(super) kind: Kind,
+    /// The visible units, as runs of one type.
+    pub(super) visible: Vec<Run>,
+    pub(super) preprocessing: Vec<Preprocessing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) column_names: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) label_names: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) image_shape: Option<[usize; 2]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Kind {
+    Rbm,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Run {
+    pub(super) units: Units,
+    pub(super) count: usize,
+}
+
+impl Metadata {
+    /// Reads the version before the rest, so that a newer file is called newer and not damaged.
+    pub(super) fn parse(json: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let unreadable =
+            |error| format!("its metadata is damaged or from a newer release ({error})");
+        match serde_json::from_str::<Versioned>(json)
+            .map_err(unreadable)?
+            .version
+        {
+            1..=VERSION => serde_json::from_str(json).map_err(unreadable),
+            version => Err(format!(
+                "it has format version {version}, and this release reads up to {VERSION}; upgrade burn-rbm"
+            )),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What is done to data before a model sees it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::require;
+
+/// One step from a user's values to a model's inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "step", rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Preprocessing {
+    /// Divides image bytes by 255. The program `rbm` leaves it out for a data set that already
+    /// lies between 0 and 1.
+    ImageBytes,
+    /// Divides by a number.
+    Divide {
+        /// The divisor.
+        by: f32,
+    },
+    /// Makes values above a level 1, and the rest 0.
+    Threshold {
+        /// The level.
+        at: f32,
+    },
+    /// Records that training drew zeros and ones from the values ([`Inputs::Sampled`]). Other
+    /// uses take the values themselves, which are the means of such draws.
+    ///
+    /// [`Inputs::Sampled`]: crate::Inputs::Sampled
+    Sample,
+}
+
+impl Preprocessing {
+    /// Applies the step in place. NaN stays NaN.
+    pub fn apply(self, values: &mut [f32]) {
+        match self {
+            Self::ImageBytes => Self::Divide { by: 255.0 }.apply(values),
+            Self::Divide { by } => values.iter_mut().for_each(|value| *value /= by),
+            Self::Threshold { at } => values.iter_mut().for_each(|value| {
+                *value = if value.is_nan() {
+                    *value
+                } else {
+                    f32::from(*value > at)
+                };
+            }),
+            Self::Sample => {}
+        }
+    }
+
+    /// Refuses a step whose number makes no sense.
+    pub fn check(self) -> Result<()> {
+        match self {
+            Self::Divide { by } => require(
+                by > 0.0 && by.is_finite(),
+                "the divisor",
+                "finite and above 0",
+                by,
+            ),
+            Self::Threshold { at } => require(at.is_finite(), "the threshold", "finite", at),
+            Self::ImageBytes | Self::Sample => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+use burn::tensor::Device;
+
+use super::container::{self, Array};
+use super::*;
+use crate::Error;
+use crate::testing::{Exact, default_device, parameter_values};
+
+on_every_backend!(a_model_comes_back_whole);
+
+fn model(device: &Device) -> ModelFile {
+    ModelFile::new(Exact::random(1, [4, 3], 1.0).rbm(device))
+        .with_preprocessing(vec![
+            Preprocessing::Divide { by: 0.3 },
+            Preprocessing::Threshold { at: 0.5 },
+        ])
+        .and_then(|file| file.with_column_names(["a", "\"b\"", "ç", ""].map(String::from).into()))
+        .and_then(|file| file.with_image_shape([1, 4]))
+        .unwrap()
+        .with_label_names(vec!["cat".into()])
+}
+
+fn saved(file: &ModelFile) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    file.save(folder.path().join("model")).unwrap();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    std::fs::read(folder.path().join("model")).unwrap()
+}
+
+fn a_model_comes_back_whole(device: &Device) {
+    let file = model(device);
+    let loaded = ModelFile::decode(&saved(&file), device).unwrap();
+    assert_eq!(parameter_values(loaded.rbm()), parameter_values(file.rbm()));
+    assert_eq!(loaded.preprocessing(), file.preprocessing());
+    assert_eq!(loaded.column_names(), file.column_names());
+    assert_eq!(
+        (loaded.label_names(), loaded.image_shape()),
+        (file.label_names(), Some([1, 4]))
+    );
+    // The file does not depend on the backend.
+    assert_eq!(saved(&loaded), saved(&model(&default_device())));
+}
+
+#[test]
+fn every_truncation_and_every_changed_byte_is_refused() {
+    let device = default_device();
+    let bytes = saved(&model(&device));
+    for position in 0..bytes.len() {
+        assert!(ModelFile::decode(&bytes[..position], &device).is_err());
+        let mut changed = bytes.clone();
+        changed[position] ^= 1;
+        assert!(
+            ModelFile::decode(&changed, &device).is_err(),
+            "byte {position}"
+        );
+    }
+}
+
+#[test]
+fn what_this_release_does_not_know_is_refused_by_name() {
+    let device = default_device();
+    let bytes = saved(&model(&device));
+    for (known, unknown, reason) in [
+        (r#"version\":1"#, r#"version\":7"#, "format version 7"),
+        (r#"\"rbm\""#, r#"\"xyz\""#, "`xyz`"),
+        ("bernoulli", "spherical", "`spherical`"),
+        ("threshold", "whitening", "`whitening`"),
+        ("burn-rbm", "somebody", "rbm import"),
+    ] {
+        let mut changed = bytes.clone();
+        let position = bytes
+            .windows(known.len())
+            .position(|window| window == known.as_bytes())
+            .unwrap();
+        changed[position..][..known.len()].copy_from_slice(unknown.as_bytes());
+        let error = ModelFile::decode(&changed, &device).unwrap_err();
+        assert!(error.contains(reason), "{error}");
+    }
+    for (name, array, reason) in [
+        ("extra", Array::new(&[1], &[0.0]), "unknown tensor"),
+        ("weight", Array::new(&[0, 3], &[]), "shape [0, 3]"),
+        (
+            "hidden_bias",
+            Array::new(&[1], &[0.0]),
+            "expected 3 hidden biases",
+        ),
+        ("hidden_bias", Array::new(&[3], &[f32::NAN; 3]), "NaN"),
+    ] {
+        let (metadata, mut arrays) = container::decode(&bytes).unwrap();
+        arrays.insert(name.into(), array);
+        let error =
+            ModelFile::decode(&container::encode(metadata, &arrays).unwrap(), &device).unwrap_err();
+        assert!(error.contains(reason), "{error}");
+    }
+}
+
+#[test]
+fn a_failed_save_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let occupied = folder.path().join("occupied");
+    std::fs::create_dir(&occupied).unwrap();
+    assert!(matches!(
+        model(&default_device()).save(&occupied),
+        Err(Error::Write { .. })
+    ));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn preprocessing_follows_its_definition() {
+    let mut values = [0.0, 127.0, 128.0, 255.0, f32::NAN];
+    Preprocessing::ImageBytes.apply(&mut values);
+    assert_eq!(values[..4], [0.0, 127.0 / 255.0, 128.0 / 255.0, 1.0]);
+    Preprocessing::Threshold { at: 0.5 }.apply(&mut values);
+    assert!(values[..4] == [0.0, 0.0, 1.0, 1.0] && values[4].is_nan());
+}

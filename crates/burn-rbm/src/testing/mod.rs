@@ -1,0 +1,47 @@
+//! What the tests share: a way to run on every backend, and oracles in `f64`.
+
+mod exact;
+mod plain;
+
+use burn::tensor::Device;
+
+pub(crate) use exact::{Exact, states};
+pub(crate) use plain::{Plain, assert_close, gradient_values, parameter_values};
+
+use crate::{Backend, Error};
+
+/// Makes each function a test on every backend that is compiled in.
+macro_rules! on_every_backend {
+    ($($test:ident),+ $(,)?) => {
+        on_every_backend!(@one flex, "flex", Flex, $($test),+);
+        on_every_backend!(@one ndarray, "ndarray", NdArray, $($test),+);
+        on_every_backend!(@one wgpu, "wgpu", Wgpu, $($test),+);
+    };
+    (@one $module:ident, $feature:literal, $backend:ident, $($test:ident),+) => {
+        #[cfg(feature = $feature)]
+        mod $module {
+            $(#[test]
+            fn $test() {
+                if let Some(device) = $crate::testing::device($crate::Backend::$backend) {
+                    super::$test(&device);
+                }
+            })+
+        }
+    };
+}
+
+/// `None` if there is no adapter, unless `RBM_REQUIRE_WGPU` makes that a failure.
+pub(crate) fn device(backend: Backend) -> Option<Device> {
+    match backend.device() {
+        Err(error @ Error::NoAdapter { .. }) if std::env::var_os("RBM_REQUIRE_WGPU").is_none() => {
+            eprintln!("skipped: {error}");
+            None
+        }
+        device => Some(device.unwrap()),
+    }
+}
+
+/// The device of the default backend, for tests of what no backend can change.
+pub(crate) fn default_device() -> Device {
+    Backend::default().device().unwrap()
+}

@@ -1,0 +1,87 @@
+//! The trainer's settings.
+
+use burn::config::Config;
+use serde::{Deserialize, Serialize};
+
+use super::{EarlyStopping, Schedule, Trainer};
+use crate::contrastive::Estimator;
+use crate::error::{require, require_some};
+use crate::{Measure, Sampler};
+
+/// What training does with values between 0 and 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Inputs {
+    /// It uses them as they are.
+    Given,
+    /// It takes them as probabilities, and draws zeros and ones afresh for every batch.
+    Sampled,
+}
+
+/// Configures a [`Trainer`]. The defaults are CD-1 with plain SGD.
+#[derive(Config, Debug)]
+pub struct TrainerConfig {
+    /// Passes over the data.
+    #[config(default = 10)]
+    pub(super) epochs: usize,
+    /// Rows a step. The last batch of an epoch may be shorter, and is averaged over its own rows.
+    #[config(default = 10)]
+    pub(super) batch_size: usize,
+    /// The learning rate at the first step.
+    #[config(default = 0.1)]
+    pub(super) learning_rate: f64,
+    /// How the learning rate changes over the run.
+    #[config(default = "Schedule::Constant")]
+    pub(super) schedule: Schedule,
+    /// SGD's momentum, from 0 to below 1: `v = momentum·v + g`, then `θ −= rate·v`.
+    #[config(default = 0.0)]
+    pub(super) momentum: f64,
+    /// Where the chains of the negative phase start.
+    #[config(default = "Sampler::Cd")]
+    sampler: Sampler,
+    /// The `k` of CD-k.
+    #[config(default = 1)]
+    gibbs_steps: usize,
+    /// What to do with values between 0 and 1.
+    #[config(default = "Inputs::Given")]
+    pub(super) inputs: Inputs,
+    /// The figure to report after each epoch, and to stop on.
+    #[config(default = "Measure::CrossEntropy")]
+    pub(super) measure: Measure,
+    /// When to give up on improving the measure on validation data.
+    pub(super) early_stopping: Option<EarlyStopping>,
+    /// The seed of the shuffling and the sampling.
+    #[config(default = 0)]
+    pub(super) seed: u64,
+}
+
+impl TrainerConfig {
+    /// Checks the settings and makes the trainer.
+    pub fn init<'a>(&self) -> crate::Result<Trainer<'a>> {
+        let Self {
+            learning_rate: rate,
+            momentum,
+            ..
+        } = *self;
+        require_some("the number of epochs", self.epochs)?;
+        require_some("the batch size", self.batch_size)?;
+        require(
+            rate > 0.0 && (rate as f32).is_finite(),
+            "the learning rate",
+            "finite and above 0",
+            rate,
+        )?;
+        require(
+            (0.0..1.0).contains(&momentum),
+            "the momentum",
+            "from 0 to below 1",
+            momentum,
+        )?;
+        self.early_stopping.map(EarlyStopping::check).transpose()?;
+        Ok(Trainer::new(
+            self.clone(),
+            Estimator::new(self.sampler, self.gibbs_steps, self.seed)?,
+        ))
+    }
+}

@@ -1,0 +1,92 @@
+//! What a run tells its caller.
+
+use std::time::Duration;
+
+use crate::Rbm;
+
+/// News for [`Trainer::with_callback`](super::Trainer::with_callback).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// A step is done.
+    #[non_exhaustive]
+    Step {
+        /// The steps so far.
+        done: u64,
+        /// The steps of the whole run, unless it stops early.
+        total: u64,
+    },
+    /// An epoch is done.
+    Epoch(&'a Epoch),
+}
+
+/// The figures at the end of an epoch.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// Its number, from 1.
+    pub number: usize,
+    /// The steps since the run began.
+    pub steps: u64,
+    /// The time since the run began.
+    pub elapsed: Duration,
+    /// The learning rate of its last step.
+    pub learning_rate: f64,
+    /// The [`Measure`](crate::Measure) on a fixed sample of up to 1,000 training rows.
+    pub train: f64,
+    /// The measure on the validation data, if there is any.
+    pub validation: Option<f64>,
+    /// Each regularizer's name and its penalty `λ·Ω` on that sample.
+    pub penalties: Vec<(String, f64)>,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// It ran all its epochs.
+    Finished,
+    /// [`EarlyStopping`](super::EarlyStopping) ended it.
+    Early,
+    /// The callback ended it.
+    Interrupted,
+    /// It diverged. Such a run is found only inside [`Error::Diverged`](crate::Error::Diverged).
+    Diverged,
+}
+
+/// The outcome of [`Trainer::fit`](super::Trainer::fit).
+#[derive(Clone, Debug)]
+pub struct Trained {
+    pub(super) model: Rbm,
+    pub(super) model_epoch: usize,
+    pub(super) history: Vec<Epoch>,
+    pub(super) stop: Stop,
+}
+
+impl Trained {
+    /// The best model under early stopping; otherwise the last.
+    pub fn model(&self) -> &Rbm {
+        &self.model
+    }
+
+    /// [`model`](Self::model), without the rest.
+    pub fn into_model(self) -> Rbm {
+        self.model
+    }
+
+    /// The epoch that the model is from; 0 stands for the model that training began with.
+    pub fn model_epoch(&self) -> usize {
+        self.model_epoch
+    }
+
+    /// Every epoch's figures. An epoch that was interrupted counts as a short one.
+    pub fn history(&self) -> &[Epoch] {
+        &self.history
+    }
+
+    /// Why the run ended.
+    pub fn stop(&self) -> Stop {
+        self.stop
+    }
+}

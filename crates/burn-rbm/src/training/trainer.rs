@@ -1,0 +1,101 @@
+//! The trainer, as users put it together.
+
+use std::ops::ControlFlow;
+
+use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
+use burn::optim::ModuleOptimizer;
+
+use super::run::Run;
+use super::{Progress, Trained, TrainerConfig};
+use crate::contrastive::Estimator;
+use crate::primitives::with_primitives;
+use crate::regularizer::Regularizer;
+use crate::{Error, Examples, Rbm, Result};
+
+type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
+
+/// Trains an [`Rbm`] by contrastive divergence. Make one with [`TrainerConfig::init`].
+///
+/// On the CPU, one seed gives the same weights to the bit, whatever the number of threads.
+#[must_use]
+pub struct Trainer<'a> {
+    pub(super) config: TrainerConfig,
+    pub(super) estimator: Estimator,
+    pub(super) validation: Option<&'a dyn Examples>,
+    pub(super) optimizer: Option<ModuleOptimizer>,
+    pub(super) scheduler: Option<ModuleLrScheduler>,
+    pub(super) callback: Callback<'a>,
+}
+
+impl<'a> Trainer<'a> {
+    pub(super) fn new(config: TrainerConfig, estimator: Estimator) -> Self {
+        let callback: Callback<'a> = Box::new(|_| ControlFlow::Continue(()));
+        Self {
+            config,
+            estimator,
+            validation: None,
+            optimizer: None,
+            scheduler: None,
+            callback,
+        }
+    }
+
+    /// Adds a penalty.
+    pub fn with_regularizer(mut self, regularizer: impl Regularizer + 'static) -> Self {
+        self.estimator.regularizers.push(Box::new(regularizer));
+        self
+    }
+
+    /// Measures the model on this data after each epoch.
+    pub fn with_validation(self, data: &'a dyn Examples) -> Self {
+        Self {
+            validation: Some(data),
+            ..self
+        }
+    }
+
+    /// Uses one of burn's optimizers in place of the configured SGD and its momentum. The
+    /// optimizer needs each gradient whole, so a step takes several times as long on the CPU.
+    pub fn with_optimizer(self, optimizer: impl Into<ModuleOptimizer>) -> Self {
+        Self {
+            optimizer: Some(optimizer.into()),
+            ..self
+        }
+    }
+
+    /// Uses one of burn's schedulers in place of the configured rate and schedule. It is stepped
+    /// once a batch.
+    pub fn with_scheduler(self, scheduler: impl Into<ModuleLrScheduler>) -> Self {
+        Self {
+            scheduler: Some(scheduler.into()),
+            ..self
+        }
+    }
+
+    /// Calls `callback` after each step and each epoch. `ControlFlow::Break` ends the run.
+    pub fn with_callback(self, callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a) -> Self {
+        Self {
+            callback: Box::new(callback),
+            ..self
+        }
+    }
+
+    /// Trains `rbm` on `data`, in `f32` on the model's device.
+    ///
+    /// # Errors
+    ///
+    /// Data that [`Rbm::check`] refuses is refused before the first step. A run whose parameters
+    /// grow without bound ends in [`Error::Diverged`], which holds the last good model.
+    pub fn fit(self, rbm: Rbm, data: &dyn Examples) -> Result<Trained> {
+        rbm.check(data)?;
+        match self.validation {
+            Some(validation) => rbm.check(validation)?,
+            None if self.config.early_stopping.is_some() => return Err(Error::NoValidation),
+            None => {}
+        }
+        with_primitives!(&rbm.device().without_autodiff(), |ops| Run::new(
+            self, ops, rbm, data
+        )?
+        .finish())
+    }
+}

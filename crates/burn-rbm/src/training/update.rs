@@ -1,0 +1,80 @@
+//! Applying a gradient.
+
+use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
+use burn::module::ParamId;
+use burn::optim::ModuleOptimizer;
+
+use crate::Rbm;
+use crate::contrastive::into_params;
+use crate::model::{Machine, Parameters};
+use crate::primitives::{Gradient, Primitives};
+
+/// The parameters' paths in the module, by which a scheduler may pick their rates.
+const PATHS: Parameters<&str> = Parameters {
+    weight: "weight",
+    visible_bias: "visible_bias",
+    hidden_bias: "hidden_bias",
+};
+
+pub(super) enum Update<M> {
+    /// SGD, in place and without forming the gradient.
+    Sgd {
+        momentum: f32,
+        velocities: Parameters<Option<M>>,
+        ids: Parameters<ParamId>,
+    },
+    /// One of burn's optimizers, which works on a module that the machine then follows.
+    Burn {
+        optimizer: ModuleOptimizer,
+        module: Box<Rbm>,
+    },
+}
+
+impl<M> Update<M> {
+    pub(super) fn sgd<P: Primitives<Matrix = M>>(
+        machine: &Machine<P>,
+        rbm: &Rbm,
+        momentum: f64,
+    ) -> Self {
+        let ops = &machine.ops;
+        let velocities = (machine.parameters.as_ref())
+            .map(|parameter| (momentum > 0.0).then(|| ops.zeros(ops.dims(parameter))));
+        Self::Sgd {
+            momentum: momentum as f32,
+            velocities,
+            ids: rbm.ids(),
+        }
+    }
+
+    pub(super) fn apply<P: Primitives<Matrix = M>>(
+        &mut self,
+        machine: &mut Machine<P>,
+        gradients: Parameters<Gradient<M>>,
+        rates: ModuleLearningRate,
+    ) {
+        match self {
+            Self::Sgd {
+                momentum,
+                velocities,
+                ids,
+            } => {
+                let rates = (ids.as_ref().zip(PATHS))
+                    .map(|(id, path)| rates.lr_from_param(*id, Some(path)));
+                let steps = gradients.zip(rates).zip(velocities.as_mut());
+                for (parameter, ((gradient, rate), velocity)) in
+                    machine.parameters.as_mut().zip(steps).into_array()
+                {
+                    let momentum = velocity.as_mut().map(|velocity| (*momentum, velocity));
+                    machine
+                        .ops
+                        .descend(parameter, &gradient, momentum, rate as f32);
+                }
+            }
+            Self::Burn { optimizer, module } => {
+                let gradients = into_params(&gradients, machine, module);
+                **module = optimizer.step(rates, Rbm::clone(module), gradients);
+                *machine = module.machine(machine.ops.clone());
+            }
+        }
+    }
+}

@@ -1,1 +1,51 @@
-fn main(){}
+//! `rbm`: train and use restricted Boltzmann machines from a terminal.
+
+mod commands;
+mod console;
+mod data;
+mod failure;
+mod files;
+mod pictures;
+mod probing;
+mod run;
+mod runtime;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use console::Console;
+use runtime::Runtime;
+
+/// Train and use restricted Boltzmann machines.
+///
+/// DATA is a file (CSV, NPY, NPZ or IDX, gzipped or not), an array in one (data.npz:x), or a named
+/// set (mnist:train, mnist:valid, mnist:test; sample:train and so on are 5,000 built-in digits).
+/// MODEL is a model file, or the folder of a run.
+#[derive(Parser)]
+#[command(name = "rbm", version, after_help = "Example:\n  rbm train --out run")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    runtime: Runtime,
+    #[command(flatten)]
+    console: Console,
+}
+
+fn main() -> ExitCode {
+    let Cli {
+        command,
+        runtime,
+        console,
+    } = Cli::parse();
+    match command.run(runtime, console) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console.error(&error);
+            failure::exit_code(&error)
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! `rbm import`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use burn_rbm::burn::Tensor;
+use burn_rbm::burn::tensor::{Device, TensorData};
+use burn_rbm::{ModelFile, Rbm};
+
+use crate::console::Console;
+use crate::data::{Origin, Reader, TableFlags};
+use crate::files::{Written, protect_inputs};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Layout {
+    VisibleByHidden,
+    /// As in scikit-learn's components_ and PyTorch's nn.Linear
+    HiddenByVisible,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Import {
+    /// The weight matrix, either way round
+    #[arg(long, value_name = "DATA")]
+    weight: Origin,
+    /// The visible biases, as a row or a column
+    #[arg(long, value_name = "DATA")]
+    visible_bias: Origin,
+    /// The hidden biases, as a row or a column
+    #[arg(long, value_name = "DATA")]
+    hidden_bias: Origin,
+    /// Which way round the weights are [default: as the biases say; visible-by-hidden if square]
+    #[arg(long)]
+    layout: Option<Layout>,
+    /// The model file to write
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+}
+
+impl Import {
+    pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
+        protect_inputs(
+            &self.out,
+            [&self.weight, &self.visible_bias, &self.hidden_bias]
+                .into_iter()
+                .filter_map(Origin::path),
+        )?;
+        let reader = Reader::new(&TableFlags::default(), console);
+        let matrix = |origin| -> Result<Tensor<2>> {
+            let matrix = reader.dataset(origin)?.into_matrix();
+            Ok(Tensor::from_data(
+                TensorData::new(matrix.to_vec(), [matrix.rows(), matrix.columns()]),
+                device,
+            ))
+        };
+        let bias = |origin| -> Result<Tensor<1>> {
+            let bias = matrix(origin)?;
+            match bias.dims() {
+                [1, length] | [length, 1] => Ok(bias.reshape([length])),
+                [rows, columns] => {
+                    bail!("{origin} is {rows} × {columns}, but a bias is one row or one column")
+                }
+            }
+        };
+        let (weight, visible_bias, hidden_bias) = (
+            matrix(&self.weight)?,
+            bias(&self.visible_bias)?,
+            bias(&self.hidden_bias)?,
+        );
+
+        let ([visible], [hidden], [rows, columns]) =
+            (visible_bias.dims(), hidden_bias.dims(), weight.dims());
+        if self.layout.is_none() && visible == hidden {
+            console.warn("the weights are square and taken as visible × hidden; scikit-learn's need --layout hidden-by-visible");
+        }
+        let evident = if rows == visible {
+            Layout::VisibleByHidden
+        } else {
+            Layout::HiddenByVisible
+        };
+        let weight = match self.layout.unwrap_or(evident) {
+            Layout::VisibleByHidden => weight,
+            Layout::HiddenByVisible => weight.transpose(),
+        };
+        if weight.dims() != [visible, hidden] {
+            bail!(
+                "{} is {rows} × {columns}, which does not fit {visible} visible and {hidden} hidden biases",
+                self.weight
+            );
+        }
+        ModelFile::new(Rbm::from_parameters(weight, visible_bias, hidden_bias)?).save(&self.out)?;
+        console.result(&Written::new(
+            &self.out,
+            format!("a {visible} × {hidden} RBM"),
+        ))
+    }
+}

@@ -1,0 +1,75 @@
+//! The subcommands.
+
+mod apply;
+mod evaluate;
+mod export;
+mod import;
+mod model_and_data;
+mod plot;
+mod presets;
+mod probe;
+mod train;
+
+use anyhow::Result;
+
+use crate::console::Console;
+use crate::runtime::Runtime;
+use apply::Output;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Train an RBM
+    #[command(
+        allow_negative_numbers = true,
+        after_help = "Example:\n  rbm train mnist:train --hidden 256 --out run"
+    )]
+    Train(Box<train::Train>),
+    /// List the presets, or print one as a config file
+    #[command(after_help = "Example:\n  rbm presets plain > my.toml")]
+    Presets(presets::Presets),
+    /// Write each row's features: the hidden probabilities
+    #[command(after_help = "Example:\n  rbm transform run sample:test --out features.npy")]
+    Transform(apply::Apply),
+    /// Write each row's reconstruction from its features
+    #[command(after_help = "Example:\n  rbm reconstruct run sample:test --out digits.npy")]
+    Reconstruct(apply::Apply),
+    /// Write each row's free energy; lower is likelier
+    #[command(after_help = "Example:\n  rbm score run sample:test --out scores.csv")]
+    Score(apply::Apply),
+    /// Measure a model on data
+    #[command(after_help = "Example:\n  rbm evaluate run sample:test --json")]
+    Evaluate(evaluate::Evaluate),
+    /// Fit logistic regression to the features, and to the raw inputs beside them
+    #[command(after_help = "Example:\n  rbm probe run train.csv test.csv --label-column species")]
+    Probe(Box<probe::Probe>),
+    /// Draw a model's filters
+    #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
+    Plot(plot::Plot),
+    /// Make a model file from parameters that were trained elsewhere
+    #[command(
+        after_help = "Example:\n  rbm import --weight w.npy --visible-bias b.npy --hidden-bias c.npy --out model.safetensors"
+    )]
+    Import(import::Import),
+    /// Write a model's parameters for NumPy
+    #[command(after_help = "Example:\n  rbm export run --out parameters.npz")]
+    Export(export::Export),
+}
+
+impl Command {
+    pub(crate) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
+        match self {
+            Self::Train(command) => command.run(runtime, console),
+            Self::Presets(command) => command.run(console),
+            Self::Transform(command) => command.run(Output::Features, &runtime.start()?, console),
+            Self::Reconstruct(command) => {
+                command.run(Output::Reconstruction, &runtime.start()?, console)
+            }
+            Self::Score(command) => command.run(Output::FreeEnergy, &runtime.start()?, console),
+            Self::Evaluate(command) => command.run(&runtime.start()?, console),
+            Self::Probe(command) => command.run(&runtime.start()?, console),
+            Self::Plot(command) => command.run(&runtime.start()?, console),
+            Self::Import(command) => command.run(&runtime.start()?, console),
+            Self::Export(command) => command.run(&runtime.start()?, console),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! `rbm presets`.
+
+use std::fmt;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::settings::Preset;
+
+#[derive(clap::Args)]
+pub(crate) struct Presets {
+    /// The preset to print
+    name: Option<Preset>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    name: String,
+    description: &'static str,
+    settings: toml::Table,
+    #[serde(skip)]
+    text: &'static str,
+}
+
+#[derive(Serialize)]
+struct List(Vec<Entry>);
+
+impl Presets {
+    pub(super) fn run(self, console: Console) -> Result<()> {
+        let entry = |&preset: &Preset| -> Result<Entry> {
+            let text = preset.text();
+            Ok(Entry {
+                name: preset.name(),
+                description: preset.description(),
+                settings: text.parse()?,
+                text,
+            })
+        };
+        match self.name {
+            Some(preset) => console.result(&entry(&preset)?),
+            None => console.result(&List(
+                Preset::value_variants()
+                    .iter()
+                    .map(entry)
+                    .collect::<Result<_>>()?,
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Without the name, `--config` would lay these settings over the default preset's.
+        write!(formatter, "{}preset = {:?}", self.text, self.name)
+    }
+}
+
+impl fmt::Display for List {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0
+            .iter()
+            .try_for_each(|entry| writeln!(formatter, "{:<10} {}", entry.name, entry.description))
+    }
+}

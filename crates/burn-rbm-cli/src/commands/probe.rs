@@ -1,0 +1,74 @@
+//! `rbm probe`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use burn_rbm::burn::tensor::Device;
+use burn_rbm_data::Split;
+
+use crate::console::Console;
+use crate::data::{Origin, Reader, RowRange, TableFlags};
+use crate::files::load_model;
+use crate::probing;
+
+#[derive(clap::Args)]
+pub(crate) struct Probe {
+    /// A model file, or the folder of a run
+    model: PathBuf,
+    /// The data to fit the classifier to
+    train: Origin,
+    /// The data to measure it on
+    test: Origin,
+    /// The data that chooses the L2 weight [default: that of a named set, else a tenth of TRAIN]
+    #[arg(long, value_name = "DATA")]
+    valid: Option<Origin>,
+    /// Labels for TRAIN
+    #[arg(long, value_name = "DATA")]
+    labels: Option<Origin>,
+    /// Labels for --valid
+    #[arg(long, value_name = "DATA", requires = "valid")]
+    valid_labels: Option<Origin>,
+    /// Labels for TEST
+    #[arg(long, value_name = "DATA")]
+    test_labels: Option<Origin>,
+    /// Use only these rows of TRAIN, counted from 0 and without END
+    #[arg(long, value_name = "START..END")]
+    rows: Option<RowRange>,
+    /// The seed that picks the tenth of TRAIN
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+impl Probe {
+    pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
+        let (model, reader) = (
+            load_model(&self.model, device)?,
+            Reader::new(&self.table, console),
+        );
+        let read = |origin: &Origin, labels: &Option<Origin>, flag: &str, rows| {
+            let input = reader
+                .input(origin, labels.as_ref(), rows)?
+                .prepare(&model, console)?;
+            if input.dataset().labels().is_none() {
+                bail!("{origin} has no labels; give them with {flag} or --label-column");
+            }
+            Ok(input)
+        };
+        let train = read(&self.train, &self.labels, "--labels", self.rows)?;
+        let valid = self.valid.or_else(|| self.train.companion(Split::Valid));
+        let valid = valid
+            .map(|valid| read(&valid, &self.valid_labels, "--valid-labels", None))
+            .transpose()?;
+        let test = read(&self.test, &self.test_labels, "--test-labels", None)?;
+        console.result(&probing::compare(
+            model.rbm(),
+            &train,
+            valid.as_ref(),
+            Some(&test),
+            self.seed,
+            console,
+        )?)
+    }
+}

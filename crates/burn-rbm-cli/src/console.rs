@@ -1,0 +1,64 @@
+//! Results go to standard output; everything else goes to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub(crate) struct Console {
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print no progress and no notes; warnings and errors still appear
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+impl Console {
+    pub(crate) fn is_quiet(self) -> bool {
+        self.quiet
+    }
+
+    /// Prints a command's result. A reader that has gone away is no error.
+    pub(crate) fn result(self, result: &(impl Serialize + Display)) -> Result<()> {
+        let text = if self.json {
+            serde_json::to_string_pretty(result)?
+        } else {
+            result.to_string()
+        };
+        match writeln!(io::stdout(), "{}", text.trim_end()) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            outcome => outcome.context("cannot write to standard output"),
+        }
+    }
+
+    pub(crate) fn progress(self, message: impl Display) {
+        if !self.quiet {
+            say(message);
+        }
+    }
+
+    pub(crate) fn note(self, message: impl Display) {
+        self.progress(format_args!("note: {message}"));
+    }
+
+    pub(crate) fn warn(self, message: impl Display) {
+        say(format_args!("warning: {message}"));
+    }
+
+    pub(crate) fn error(self, error: &anyhow::Error) {
+        say(format_args!("error: {error:#}"));
+    }
+}
+
+/// One line, whatever the message holds. If standard error is closed there is nobody to tell.
+fn say(message: impl Display) {
+    let _ = writeln!(
+        io::stderr(),
+        "{}",
+        message.to_string().replace(char::is_control, " ")
+    );
+}

@@ -1,0 +1,13 @@
+//! From DATA arguments to rows that a model takes.
+
+mod input;
+mod origin;
+mod reader;
+mod row_range;
+mod sample;
+mod scaling;
+
+pub(crate) use input::Input;
+pub(crate) use origin::Origin;
+pub(crate) use reader::{Reader, TableFlags};
+pub(crate) use row_range::RowRange;

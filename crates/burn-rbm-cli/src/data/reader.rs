@@ -1,0 +1,113 @@
+//! Reading a DATA argument as the flags say.
+
+use anyhow::{Context, Result, anyhow};
+use burn_rbm_data::{Dataset, Header, Labels, ReadOptions, Store};
+use serde::{Deserialize, Serialize};
+
+use super::{Input, Origin, RowRange, sample};
+use crate::console::Console;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum HasHeader {
+    Yes,
+    No,
+}
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[command(next_help_heading = "Tables")]
+pub(crate) struct TableFlags {
+    /// The column that holds the labels: a name, a position from 1, or `last`
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// The column that names the rows; it is carried through to CSV output
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
+    /// Whether the first row holds the columns' names [default: detected]
+    #[arg(long)]
+    header: Option<HasHeader>,
+}
+
+pub(crate) struct Reader {
+    options: ReadOptions,
+    store: Store,
+    console: Console,
+}
+
+impl Reader {
+    pub(crate) fn new(flags: &TableFlags, console: Console) -> Self {
+        let store = Store::from_env()
+            .on_download(move |url| console.note(format_args!("downloading {url}")));
+        let mut options = ReadOptions::default()
+            .with_store(store.clone())
+            .with_header(match flags.header {
+                Some(HasHeader::Yes) => Header::Present,
+                Some(HasHeader::No) => Header::Absent,
+                None => Header::Detect,
+            });
+        if let Some(name) = &flags.label_column {
+            options = options.with_label_column(name);
+        }
+        if let Some(name) = &flags.id_column {
+            options = options.with_id_column(name);
+        }
+        Self {
+            options,
+            store,
+            console,
+        }
+    }
+
+    /// The data with its labels, cut to `rows`, and not yet preprocessed.
+    pub(crate) fn input(
+        &self,
+        origin: &Origin,
+        labels: Option<&Origin>,
+        rows: Option<RowRange>,
+    ) -> Result<Input> {
+        let mut dataset = self.dataset(origin)?;
+        if let Some(labels) = labels {
+            let given = self.labels(labels, dataset.matrix().rows())?;
+            dataset = dataset
+                .with_labels(given)
+                .with_context(|| format!("{labels} does not fit {origin}"))?;
+        }
+        let mut first_row = 0;
+        if let Some(rows) = rows {
+            let rows = rows
+                .within(dataset.matrix().rows())
+                .with_context(|| origin.to_string())?;
+            first_row = rows.start;
+            dataset = dataset.select(&rows.collect::<Vec<_>>());
+        }
+        Ok(Input::new(origin.to_string(), dataset, first_row))
+    }
+
+    pub(crate) fn dataset(&self, origin: &Origin) -> Result<Dataset> {
+        let dataset = match origin {
+            Origin::Sample(split) => sample::load(*split)?,
+            Origin::Source(source) => burn_rbm_data::read(source, &self.options)?,
+        };
+        dataset
+            .notices()
+            .iter()
+            .for_each(|notice| self.console.note(notice));
+        Ok(dataset)
+    }
+
+    fn labels(&self, origin: &Origin, rows: usize) -> Result<Labels> {
+        match origin {
+            Origin::Sample(split) => (sample::load(*split)?.labels().cloned())
+                .ok_or_else(|| anyhow!("{origin} has no labels")),
+            Origin::Source(source) => {
+                // The table flags describe the data, and not a file of labels.
+                let options = ReadOptions::default().with_store(self.store.clone());
+                Ok(burn_rbm_data::read_labels(
+                    source,
+                    &options.with_expected_rows(rows),
+                )?)
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Learning curves.
+
+use anyhow::Result;
+use burn_rbm::Epoch;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+const PANEL: (u32, u32) = (720, 400);
+/// From Okabe and Ito's palette, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 4] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+];
+
+struct Curve<'a> {
+    name: &'a str,
+    points: Vec<(f64, f64)>,
+}
+
+impl<'a> Curve<'a> {
+    fn new(name: &'a str, history: &[Epoch], value: impl Fn(&Epoch) -> Option<f64>) -> Self {
+        let points = history
+            .iter()
+            .filter_map(|epoch| Some((epoch.number as f64, value(epoch)?)));
+        Self {
+            name,
+            points: points.filter(|(_, value)| value.is_finite()).collect(),
+        }
+    }
+}
+
+/// The measure by epoch, and below it the penalties if there are any.
+pub(crate) fn curves_svg(history: &[Epoch], measure: &str) -> Result<String> {
+    let fit = vec![
+        Curve::new("training", history, |epoch| Some(epoch.train)),
+        Curve::new("validation", history, |epoch| epoch.validation),
+    ];
+    let names = history
+        .first()
+        .into_iter()
+        .flat_map(|epoch| &epoch.penalties);
+    let penalties: Vec<_> = (names.enumerate())
+        .map(|(index, (name, _))| {
+            Curve::new(name, history, |epoch| Some(epoch.penalties.get(index)?.1))
+        })
+        .collect();
+    let mut panels = vec![(measure, fit), ("penalty", penalties)];
+    panels.retain(|(_, curves)| !curves.is_empty());
+
+    let mut svg = String::new();
+    {
+        let size = (PANEL.0, PANEL.1 * panels.len() as u32);
+        let picture = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+        picture.fill(&WHITE)?;
+        for (area, (title, curves)) in picture.split_evenly((panels.len(), 1)).iter().zip(&panels) {
+            panel(area, title, curves, history.len())?;
+        }
+        picture.present()?;
+    }
+    Ok(svg)
+}
+
+fn panel(
+    area: &DrawingArea<SVGBackend<'_>, Shift>,
+    title: &str,
+    curves: &[Curve<'_>],
+    epochs: usize,
+) -> Result<()> {
+    let values = || {
+        curves
+            .iter()
+            .flat_map(|curve| &curve.points)
+            .map(|&(_, value)| value)
+    };
+    let (low, high) = (
+        values().reduce(f64::min).unwrap_or(0.0),
+        values().reduce(f64::max).unwrap_or(1.0),
+    );
+    // A flat curve still needs an axis of some length.
+    let margin = (0.05 * (high - low)).max(1e-3 * high.abs()).max(1e-9);
+    let mut chart = ChartBuilder::on(area)
+        .margin(16)
+        .x_label_area_size(44)
+        .y_label_area_size(72)
+        .build_cartesian_2d(0.0..epochs.max(1) as f64 + 0.5, low - margin..high + margin)?;
+    (chart.configure_mesh())
+        .x_desc("epoch")
+        .y_desc(title)
+        .x_labels(10.min(epochs + 2))
+        .x_label_formatter(&|epoch| format!("{epoch}"))
+        .label_style(("sans-serif", 16))
+        .light_line_style(TRANSPARENT)
+        .draw()?;
+    for (curve, colour) in curves
+        .iter()
+        .filter(|curve| !curve.points.is_empty())
+        .zip(COLOURS.into_iter().cycle())
+    {
+        let style = colour.filled().stroke_width(2);
+        (chart.draw_series(LineSeries::new(curve.points.iter().copied(), style).point_size(2))?)
+            .label(curve.name)
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+    }
+    (chart.configure_series_labels())
+        .position(SeriesLabelPosition::UpperRight)
+        .label_font(("sans-serif", 16))
+        .background_style(WHITE.mix(0.8))
+        .draw()?;
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! The linear probe on a model's features, beside the same on the raw inputs.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+
+use anyhow::{Context, Result, anyhow};
+use burn_rbm::{Examples, Labelled, LinearProbeConfig, Rbm};
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::data::Input;
+
+/// Without labelled validation data, this share of the training rows chooses the L2 weight.
+const HOLDOUT: f64 = 0.1;
+
+#[derive(Serialize)]
+pub(crate) struct Comparison {
+    features: Outcome,
+    raw: Outcome,
+}
+
+/// Errors are shares, from 0 to 1.
+#[derive(Serialize)]
+struct Outcome {
+    l2: f64,
+    validation_error: f64,
+    test_error: Option<f64>,
+}
+
+/// The distinct labels, sorted.
+pub(crate) fn label_names(input: &Input) -> Option<Vec<String>> {
+    let names: BTreeSet<&str> = input.dataset().labels()?.iter().collect();
+    Some(names.into_iter().map(str::to_owned).collect())
+}
+
+pub(crate) fn compare(
+    rbm: &Rbm,
+    train: &Input,
+    valid: Option<&Input>,
+    test: Option<&Input>,
+    seed: u64,
+    console: Console,
+) -> Result<Comparison> {
+    let halves;
+    let (train, valid) = match valid.filter(|valid| valid.dataset().labels().is_some()) {
+        Some(valid) => (train, valid),
+        None => {
+            halves = train.hold_out(HOLDOUT, seed)?;
+            (&halves[0], &halves[1])
+        }
+    };
+    let inputs: Vec<&Input> = [train, valid].into_iter().chain(test).collect();
+    let classes = number_classes(&inputs, console)?;
+    let fit = |sets: Vec<&dyn Examples>| -> burn_rbm::Result<Outcome> {
+        let sets = sets
+            .into_iter()
+            .zip(&classes)
+            .map(|(set, classes)| Labelled::new(set, classes));
+        let sets = sets.collect::<Result<Vec<_>, _>>()?;
+        let probe = LinearProbeConfig::new().fit(sets[0], sets[1], &rbm.device())?;
+        let test_error = sets.get(2).map(|test| probe.error(*test)).transpose()?;
+        Ok(Outcome {
+            l2: probe.l2(),
+            validation_error: probe.validation_error(),
+            test_error,
+        })
+    };
+
+    console.progress("fitting a linear classifier to the features");
+    let features = inputs
+        .iter()
+        .map(|input| rbm.features(*input))
+        .collect::<Result<Vec<_>, _>>()?;
+    let features =
+        fit(features.iter().map(|set| set as _).collect()).context("the probe failed")?;
+    console.progress("fitting a linear classifier to the raw inputs");
+    let raw = fit(inputs.iter().map(|&set| set as _).collect()).context("the probe failed")?;
+    Ok(Comparison { features, raw })
+}
+
+/// Each row's class, numbered by the labels of the first input.
+fn number_classes(inputs: &[&Input], console: Console) -> Result<Vec<Vec<usize>>> {
+    let names = label_names(inputs[0]).unwrap_or_default();
+    let numbers: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
+    let classes = |input: &&Input| {
+        let labels = input.dataset().labels().ok_or_else(|| {
+            anyhow!(
+                "{} has no labels; give them with --labels and --test-labels, or --label-column",
+                input.name()
+            )
+        })?;
+        if let Some(unseen) = labels.iter().find(|label| !numbers.contains_key(label)) {
+            console.warn(format_args!(
+                "{} has labels that no training row has, such as {unseen:?}; they count as errors",
+                input.name()
+            ));
+        }
+        Ok(labels
+            .iter()
+            .map(|label| numbers.get(label).copied().unwrap_or(names.len()))
+            .collect())
+    };
+    inputs.iter().map(classes).collect()
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = |share: f64| format!("{:.2}%", 100.0 * share);
+        writeln!(
+            formatter,
+            "linear classifier on   test error   validation error   L2 weight"
+        )?;
+        for (name, outcome) in [
+            ("learned features", &self.features),
+            ("raw inputs", &self.raw),
+        ] {
+            let test = outcome.test_error.map_or("-".to_owned(), percent);
+            writeln!(
+                formatter,
+                "  {name:<18} {test:>12} {:>18} {:>11}",
+                percent(outcome.validation_error),
+                outcome.l2
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! The progress bar, and Ctrl-C.
+
+use std::io::IsTerminal;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+use burn_rbm::{Epoch, Measure, Progress};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::measure_names;
+use crate::console::Console;
+
+/// While this is set, Ctrl-C clears it and training winds up. At any other time Ctrl-C exits.
+static TRAINING: AtomicBool = AtomicBool::new(false);
+
+/// A bar on a terminal, and a line an epoch anywhere else.
+pub(crate) struct Watcher {
+    bar: Option<ProgressBar>,
+    console: Console,
+    epochs: usize,
+    measure: Measure,
+}
+
+impl Watcher {
+    pub(crate) fn start(epochs: usize, measure: Measure, console: Console) -> Result<Self> {
+        TRAINING.store(true, Ordering::Relaxed);
+        // Without the handler, Ctrl-C ends the process as usual; that is no reason not to train.
+        let _ = ctrlc::set_handler(|| {
+            if !TRAINING.swap(false, Ordering::Relaxed) {
+                std::process::exit(1);
+            }
+        });
+        let style =
+            ProgressStyle::with_template("{bar:24} {percent:>3}% {eta:>3} left  {wide_msg}")?;
+        let shown = !console.is_quiet() && std::io::stderr().is_terminal();
+        let bar = shown.then(|| ProgressBar::no_length().with_style(style));
+        Ok(Self {
+            bar,
+            console,
+            epochs,
+            measure,
+        })
+    }
+
+    pub(crate) fn report(&self, progress: Progress<'_>) -> ControlFlow<()> {
+        match (progress, &self.bar) {
+            (Progress::Step { done, total, .. }, Some(bar)) => {
+                if done == 1 {
+                    bar.set_length(total);
+                }
+                bar.set_position(done);
+            }
+            (Progress::Epoch(epoch), Some(bar)) => bar.set_message(self.describe(epoch)),
+            (Progress::Epoch(epoch), None) => self.console.progress(self.describe(epoch)),
+            _ => {}
+        }
+        if TRAINING.load(Ordering::Relaxed) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    }
+
+    fn describe(&self, epoch: &Epoch) -> String {
+        let name = measure_names(self.measure).0.replace('_', " ");
+        let validation = epoch
+            .validation
+            .map(|value| format!(", validation {value:.2}"));
+        format!(
+            "epoch {}/{}: {name} {:.2}{}",
+            epoch.number,
+            self.epochs,
+            epoch.train,
+            validation.unwrap_or_default()
+        )
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        TRAINING.store(false, Ordering::Relaxed);
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

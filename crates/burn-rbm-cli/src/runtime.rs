@@ -1,0 +1,57 @@
+//! The backend and the threads.
+
+use std::num::NonZeroUsize;
+
+use anyhow::{Context, Result};
+use burn_rbm::Backend;
+use burn_rbm::burn::tensor::Device;
+use serde::{Deserialize, Serialize};
+
+use crate::failure::wrong_call;
+
+const MOST_THREADS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BackendName {
+    Flex,
+    Ndarray,
+    Wgpu,
+    Cuda,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub(crate) struct Runtime {
+    /// The burn backend; each is a cargo feature [default: flex]
+    #[arg(long, global = true)]
+    pub(crate) backend: Option<BackendName>,
+    /// The most CPU threads to use; results do not depend on it [default: every core]
+    #[arg(long, global = true, value_name = "N")]
+    pub(crate) threads: Option<usize>,
+}
+
+impl Runtime {
+    pub(crate) fn backend(self) -> Backend {
+        match self.backend {
+            Some(BackendName::Flex) => Backend::Flex,
+            Some(BackendName::Ndarray) => Backend::NdArray,
+            Some(BackendName::Wgpu) => Backend::Wgpu,
+            Some(BackendName::Cuda) => Backend::Cuda,
+            None => Backend::default(),
+        }
+    }
+
+    /// Limits the threads and opens the device. Call it once.
+    pub(crate) fn start(self) -> Result<Device> {
+        if let Some(count) = self.threads {
+            let threads = NonZeroUsize::new(count).filter(|_| count <= MOST_THREADS);
+            burn_rbm::set_threads(threads.ok_or_else(|| {
+                wrong_call!("--threads must be from 1 to {MOST_THREADS}, not {count}")
+            })?);
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
+            pool.build_global().context("cannot start the threads")?;
+        }
+        Ok(self.backend().device()?)
+    }
+}

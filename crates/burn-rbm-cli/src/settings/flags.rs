@@ -1,0 +1,119 @@
+//! The flags of `rbm train`, which are also the keys of a config file.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Preset;
+use super::choices::{Binarize, SamplerName, ScheduleName, StopOn, Visible};
+use super::penalty::Penalty;
+use crate::data::{Origin, RowRange, TableFlags};
+use crate::runtime::BackendName;
+
+/// One layer of settings, any of which may be missing.
+#[derive(Debug, Default, clap::Args, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct TrainFlags {
+    /// The training data [default: sample:train, the built-in digits]
+    data: Option<Origin>,
+    /// The folder for the model, its config.toml, history.csv and pictures
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The settings to start from; `rbm presets` lists them [default: features]
+    #[arg(long, value_name = "NAME")]
+    pub(super) preset: Option<Preset>,
+    /// Continue from this model's parameters
+    #[arg(long, value_name = "MODEL")]
+    pub(super) init: Option<PathBuf>,
+    /// The seed of the weights, the shuffling and the sampling [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Validation data [default: that of a named set]
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    valid: Option<Origin>,
+    /// Test data, for the probe [default: that of a named set]
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    test: Option<Origin>,
+    /// Labels for the training data; with labels, the run ends with a linear probe
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    labels: Option<Origin>,
+    /// Labels for the validation data
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    valid_labels: Option<Origin>,
+    /// Labels for the test data
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    test_labels: Option<Origin>,
+    /// Use only these training rows, counted from 0 and without END
+    #[arg(long, value_name = "START..END", help_heading = "Data")]
+    rows: Option<RowRange>,
+    /// Validate on this random share of the training rows [default: 0.1 if --stop-on needs it]
+    #[arg(long, value_name = "SHARE", help_heading = "Data")]
+    holdout: Option<f64>,
+    /// Divide the values by this [default: 255 for image bytes]
+    #[arg(long, value_name = "X", help_heading = "Data")]
+    pub(super) divide_by: Option<f64>,
+    /// Make the values 0 or 1: by a threshold, or by drawing afresh for each batch [default: none]
+    #[arg(long, help_heading = "Data")]
+    pub(super) binarize: Option<Binarize>,
+    /// Values above this become 1; it implies --binarize threshold [default: 0.5]
+    #[arg(long, value_name = "X", help_heading = "Data")]
+    pub(super) threshold: Option<f64>,
+    /// Skip the linear probe
+    #[arg(
+        long,
+        num_args = 0,
+        default_missing_value = "true",
+        help_heading = "Data"
+    )]
+    no_probe: Option<bool>,
+
+    /// The number of hidden units
+    #[arg(long, value_name = "N", help_heading = "Model")]
+    pub(super) hidden: Option<usize>,
+    /// The kind of the visible units
+    #[arg(long, help_heading = "Model")]
+    visible: Option<Visible>,
+    /// Add a penalty: entropy, reconstruction or weight-decay; a LAMBDA of 0 removes one
+    #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Model")]
+    #[serde(deserialize_with = "Penalty::list_or_table")]
+    pub(super) regularizer: Vec<Penalty>,
+
+    /// Start the chains at the batch (cd), or where they stopped (pcd)
+    #[arg(long, help_heading = "Training")]
+    sampler: Option<SamplerName>,
+    /// Gibbs steps for each gradient
+    #[arg(long, value_name = "K", help_heading = "Training")]
+    gibbs_steps: Option<usize>,
+    /// Passes over the data
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    epochs: Option<usize>,
+    /// Rows a step
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    batch_size: Option<usize>,
+    /// The learning rate at the first step
+    #[arg(long, value_name = "R", help_heading = "Training")]
+    learning_rate: Option<f64>,
+    /// How the learning rate falls to zero over the run, if it does
+    #[arg(long, help_heading = "Training")]
+    schedule: Option<ScheduleName>,
+    /// SGD's momentum, from 0 to below 1
+    #[arg(long, value_name = "M", help_heading = "Training")]
+    momentum: Option<f64>,
+    /// Stop when this measure stalls on validation data, and keep the best model
+    #[arg(long, value_name = "MEASURE", help_heading = "Training")]
+    pub(super) stop_on: Option<StopOn>,
+    /// Epochs to wait for a better measure; it implies --stop-on reconstruction [default: 5]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub(super) patience: Option<usize>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    table: TableFlags,
+
+    /// These two are flags of every command; a config file may set them too.
+    #[arg(skip)]
+    pub(super) backend: Option<BackendName>,
+    #[arg(skip)]
+    pub(super) threads: Option<usize>,
+}

@@ -1,0 +1,132 @@
+//! Merging the layers of settings.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use burn_rbm::{ModelFile, Preprocessing};
+use toml::Table;
+
+use super::choices::{Binarize, StopOn};
+use super::penalty::Penalty;
+use super::{Settings, TrainFlags};
+use crate::failure::wrong_call;
+use crate::runtime::Runtime;
+
+/// What the user gave: the config file, then the flags.
+pub(crate) struct Layers {
+    file: TrainFlags,
+    flags: TrainFlags,
+}
+
+impl Layers {
+    pub(crate) fn new(
+        mut flags: TrainFlags,
+        config: Option<&Path>,
+        runtime: Runtime,
+    ) -> Result<Self> {
+        (flags.backend, flags.threads) = (runtime.backend, runtime.threads);
+        let read = |path: &Path| {
+            let text = std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            parse(&text).with_context(|| path.display().to_string())
+        };
+        Ok(Self {
+            file: config.map(read).transpose()?.unwrap_or_default(),
+            flags,
+        })
+    }
+
+    pub(crate) fn runtime(&self) -> Runtime {
+        let Self { file, flags } = self;
+        Runtime {
+            backend: flags.backend.or(file.backend),
+            threads: flags.threads.or(file.threads),
+        }
+    }
+
+    pub(crate) fn init(&self) -> Option<&Path> {
+        self.flags.init.as_deref().or(self.file.init.as_deref())
+    }
+
+    /// The model of `--init`, if there is one, overrides the preset and yields to the user.
+    pub(crate) fn resolve(self, init: Option<&ModelFile>) -> Result<Settings> {
+        let preset = parse(
+            self.flags
+                .preset
+                .or(self.file.preset)
+                .unwrap_or_default()
+                .text(),
+        )?;
+        let (mut table, mut penalties) = (Table::new(), Vec::<Penalty>::new());
+        let mut stop_on = StopOn::None;
+        for mut layer in [
+            preset,
+            init.map(implied_by).unwrap_or_default(),
+            self.file,
+            self.flags,
+        ] {
+            if layer.threshold.is_some() {
+                layer.binarize.get_or_insert(Binarize::Threshold);
+            }
+            if layer.patience.is_some() && stop_on == StopOn::None {
+                layer.stop_on.get_or_insert(StopOn::Reconstruction);
+            }
+            stop_on = layer.stop_on.unwrap_or(stop_on);
+            for penalty in &layer.regularizer {
+                penalties.retain(|earlier| earlier.name() != penalty.name());
+                penalties.push(*penalty);
+            }
+            layer.regularizer.clone_from(&penalties);
+            table.extend(
+                Table::try_from(layer)
+                    .map_err(|error| wrong_call!("a setting cannot be stored: {error}"))?,
+            );
+        }
+        if !table.contains_key("out") {
+            return Err(wrong_call!("name a folder for the run with --out DIR"));
+        }
+        table
+            .try_into::<Settings>()
+            .map_err(|error| wrong_call!("{}", error.message()))?
+            .completed()
+    }
+}
+
+fn parse(text: &str) -> Result<TrainFlags> {
+    let located = |error: toml::de::Error| {
+        let before = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .unwrap_or_default();
+        wrong_call!(
+            "line {}: {}",
+            before.matches('\n').count() + 1,
+            error.message()
+        )
+    };
+    let table: Table = toml::from_str(text).map_err(located)?;
+    // serde cannot refuse unknown keys beside a flattened struct; a key that is lost on the way
+    // through the struct is one.
+    let flags: TrainFlags = toml::from_str(text).map_err(located)?;
+    let known = Table::try_from(&flags)?;
+    match table.keys().find(|key| !known.contains_key(*key)) {
+        Some(key) => Err(wrong_call!(
+            "unknown key {key:?}; the keys are the flags of `rbm train`, such as batch-size"
+        )),
+        None => Ok(flags),
+    }
+}
+
+fn implied_by(model: &ModelFile) -> TrainFlags {
+    let mut flags = TrainFlags::default();
+    flags.hidden = Some(model.rbm().dims()[1]);
+    for step in model.preprocessing() {
+        match *step {
+            Preprocessing::Divide { by } => flags.divide_by = Some(by.into()),
+            Preprocessing::Threshold { at } => flags.threshold = Some(at.into()),
+            Preprocessing::Sample => flags.binarize = Some(Binarize::Sample),
+            _ => {}
+        }
+    }
+    flags
+}

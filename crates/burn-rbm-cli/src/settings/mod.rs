@@ -1,0 +1,13 @@
+//! The settings of a run: flags over a config file over a preset.
+
+mod choices;
+mod flags;
+mod layers;
+mod penalty;
+mod preset;
+mod resolved;
+
+pub(crate) use flags::TrainFlags;
+pub(crate) use layers::Layers;
+pub(crate) use preset::Preset;
+pub(crate) use resolved::Settings;

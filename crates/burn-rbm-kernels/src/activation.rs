@@ -3,6 +3,7 @@
 use crate::elementary::logistic;
 use crate::isa::with_simd;
 use crate::line::WIDTH;
+use crate::pattern::Pattern;
 use crate::{Cpu, Matrix, Noise};
 
 impl Cpu {
@@ -30,7 +31,12 @@ impl Cpu {
     /// 1 where the number from `noise` is below the probability, else 0.
     pub fn bernoulli(self, probs: &Matrix, noise: Noise) -> Matrix {
         let mut out = Matrix::stale(probs.dims());
-        self.for_each(&mut out.blocks(WIDTH), 8 * probs.line_count(), |block| {
+        let mut masks = vec![0; probs.line_count()];
+        let panels = masks.chunks_mut(probs.rows().max(1));
+        let blocks = out.blocks(WIDTH).into_iter();
+        let mut tasks: Vec<_> =
+            (blocks.zip(panels.flat_map(|masks| masks.chunks_mut(WIDTH)))).collect();
+        self.for_each(&mut tasks, 8 * probs.line_count(), |(block, masks)| {
             let probs = &probs.panel(block.panel)[block.rows()];
             let first_column = (block.panel * WIDTH) as u32;
             with_simd!(self.isa(), |_simd| {
@@ -41,9 +47,13 @@ impl Cpu {
                         let uniform = noise.uniform(first_column.wrapping_add(column as u32));
                         *state = if uniform < *prob { 1.0 } else { 0.0 };
                     }
+                    masks[offset] = states.nonzeros();
                 }
             });
         });
-        out
+        out.with_pattern(Pattern {
+            masks,
+            binary: true,
+        })
     }
 }

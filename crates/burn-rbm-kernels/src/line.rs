@@ -25,6 +25,16 @@ impl Line {
         u64::from(halves[0]) | u64::from(halves[1]) << 32
     }
 
+    /// Whether every value is zero or one.
+    #[inline(always)]
+    pub(crate) fn is_binary(&self) -> bool {
+        let mut others = 0u32;
+        for &value in &self.0 {
+            others |= u32::from(value != 0.0) & u32::from(value != 1.0);
+        }
+        others == 0
+    }
+
     /// The sum of the values, taken pairwise.
     #[inline(always)]
     pub(crate) fn total(mut self) -> f32 {

@@ -6,6 +6,7 @@ use crate::Cpu;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH, low_bits};
+use crate::pattern::Pattern;
 
 /// A matrix of `f32`, laid out for the kernels.
 ///
@@ -16,7 +17,7 @@ pub struct Matrix {
     rows: usize,
     columns: usize,
     lines: Buffer,
-    nonzeros: OnceLock<Vec<u64>>,
+    pattern: OnceLock<Pattern>,
 }
 
 /// Consecutive rows of one panel: the share of an output that one task writes.
@@ -80,7 +81,7 @@ impl Matrix {
             rows,
             columns,
             lines: Buffer::stale(rows * columns.div_ceil(WIDTH)),
-            nonzeros: OnceLock::new(),
+            pattern: OnceLock::new(),
         }
     }
 
@@ -117,7 +118,7 @@ impl Matrix {
 
     /// Cuts every panel into blocks of `height` rows, panel by panel.
     pub(crate) fn blocks(&mut self, height: usize) -> Vec<Block<'_>> {
-        self.nonzeros.take();
+        self.pattern.take();
         let mut blocks = Vec::with_capacity(self.panels() * self.rows.div_ceil(height));
         for (panel, lines) in self.lines.chunks_mut(self.rows.max(1)).enumerate() {
             blocks.extend(
@@ -134,20 +135,31 @@ impl Matrix {
         blocks
     }
 
-    /// A mask of the values that are not zero for each line, panel by panel.
-    pub(crate) fn nonzeros(&self, cpu: Cpu) -> &[u64] {
-        self.nonzeros.get_or_init(|| {
+    /// Found on first use, and kept until the values change.
+    pub(crate) fn pattern(&self, cpu: Cpu) -> &Pattern {
+        self.pattern.get_or_init(|| {
             let mut masks = vec![0; self.lines.len()];
-            let mut panels: Vec<_> = masks.chunks_mut(self.rows.max(1)).enumerate().collect();
-            cpu.for_each(&mut panels, self.lines.len(), |(panel, masks)| {
+            let panels = masks.chunks_mut(self.rows.max(1)).enumerate();
+            let mut tasks: Vec<_> = panels.map(|panel| (panel, true)).collect();
+            cpu.for_each(&mut tasks, self.lines.len(), |((panel, masks), binary)| {
                 let real = low_bits(self.width(*panel));
-                with_simd!(cpu.isa(), |_simd| {
+                *binary = with_simd!(cpu.isa(), |_simd| {
+                    let mut binary = true;
                     for (mask, line) in masks.iter_mut().zip(self.panel(*panel)) {
                         *mask = line.nonzeros() & real;
+                        binary = binary && line.is_binary();
                     }
+                    binary
                 });
             });
-            masks
+            let binary = tasks.iter().all(|(_, binary)| *binary);
+            Pattern { masks, binary }
         })
+    }
+
+    /// Spares the search, for a kernel that noted the pattern as it wrote the values.
+    pub(crate) fn with_pattern(mut self, pattern: Pattern) -> Self {
+        self.pattern = pattern.into();
+        self
     }
 }

@@ -1,9 +1,11 @@
 //! Products with the weights, in both directions.
 
 use crate::buffer::Buffer;
-use crate::isa::with_simd;
+use crate::isa::{Target, with_simd};
 use crate::line::{Line, WIDTH};
-use crate::tile::{self, ByRow};
+use crate::matrix::Block;
+use crate::pattern::Pattern;
+use crate::tile::{self, ByRow, Ones};
 use crate::{Cpu, Matrix, transpose};
 
 /// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
@@ -13,17 +15,15 @@ impl Cpu {
     /// `rows · weights`, skipping the zeros of `rows`.
     pub fn product(self, rows: &Matrix, weights: &Matrix) -> Matrix {
         assert_eq!(rows.columns(), weights.rows());
-        let nonzeros = rows.nonzeros(self);
+        let pattern = rows.pattern(self);
         let mut out = Matrix::stale([rows.rows(), weights.columns()]);
         let work = 8 * rows.line_count() * weights.panels();
         self.for_each(&mut out.blocks(HEIGHT), work, |block| {
             with_simd!(self.isa(), |simd| {
                 block.lines.fill(Line::ZERO);
                 for inner in 0..rows.panels() {
-                    let coefficients = ByRow(&rows.panel(inner)[block.rows()]);
-                    let nonzeros = &nonzeros[inner * rows.rows() + block.first_row..];
                     let tile = weights.tile(block.panel, inner);
-                    tile::accumulate(simd, block.lines, coefficients, nonzeros, tile);
+                    add_tile(simd, block, rows, pattern, inner, tile);
                 }
             });
         });
@@ -33,7 +33,7 @@ impl Cpu {
     /// `rows · weightsᵀ`, skipping the zeros of `rows`.
     pub fn product_transposed(self, rows: &Matrix, weights: &Matrix) -> Matrix {
         assert_eq!(rows.columns(), weights.columns());
-        let nonzeros = rows.nonzeros(self);
+        let pattern = rows.pattern(self);
         // The two halves of the weights' panels are summed apart, whatever the thread count, so
         // that each of two threads reads only the half that it also updates.
         let middle = weights.panels().div_ceil(2);
@@ -61,10 +61,8 @@ impl Cpu {
                 let turned = &mut turned.as_chunks_mut().0[0];
                 for inner in half.clone() {
                     transpose::tile(simd, weights.tile(inner, block.panel), turned);
-                    let coefficients = ByRow(&rows.panel(inner)[block.rows()]);
-                    let nonzeros = &nonzeros[inner * rows.rows() + block.first_row..];
                     let tile = &turned[..weights.width(inner)];
-                    tile::accumulate(simd, block.lines, coefficients, nonzeros, tile);
+                    add_tile(simd, block, rows, pattern, inner, tile);
                 }
             });
         });
@@ -72,5 +70,24 @@ impl Cpu {
             Some(second) => self.add_scaled(first, &second, 1.0),
             None => first,
         }
+    }
+}
+
+/// Adds to a block what panel `inner` of `rows` contributes, given the `tile` that it multiplies.
+#[inline(always)]
+fn add_tile<S: Target>(
+    simd: S,
+    block: &mut Block<'_>,
+    rows: &Matrix,
+    pattern: &Pattern,
+    inner: usize,
+    tile: &[Line],
+) {
+    let nonzeros = &pattern.masks[inner * rows.rows() + block.first_row..];
+    if pattern.binary {
+        tile::sparse(simd, block.lines, 0, Ones, nonzeros, tile);
+    } else {
+        let coefficients = ByRow(&rows.panel(inner)[block.rows()]);
+        tile::accumulate(simd, block.lines, coefficients, nonzeros, tile);
     }
 }

@@ -33,6 +33,14 @@ impl Plain {
         }
     }
 
+    /// Ones in place of the values that are not zero, if `binary`.
+    fn made(self, binary: bool) -> Self {
+        let ones = Self::from_fn(self.dims, |row, column| {
+            f64::from(self.at(row, column) != 0.0)
+        });
+        if binary { ones } else { self }
+    }
+
     fn from_fn(dims: [usize; 2], value: impl Fn(usize, usize) -> f64) -> Self {
         let values = (0..dims[0] * dims[1]).map(|index| value(index / dims[1], index % dims[1]));
         Self {
@@ -118,16 +126,16 @@ fn density() -> impl Strategy<Value = f32> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 48,
+        cases: 64,
         rng_seed: prop::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn products(seed: u64, rows in size(), inner in size(), columns in size(), density in density()) {
+    fn products(seed: u64, rows in size(), inner in size(), columns in size(), density in density(), binary: bool) {
         let noise = Noise::new(seed);
-        let left = Plain::random(noise.child(1), [rows, inner], density);
+        let left = Plain::random(noise.child(1), [rows, inner], density).made(binary);
         let right = Plain::random(noise.child(2), [inner, columns], 1.0);
         let expected = left.times(&right);
         let (left, turned, right) = (left.packed(), right.transposed().packed(), right.packed());
@@ -142,12 +150,13 @@ proptest! {
         ranks in [1..80usize, 1..80usize],
         density in density(),
         decay in prop::sample::select(vec![0.0, 0.25]),
+        binary: [bool; 2],
         with_dense: bool,
         with_momentum: bool,
     ) {
         let random = |index, dims, density| Plain::random(Noise::new(seed).child(index), dims, density);
         let [start, velocity, dense] = [1, 2, 3].map(|index| random(index, dims, 1.0));
-        let lefts = [0, 1].map(|term| random(4 + term as u64, [ranks[term], dims[0]], density));
+        let lefts = [0, 1].map(|term| random(4 + term as u64, [ranks[term], dims[0]], density).made(binary[term]));
         let rights = [0, 1].map(|term| random(6 + term as u64, [ranks[term], dims[1]], 1.0));
         let direction = Plain::from_fn(dims, |_, _| 0.0)
             .plus(&lefts[0].transposed().times(&rights[0]), 0.5)
@@ -193,6 +202,11 @@ proptest! {
             f64::from(uniforms[row * dims[1] + column] < probs.at(row, column) as f32)
         });
         check(&states, 0.0, |cpu| cpu.bernoulli(&probs.packed(), noise));
+        // A product reads the masks that drawing left behind, and not the states.
+        let positions = Plain::from_fn([dims[1], 1], |row, _| row as f64);
+        check(&states.times(&positions), 0.0, |cpu| {
+            cpu.product(&cpu.bernoulli(&probs.packed(), noise), &positions.packed())
+        });
 
         let column = |values: Vec<f32>| Matrix::from_rows(&values, [dims[0], 1]);
         let row_sums = |term: &dyn Fn(usize, usize) -> f64| {

@@ -37,6 +37,17 @@ impl Coefficients for ByColumn<'_> {
     }
 }
 
+/// For the sparse form alone: every coefficient that is not zero is one.
+#[derive(Clone, Copy)]
+pub(crate) struct Ones;
+
+impl Coefficients for Ones {
+    #[inline(always)]
+    fn get(self, _: usize, _: usize) -> f32 {
+        1.0
+    }
+}
+
 /// Bit `k` of `nonzeros[r]` is set where `coefficient(r, k)` is not zero.
 #[inline(always)]
 pub(crate) fn accumulate<S: Target>(
@@ -69,8 +80,9 @@ pub(crate) fn accumulate<S: Target>(
     }
 }
 
+/// The sparse form, for the output rows from `first` on.
 #[inline(always)]
-fn sparse<S: Target>(
+pub(crate) fn sparse<S: Target>(
     simd: S,
     out: &mut [Line],
     first: usize,

@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from scipy.linalg.blas import sgemm
+from scipy.linalg.blas import sgemm, sgemv
 from sklearn.neural_network import BernoulliRBM
 
 HIDDEN, BATCH, RATE = 500, 10, 0.1
@@ -18,7 +18,11 @@ def logistic(values):
 
 
 def numpy_loop(data, epochs):
-    """CD-1 in float32 with no allocation to speak of, and the update as one in-place sgemm."""
+    """CD-1 in float32 with no allocation to speak of, and the update as one in-place sgemm.
+
+    Every product goes to SciPy's BLAS. NumPy has a copy of its own, and two thread pools that take
+    turns are ten times slower than one.
+    """
     rng = np.random.default_rng(0)
     rows, visible = data.shape
     weight = rng.normal(0, 0.01, (visible, HIDDEN)).astype(np.float32)
@@ -37,19 +41,19 @@ def numpy_loop(data, epochs):
         for _ in range(epochs):
             for indices in rng.permutation(rows).reshape(-1, BATCH):
                 np.take(data, indices, axis=0, out=batch, mode="clip")
-                np.dot(batch, weight, out=probs)
+                sgemm(1.0, weight.T, batch.T, 0.0, probs.T, overwrite_c=True)
                 probs += hidden_bias
                 logistic(probs)
                 np.less(rng.random(dtype=np.float32, out=hidden), probs, out=hidden)
-                np.dot(hidden, weight.T, out=samples)
+                sgemm(1.0, weight.T, hidden.T, 0.0, samples.T, trans_a=True, overwrite_c=True)
                 samples += visible_bias
                 logistic(samples)
                 np.less(rng.random(dtype=np.float32, out=noise), samples, out=samples)
-                np.dot(samples, weight, out=sample_probs)
+                sgemm(1.0, weight.T, samples.T, 0.0, sample_probs.T, overwrite_c=True)
                 sample_probs += hidden_bias
                 logistic(sample_probs)
-                visible_bias += steps @ left
-                hidden_bias += steps @ right
+                sgemv(1.0, left.T, steps, 1.0, visible_bias, overwrite_y=True)
+                sgemv(1.0, right.T, steps, 1.0, hidden_bias, overwrite_y=True)
                 sample_probs *= -1
                 sgemm(RATE / BATCH, right.T, left.T, 1.0, weight.T, trans_b=True, overwrite_c=True)
     return time.perf_counter() - start, weight, visible_bias, hidden_bias

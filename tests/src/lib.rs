@@ -1,1 +1,9 @@
-//! x
+//! Runs `rbm` as a user would, for the end-to-end tests in `tests/`.
+
+#![allow(clippy::unwrap_used, reason = "a panic here is a failed test")]
+
+mod outcome;
+mod sandbox;
+
+pub use outcome::Outcome;
+pub use sandbox::Sandbox;

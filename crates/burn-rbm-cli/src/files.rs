@@ -47,16 +47,18 @@ pub(crate) fn protect_inputs<'a>(
 }
 
 /// Refuses an `--out` whose name promises another format.
-pub(crate) fn require_extension(out: &Path, extension: &str) -> Result<()> {
-    if out
-        .extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+pub(crate) fn require_extension(out: &Path, extensions: &[&str]) -> Result<()> {
+    let found = out.extension().unwrap_or_default();
+    if extensions
+        .iter()
+        .any(|each| found.eq_ignore_ascii_case(each))
     {
         return Ok(());
     }
     Err(wrong_call!(
-        "--out {} must end in .{extension}",
-        out.display()
+        "--out {} must end in .{}",
+        out.display(),
+        extensions.join(" or .")
     ))
 }
 

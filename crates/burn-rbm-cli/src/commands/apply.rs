@@ -10,7 +10,7 @@ use burn_rbm_data::RowWriter;
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
-use crate::files::Written;
+use crate::files::{Written, require_extension};
 
 /// Rows go through the model about this many values at a time.
 const CHUNK_VALUES: usize = 1 << 20;
@@ -55,6 +55,7 @@ impl Output {
 
 impl Apply {
     pub(super) fn run(self, output: Output, device: &Device, console: Console) -> Result<()> {
+        require_extension(&self.out, &["npy", "csv"])?;
         self.inputs.protect_from(&self.out)?;
         let (model, input) = self.inputs.load(device, console)?;
         let ([rows, _], [visible, hidden]) = (input.dims(), model.rbm().dims());

@@ -19,7 +19,7 @@ pub(crate) struct Export {
 
 impl Export {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        require_extension(&self.out, "npz")?;
+        require_extension(&self.out, &["npz"])?;
         let rbm = load_model(&self.model, device)?.into_rbm();
         let [visible, hidden] = rbm.dims();
         burn_rbm_data::write_npz(

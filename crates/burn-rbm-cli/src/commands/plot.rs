@@ -24,7 +24,7 @@ pub(crate) struct Plot {
 
 impl Plot {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        require_extension(&self.out, "png")?;
+        require_extension(&self.out, &["png"])?;
         if self.count == 0 {
             return Err(wrong_call!("--count must be at least 1"));
         }

@@ -29,7 +29,9 @@ pub(crate) struct Penalty {
 }
 
 impl Penalty {
-    pub(super) fn name(self) -> &'static str { self.entry.0 }
+    pub(super) fn name(self) -> &'static str {
+        self.entry.0
+    }
 
     /// `None` if the strength is zero.
     pub(super) fn init(self) -> burn_rbm::Result<Option<Box<dyn Regularizer>>> {
@@ -81,7 +83,8 @@ impl FromStr for Penalty {
                 )
             })?;
         Ok(Self {
-entry,            strength: strength.trim().parse().map_err(|_| malformed())?,
+            entry,
+            strength: strength.trim().parse().map_err(|_| malformed())?,
         })
     }
 }

@@ -159,10 +159,7 @@ impl Centered {
         // burn's optimizers take only modules on an autodiff device.
         let device = mean.device().autodiff();
         let zeros = |columns| {
-            Param::from_tensor(Tensor::zeros(
-                [classes, columns],
-                (&device, mean.dtype()),
-            ))
+            Param::from_tensor(Tensor::zeros([classes, columns], (&device, mean.dtype())))
         };
         Self {
             weight: zeros(mean.dims()[1]),

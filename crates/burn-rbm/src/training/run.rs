@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use burn::Tensor;
-use burn::module::Module;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
+use burn::module::Module;
 
 use super::update::Update;
 use super::{Epoch, Inputs, Progress, Stop, Trained, Trainer, monitor};
@@ -49,7 +49,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 Some(optimizer) => Update::Burn {
                     optimizer,
                     // burn's optimizers take only modules on an autodiff device.
-module: Box::new(rbm.clone().train()),
+                    module: Box::new(rbm.clone().train()),
                 },
                 None => Update::sgd(&machine, &rbm, config.momentum),
             },

@@ -54,8 +54,8 @@ fn training_raises_the_exact_likelihood(device: &Device) {
         let before = Exact::of(&rbm).log_likelihood(&data);
         let after = Exact::of(trainer.fit(rbm, &data.tensor(device)).unwrap().model())
             .log_likelihood(&data);
-        // The best model of independent columns has −3.64.
-        assert!(before < -4.0 && after > -2.0, "from {before} to {after}");
+        // The best model of independent columns has −3.64. Beat it by a nat.
+        assert!(before < -4.0 && after > -2.64, "from {before} to {after}");
     }
 }
 

@@ -1,0 +1,69 @@
+//! The commands that use a trained model.
+
+use burn_rbm_tests::Sandbox;
+
+use crate::{assert_close, number};
+
+/// `fixtures/make.py` wrote this archive.
+fn with_scikit_learns_model() -> Sandbox {
+    let sandbox = Sandbox::empty();
+    sandbox.write("peer.npz", include_bytes!("fixtures/scikit_learn.npz"));
+    let import = "import --weight peer.npz:components --visible-bias peer.npz:intercept_visible \
+                  --hidden-bias peer.npz:intercept_hidden --out model.safetensors";
+    sandbox.rbm(import).succeeded();
+    sandbox
+}
+
+#[test]
+fn an_imported_model_computes_what_scikit_learn_does() {
+    let sandbox = with_scikit_learns_model();
+    for (command, expected) in [
+        ("transform", "features"),
+        ("reconstruct", "reconstruction"),
+        ("score", "free_energy"),
+    ] {
+        let expected = sandbox.values(&format!("peer.npz:{expected}"));
+        for out in ["out.npy", "out.csv"] {
+            let call = format!("{command} model.safetensors peer.npz:data --out {out}");
+            sandbox.rbm(&call).succeeded();
+            assert_close(&sandbox.values(out), &expected, 2e-5);
+        }
+    }
+
+    let figures = "evaluate model.safetensors peer.npz:data --json";
+    let found = number(&sandbox.rbm(figures).json(), "/free_energy");
+    let energies = sandbox.values("peer.npz:free_energy");
+    let mean = energies.iter().sum::<f32>() / energies.len() as f32;
+    assert_close(&[found as f32], &[mean], 1e-4);
+}
+
+#[test]
+fn export_then_import_changes_nothing() {
+    let sandbox = with_scikit_learns_model();
+    let export = "export model.safetensors --out own.npz";
+    sandbox.rbm(export).succeeded();
+    let import = "import --weight own.npz:weight --visible-bias own.npz:visible_bias \
+                  --hidden-bias own.npz:hidden_bias --out again.safetensors";
+    sandbox.rbm(import).succeeded();
+    assert!(sandbox.bytes("again.safetensors") == sandbox.bytes("model.safetensors"));
+    let transposed = sandbox.dataset("peer.npz:components").matrix().transposed();
+    assert_eq!(sandbox.values("own.npz:weight"), transposed.to_vec());
+}
+
+#[test]
+fn new_data_is_treated_as_the_training_data_was() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("bytes.csv", "a,b,c\n0,200,255\n130,20,0\n255,0,100\n");
+    sandbox.write("bits.csv", "c,name,a,b\n1,x,0,1\n0,y,1,0\n0,z,1,0\n");
+    let run = "train bytes.csv --binarize threshold --hidden 4 --out run";
+    assert!(sandbox.rbm(run).succeeded().stderr.contains("by 255"));
+
+    let from_bytes = "transform run bytes.csv --out first.csv";
+    sandbox.rbm(from_bytes).succeeded();
+    let from_bits = "transform run bits.csv --id-column name --out second.csv";
+    sandbox.rbm(from_bits).succeeded();
+    let first = sandbox.text("first.csv");
+    let expected = ["name", "x", "y", "z"].into_iter().zip(first.lines());
+    let expected: String = expected.map(|(id, row)| format!("{id},{row}\n")).collect();
+    assert_eq!(sandbox.text("second.csv"), expected);
+}

@@ -1,0 +1,86 @@
+//! Bad input gets one clear line and changes no file.
+
+use burn_rbm_tests::Sandbox;
+
+/// Checks each call in a folder that holds a run, an output and some damaged files.
+fn refuses(code: i32, calls: &[(&str, &[&str])]) {
+    let sandbox = Sandbox::with_bars();
+    let run = "train bars.csv --hidden 3 --epochs 1 --out run";
+    sandbox.rbm(run).succeeded();
+    let transform = "transform run bars.csv --out kept.npy";
+    sandbox.rbm(transform).succeeded();
+    for (whole, cut) in [
+        ("kept.npy", "cut.npy"),
+        ("run/model.safetensors", "cut.safetensors"),
+    ] {
+        let bytes = sandbox.bytes(whole);
+        sandbox.write(cut, &bytes[..bytes.len() - 7]);
+    }
+    for (name, contents) in [
+        ("empty.csv", ""),
+        ("narrow.csv", "1,0,1\n0,1,1\n"),
+        ("ragged.csv", "1,0,1\n0,1,1\n1,1\n"),
+        ("nan.csv", "1,0,1\n0,1,NaN\n"),
+        ("seven.csv", "1,0,1\n0,1,1\n1,7,0\n"),
+        ("negative.csv", "1,0,1\n-0.5,1,1\n"),
+        ("misspelt.toml", "hiden = 3"),
+        ("mistyped.toml", "epochs = 2\nhidden = 'many'"),
+    ] {
+        sandbox.write(name, contents);
+    }
+
+    let before = sandbox.snapshot();
+    for (call, phrases) in calls {
+        sandbox.rbm(call).failed(code, phrases);
+        assert!(sandbox.snapshot() == before, "`rbm {call}` changed a file");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn bad_files_exit_with_1() {
+    refuses(1, &[
+        ("train missing.csv --out new", &["missing.csv"]),
+        ("train empty.csv --out new", &["empty.csv"]),
+        ("train cut.npy --out new", &["cut.npy", "truncated"]),
+        ("train ragged.csv --out new", &["ragged.csv", "3"]),
+        ("train nan.csv --out new", &["row 2", "column 3", "NaN"]),
+        ("train seven.csv --out new", &["row 3, column 2 is 7", "--divide-by 7"]),
+        ("train negative.csv --out new", &["row 2, column 1 is -0.5", "--binarize"]),
+        ("train bars.csv --valid narrow.csv --out new", &["3 columns", "takes 16"]),
+        ("train bars.csv --out run", &["already holds a run"]),
+        ("train bars.csv --out kept.npy", &["cannot write", "kept.npy"]),
+        ("train --config missing.toml --out new", &["missing.toml"]),
+        ("transform run narrow.csv --out kept.npy", &["3 columns", "takes 16"]),
+        ("transform cut.safetensors bars.csv --out kept.npy", &["truncated"]),
+        ("transform missing bars.csv --out kept.npy", &["missing"]),
+        ("evaluate bars.csv bars.csv", &["not a usable model"]),
+        ("probe run bars.csv bars.csv", &["no labels", "--labels"]),
+        ("import --weight bars.csv --visible-bias bars.csv --hidden-bias bars.csv --out new", &["a bias is"]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn wrong_calls_exit_with_2() {
+    refuses(2, &[
+        ("train bars.csv", &["--out"]),
+        ("train bars.csv --hidden 0 --out new", &["hidden units", "at least 1"]),
+        ("train bars.csv --hidden 99999999999 --out new", &["weights"]),
+        ("train bars.csv --epochs 0 --out new", &["epochs"]),
+        ("train bars.csv --batch-size 0 --out new", &["batch size"]),
+        ("train bars.csv --gibbs-steps 0 --out new", &["Gibbs steps"]),
+        ("train bars.csv --learning-rate NaN --out new", &["learning rate"]),
+        ("train bars.csv --momentum 1 --out new", &["momentum"]),
+        ("train bars.csv --threads 0 --out new", &["--threads"]),
+        ("train bars.csv --holdout 1 --out new", &["--holdout"]),
+        ("train bars.csv --regularizer entropy=-1 --out new", &["strength"]),
+        ("train bars.csv --regularizer lasso=1 --out new", &["lasso", "weight-decay"]),
+        ("train bars.csv --config misspelt.toml --out new", &["unknown key", "hiden"]),
+        ("train bars.csv --config mistyped.toml --out new", &["mistyped.toml", "line 2"]),
+        ("train bars.csv --init run --hidden 4 --out new", &["has 3 hidden units"]),
+        ("transform run bars.csv --out bars.csv", &["is an input"]),
+        ("transform run bars.csv --out new.txt", &[".npy", ".csv"]),
+        ("plot run --out new.jpg", &[".png"]),
+    ]);
+}

@@ -1,0 +1,25 @@
+//! The program `rbm`, from its arguments to its files.
+
+#![cfg(test)]
+
+mod applying;
+mod backends;
+mod bad_input;
+mod real_data;
+mod settings;
+mod training;
+
+#[track_caller]
+fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        let error = (found - expected).abs();
+        assert!(error <= tolerance, "value {index}: {found}, not {expected}");
+    }
+}
+
+#[track_caller]
+fn number(json: &serde_json::Value, pointer: &str) -> f64 {
+    let found = json.pointer(pointer).and_then(serde_json::Value::as_f64);
+    found.unwrap_or_else(|| panic!("no number at {pointer} in {json:#}"))
+}

@@ -1,0 +1,67 @@
+//! Presets, config files and flags.
+
+use burn_rbm_tests::Sandbox;
+
+use crate::{assert_close, number};
+
+#[test]
+fn the_saved_config_repeats_the_run_from_another_folder() {
+    let (first, second) = (Sandbox::with_bars(), Sandbox::empty());
+    let run = "train labelled.csv --label-column kind --id-column id --no-probe --rows 3..90 \
+               --holdout 0.2 --hidden 7 --epochs 2 --batch-size 8 --sampler pcd --gibbs-steps 2 \
+               --momentum 0.5 --schedule cosine --regularizer entropy=0.01 --seed 5 --out run";
+    first.rbm(run).succeeded();
+    second.write("config.toml", first.text("run/config.toml"));
+    let again = "train --config config.toml --out run";
+    second.rbm(again).succeeded();
+    for name in ["run/model.safetensors", "run/config.toml"] {
+        assert!(first.bytes(name) == second.bytes(name), "{name}");
+    }
+}
+
+#[test]
+fn flags_override_the_file_and_the_file_overrides_the_preset() {
+    let sandbox = Sandbox::with_bars();
+    sandbox.write("my.toml", "preset = 'plain'\nhidden = 3\nbatch-size = 96");
+    let run = "train bars.csv --config my.toml --hidden 5 --out run --json";
+    let run = sandbox.rbm(run).json();
+    let preset = sandbox.rbm("presets plain --json").json();
+    assert_eq!(run["hidden"], 5);
+    assert_eq!(run["steps"], preset["settings"]["epochs"]);
+}
+
+#[test]
+fn each_printed_preset_is_a_config_file_for_that_preset() {
+    let sandbox = Sandbox::with_bars();
+    let presets = sandbox.rbm("presets --json").json();
+    let presets = presets.as_array().unwrap();
+    assert!(presets.len() >= 2);
+    for name in presets.iter().map(|each| each["name"].as_str().unwrap()) {
+        let printed = sandbox.rbm(&format!("presets {name}")).succeeded().stdout;
+        sandbox.write("printed.toml", printed);
+        let config = |settings: &str, out: &str| {
+            let run = format!("train bars.csv --hidden 8 --epochs 1 {settings} --out {out}");
+            sandbox.rbm(&run).succeeded();
+            sandbox.text(&format!("{out}/config.toml"))
+        };
+        assert_eq!(
+            config("--config printed.toml", &format!("{name}-printed")),
+            config(&format!("--preset {name}"), name)
+        );
+    }
+}
+
+#[test]
+fn init_continues_from_the_given_parameters() {
+    let sandbox = Sandbox::with_bars();
+    let first = "train bars.csv --hidden 6 --learning-rate 0.5 --out first";
+    sandbox.rbm(first).succeeded();
+    let second = "train bars.csv --init first --epochs 1 --learning-rate 1e-7 --out second --json";
+    assert_eq!(number(&sandbox.rbm(second).json(), "/hidden"), 6.0);
+    let [first, second] = ["first", "second"].map(|run| {
+        let export = format!("export {run} --out {run}.npz");
+        sandbox.rbm(&export).succeeded();
+        sandbox.values(&format!("{run}.npz:weight"))
+    });
+    assert_close(&second, &first, 1e-5);
+}

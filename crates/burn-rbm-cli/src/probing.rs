@@ -81,6 +81,11 @@ pub(crate) fn compare(
 /// Each row's class, numbered by the labels of the first input.
 fn number_classes(inputs: &[&Input], console: Console) -> Result<Vec<Vec<usize>>> {
     let names = label_names(inputs[0]).unwrap_or_default();
+    if let [only] = &names[..] {
+        console.warn(format_args!(
+            "every training row has the label {only:?}, so the probe shows nothing"
+        ));
+    }
     let numbers: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
     let classes = |input: &&Input| {
         let labels = input.dataset().labels().ok_or_else(|| {

@@ -37,6 +37,7 @@ pub enum Error {
 
     /// A value that a binary unit cannot take.
     #[error("row {}, column {} is {value}, but binary units take values from 0 to 1", row + 1, column + 1)]
+    #[non_exhaustive]
     OutOfRange {
         row: usize,
         column: usize,
@@ -59,6 +60,7 @@ pub enum Error {
     #[error(
         "training diverged in epoch {epoch}; lower the learning rate or the regularizers' strengths"
     )]
+    #[non_exhaustive]
     Diverged {
         epoch: usize,
         last_good: Box<Trained>,
@@ -71,6 +73,10 @@ pub enum Error {
     /// A backend that found no hardware.
     #[error("the {backend} backend found no adapter: {reason}")]
     NoAdapter { backend: Backend, reason: String },
+
+    /// For your own [`Examples`](crate::Examples) to return when they cannot make a batch.
+    #[error("cannot get a batch: {0}")]
+    Examples(Box<dyn std::error::Error + Send + Sync>),
 
     /// A file that could not be read.
     #[error("cannot read {}: {cause}", path.display())]

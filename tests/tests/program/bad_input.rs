@@ -23,6 +23,8 @@ fn refuses(code: i32, calls: &[(&str, &[&str])]) {
         ("nan.csv", "1,0,1\n0,1,NaN\n"),
         ("seven.csv", "1,0,1\n0,1,1\n1,7,0\n"),
         ("negative.csv", "1,0,1\n-0.5,1,1\n"),
+        ("people.csv", "age,height,smoker\n34,180,1\n51,165,0\n"),
+        ("header.toml", "label-column = 3\nepochs = 2\nheader = 7"),
         ("misspelt.toml", "hiden = 3"),
         ("mistyped.toml", "epochs = 2\nhidden = 'many'"),
     ] {
@@ -47,6 +49,9 @@ fn bad_files_exit_with_1() {
         ("train nan.csv --out new", &["row 2", "column 3", "NaN"]),
         ("train seven.csv --out new", &["row 3, column 2 is 7", "--divide-by 7"]),
         ("train negative.csv --out new", &["row 2, column 1 is -0.5", "--binarize"]),
+        ("train people.csv --out new", &["row 1, column 1 (\"age\") is 34"]),
+        ("import --weight x --visible-bias y --hidden-bias z --out run/model.safetensors", &["belongs to a run"]),
+        ("import --weight x --visible-bias y --hidden-bias z --out bars.csv", &["not a model"]),
         ("train bars.csv --valid narrow.csv --out new", &["3 columns", "takes 16"]),
         ("train bars.csv --out run", &["already holds a run"]),
         ("train bars.csv --out kept.npy", &["cannot write", "kept.npy"]),
@@ -78,9 +83,36 @@ fn wrong_calls_exit_with_2() {
         ("train bars.csv --regularizer lasso=1 --out new", &["lasso", "weight-decay"]),
         ("train bars.csv --config misspelt.toml --out new", &["unknown key", "hiden"]),
         ("train bars.csv --config mistyped.toml --out new", &["mistyped.toml", "line 2"]),
+        ("train bars.csv --config header.toml --out new", &["header.toml", "line 3"]),
+        ("train bars.csv --seed 18446744073709551615 --out new", &["--seed"]),
+        ("train bars.csv --threshold 0.3 --binarize sample --out new", &["--threshold"]),
         ("train bars.csv --init run --hidden 4 --out new", &["has 3 hidden units"]),
         ("transform run bars.csv --out bars.csv", &["is an input"]),
         ("transform run bars.csv --out new.txt", &[".npy", ".csv"]),
         ("plot run --out new.jpg", &[".png"]),
     ]);
+}
+
+#[test]
+fn likely_slips_draw_a_warning() {
+    let sandbox = Sandbox::with_bars();
+    sandbox.write("digits.csv", "label,a,b\n7,0,255\n3,255,40\n");
+    sandbox.write("same.csv", "x\n".repeat(96));
+    for (out, (call, phrase)) in [
+        ("bars.csv --threshold 1", "makes them all 0"),
+        ("bars.csv --divide-by 16", "at most 1 already"),
+        ("digits.csv", "--label-column"),
+        ("bars.csv --labels same.csv", "the probe shows nothing"),
+        (
+            "bars.csv --test bars.csv --test-labels same.csv",
+            "no probe",
+        ),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let run = format!("train {call} --hidden 2 --epochs 1 --quiet --out {out}");
+        let warnings = sandbox.rbm(&run).succeeded().stderr;
+        assert!(warnings.contains(phrase), "{call}: {warnings}");
+    }
 }

@@ -65,3 +65,30 @@ fn init_continues_from_the_given_parameters() {
     });
     assert_close(&second, &first, 1e-5);
 }
+
+#[test]
+fn other_data_does_not_inherit_a_named_sets_validation_and_test_data() {
+    let sandbox = Sandbox::with_bars();
+    let first = "train --rows 0..20 --hidden 2 --epochs 1 --no-probe --out first --json";
+    assert_eq!(sandbox.rbm(first).json()["valid"]["rows"], 500);
+    let second = "train bars.csv --config first/config.toml --holdout 0.25 --out second --json";
+    let second = sandbox.rbm(second).json();
+    assert!(second["valid"]["rows"] == 5 && second["test"].is_null());
+}
+
+#[test]
+fn a_threshold_in_bytes_replaces_the_scaling_of_the_init_model() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("bytes.csv", "0,200,255\n130,20,0\n");
+    sandbox
+        .rbm("train bytes.csv --hidden 2 --out first")
+        .succeeded();
+    sandbox
+        .rbm("train bytes.csv --init first --threshold 127 --out second")
+        .succeeded();
+    let steps = &sandbox.rbm("evaluate second bytes.csv --json").json()["preprocessing"];
+    assert_eq!(
+        *steps,
+        serde_json::json!([{ "step": "threshold", "at": 127.0 }])
+    );
+}

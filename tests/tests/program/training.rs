@@ -124,7 +124,7 @@ fn stuck_units_draw_a_warning_and_healthy_ones_do_not() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_saves_the_model_so_far() {
+fn a_run_keeps_others_out_of_its_folder_and_ctrl_c_saves_its_model() {
     use std::io::{BufRead, BufReader};
     use std::process::{Command, Stdio};
 
@@ -133,10 +133,16 @@ fn ctrl_c_saves_the_model_so_far() {
     let mut child = run.stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = (BufReader::new(child.stderr.take().unwrap()).lines()).map(Result::unwrap);
     assert!(lines.any(|line| line.starts_with("epoch 2/")));
+    let rival = sandbox.rbm("train bars.csv --hidden 2 --epochs 1 --out run");
     let signal = format!("kill -INT {}", child.id());
     let sent = Command::new("sh").args(["-c", &signal]).status();
     assert!(sent.unwrap().success());
     assert!(lines.last().unwrap().starts_with("error: interrupted"));
     assert_eq!(child.wait().unwrap().code(), Some(1));
-    sandbox.rbm("evaluate run bars.csv").succeeded();
+    rival.failed(1, &["another run is writing"]);
+    assert_eq!(
+        sandbox.rbm("evaluate run bars.csv --json").json()["hidden"],
+        4
+    );
+    assert!(!sandbox.path("run/.lock").exists());
 }

@@ -1,6 +1,6 @@
 //! `rbm import`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::Tensor;
@@ -10,6 +10,7 @@ use burn_rbm::{ModelFile, Rbm};
 use crate::console::Console;
 use crate::data::{Origin, Reader, TableFlags};
 use crate::files::{Written, protect_inputs};
+use crate::run::Folder;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Layout {
@@ -45,6 +46,7 @@ impl Import {
                 .into_iter()
                 .filter_map(Origin::path),
         )?;
+        protect_existing(&self.out, device)?;
         let reader = Reader::new(&TableFlags::default(), console);
         let matrix = |origin| -> Result<Tensor<2>> {
             let matrix = reader.dataset(origin)?.into_matrix();
@@ -94,4 +96,19 @@ impl Import {
             format!("a {visible} × {hidden} RBM"),
         ))
     }
+}
+
+/// A model file may have any name, so a slip in `--out` could cost any file.
+fn protect_existing(out: &Path, device: &Device) -> Result<()> {
+    if Folder::owns(out) {
+        bail!("{} belongs to a run; choose another --out", out.display());
+    }
+    let has_content = out.metadata().is_ok_and(|file| file.len() > 0);
+    if has_content && ModelFile::load(out, device).is_err() {
+        bail!(
+            "{} exists and is not a model; choose another --out",
+            out.display()
+        );
+    }
+    Ok(())
 }

@@ -35,7 +35,7 @@ impl Train {
         let (trainer, config) = (settings.trainer()?, settings.to_config(runtime.backend())?);
         let folder = Folder::choose(&settings.out)?;
         let setup = Setup::new(&settings, init, &device, console)?;
-        folder.create()?;
+        let claim = folder.claim()?;
 
         let [rows, columns] = setup.train.dims();
         console.progress(format_args!(
@@ -47,6 +47,7 @@ impl Train {
         let trained = fit(trainer, &setup, &settings, console)?;
         let model = setup.model.clone().with_rbm(trained.model().clone())?;
         folder.save(&model, &config, trained.history(), settings.measure())?;
+        drop(claim);
 
         let kept = match trained.model_epoch() {
             0 => format!(

@@ -58,7 +58,11 @@ impl Input {
             );
         }
 
-        self.steps = scaling::steps_for(model.preprocessing(), &self.dataset.matrix().summary());
+        let summary = self.dataset.matrix().summary();
+        self.steps = scaling::steps_for(model.preprocessing(), &summary, columns);
+        if let Some(misfit) = scaling::misfit(&self.steps, &summary) {
+            console.warn(format_args!("check the scale of {}: {misfit}", self.name));
+        }
         let scales = |steps: &[Preprocessing]| steps.contains(&Preprocessing::ImageBytes);
         match (scales(model.preprocessing()), scales(&self.steps)) {
             (false, true) => console.note(format_args!(
@@ -66,7 +70,7 @@ impl Input {
                 self.name
             )),
             (true, false) => console.note(format_args!(
-                "{} does not hold image bytes, so it is not divided by 255",
+                "{} is not divided by 255, unlike the model's training data",
                 self.name
             )),
             _ => {}
@@ -94,7 +98,9 @@ impl Input {
 
     fn check(&self, rbm: &Rbm) -> Result<()> {
         rbm.check(self).map_err(|error| match error {
-            Error::OutOfRange { row, column, value } => self.out_of_range(row, column, value),
+            Error::OutOfRange {
+                row, column, value, ..
+            } => self.out_of_range(row, column, value),
             error => anyhow!(error).context(self.name.clone()),
         })
     }

@@ -11,3 +11,4 @@ pub(crate) use input::Input;
 pub(crate) use origin::Origin;
 pub(crate) use reader::{Reader, TableFlags};
 pub(crate) use row_range::RowRange;
+pub(crate) use scaling::takes_big_values;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 use burn_rbm_data::{Dataset, Header, Labels, ReadOptions, Store};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Input, Origin, RowRange, sample};
 use crate::console::Console;
@@ -20,13 +20,28 @@ enum HasHeader {
 pub(crate) struct TableFlags {
     /// The column that holds the labels: a name, a position from 1, or `last`
     #[arg(long, value_name = "NAME")]
+    #[serde(default, deserialize_with = "name_or_position")]
     label_column: Option<String>,
     /// The column that names the rows; it is carried through to CSV output
     #[arg(long, value_name = "NAME")]
+    #[serde(default, deserialize_with = "name_or_position")]
     id_column: Option<String>,
     /// Whether the first row holds the columns' names [default: detected]
     #[arg(long)]
     header: Option<HasHeader>,
+}
+
+fn name_or_position<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a column's name or position")]
+    enum Column {
+        Name(String),
+        Position(usize),
+    }
+    Ok(Some(match Column::deserialize(source)? {
+        Column::Name(name) => name,
+        Column::Position(position) => position.to_string(),
+    }))
 }
 
 pub(crate) struct Reader {

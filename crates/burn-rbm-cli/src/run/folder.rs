@@ -1,5 +1,6 @@
 //! The folder that a run writes.
 
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -14,8 +15,21 @@ const CONFIG: &str = "config.toml";
 const HISTORY: &str = "history.csv";
 const FILTERS: &str = "filters.png";
 const CURVES: &str = "curves.svg";
+const LOCK: &str = ".lock";
 
 pub(crate) struct Folder(PathBuf);
+
+/// The system drops the lock with the process, so a run that was killed blocks no later one.
+pub(crate) struct Claim {
+    path: PathBuf,
+    _file: File,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
 
 impl Folder {
     pub(crate) const FILES: [&str; 5] = [MODEL, CONFIG, HISTORY, FILTERS, CURVES];
@@ -31,11 +45,27 @@ impl Folder {
         Ok(Self(path.to_owned()))
     }
 
-    /// Makes the folder and tries it out, so that a bad one fails before training and not after.
-    pub(crate) fn create(&self) -> Result<()> {
-        (std::fs::create_dir_all(&self.0).and_then(|()| tempfile::tempfile_in(&self.0)))
-            .with_context(|| format!("cannot write to the folder {}", self.0.display()))?;
-        Ok(())
+    /// Whether `file` is one of the files of a finished run.
+    pub(crate) fn owns(file: &Path) -> bool {
+        Self::FILES.iter().any(|name| file.ends_with(name))
+            && [MODEL, HISTORY]
+                .iter()
+                .all(|name| file.with_file_name(name).exists())
+    }
+
+    /// Makes the folder and keeps other runs out of it. A bad one fails now, before training.
+    pub(crate) fn claim(&self) -> Result<Claim> {
+        let (folder, path) = (self.0.display(), self.0.join(LOCK));
+        let file = (fs::create_dir_all(&self.0).and_then(|()| File::create(&path)))
+            .with_context(|| format!("cannot write to the folder {folder}"))?;
+        // A file system that has no locks is no reason not to train.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            bail!("another run is writing to {folder}; choose another --out");
+        }
+        let claim = Claim { path, _file: file };
+        // Another run may have finished while this one read its data.
+        Self::choose(&self.0)?;
+        Ok(claim)
     }
 
     pub(crate) fn save(

@@ -5,7 +5,7 @@ use burn_rbm::burn::tensor::Device;
 use burn_rbm::{Examples, ModelFile, Preprocessing};
 
 use crate::console::Console;
-use crate::data::{Input, Origin, Reader};
+use crate::data::{Input, Origin, Reader, takes_big_values};
 use crate::failure::wrong_call;
 use crate::probing::label_names;
 use crate::settings::Settings;
@@ -37,6 +37,7 @@ impl Setup {
         let mut model = described(model, &train)?;
 
         let probes = !settings.no_probe && train.dataset().labels().is_some();
+        warn_of_unused_labels(&train, settings, console);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
             origin
                 .map(|origin| {
@@ -75,6 +76,21 @@ impl Setup {
     }
 }
 
+fn warn_of_unused_labels(train: &Input, settings: &Settings, console: Console) {
+    if train.dataset().labels().is_some() {
+        return;
+    }
+    let mut names = train.dataset().column_names().into_iter().flatten();
+    if let Some(name) =
+        names.find(|name| ["label", "class", "target"].contains(&&*name.to_lowercase()))
+    {
+        console.warn(format_args!("the column {name:?} is trained on as an input; if it holds labels, name it with --label-column"));
+    }
+    if settings.valid_labels.is_some() || settings.test_labels.is_some() {
+        console.warn("there will be no probe, since the training data has no --labels");
+    }
+}
+
 /// The model of `--init`, with the preprocessing of this run.
 fn continued(model: ModelFile, settings: &Settings) -> Result<ModelFile> {
     let [_, hidden] = model.rbm().dims();
@@ -85,10 +101,7 @@ fn continued(model: ModelFile, settings: &Settings) -> Result<ModelFile> {
         ));
     }
     let mut steps = settings.preprocessing();
-    let divides = steps
-        .iter()
-        .any(|step| matches!(step, Preprocessing::Divide { .. }));
-    if !divides && model.preprocessing().contains(&Preprocessing::ImageBytes) {
+    if !takes_big_values(&steps) && model.preprocessing().contains(&Preprocessing::ImageBytes) {
         steps.insert(0, Preprocessing::ImageBytes);
     }
     Ok(model.with_preprocessing(steps)?)

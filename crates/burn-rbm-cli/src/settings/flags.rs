@@ -26,12 +26,13 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "MODEL")]
     pub(super) init: Option<PathBuf>,
     /// The seed of the weights, the shuffling and the sampling [default: 0]
-    #[arg(long, value_name = "N")]
+    // TOML's integers end at 2⁶³.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
     seed: Option<u64>,
 
     /// Validation data [default: that of a named set]
     #[arg(long, value_name = "DATA", help_heading = "Data")]
-    valid: Option<Origin>,
+    pub(super) valid: Option<Origin>,
     /// Test data, for the probe [default: that of a named set]
     #[arg(long, value_name = "DATA", help_heading = "Data")]
     test: Option<Origin>,
@@ -49,7 +50,7 @@ pub(crate) struct TrainFlags {
     rows: Option<RowRange>,
     /// Validate on this random share of the training rows [default: 0.1 if --stop-on needs it]
     #[arg(long, value_name = "SHARE", help_heading = "Data")]
-    holdout: Option<f64>,
+    pub(super) holdout: Option<f64>,
     /// Divide the values by this [default: 255 for image bytes]
     #[arg(long, value_name = "X", help_heading = "Data")]
     pub(super) divide_by: Option<f64>,

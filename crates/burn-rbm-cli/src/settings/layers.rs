@@ -9,6 +9,7 @@ use toml::Table;
 use super::choices::{Binarize, StopOn};
 use super::penalty::Penalty;
 use super::{Settings, TrainFlags};
+use crate::data::TableFlags;
 use crate::failure::wrong_call;
 use crate::runtime::Runtime;
 
@@ -65,8 +66,16 @@ impl Layers {
             self.file,
             self.flags,
         ] {
-            if layer.threshold.is_some() {
-                layer.binarize.get_or_insert(Binarize::Threshold);
+            if layer.threshold.is_some()
+                && *layer.binarize.get_or_insert(Binarize::Threshold) != Binarize::Threshold
+            {
+                return Err(wrong_call!(
+                    "--threshold goes only with --binarize threshold"
+                ));
+            }
+            // Either way of getting validation data overrides the other in an earlier layer.
+            if layer.valid.is_some() || layer.holdout.is_some() {
+                table.retain(|key, _| !["valid", "holdout"].contains(&key));
             }
             if layer.patience.is_some() && stop_on == StopOn::None {
                 layer.stop_on.get_or_insert(StopOn::Reconstruction);
@@ -105,6 +114,8 @@ fn parse(text: &str) -> Result<TrainFlags> {
         )
     };
     let table: Table = toml::from_str(text).map_err(located)?;
+    // An error inside a flattened struct has no position, so that part is tried alone first.
+    toml::from_str::<TableFlags>(text).map_err(located)?;
     // serde cannot refuse unknown keys beside a flattened struct; a key that is lost on the way
     // through the struct is one.
     let flags: TrainFlags = toml::from_str(text).map_err(located)?;

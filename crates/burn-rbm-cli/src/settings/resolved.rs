@@ -92,9 +92,8 @@ impl Settings {
                 ));
             }
         }
-        if self.binarize == Binarize::Threshold {
-            self.threshold.get_or_insert(DEFAULT_THRESHOLD);
-        }
+        self.threshold = (self.binarize == Binarize::Threshold)
+            .then(|| self.threshold.unwrap_or(DEFAULT_THRESHOLD));
         self.test = self.test.or_else(|| self.data.companion(Split::Test));
         for (name, data, labels) in [
             ("valid", &self.valid, &self.valid_labels),
@@ -169,6 +168,13 @@ impl Settings {
             data: self.data.absolute(),
             ..self.clone()
         };
+        // What a named set brings along is left out, so that other DATA does not inherit it.
+        if self.holdout.is_none() {
+            copy.valid
+                .take_if(|valid| Some(&*valid) == self.data.companion(Split::Valid).as_ref());
+        }
+        copy.test
+            .take_if(|test| Some(&*test) == self.data.companion(Split::Test).as_ref());
         for origin in [
             &mut copy.valid,
             &mut copy.test,

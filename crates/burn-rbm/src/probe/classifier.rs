@@ -4,7 +4,7 @@ use burn::Tensor;
 
 use crate::error::require_size;
 use crate::examples::{chunks, values};
-use crate::{Examples, Result};
+use crate::{Error, Examples, Result};
 
 /// Examples, each with a class. Classes are any numbers; they need not start at 0.
 #[derive(Clone, Copy)]
@@ -52,6 +52,11 @@ impl LinearProbe {
         let mut predictions = Vec::new();
         for chunk in chunks(examples, classes, &self.weight.device())? {
             let scores = values(chunk?.matmul(self.weight.clone()) + self.bias.clone());
+            if !scores.iter().all(|score| score.is_finite()) {
+                return Err(Error::NotFinite {
+                    what: "classifier's inputs",
+                });
+            }
             predictions.extend(
                 scores
                     .chunks_exact(classes)

@@ -20,7 +20,9 @@ const RISES: usize = 2;
 pub struct LinearProbeConfig {
     /// The L2 weights to try. They are tried from the strongest down, until the classifier
     /// overfits.
-    #[config(default = "vec![100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01]")]
+    #[config(
+        default = "vec![100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4]"
+    )]
     l2_weights: Vec<f64>,
     /// The most iterations for each of them.
     #[config(default = 300)]

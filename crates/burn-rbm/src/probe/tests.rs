@@ -108,6 +108,13 @@ fn one_class_is_always_predicted_and_bad_input_is_an_error() {
             .unwrap(),
         [5, 5]
     );
+    assert!(
+        config
+            .fit(data, data, &device)
+            .unwrap()
+            .predict(&bad)
+            .is_err()
+    );
     assert!(config.fit(nan, data, &device).is_err());
     assert!(
         config

@@ -19,3 +19,8 @@ pub fn bars(rows: usize, device: &Device) -> (Tensor<2>, Vec<usize>) {
     let pictures = TensorData::new(pixels.collect(), [rows, PIXELS]);
     (Tensor::from_data(pictures, device), classes)
 }
+
+/// Runs the README's program as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

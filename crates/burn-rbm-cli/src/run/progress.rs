@@ -32,7 +32,7 @@ impl Watcher {
             }
         });
         let style =
-            ProgressStyle::with_template("{bar:24} {percent:>3}% {eta:>3} left  {wide_msg}")?;
+            ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")?;
         let shown = !console.is_quiet() && std::io::stderr().is_terminal();
         let bar = shown.then(|| ProgressBar::no_length().with_style(style));
         Ok(Self {

@@ -94,7 +94,7 @@ macro_rules! with_simd {
 pub(crate) use with_simd;
 
 /// Makes a closure `FnOnce` and nothing more. Any other kind is called through a shim that need
-/// not be inlined, and then each intrinsic in it becomes a call: ten times slower.
+/// not be inlined, and then each intrinsic in it becomes a call: several times slower.
 #[inline(always)]
 pub(crate) fn once<R, F: FnOnce() -> R>(closure: F) -> F {
     closure

@@ -119,6 +119,20 @@ pub(crate) fn require_some(name: &'static str, count: usize) -> Result<()> {
     require(count > 0, name, "at least 1", count)
 }
 
+/// Refuses a penalty's weight that is negative, or too large for `f32`.
+pub(crate) fn require_strength(name: &'static str, strength: f64) -> Result<()> {
+    let valid = strength >= 0.0 && (strength as f32).is_finite();
+    require(valid, name, "finite and at least 0", strength)
+}
+
+/// Refuses NaN and infinities.
+pub(crate) fn require_finite(what: &'static str, values: &[f32]) -> Result<()> {
+    if values.iter().all(|value| value.is_finite()) {
+        return Ok(());
+    }
+    Err(Error::NotFinite { what })
+}
+
 /// Refuses a size other than the `expected` one.
 pub(crate) fn require_size(what: &'static str, expected: usize, found: usize) -> Result<()> {
     if expected == found {

@@ -54,18 +54,19 @@ pub(crate) fn fetch(examples: &dyn Examples, rows: &[usize], device: &Device) ->
 pub(crate) fn chunks<'a>(
     examples: &'a dyn Examples,
     width: usize,
-    device: &'a Device,
-) -> Result<impl Iterator<Item = Result<Tensor<2>>> + 'a> {
+    device: &Device,
+) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
     let [rows, columns] = examples.dims();
     if rows == 0 || columns == 0 {
         return Err(Error::Empty);
     }
     let height = (CHUNK_VALUES / columns.max(width)).clamp(16, 4096);
+    let device = device.clone();
     Ok((0..rows).step_by(height).map(move |first| {
         fetch(
             examples,
             &(first..rows.min(first + height)).collect::<Vec<_>>(),
-            device,
+            &device,
         )
     }))
 }

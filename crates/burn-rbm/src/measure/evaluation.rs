@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use super::{Measure, total};
-use crate::examples::{chunks, values};
-use crate::model::Machine;
+use crate::examples::values;
 use crate::primitives::{Primitives, with_primitives};
 use crate::{Examples, Rbm, Result};
 
@@ -34,21 +33,19 @@ pub struct Evaluation {
 impl Rbm {
     /// Measures the model on `data`. Nothing is drawn, so the figures repeat.
     pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
-        self.check(data)?;
         with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
-            &self.machine(ops),
-            data
+            ops, self, data
         ))
     }
 }
 
-fn evaluate<P: Primitives>(machine: &Machine<P>, data: &dyn Examples) -> Result<Evaluation> {
-    let ops = &machine.ops;
-    let ([rows, _], [_, hidden]) = (data.dims(), ops.dims(&machine.parameters.weight));
+fn evaluate<P: Primitives>(ops: P, rbm: &Rbm, data: &dyn Examples) -> Result<Evaluation> {
+    let machine = &rbm.machine(ops);
+    let (ops, [rows, _], [_, hidden]) = (&machine.ops, data.dims(), rbm.dims());
     let (mut cross_entropy, mut squared_error, mut free_energy, mut activation) =
         (0.0, 0.0, 0.0, 0.0);
     let (mut lowest, mut highest) = (vec![1.0f32; hidden], vec![0.0f32; hidden]);
-    for chunk in chunks(data, hidden, ops.device())? {
+    for chunk in rbm.checked_chunks(data, hidden)? {
         let visible = ops.load(chunk?);
         let projection = machine.up(&visible);
         free_energy += total(machine.free_energy(&visible, &projection));

@@ -5,10 +5,10 @@ use burn::config::Config;
 use burn::tensor::Device;
 
 use super::{Rbm, Units};
-use crate::error::{require, require_size, require_some};
-use crate::examples::{chunks, tensor, values};
+use crate::error::{require, require_finite, require_size, require_some};
+use crate::examples::{tensor, values};
 use crate::random::Stream;
-use crate::{Error, Examples, Generator};
+use crate::{Examples, Generator};
 
 /// 4 GB of weights, of which training holds several copies.
 const MOST_WEIGHTS: usize = 1 << 30;
@@ -81,15 +81,9 @@ impl Rbm {
         require_some("the number of hidden units", hidden)?;
         require_size("visible biases", visible, visible_bias.dims()[0])?;
         require_size("hidden biases", hidden, hidden_bias.dims()[0])?;
-        for (what, values) in [
-            ("weights", values(weight.clone())),
-            ("visible biases", values(visible_bias.clone())),
-            ("hidden biases", values(hidden_bias.clone())),
-        ] {
-            if !values.iter().all(|value| value.is_finite()) {
-                return Err(Error::NotFinite { what });
-            }
-        }
+        require_finite("weights", &values(weight.clone()))?;
+        require_finite("visible biases", &values(visible_bias.clone()))?;
+        require_finite("hidden biases", &values(hidden_bias.clone()))?;
         let (device, dtype) = (weight.device(), weight.dtype());
         let beside_weight = |bias: Tensor<1>| {
             let bias = bias
@@ -113,10 +107,10 @@ impl Rbm {
     /// Sets the visible biases so that, without weights, each unit has its column's mean.
     /// The hidden units then need not spend their first epochs on learning the means.
     pub fn with_base_rates(self, data: &dyn Examples) -> crate::Result<Self> {
-        self.check(data)?;
         let (device, [rows, columns]) = (self.device().without_autodiff(), data.dims());
+        let chunks = self.checked_chunks(data, 0)?;
         let mut sums = vec![0.0f64; columns];
-        for chunk in chunks(data, 0, &device)? {
+        for chunk in chunks {
             for row in values(chunk?).chunks_exact(columns) {
                 sums.iter_mut()
                     .zip(row)

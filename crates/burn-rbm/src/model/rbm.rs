@@ -95,7 +95,11 @@ impl Rbm {
 
     /// The visible means given the hidden probabilities. Nothing is drawn.
     pub fn reconstruct(&self, visible: Tensor<2>) -> Result<Tensor<2>> {
-        self.visible_means(self.hidden_probs(visible)?)
+        let visible = self.accept_visible(visible)?;
+        Ok(run!(self, |machine, visible| {
+            let hidden = machine.hidden_probs(&visible);
+            machine.ops.unload(&machine.visible_means(&hidden))
+        }))
     }
 
     /// `E(v, h)` for each pair of rows.
@@ -161,15 +165,25 @@ impl Rbm {
 
     /// Checks that the data has the model's width, and only values that its units can take.
     pub fn check(&self, data: &dyn Examples) -> Result<()> {
+        self.checked_chunks(data, 0)?
+            .try_for_each(|chunk| chunk.map(drop))
+    }
+
+    /// [`chunks`] that have each passed [`check`](Self::check), for work that needs only one pass.
+    pub(crate) fn checked_chunks(
+        &self,
+        data: &dyn Examples,
+        width: usize,
+    ) -> Result<impl Iterator<Item = Result<Tensor<2>>>> {
         require_size("columns", self.dims()[0], data.dims()[1])?;
         let mut first_row = 0;
-        for chunk in chunks(data, 0, &self.device().without_autodiff())? {
+        let chunks = chunks(data, width, &self.device().without_autodiff())?;
+        Ok(chunks.map(move |chunk| {
             let chunk = chunk?;
-            let [rows, _] = chunk.dims();
-            self.units.check(chunk, first_row)?;
-            first_row += rows;
-        }
-        Ok(())
+            self.units.check(chunk.clone(), first_row)?;
+            first_row += chunk.dims()[0];
+            Ok(chunk)
+        }))
     }
 
     pub(crate) fn accept_visible(&self, visible: Tensor<2>) -> Result<Tensor<2>> {

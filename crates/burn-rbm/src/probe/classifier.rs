@@ -2,9 +2,9 @@
 
 use burn::Tensor;
 
-use crate::error::require_size;
+use crate::error::{require_finite, require_size};
 use crate::examples::{chunks, values};
-use crate::{Error, Examples, Result};
+use crate::{Examples, Result};
 
 /// Examples, each with a class. Classes are any numbers; they need not start at 0.
 #[derive(Clone, Copy)]
@@ -52,11 +52,7 @@ impl LinearProbe {
         let mut predictions = Vec::new();
         for chunk in chunks(examples, classes, &self.weight.device())? {
             let scores = values(chunk?.matmul(self.weight.clone()) + self.bias.clone());
-            if !scores.iter().all(|score| score.is_finite()) {
-                return Err(Error::NotFinite {
-                    what: "classifier's inputs",
-                });
-            }
+            require_finite("classifier's inputs", &scores)?;
             predictions.extend(
                 scores
                     .chunks_exact(classes)

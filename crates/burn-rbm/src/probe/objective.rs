@@ -8,9 +8,10 @@ use burn::tensor::activation::log_softmax;
 
 use super::Labelled;
 use super::classifier::highest;
+use crate::Result;
+use crate::error::require_finite;
 use crate::examples::{chunks, tensor, values};
 use crate::primitives::Primitives;
-use crate::{Error, Result};
 
 /// A data set held in memory.
 pub(super) struct Objective<P: Primitives> {
@@ -62,11 +63,7 @@ impl<P: Primitives> Objective<P> {
             });
         }
         let mean = ops.unload(&sum) / rows as f64;
-        if !values(mean.clone()).iter().all(|value| value.is_finite()) {
-            return Err(Error::NotFinite {
-                what: "classifier's inputs",
-            });
-        }
+        require_finite("classifier's inputs", &values(mean.clone()))?;
         Ok(Self {
             ops,
             chunks: held,

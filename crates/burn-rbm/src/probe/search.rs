@@ -8,7 +8,7 @@ use burn::tensor::Device;
 
 use super::objective::{Affine, Objective};
 use super::{Labelled, LinearProbe};
-use crate::error::{require, require_size, require_some};
+use crate::error::{require, require_size, require_some, require_strength};
 use crate::primitives::{Primitives, with_primitives};
 
 /// The search ends when the validation loss has risen this many times in a row.
@@ -60,12 +60,7 @@ impl LinearProbeConfig {
             self.tolerance,
         )?;
         for &l2 in &self.l2_weights {
-            require(
-                l2 >= 0.0 && (l2 as f32).is_finite(),
-                "an L2 weight",
-                "finite and at least 0",
-                l2,
-            )?;
+            require_strength("an L2 weight", l2)?;
         }
         let mut classes = train.classes.to_vec();
         classes.sort_unstable();

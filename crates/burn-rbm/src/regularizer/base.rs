@@ -6,7 +6,7 @@ use burn::Tensor;
 
 use super::Context;
 use crate::Result;
-use crate::error::require;
+use crate::error::require_strength;
 
 /// A penalty `λ·Ω` on a layer and a batch.
 ///
@@ -41,12 +41,6 @@ impl Regularizer for Box<dyn Regularizer> {
 
 /// `strength`, if it can be a `λ`.
 pub(super) fn checked_strength(strength: f64) -> Result<f64> {
-    let valid = strength >= 0.0 && (strength as f32).is_finite();
-    require(
-        valid,
-        "a regularizer's strength",
-        "finite and at least 0",
-        strength,
-    )?;
+    require_strength("a regularizer's strength", strength)?;
     Ok(strength)
 }

@@ -8,7 +8,7 @@ use burn::tensor::Device;
 use super::Preprocessing;
 use super::container::{self, Array, Arrays};
 use super::metadata::{Kind, Metadata, Run, VERSION};
-use crate::error::require_size;
+use crate::error::{require_finite, require_size};
 use crate::examples::{tensor, values};
 use crate::{Error, Rbm, Result, Units};
 
@@ -210,11 +210,7 @@ impl ModelFile {
 fn entry<const D: usize>(name: &str, tensor: Tensor<D>) -> Result<(String, Array)> {
     let (dims, values) = (tensor.dims(), values(tensor));
     // Such a file would not load, and it must not replace one that does.
-    if !values.iter().all(|value| value.is_finite()) {
-        return Err(Error::NotFinite {
-            what: "model's parameters",
-        });
-    }
+    require_finite("model's parameters", &values)?;
     Ok((name.to_owned(), Array::new(&dims, &values)))
 }
 

@@ -83,7 +83,7 @@ fn panel(
     let mut chart = ChartBuilder::on(area)
         .margin(16)
         .x_label_area_size(44)
-        .y_label_area_size(72)
+        .y_label_area_size(104)
         .build_cartesian_2d(0.0..epochs.max(1) as f64 + 0.5, low - margin..high + margin)?;
     (chart.configure_mesh())
         .x_desc("epoch")

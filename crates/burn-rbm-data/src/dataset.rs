@@ -1,9 +1,20 @@
 //! A matrix, with whatever its file said about the rows and columns.
 
-use std::collections::{HashMap, HashSet};
-
-use crate::error::{Parsed, Result, counted, listed, problem, quoted};
+use crate::categorical::Levels;
+use crate::columns::positions;
+use crate::error::{Result, counted, problem};
 use crate::{Ids, Labels, Matrix};
+
+/// How the pixels of an image follow one another in a row of the matrix.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PixelOrder {
+    /// The top row of the image comes first.
+    #[default]
+    ByRow,
+    /// The left column of the image comes first.
+    ByColumn,
+}
 
 /// Examples, and their labels, identifiers and column names where they have them.
 #[derive(Debug, Clone)]
@@ -12,9 +23,12 @@ pub struct Dataset {
     pub(crate) name: String,
     pub(crate) matrix: Matrix,
     pub(crate) labels: Option<Labels>,
+    pub(crate) label_column: Option<String>,
     pub(crate) ids: Option<Ids>,
     pub(crate) column_names: Option<Vec<String>>,
+    pub(crate) levels: Levels,
     pub(crate) image_shape: Option<[usize; 2]>,
+    pub(crate) pixel_order: PixelOrder,
     pub(crate) notices: Vec<String>,
 }
 
@@ -24,9 +38,12 @@ impl From<Matrix> for Dataset {
             name: "matrix".to_owned(),
             matrix,
             labels: None,
+            label_column: None,
             ids: None,
             column_names: None,
+            levels: Levels::default(),
             image_shape: None,
+            pixel_order: PixelOrder::default(),
             notices: Vec::new(),
         }
     }
@@ -48,6 +65,11 @@ impl Dataset {
         self.labels.as_ref()
     }
 
+    /// The name in the header of the column that the labels came from.
+    pub fn label_column(&self) -> Option<&str> {
+        self.label_column.as_deref()
+    }
+
     /// An identifier for each row.
     pub fn ids(&self) -> Option<&Ids> {
         self.ids.as_ref()
@@ -58,9 +80,22 @@ impl Dataset {
         self.column_names.as_deref()
     }
 
-    /// Height and width, if the rows came from an N × H × W array.
+    /// The levels of a categorical column of the matrix, which holds their indices from 0.
+    ///
+    /// They are spelled as [`Labels`] are, and sorted: by value if all are numbers. Those of a
+    /// [`KnownColumn`](crate::KnownColumn) are as given.
+    pub fn levels(&self, column: usize) -> Option<&[String]> {
+        self.levels.get(column)
+    }
+
+    /// Height and width, if the rows are known to be images.
     pub fn image_shape(&self) -> Option<[usize; 2]> {
         self.image_shape
+    }
+
+    /// How the rows are laid out, if they are images.
+    pub fn pixel_order(&self) -> PixelOrder {
+        self.pixel_order
     }
 
     /// What the reader decided that a user should hear. Each is one line that names the file.
@@ -81,6 +116,7 @@ impl Dataset {
             );
         }
         self.labels = Some(labels);
+        self.label_column = None;
         Ok(self)
     }
 
@@ -93,10 +129,24 @@ impl Dataset {
             name: self.name.clone(),
             matrix: self.matrix.select(rows),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
+            label_column: self.label_column.clone(),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
             column_names: self.column_names.clone(),
+            levels: self.levels.clone(),
             image_shape: self.image_shape,
+            pixel_order: self.pixel_order,
             notices: self.notices.clone(),
+        }
+    }
+
+    /// Drops the levels that no row has, as after a [`select`](Self::select), and codes the matrix
+    /// by those that remain. They keep their order.
+    pub fn without_unused_levels(&self) -> Dataset {
+        let (levels, matrix) = self.levels.used_in(&self.matrix);
+        Self {
+            levels,
+            matrix,
+            ..self.clone()
         }
     }
 
@@ -107,7 +157,7 @@ impl Dataset {
         match self.column_names() {
             Some(own) if own != names => {
                 let order = positions(own, names).map_err(|problem| problem.in_file(&self.name))?;
-                dataset.matrix = self.matrix.select_columns(&order);
+                dataset.reorder(&order);
             }
             None if names.len() != self.matrix.columns() => {
                 let columns = counted(self.matrix.columns(), "column");
@@ -121,44 +171,15 @@ impl Dataset {
         dataset.column_names = Some(names.to_vec());
         Ok(dataset)
     }
-}
 
-/// Where each of `wanted` is in `own`.
-fn positions(own: &[String], wanted: &[String]) -> Parsed<Vec<usize>> {
-    for names in [own, wanted] {
-        let mut seen = HashSet::new();
-        if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
-            return Err(problem!(
-                "columns cannot be matched by name, because two are called {}; rename one",
-                quoted(name)
-            ));
+    pub(crate) fn reorder(&mut self, columns: &[usize]) {
+        self.matrix = self.matrix.select_columns(columns);
+        self.levels = self.levels.select(columns);
+        if let Some(names) = &mut self.column_names {
+            *names = columns
+                .iter()
+                .map(|&column| names[column].clone())
+                .collect();
         }
-    }
-    let mut unused: HashMap<&String, usize> = own.iter().zip(0..).collect();
-    let (mut order, mut missing) = (Vec::new(), Vec::new());
-    for name in wanted {
-        match unused.remove(name) {
-            Some(position) => order.push(position),
-            None => missing.push(quoted(name)),
-        }
-    }
-    let mut faults = Vec::new();
-    if !missing.is_empty() {
-        faults.push(format!("missing {}", listed(missing)));
-    }
-    if !unused.is_empty() {
-        let extra = own.iter().filter(|name| unused.contains_key(name));
-        faults.push(format!(
-            "extra {} (remove them, or pass --label-column or --id-column)",
-            listed(extra.map(|name| quoted(name)))
-        ));
-    }
-    if faults.is_empty() {
-        Ok(order)
-    } else {
-        Err(problem!(
-            "its columns are not the expected ones: {}",
-            faults.join("; ")
-        ))
     }
 }

@@ -54,10 +54,15 @@ pub(crate) fn is_missing(text: &str) -> bool {
 }
 
 pub(crate) fn canonical(text: &str) -> Parsed<String> {
+    spelled("label", text)
+}
+
+/// The one spelling of a label or a level. Messages call it `noun`.
+pub(crate) fn spelled(noun: &str, text: &str) -> Parsed<String> {
     let text = text.trim();
     if is_missing(text) {
         return Err(problem!(
-            "the label is missing ({}); fill it in or remove the row",
+            "the {noun} is missing ({}); fill it in or remove the row",
             quoted(text)
         ));
     }
@@ -70,7 +75,7 @@ pub(crate) fn canonical(text: &str) -> Parsed<String> {
         Ok(number) if number.abs() < 1e15 => Ok((number + 0.0).to_string()),
         Ok(number) if number.is_infinite() && !text.contains(|c: char| c.is_ascii_digit()) => {
             Err(problem!(
-                "the label {} is not finite; replace it or remove the row",
+                "the {noun} {} is not finite; replace it or remove the row",
                 quoted(text)
             ))
         }

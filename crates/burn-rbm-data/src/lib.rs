@@ -1,7 +1,7 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
 //! [`read()`] takes IDX, NPY, NPZ and text tables, gzipped or not, and named sets such as
-//! `mnist:train`. [`RowWriter`] and [`write_npz`] write results atomically.
+//! `mnist:train`. [`RowWriter`], [`write_labels`] and [`write_npz`] write results atomically.
 //!
 //! ```
 //! use burn_rbm_data::{ReadOptions, read_bytes};
@@ -14,6 +14,8 @@
 //! # Ok::<(), burn_rbm_data::Error>(())
 //! ```
 
+mod categorical;
+mod columns;
 mod dataset;
 mod error;
 mod formats;
@@ -27,13 +29,14 @@ mod read;
 mod source;
 mod write;
 
-pub use dataset::Dataset;
+pub use categorical::{Categorical, KnownColumn};
+pub use dataset::{Dataset, PixelOrder};
 pub use error::{Error, Result};
 pub use ids::Ids;
 pub use labels::Labels;
 pub use matrix::{Matrix, Summary};
 pub use named::{Split, Store};
-pub use options::{Header, ReadOptions};
+pub use options::{Header, Orientation, ReadOptions};
 pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
-pub use write::{RowWriter, write_atomically, write_npz};
+pub use write::{RowWriter, write_atomically, write_labels, write_npz};

@@ -28,6 +28,38 @@ pub(crate) fn check_text_rows(rows: usize) -> Parsed<()> {
     Ok(())
 }
 
+pub(crate) fn check_column_levels(levels: usize) -> Parsed<()> {
+    const MOST: usize = 10_000;
+    if levels > MOST {
+        return Err(problem!(
+            "the column has more than {MOST} levels, so it is likely an ID or a real number; pass --id-column, or name only the other columns in --categorical"
+        ));
+    }
+    Ok(())
+}
+
+/// A level takes some 150 bytes while a file is read.
+pub(crate) fn check_all_levels(levels: usize) -> Parsed<()> {
+    const MOST: usize = 10_000_000;
+    if levels > MOST {
+        return Err(problem!(
+            "the columns have more than the limit of {MOST} levels in all; name fewer in --categorical"
+        ));
+    }
+    Ok(())
+}
+
+/// Each column of a file with categorical columns takes room, whatever it holds.
+pub(crate) fn check_categorical_width(columns: usize) -> Parsed<()> {
+    const MOST: usize = 1_000_000;
+    if columns > MOST {
+        return Err(problem!(
+            "it has {columns} columns, over the limit of {MOST} for categorical data; remove some, or pass --transpose if they are the examples"
+        ));
+    }
+    Ok(())
+}
+
 fn too_large(limit: u64) -> io::Error {
     let message = format!("it holds more than the limit of {} MiB", limit >> 20);
     io::Error::new(io::ErrorKind::FileTooLarge, message)

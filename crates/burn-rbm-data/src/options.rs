@@ -1,6 +1,6 @@
 //! What a caller can tell the readers.
 
-use crate::Store;
+use crate::{Categorical, KnownColumn, Store};
 
 /// Whether a table's first row holds the names of its columns.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -15,13 +15,29 @@ pub enum Header {
     Absent,
 }
 
+/// How the examples lie in an array.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Orientation {
+    /// An example a row.
+    #[default]
+    RowPerExample,
+    /// An example a column. With more than two axes, the last one counts the examples.
+    ColumnPerExample,
+}
+
 /// How to read a file. A column is given by its name, its position from 1, or `last`.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
+    pub(crate) optional_label_column: Option<String>,
     pub(crate) id_column: Option<String>,
     pub(crate) header: Header,
     pub(crate) expected_rows: Option<usize>,
+    pub(crate) expected_columns: Option<usize>,
+    pub(crate) orientation: Orientation,
+    pub(crate) categorical: Categorical,
+    pub(crate) known_columns: Vec<KnownColumn>,
     pub(crate) store: Store,
 }
 
@@ -29,6 +45,14 @@ impl ReadOptions {
     /// Takes this column out of the matrix, as the labels.
     pub fn with_label_column(mut self, name: impl Into<String>) -> Self {
         self.label_column = Some(name.into());
+        self
+    }
+
+    /// Takes this column out as the labels if a table's header has exactly this name, and does
+    /// nothing otherwise. If labels are missing from it, it is dropped with a notice.
+    /// [`with_label_column`](Self::with_label_column) overrides it.
+    pub fn with_optional_label_column(mut self, name: impl Into<String>) -> Self {
+        self.optional_label_column = Some(name.into());
         self
     }
 
@@ -51,9 +75,67 @@ impl ReadOptions {
         self
     }
 
+    /// Says how wide the matrix should be, which settles how a MATLAB array with three or more
+    /// axes is read. It has no effect on other data.
+    pub fn with_expected_columns(mut self, columns: usize) -> Self {
+        self.expected_columns = Some(columns);
+        self
+    }
+
+    /// Says how the examples lie in an array. A table must have an example a row.
+    pub fn with_orientation(mut self, orientation: Orientation) -> Self {
+        self.orientation = orientation;
+        self
+    }
+
+    /// Says which columns hold [levels](crate::Dataset::levels).
+    pub fn with_categorical(mut self, categorical: Categorical) -> Self {
+        self.categorical = categorical;
+        self
+    }
+
+    /// Describes the input columns of a trained model, which the data must have, and overrides
+    /// [`with_categorical`](Self::with_categorical). Columns are matched by name if both sides
+    /// have names, else by position, and come out in the model's order. An unknown level is an
+    /// error.
+    pub fn with_known_columns(mut self, columns: Vec<KnownColumn>) -> Self {
+        self.known_columns = columns;
+        self
+    }
+
     /// Says where named sets are kept, in place of [`Store::from_env`].
     pub fn with_store(mut self, store: Store) -> Self {
         self.store = store;
         self
+    }
+
+    /// Whether any column is categorical.
+    pub(crate) fn has_categories(&self) -> bool {
+        match (&self.known_columns[..], &self.categorical) {
+            ([], Categorical::None) => false,
+            ([], Categorical::All) => true,
+            ([], Categorical::Columns(columns)) => !columns.is_empty(),
+            (known, _) => known.iter().any(|column| column.levels.is_some()),
+        }
+    }
+
+    /// The names of the model's columns, if each has one.
+    pub(crate) fn known_names(&self) -> Option<Vec<String>> {
+        let names = self.known_columns.iter().map(|column| column.name.clone());
+        names
+            .collect::<Option<Vec<_>>>()
+            .filter(|names| !names.is_empty())
+    }
+
+    /// The columns that were asked for by name or position, and so must exist.
+    pub(crate) fn requested_columns(&self) -> impl Iterator<Item = &String> {
+        let categorical = match &self.categorical {
+            Categorical::Columns(columns) if self.known_columns.is_empty() => &columns[..],
+            _ => &[],
+        };
+        self.label_column
+            .iter()
+            .chain(&self.id_column)
+            .chain(categorical)
     }
 }

@@ -7,17 +7,22 @@ use std::path::Path;
 use crate::error::{Error, Result, counted, problem};
 use crate::formats::{self, Input};
 use crate::source::Location;
-use crate::{Dataset, Labels, ReadOptions, Source, limits};
+use crate::{Dataset, Labels, Orientation, ReadOptions, Source, limits};
 
 /// Reads examples. An N × H × W array is flattened to N rows, and a 1-D array is one column.
 pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
     let name = source.to_string();
     match &source.0 {
         Location::File { path, array } => dataset(&name, &load(path)?, array.as_deref(), options),
-        Location::Named(set, split) => Ok(Dataset {
-            name,
-            ..(set.dataset)(*split, &options.store)?
-        }),
+        Location::Named(set, split) => {
+            let mut dataset = (set.dataset)(*split, &options.store)?;
+            if options.orientation == Orientation::ColumnPerExample {
+                let notice = "a named set has an example a row, so --transpose was not applied";
+                dataset.notices.push(format!("{name}: {notice}"));
+            }
+            dataset.name.clone_from(&name);
+            formats::with_categories(dataset, options).map_err(|problem| problem.in_file(name))
+        }
     }
 }
 

@@ -1,28 +1,25 @@
 //! An n-dimensional binary array, as examples or as labels.
 
+use super::axes::{Axes, Examples, Order};
 use super::element::Element;
+use super::grid::{self, Grid};
 use super::roles::Roles;
-use crate::error::{Parsed, Problem, problem};
-use crate::labels::canonical;
-use crate::matrix::MatrixBuilder;
-use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Order {
-    /// The last index varies fastest.
-    C,
-    /// The first index varies fastest.
-    Fortran,
-}
+use crate::error::{Parsed, problem};
+use crate::{Dataset, Labels, Matrix, ReadOptions};
 
 pub(super) struct Array<'a> {
     data: &'a [u8],
     element: Element,
     order: Order,
-    rows: usize,
-    columns: usize,
-    /// The dimensions after the first.
-    row_shape: Vec<usize>,
+    shape: Vec<usize>,
+}
+
+/// An array, seen with an example a row.
+struct View<'a> {
+    array: &'a Array<'a>,
+    examples: Examples,
+    rows: Axes,
+    columns: Axes,
 }
 
 impl<'a> Array<'a> {
@@ -33,11 +30,11 @@ impl<'a> Array<'a> {
         order: Order,
         data: &'a [u8],
     ) -> Parsed<Self> {
-        let Some((&rows, row_shape)) = shape.split_first() else {
+        if shape.is_empty() {
             return Err(problem!(
                 "the array is a single value; save it with a row for each example"
             ));
-        };
+        }
         let (described, found) = (describe(shape), data.len() as u64);
         if shape.contains(&0) {
             return Err(problem!("the array is empty: its shape is {described}"));
@@ -56,33 +53,34 @@ impl<'a> Array<'a> {
             Some(needed) if needed < found => Err(problem!(
                 "shape {described} needs {needed} bytes, but there are {found}; save one array to a file"
             )),
-            Some(_) => {
-                let row_shape: Vec<usize> =
-                    row_shape.iter().map(|&length| length as usize).collect();
-                Ok(Self {
-                    data,
-                    element,
-                    order,
-                    rows: rows as usize,
-                    columns: row_shape.iter().product(),
-                    row_shape,
-                })
-            }
+            Some(_) => Ok(Self {
+                data,
+                element,
+                order,
+                shape: shape.iter().map(|&length| length as usize).collect(),
+            }),
         }
     }
 
     pub(super) fn dataset(&self, options: &ReadOptions) -> Parsed<Dataset> {
-        let roles = Roles::find(options, None, self.columns)?;
-        let columns = roles.value_columns()?;
-        let mut dataset = Dataset::from(self.matrix(roles, columns)?);
-        if let Some(column) = roles.label {
-            dataset.labels = Some(self.label_column(column)?);
-        }
-        if let Some(column) = roles.id {
-            dataset.ids = Some(Ids::new(String::new(), self.texts(column, Ok)?));
-        }
-        if columns == self.columns {
-            dataset.image_shape = match self.row_shape[..] {
+        self.dataset_along(options.orientation.into(), options)
+    }
+
+    pub(super) fn labels(&self, options: &ReadOptions) -> Parsed<Labels> {
+        self.labels_along(options.orientation.into(), options)
+    }
+
+    pub(super) fn dataset_along(
+        &self,
+        examples: Examples,
+        options: &ReadOptions,
+    ) -> Parsed<Dataset> {
+        let view = self.view(examples);
+        let mut dataset = grid::dataset(&view, options)?;
+        if dataset.matrix.columns() == view.columns.len() {
+            let (_, within) = examples.split(self.shape.len());
+            let shape: Vec<usize> = within.iter().map(|&axis| self.shape[axis]).collect();
+            dataset.image_shape = match shape[..] {
                 [height, width] | [1, height, width] | [height, width, 1] => Some([height, width]),
                 _ => None,
             };
@@ -90,62 +88,58 @@ impl<'a> Array<'a> {
         Ok(dataset)
     }
 
-    pub(super) fn labels(&self, options: &ReadOptions) -> Parsed<Labels> {
-        self.label_column(match self.columns {
-            1 => 0,
-            columns => Roles::find(options, None, columns)?.label_or_only_column()?,
-        })
+    pub(super) fn labels_along(&self, examples: Examples, options: &ReadOptions) -> Parsed<Labels> {
+        grid::labels(&self.view(examples), options)
     }
 
-    fn matrix(&self, roles: Roles, columns: usize) -> Parsed<Matrix> {
-        if self.element.is_byte() && self.order == Order::C && columns == self.columns {
-            return Ok(Matrix::from_bytes(self.data.to_vec(), self.rows, columns));
+    fn view(&self, examples: Examples) -> View<'_> {
+        let (across, within) = examples.split(self.shape.len());
+        View {
+            array: self,
+            examples,
+            rows: Axes::new(&self.shape, self.order, &across),
+            columns: Axes::new(&self.shape, self.order, &within),
         }
-        let mut builder = MatrixBuilder::default();
-        for row in 0..self.rows {
-            for column in (0..self.columns).filter(|&column| roles.is_value(column)) {
-                let value = self.element.number(self.cell(row, column));
-                builder.push(value.map_err(|problem| locate(problem, row, column))?);
-            }
-        }
-        Ok(builder.finish(self.rows, columns))
-    }
-
-    fn label_column(&self, column: usize) -> Parsed<Labels> {
-        self.texts(column, |text| canonical(&text)).map(Labels::new)
-    }
-
-    fn texts(&self, column: usize, convert: fn(String) -> Parsed<String>) -> Parsed<Vec<String>> {
-        limits::check_text_rows(self.rows)?;
-        (0..self.rows)
-            .map(|row| {
-                let text = self.element.text(self.cell(row, column));
-                text.and_then(convert)
-                    .map_err(|problem| locate(problem, row, column))
-            })
-            .collect()
-    }
-
-    /// Columns are numbered in C order, whatever the order in the file.
-    #[inline]
-    fn cell(&self, row: usize, column: usize) -> &[u8] {
-        let index = match self.order {
-            Order::C => row * self.columns + column,
-            Order::Fortran => {
-                let (mut rest, mut reversed) = (column, 0);
-                for &length in self.row_shape.iter().rev() {
-                    reversed = reversed * length + rest % length;
-                    rest /= length;
-                }
-                reversed * self.rows + row
-            }
-        };
-        &self.data[index * self.element.size()..][..self.element.size()]
     }
 }
 
-fn locate(problem: Problem, row: usize, column: usize) -> Problem {
-    problem.at(format_args!("row {}, column {}", row + 1, column + 1))
+impl View<'_> {
+    #[inline]
+    fn cell(&self, row: usize, column: usize) -> &[u8] {
+        let (index, size) = (
+            self.rows.offset(row) + self.columns.offset(column),
+            self.array.element.size(),
+        );
+        &self.array.data[index * size..][..size]
+    }
+}
+
+impl Grid for View<'_> {
+    fn size(&self) -> [usize; 2] {
+        [self.rows.len(), self.columns.len()]
+    }
+
+    #[inline]
+    fn number(&self, row: usize, column: usize) -> Parsed<f32> {
+        self.array.element.number(self.cell(row, column))
+    }
+
+    fn text(&self, row: usize, column: usize) -> Parsed<String> {
+        self.array.element.text(self.cell(row, column))
+    }
+
+    #[inline]
+    fn byte(&self, row: usize, column: usize) -> Option<u8> {
+        self.array.element.byte(self.cell(row, column))
+    }
+
+    fn all_numbers(&self, roles: Roles) -> Parsed<Option<Matrix>> {
+        let (array, [rows, columns]) = (self.array, self.size());
+        let is_stored_so = array.element.is_byte()
+            && (array.order, self.examples) == (Order::C, Examples::First)
+            && roles.value_columns()? == columns;
+        Ok(is_stored_so.then(|| Matrix::from_bytes(array.data.to_vec(), rows, columns)))
+    }
 }
 
 /// "60000 × 28 × 28".

@@ -3,6 +3,7 @@
 use half::f16;
 
 use crate::error::{Parsed, problem};
+use crate::matrix::as_byte;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -58,7 +59,7 @@ impl Element {
             Kind::Float => self.float(bytes) as f32,
             Kind::Bytes | Kind::Unicode => {
                 return Err(problem!(
-                    "the array holds text, which can only be labels; save the data as numbers"
+                    "the array holds text, not numbers; use it as labels, or pass --categorical"
                 ));
             }
         };
@@ -71,6 +72,18 @@ impl Element {
             }
             value => problem!("{value} is not a finite number; replace it or remove the row"),
         })
+    }
+
+    /// The element, if it is exactly an integer from 0 to 255.
+    #[inline]
+    pub(super) fn byte(self, bytes: &[u8]) -> Option<u8> {
+        match self.kind {
+            Kind::Bool => Some(u8::from(bytes[0] != 0)),
+            Kind::Unsigned => self.unsigned(bytes).try_into().ok(),
+            Kind::Signed => self.signed(bytes).try_into().ok(),
+            Kind::Float => as_byte(self.float(bytes)),
+            Kind::Bytes | Kind::Unicode => None,
+        }
     }
 
     /// The element as it would be typed, with no digits lost.

@@ -1,7 +1,8 @@
 //! IDX, the format of MNIST: two zeros, a type, a rank, then big-endian dimensions and values.
 
 use super::Format;
-use super::array::{Array, Order};
+use super::array::Array;
+use super::axes::Order;
 use super::element::{ByteOrder, Element, Kind};
 use crate::error::{Parsed, problem};
 

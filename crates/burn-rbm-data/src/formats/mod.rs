@@ -1,8 +1,11 @@
 //! File formats, recognised by their contents.
 
 mod array;
+mod axes;
+mod coding;
 mod compression;
 mod element;
+mod grid;
 mod idx;
 mod npy;
 mod npz;
@@ -11,6 +14,7 @@ mod roles;
 mod table;
 mod unsupported;
 
+pub(crate) use grid::with_categories;
 use registry::Format;
 pub(crate) use registry::{Input, dataset, labels};
 

@@ -4,7 +4,8 @@
 //! literals would let a crafted header nest without bound.
 
 use super::Format;
-use super::array::{Array, Order};
+use super::array::Array;
+use super::axes::Order;
 use super::element::{ByteOrder, Element, Kind};
 use crate::error::{Parsed, Problem, problem, quoted};
 

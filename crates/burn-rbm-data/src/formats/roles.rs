@@ -9,7 +9,7 @@ pub(super) struct Roles {
     pub(super) id: Option<usize>,
     /// An unnamed index, which is never a value even when another column gives the IDs.
     pub(super) index: Option<usize>,
-    columns: usize,
+    pub(super) columns: usize,
 }
 
 impl Roles {
@@ -31,12 +31,38 @@ impl Roles {
                 "--label-column and --id-column are the same column; leave one out"
             ));
         }
+        let optional = || {
+            let wanted = options.optional_label_column.as_ref()?;
+            let found = names?.iter().position(|name| name == wanted);
+            found.filter(|&column| Some(column) != id)
+        };
         Ok(Self {
-            label,
+            label: label.or_else(optional),
             id,
             index: None,
             columns,
         })
+    }
+
+    pub(super) fn only_values(columns: usize) -> Self {
+        Self {
+            label: None,
+            id: None,
+            index: None,
+            columns,
+        }
+    }
+
+    /// The columns that go into the matrix.
+    pub(super) fn values(self) -> impl Iterator<Item = usize> {
+        (0..self.columns).filter(move |&column| self.is_value(column))
+    }
+
+    /// How many of the columns before this one go into the matrix.
+    pub(super) fn values_before(self, column: usize) -> usize {
+        let index = self.index.filter(|_| self.index != self.id);
+        let others = [self.label, self.id, index].into_iter().flatten();
+        column - others.filter(|&other| other < column).count()
     }
 
     pub(super) fn is_value(self, column: usize) -> bool {
@@ -45,10 +71,7 @@ impl Roles {
 
     /// The width of the matrix.
     pub(super) fn value_columns(self) -> Parsed<usize> {
-        match (0..self.columns)
-            .filter(|&column| self.is_value(column))
-            .count()
-        {
+        match self.values_before(self.columns) {
             0 => Err(problem!("no columns are left beside the labels and IDs")),
             count => Ok(count),
         }
@@ -56,7 +79,7 @@ impl Roles {
 
     /// The column to read from a file of labels.
     pub(super) fn label_or_only_column(self) -> Parsed<usize> {
-        let mut values = (0..self.columns).filter(|&column| self.is_value(column));
+        let mut values = self.values();
         match (self.label, values.next(), values.next()) {
             (Some(column), ..) | (None, Some(column), None) => Ok(column),
             _ => Err(problem!(
@@ -67,7 +90,7 @@ impl Roles {
     }
 }
 
-fn position(wanted: &str, names: Option<&[String]>, columns: usize) -> Parsed<usize> {
+pub(super) fn position(wanted: &str, names: Option<&[String]>, columns: usize) -> Parsed<usize> {
     let all = names.unwrap_or_default();
     let matching = |equal: fn(&str, &str) -> bool| -> Vec<usize> {
         (0..all.len())

@@ -38,3 +38,8 @@ impl MatrixBuilder {
 pub(super) fn is_byte(value: f32) -> bool {
     f32::from(value as u8) == value
 }
+
+#[inline]
+pub(crate) fn as_byte(value: f64) -> Option<u8> {
+    (f64::from(value as u8) == value).then_some(value as u8)
+}

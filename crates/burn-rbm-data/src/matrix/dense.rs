@@ -145,7 +145,17 @@ impl Matrix {
         })
     }
 
-    fn get(&self, row: usize, column: usize) -> f32 {
+    /// Replaces each code by its entry in its column's list. Columns with an empty list are kept.
+    pub(crate) fn recoded(&self, codes: &[Vec<usize>]) -> Matrix {
+        build(self.rows, self.columns, |row, column| {
+            let value = self.get(row, column);
+            codes[column]
+                .get(value as usize)
+                .map_or(value, |&code| code as f32)
+        })
+    }
+
+    pub(crate) fn get(&self, row: usize, column: usize) -> f32 {
         match &*self.storage {
             Storage::Bits(packed) => bits::get(self.packed_row(packed, row), column).into(),
             Storage::Bytes(values) => values[row * self.columns + column].into(),

@@ -5,6 +5,6 @@ mod builder;
 mod dense;
 mod summary;
 
-pub(crate) use builder::MatrixBuilder;
+pub(crate) use builder::{MatrixBuilder, as_byte};
 pub use dense::Matrix;
 pub use summary::Summary;

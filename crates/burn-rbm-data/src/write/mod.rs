@@ -1,11 +1,13 @@
 //! Writing results. A file appears whole or not at all.
 
 mod atomic;
+mod labels;
 mod npy;
 mod npz;
 mod rows;
 pub(crate) mod spreadsheet;
 
 pub use atomic::write_atomically;
+pub use labels::write_labels;
 pub use npz::write_npz;
 pub use rows::RowWriter;

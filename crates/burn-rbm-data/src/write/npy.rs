@@ -1,4 +1,4 @@
-//! Float32 arrays in NumPy's `.npy` format.
+//! Arrays in NumPy's `.npy` format.
 
 use std::io::{self, Write};
 
@@ -9,12 +9,21 @@ const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
 /// The values start at a multiple of this, so that they can be memory-mapped.
 const ALIGNMENT: usize = 64;
 
+/// The header of an array of float32, which [`write_values`] fills.
 pub(super) fn write_header(out: &mut impl Write, shape: &[usize]) -> io::Result<()> {
+    write_typed_header(out, "<f4", shape)
+}
+
+pub(super) fn write_typed_header(
+    out: &mut impl Write,
+    dtype: &str,
+    shape: &[usize],
+) -> io::Result<()> {
     let shape = match shape {
         [length] => format!("{length},"),
         _ => Vec::from_iter(shape.iter().map(usize::to_string)).join(", "),
     };
-    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}");
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
     let start = MAGIC_AND_VERSION.len() + size_of::<u16>();
     let width = (start + header.len() + 1).next_multiple_of(ALIGNMENT) - start - 1;
     let length =

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 pub(super) fn field(text: &str) -> Cow<'_, str> {
     let guard = if is_formula(text) { "'" } else { "" };
     // Semicolons and tabs separate cells in some locales, where they could start a formula.
-    if text.contains([',', ';', '\t', '"', '\r', '\n']) {
+    if text.contains([',', ';', '\t', '|', '"', '\r', '\n']) {
         format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()
     } else if guard.is_empty() {
         text.into()

@@ -1,6 +1,6 @@
 //! IDX, and NPY and NPZ as NumPy writes them (see `fixtures/make.py`).
 
-use burn_rbm_data::{Dataset, Result, read, read_bytes, read_labels};
+use burn_rbm_data::{Dataset, Orientation, Result, read, read_bytes, read_labels};
 
 use crate::support::*;
 
@@ -148,4 +148,23 @@ fn other_formats_are_named() {
     );
     assert_error(parse(b"\x89PNG\r\n"), "a PNG picture");
     assert_error(parse([1, 2, 3, 0, 0, 0]), "a binary file of unknown kind");
+}
+
+#[test]
+fn examples_may_lie_along_the_last_axis() {
+    let options = options().with_orientation(Orientation::ColumnPerExample);
+    let bytes = idx(0x08, &[3, 2], &[1, 2, 3, 4, 7, 9]);
+    let dataset = read_bytes("input", &bytes, &options.clone().with_label_column("last")).unwrap();
+    assert_eq!(dataset.matrix().to_vec(), [1.0, 3.0, 2.0, 4.0]);
+    assert_eq!(Vec::from_iter(dataset.labels().unwrap().iter()), ["7", "9"]);
+    for order in ["little", "fortran"] {
+        let images = read(&fixture(&format!("deflated.npz:u1_{order}")), &options).unwrap();
+        let expected = counting(|index| index % 6.0 * 4.0 + (index / 6.0).floor());
+        assert_eq!(images.matrix().to_vec(), expected);
+        assert_eq!(images.image_shape(), Some([2, 3]));
+    }
+    assert_error(
+        read_bytes("input", b"1,0\n", &options),
+        "--transpose is for arrays",
+    );
 }

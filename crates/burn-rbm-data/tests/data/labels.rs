@@ -1,6 +1,6 @@
 //! Tables of labels.
 
-use burn_rbm_data::{Header, ReadOptions, Result, read_label_bytes};
+use burn_rbm_data::{Header, ReadOptions, Result, read_bytes, read_label_bytes};
 
 use crate::support::*;
 
@@ -75,4 +75,40 @@ fn a_wider_table_needs_its_column_named() {
         labels("1\nNA\n", &options()),
         "row 2 (line 2), column 1: the label is missing",
     );
+}
+
+#[test]
+fn an_optional_label_column_is_taken_only_by_its_exact_name() {
+    let options = options().with_optional_label_column("kind");
+    let read = |text: &str| read_bytes("input", text.as_bytes(), &options).unwrap();
+    let labelled = read("a,kind,b\n1,cat,0\n").select(&[0]);
+    assert_eq!(labelled.matrix().to_vec(), [1.0, 0.0]);
+    assert_eq!(labelled.labels().unwrap().get(0), "cat");
+    assert_eq!(labelled.label_column(), Some("kind"));
+    for text in ["a,Kind\n1,0\n", "1,0\n"] {
+        let dataset = read(text);
+        assert_eq!((dataset.matrix().columns(), dataset.labels()), (2, None));
+    }
+    let array = read_bytes("input", &idx(0x08, &[1, 2], &[1, 0]), &options).unwrap();
+    assert_eq!(array.matrix().columns(), 2);
+
+    for text in [
+        "a,b,kind\n1,0,\n0,1,\n1,1,\n",
+        "a,b,kind\n1,0,cat\n0,1,\n1,1,\n",
+        "kind,a,b\n?,1,0\n3,0,1\nNA,1,1\n",
+    ] {
+        let dataset = read(text);
+        assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
+        assert_eq!((dataset.labels(), dataset.label_column()), (None, None));
+        assert!(dataset.notices()[0].contains("left out the column \"kind\""));
+    }
+}
+
+#[test]
+fn the_label_column_is_reported_by_its_name_in_the_header() {
+    let options = options().with_label_column("last");
+    for (text, name) in [("a,kind\n1,cat\n", Some("kind")), ("1,cat\n", None)] {
+        let dataset = read_bytes("input", text.as_bytes(), &options).unwrap();
+        assert_eq!(dataset.label_column(), name);
+    }
 }

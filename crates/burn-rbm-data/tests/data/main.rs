@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod arrays;
+mod categorical;
 mod labels;
 mod matrix;
 mod robustness;

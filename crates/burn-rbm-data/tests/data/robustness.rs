@@ -1,6 +1,6 @@
 //! Damaged input gives a one-line error or a consistent result, and never a panic.
 
-use burn_rbm_data::{Header, read_bytes, read_label_bytes};
+use burn_rbm_data::{Categorical, Header, KnownColumn, Orientation, read_bytes, read_label_bytes};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -23,6 +23,18 @@ fn read_in_every_way(bytes: &[u8]) {
         options().with_header(Header::Present).with_id_column("1"),
         options().with_header(Header::Absent),
         options().with_label_column("last").with_expected_rows(2),
+        options().with_orientation(Orientation::ColumnPerExample),
+        options().with_optional_label_column("a"),
+        options().with_categorical(Categorical::All),
+        options()
+            .with_categorical(Categorical::Columns(names(&["last"])))
+            .with_id_column("1"),
+        options()
+            .with_optional_label_column("é")
+            .with_known_columns(vec![
+                KnownColumn::new(Some("a".into()), Some(names(&["a", "1"]))),
+                KnownColumn::new(Some("0".into()), None),
+            ]),
     ] {
         match read_bytes("input", bytes, &options) {
             Ok(dataset) => {

@@ -1,7 +1,9 @@
 use std::fs;
 use std::path::Path;
 
-use burn_rbm_data::{Ids, RowWriter, read, read_bytes, write_atomically, write_npz};
+use burn_rbm_data::{
+    Ids, RowWriter, read, read_bytes, read_labels, write_atomically, write_labels, write_npz,
+};
 use proptest::prelude::*;
 
 use crate::matrix::values_and_columns;
@@ -105,4 +107,61 @@ fn files_get_ordinary_permissions() {
         ours.metadata().unwrap().permissions(),
         ordinary.metadata().unwrap().permissions()
     );
+}
+
+#[test]
+fn labels_read_back_from_every_format() {
+    let folder = tempfile::tempdir().unwrap();
+    for labels in [
+        ["-1", "7", "9007199254740993"],
+        ["-1", "0.1", "7"],
+        ["0.5", "9007199254740993", "0.5"],
+        ["-1", "cat", "é"],
+        ["class 1", "class 2", "class 1"],
+        ["+", "-", "=1+1"],
+    ] {
+        for name in ["a.csv", "a.TXT", "a.npy"] {
+            let path = folder.path().join(name);
+            write_labels(&path, "prediction", &labels, None).unwrap();
+            let read = read_labels(&path.as_path().into(), &options().with_expected_rows(3));
+            assert_eq!(Vec::from_iter(read.unwrap().iter()), labels, "{name}");
+        }
+    }
+}
+
+#[test]
+fn labels_in_npy_are_byte_for_byte_what_numpy_writes() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, labels) in [
+        ("integers.npy", ["-1", "7"]),
+        ("floats.npy", ["-1", "0.1"]),
+        ("strings.npy", ["é", "cat"]),
+    ] {
+        let path = folder.path().join(name);
+        write_labels(&path, "y", &labels, None).unwrap();
+        assert_eq!(fs::read(path).unwrap(), fixture_bytes(name));
+    }
+}
+
+#[test]
+fn labels_in_csv_follow_their_ids_and_are_never_formulas() {
+    let options = options().with_id_column("who");
+    let input = read_bytes("input", b"who,a\nann,0\n007,0\neve,0\n", &options).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    let labels = ["=1+1", "-1", "a, b"];
+    write_labels(&path, "y", &labels, input.ids()).unwrap();
+
+    assert_error(write_labels(&path, "y", &["a"], input.ids()), "3 IDs for 1");
+    assert_error(write_labels(&path, "y", &["a\nb"], None), "not one line");
+    assert_error(
+        write_labels(&path.with_extension("xls"), "y", &labels, None),
+        ".csv, .txt or .npy",
+    );
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+
+    let text = fs::read_to_string(&path).unwrap();
+    assert_eq!(text, "who,y\nann,'=1+1\n007,-1\neve,\"a, b\"\n");
+    let read = read_labels(&path.as_path().into(), &options).unwrap();
+    assert_eq!(Vec::from_iter(read.iter()), labels);
 }

@@ -1,44 +1,49 @@
 //! The rows of a table, read into a matrix, labels and IDs.
 
-use super::cell::{self, Cell};
 use super::delimiter::Delimiter;
-use super::label_list;
+use super::fields::{self, label};
 use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
+use super::{cell, label_list};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
+use crate::formats::coding::Coding;
 use crate::formats::roles::Roles;
-use crate::labels::canonical;
+use crate::labels::is_missing;
 use crate::matrix::MatrixBuilder;
-use crate::write::spreadsheet::unguarded;
-use crate::{Dataset, Ids, Labels, ReadOptions, limits};
+use crate::{Dataset, Ids, Labels, Orientation, ReadOptions, limits};
 
 pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
-    let delimiter = Delimiter::detect(text).unwrap_or(Delimiter::COMMA);
+    if options.orientation == Orientation::ColumnPerExample {
+        return Err(problem!(
+            "--transpose is for arrays, and this is a text table; save it with an example a row, or as NPY"
+        ));
+    }
+    let delimiter = match options.has_categories() {
+        true => Delimiter::detect_among_words(text, options),
+        false => Delimiter::detect(text),
+    };
+    let delimiter = delimiter.unwrap_or(Delimiter::COMMA);
     let mut layout = Layout::detect(text, delimiter, options)?;
     let roles = roles(&mut layout, options)?;
     let columns = roles.value_columns()?;
+    let mut coding = Coding::plan(options, roles, layout.names.as_deref())?;
 
     let (mut builder, mut marks) = (MatrixBuilder::default(), Marks::default());
     let (mut labels, mut ids) = (Vec::new(), Vec::new());
+    let may_lack_labels = options.label_column.is_none();
     let counts = for_each_row(text, &layout, |cells, place| {
         for (column, &text) in cells.iter().enumerate() {
             let located = |problem: Problem| problem.at(place(column));
             if Some(column) == roles.label {
-                labels.push(label(text).map_err(located)?);
+                if !(may_lack_labels && is_missing(text)) {
+                    labels.push(label(text).map_err(located)?);
+                }
             } else if Some(column) == roles.id {
-                ids.push(unguarded(single_line(text).map_err(located)?).to_owned());
+                ids.push(fields::id(text).map_err(located)?);
             } else if roles.is_value(column) {
-                builder.push(match Cell::parse(text) {
-                    Cell::Number(value, mark) if value.is_finite() => {
-                        marks.note(mark, text, || {
-                            format!("{} at {}", quoted(text), place(column))
-                        });
-                        value
-                    }
-                    Cell::Boolean(value) => value.into(),
-                    cell => return Err(located(not_a_value(cell, text))),
-                });
+                let value = fields::value(text, column, &mut coding, &mut marks, place);
+                builder.push(value.map_err(located)?);
             }
         }
         Ok(())
@@ -46,14 +51,23 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
 
     let mut dataset = Dataset::from(builder.finish(counts.rows, columns));
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
-    dataset.labels = roles.label.map(|_| Labels::new(labels));
+    match roles.label.map(name_of) {
+        Some(name) if labels.len() == counts.rows => {
+            dataset.labels = Some(Labels::new(labels));
+            dataset.label_column = name.filter(|name| !name.is_empty());
+        }
+        Some(name) => layout.notices.push(format!(
+            "left out the column {}, which has no label in {}",
+            quoted(&name.unwrap_or_default()),
+            counted(counts.rows - labels.len(), "row")
+        )),
+        None => {}
+    }
     dataset.ids = roles
         .id
         .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
-    dataset.column_names = (0..layout.columns)
-        .filter(|&column| roles.is_value(column))
-        .map(name_of)
-        .collect();
+    dataset.column_names = roles.values().map(name_of).collect();
+    coding.finish(&mut dataset);
     dataset.notices = layout.notices;
     dataset.notices.extend(marks.judge(delimiter)?);
     if counts.empty > 0 {
@@ -171,38 +185,4 @@ fn cells_within<'a>(row: &'a Row<&str>, layout: &Layout) -> Parsed<&'a [&'a str]
         counted(found, "cell"),
         counted(layout.columns, "column")
     ))
-}
-
-fn label(text: &str) -> Parsed<String> {
-    match cell::with_decimal_point(single_line(text)?) {
-        Some(number) if cell::is_value(text) => canonical(&number),
-        _ => canonical(text),
-    }
-}
-
-/// An unclosed quote would otherwise swallow the rows after it unnoticed.
-fn single_line(text: &str) -> Parsed<&str> {
-    if text.contains(['\r', '\n']) {
-        return Err(problem!(
-            "{} runs over several lines; close its quote or remove the line break",
-            quoted(text)
-        ));
-    }
-    Ok(text)
-}
-
-fn not_a_value(cell: Cell, text: &str) -> Problem {
-    let shown = quoted(text);
-    match cell {
-        Cell::Missing if text.is_empty() => {
-            problem!("the cell is empty; fill it in or remove the row")
-        }
-        Cell::Missing => problem!("the value is missing ({shown}); fill it in or remove the row"),
-        Cell::Number(..) => {
-            problem!("{shown} is not finite as a 32-bit float; replace it or remove the row")
-        }
-        _ => problem!(
-            "{shown} is not a number; correct it, or pass --label-column or --id-column if the column is not data"
-        ),
-    }
 }

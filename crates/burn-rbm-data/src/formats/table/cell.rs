@@ -1,6 +1,9 @@
 //! What one cell means.
 
+use std::borrow::Cow;
+
 use crate::labels::is_missing;
+use crate::write::spreadsheet::unguarded;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Cell {
@@ -77,8 +80,16 @@ pub(super) fn is_text(text: &str) -> bool {
     Cell::parse(text) == Cell::Text
 }
 
+/// A label or level without what only tables do to it: a decimal comma, or a guard against formulas.
+pub(super) fn plain(text: &str) -> Cow<'_, str> {
+    match with_decimal_point(text) {
+        Some(number) if is_value(text) => number.into(),
+        _ => unguarded(text).into(),
+    }
+}
+
 /// The text with a point in place of its first comma, if that stands between digits.
-pub(super) fn with_decimal_point(text: &str) -> Option<String> {
+fn with_decimal_point(text: &str) -> Option<String> {
     let (whole, fraction) = text.split_once(',')?;
     let is_digit = |character: char| character.is_ascii_digit();
     (whole.ends_with(is_digit) && fraction.starts_with(is_digit))

@@ -1,7 +1,9 @@
 //! Finding what separates the cells.
 
 use super::cell;
+use super::extent::commonest;
 use super::rows::{Row, Rows};
+use crate::ReadOptions;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Delimiter(u8);
@@ -42,6 +44,30 @@ impl Delimiter {
                 None => (2 * spaces.with_values > spaces.rows).then_some(Self::SPACES),
             },
         }
+    }
+
+    /// Like [`detect`](Self::detect), for a table that may hold no numbers. The delimiter is the
+    /// one that gives the most rows the same width.
+    pub(super) fn detect_among_words(text: &str, options: &ReadOptions) -> Option<Self> {
+        let even_rows = |delimiter: Self| {
+            let sample = Rows::new(text, 0, delimiter).sample();
+            let widths = sample.iter().map(|row| row.cells.len());
+            let (_, count) = commonest(&Vec::from_iter(widths.filter(|&width| width > 1)))?;
+            (2 * count >= sample.len()).then_some((delimiter, count))
+        };
+        // Spaces also occur within levels, so they need numbers between them, or no rival.
+        let spaces = Self::detect(text).filter(|&found| found == Self::SPACES);
+        let candidates =
+            spaces
+                .into_iter()
+                .chain([Self::TAB, Self::SEMICOLON, Self::BAR, Self::COMMA]);
+        let is_one_column =
+            options.known_columns.len() == 1 && options.requested_columns().count() == 0;
+        (candidates.filter_map(even_rows).rev())
+            .max_by_key(|&(_, count)| count)
+            .or_else(|| even_rows(Self::SPACES))
+            .map(|(delimiter, _)| delimiter)
+            .filter(|&delimiter| !(is_one_column && delimiter == Self::SPACES))
     }
 }
 

@@ -10,12 +10,21 @@ pub(super) fn usual_width(sample: &[Row]) -> Option<usize> {
         .filter(|row| row.has_value() || !has_values)
         .map(Row::width)
         .collect();
+    commonest(&widths).map(|(width, _)| width)
+}
+
+/// The commonest width in a table that may hold no numbers; in a tie, the greatest.
+pub(super) fn usual_width_of_words(sample: &[Row]) -> Option<usize> {
+    let mut widths: Vec<usize> = sample.iter().map(Row::width).collect();
+    widths.sort_unstable_by(|a, b| b.cmp(a));
+    commonest(&widths).map(|(width, _)| width)
+}
+
+/// The commonest width and its count; in a tie, the one that comes first.
+pub(super) fn commonest(widths: &[usize]) -> Option<(usize, usize)> {
     let count = |width| widths.iter().filter(|&&other| other == width).count();
-    widths
-        .iter()
-        .rev()
-        .copied()
-        .max_by_key(|&width| count(width))
+    let counted = widths.iter().rev().map(|&width| (width, count(width)));
+    counted.max_by_key(|&(_, count)| count)
 }
 
 /// Removes the columns on the left that hold nothing but a title, and counts them.

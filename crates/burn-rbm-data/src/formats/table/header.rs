@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::cell::{self, Cell};
 use super::rows::Row;
+use super::{known, recurrence};
 use crate::{Header, ReadOptions};
 
 pub(super) enum Verdict {
@@ -20,22 +21,50 @@ pub(super) enum Verdict {
 const LONG_COUNT: usize = 16;
 
 pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Verdict {
-    let names_a_column =
-        |name: &String| cell::is_text(name) && name != "last" && first.cells.contains(name);
-    let mut requested = options.label_column.iter().chain(&options.id_column);
-    let only_words = !first.has_value() && first.filled().any(cell::is_text);
+    let names = || {
+        options
+            .requested_columns()
+            .filter(|name| cell::is_text(name) && *name != "last")
+    };
     match options.header {
-        Header::Present => Verdict::Header(None),
-        Header::Absent => Verdict::Data(None),
-        Header::Detect if requested.any(names_a_column) => Verdict::Header(None),
-        Header::Detect if !only_words => judge_numbers(first, rest),
-        Header::Detect if first.get(0).is_empty() || rest.is_empty() => Verdict::Header(None),
-        Header::Detect => Verdict::Ambiguous,
+        Header::Present => return Verdict::Header(None),
+        Header::Absent => return Verdict::Data(None),
+        Header::Detect => {}
+    }
+    let only_words = !first.has_value() && first.filled().any(cell::is_text);
+    // Only a header can give a column a name, so a misspelt one is best reported as such.
+    let needs_header = only_words && options.has_categories() && names().count() > 0;
+    if needs_header || names().any(|name| first.cells.contains(name)) {
+        Verdict::Header(None)
+    } else if let Some(verdict) = known::judge(first, rest, options) {
+        verdict
+    } else if options.has_categories() {
+        recurrence::judge(first, rest)
+    } else if !only_words {
+        judge_numbers(first, rest)
+    } else if first.get(0).is_empty() || rest.is_empty() {
+        Verdict::Header(None)
+    } else {
+        Verdict::Ambiguous
     }
 }
 
+/// The row that names the optional label column. That column may be empty in any row below, so
+/// widths are no guide.
+pub(super) fn with_optional_label(
+    sample: &[Row],
+    columns: usize,
+    options: &ReadOptions,
+) -> Option<usize> {
+    let name = (options.optional_label_column.as_ref())
+        .filter(|name| options.header != Header::Absent && cell::is_text(name))?;
+    let index = sample.iter().position(|row| row.width() >= columns)?;
+    let row = &sample[index];
+    (row.width() > options.known_columns.len() && row.cells.contains(name)).then_some(index)
+}
+
 /// pandas calls its columns 0, 1, 2, …, and other programs 1, 2, 3, ….
-fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
+pub(super) fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
     let columns = 0..first.width();
     let below = |column: usize| rest.iter().map(move |row| row.get(column));
     let is_stray = |&column: &usize| {
@@ -99,7 +128,7 @@ pub(super) fn has_row_names(rows: &[Row]) -> bool {
 }
 
 /// Whether these cells could identify their rows.
-fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+pub(super) fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
     cells.all(|cell| !cell.is_empty() && seen.insert(cell)) && !seen.is_empty()
 }

@@ -2,10 +2,10 @@
 
 use super::cell;
 use super::delimiter::Delimiter;
-use super::extent::{remove_margin, usual_width};
+use super::extent::{remove_margin, usual_width, usual_width_of_words};
 use super::header::{self, Verdict};
-use super::marks;
 use super::rows::{Row, Rows};
+use super::{marks, recurrence};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::write::spreadsheet::unguarded;
 use crate::{Header, ReadOptions};
@@ -25,7 +25,12 @@ impl Layout {
     pub(super) fn detect(text: &str, delimiter: Delimiter, options: &ReadOptions) -> Parsed<Self> {
         let mut sample = Rows::new(text, 0, delimiter).sample();
         let margin = remove_margin(&mut sample);
-        let columns = usual_width(&sample).ok_or_else(no_rows)?;
+        let has_words = options.has_categories();
+        let columns = match has_words {
+            true => usual_width_of_words(&sample),
+            false => usual_width(&sample),
+        };
+        let columns = columns.ok_or_else(no_rows)?;
         let mut layout = Self {
             delimiter,
             start: 0,
@@ -38,11 +43,17 @@ impl Layout {
         // A table of labels may have no numbers at all.
         let mut first = sample
             .iter()
-            .position(|row| is_data(row, columns))
+            .position(|row| match has_words {
+                true => row.width() == columns && !is_comment(row),
+                false => is_data(row, columns),
+            })
             .or_else(|| sample.iter().position(|row| row.width() == columns))
             .unwrap_or(0);
         let (above, below) = sample.split_at(first);
-        let mut header = layout.header_above(text, above, below, options.header)?;
+        let mut header = match header::with_optional_label(&sample, columns, options) {
+            None => layout.header_above(text, above, below, options.header)?,
+            found => found,
+        };
         if header.is_none() {
             match header::judge(&below[0], &below[1..], options) {
                 Verdict::Header(notice) => {
@@ -74,6 +85,11 @@ impl Layout {
             ));
         }
         if let Some(index) = header {
+            // Categorical columns would take a second row of names as one more example.
+            let is_guess = options.header == Header::Detect && options.known_columns.is_empty();
+            if has_words && is_guess && recurrence::starts_with_names(&sample[index + 1..]) {
+                return Err(two_headers(text, &sample[index], &sample[index + 1]));
+            }
             let names = layout.names_in(&sample[index], &sample[index + 1..]);
             layout.columns = names.len();
             layout.names = Some(names);
@@ -181,6 +197,15 @@ pub(super) fn ambiguous(text: &str, row: &Row) -> Problem {
         "line {} ({}) could be a header or data; pass --header yes or --header no",
         row.line(text),
         shown(text, row)
+    )
+}
+
+fn two_headers(text: &str, first: &Row, second: &Row) -> Problem {
+    problem!(
+        "lines {} and {} both look like headers; remove one, or pass --header yes if {} is data",
+        first.line(text),
+        second.line(text),
+        shown(text, second)
     )
 }
 

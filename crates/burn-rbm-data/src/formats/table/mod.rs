@@ -6,10 +6,13 @@ mod cell;
 mod delimiter;
 mod encoding;
 mod extent;
+mod fields;
 mod header;
+mod known;
 mod label_list;
 mod layout;
 mod marks;
+mod recurrence;
 mod rows;
 
 use super::Format;

@@ -1,0 +1,108 @@
+//! The cells of one column, turned into the indices of their levels.
+
+use std::collections::HashMap;
+
+use crate::error::{Parsed, listed, problem, quoted};
+use crate::labels::spelled;
+use crate::limits;
+
+#[derive(Default)]
+pub(crate) struct Coder {
+    levels: Vec<String>,
+    /// The index of each level, under every spelling met so far.
+    codes: HashMap<String, usize>,
+    /// The same for small integers, which are most cells of most arrays.
+    byte_codes: Vec<Option<u32>>,
+    origin: Origin,
+}
+
+#[derive(Default, PartialEq)]
+enum Origin {
+    /// Levels are added as they are met, and sorted at the end.
+    #[default]
+    File,
+    /// The levels and their order are fixed.
+    Model,
+}
+
+impl Coder {
+    pub(crate) fn known(levels: &[String]) -> Self {
+        let codes = levels.iter().cloned().zip(0..).collect();
+        Self {
+            levels: levels.to_vec(),
+            codes,
+            byte_codes: Vec::new(),
+            origin: Origin::Model,
+        }
+    }
+
+    pub(crate) fn level_count(&self) -> usize {
+        self.levels.len()
+    }
+
+    /// The cell's code, which holds until [`finish`](Self::finish).
+    pub(crate) fn code(&mut self, text: &str) -> Parsed<usize> {
+        if let Some(&code) = self.codes.get(text) {
+            return Ok(code);
+        }
+        let level = spelled("value", text)?;
+        let code = match self.codes.get(&level) {
+            Some(&code) => code,
+            None => self.add(level)?,
+        };
+        self.codes.insert(text.to_owned(), code);
+        Ok(code)
+    }
+
+    #[inline]
+    pub(crate) fn code_byte(&mut self, byte: u8) -> Parsed<usize> {
+        let index = usize::from(byte);
+        if let Some(&Some(code)) = self.byte_codes.get(index) {
+            return Ok(code as usize);
+        }
+        let code = self.code(&byte.to_string())?;
+        if self.byte_codes.len() <= index {
+            self.byte_codes.resize(index + 1, None);
+        }
+        self.byte_codes[index] = Some(code as u32);
+        Ok(code)
+    }
+
+    /// The levels, and the index among them of each code that was given out.
+    pub(crate) fn finish(self) -> (Vec<String>, Vec<usize>) {
+        let mut coded: Vec<(String, usize)> = self.levels.into_iter().zip(0..).collect();
+        if self.origin == Origin::File {
+            coded.sort();
+            let number = |level: &str| level.parse::<f64>().ok();
+            if coded.iter().all(|(level, _)| number(level).is_some()) {
+                // Long integers can be equal as floats.
+                let key = |level: &str| (number(level), level.parse::<i128>().ok());
+                coded.sort_by(|(a, _), (b, _)| {
+                    let ((a, long_a), (b, long_b)) = (key(a), key(b));
+                    let order = a.unwrap_or_default().total_cmp(&b.unwrap_or_default());
+                    order.then(long_a.cmp(&long_b))
+                });
+            }
+        }
+        let mut indices = vec![0; coded.len()];
+        for (index, &(_, code)) in coded.iter().enumerate() {
+            indices[code] = index;
+        }
+        (coded.into_iter().map(|(level, _)| level).collect(), indices)
+    }
+
+    fn add(&mut self, level: String) -> Parsed<usize> {
+        if self.origin == Origin::Model {
+            return Err(problem!(
+                "the model has not seen the level {}; it knows {}; correct the cell or remove the row",
+                quoted(&level),
+                listed(self.levels.iter().map(|level| quoted(level)))
+            ));
+        }
+        let code = self.levels.len();
+        limits::check_column_levels(code + 1)?;
+        self.codes.insert(level.clone(), code);
+        self.levels.push(level);
+        Ok(code)
+    }
+}

@@ -1,0 +1,129 @@
+//! Which columns of a file are categorical, and their coding while it is read.
+
+use super::roles::{Roles, position};
+use crate::categorical::{Coder, Levels};
+use crate::error::{Parsed, counted, problem, quoted};
+use crate::{Categorical, Dataset, ReadOptions, columns, limits};
+
+pub(super) struct Coding {
+    roles: Roles,
+    /// An entry for each column of the file, or none at all if no column is categorical.
+    coders: Vec<Option<Coder>>,
+    /// Where each of the model's columns is among the values, if they are in another order.
+    order: Option<Vec<usize>>,
+    /// The levels met so far, in all columns.
+    level_count: usize,
+}
+
+impl Coding {
+    pub(super) fn plan(
+        options: &ReadOptions,
+        roles: Roles,
+        names: Option<&[String]>,
+    ) -> Parsed<Self> {
+        let mut coding = Self {
+            roles,
+            coders: Vec::new(),
+            order: known_order(options, roles, names)?,
+            level_count: 0,
+        };
+        if !options.has_categories() {
+            return Ok(coding);
+        }
+        limits::check_categorical_width(roles.columns)?;
+        coding.coders.resize_with(roles.columns, || None);
+        let values: Vec<usize> = roles.values().collect();
+        match (&options.known_columns[..], &options.categorical) {
+            ([], Categorical::Columns(wanted)) => {
+                for wanted in wanted {
+                    let column = chosen(wanted, roles, names)
+                        .map_err(|problem| problem.at("--categorical"))?;
+                    coding.coders[column] = Some(Coder::default());
+                }
+            }
+            ([], _) => {
+                for column in values {
+                    coding.coders[column] = Some(Coder::default());
+                }
+            }
+            (known, _) => {
+                for (index, known) in known.iter().enumerate() {
+                    let index = coding.order.as_ref().map_or(index, |order| order[index]);
+                    coding.coders[values[index]] = known.levels.as_deref().map(Coder::known);
+                }
+            }
+        }
+        Ok(coding)
+    }
+
+    /// What `code` makes of a cell, or `None` if the column is not categorical.
+    #[inline]
+    pub(super) fn code(
+        &mut self,
+        column: usize,
+        code: impl FnOnce(&mut Coder) -> Parsed<usize>,
+    ) -> Parsed<Option<f32>> {
+        let Some(Some(coder)) = self.coders.get_mut(column) else {
+            return Ok(None);
+        };
+        let before = coder.level_count();
+        let code = code(coder)?;
+        self.level_count += coder.level_count() - before;
+        limits::check_all_levels(self.level_count)?;
+        Ok(Some(code as f32))
+    }
+
+    /// Gives the dataset its levels, its final codes, and the model's order of columns.
+    pub(super) fn finish(self, dataset: &mut Dataset) {
+        if !self.coders.is_empty() {
+            let (levels, indices): (Vec<_>, Vec<_>) = (self.coders.into_iter().zip(0..))
+                .filter(|&(_, column)| self.roles.is_value(column))
+                .map(|(coder, _)| coder.map(Coder::finish).unzip())
+                .map(|(levels, indices)| (levels, indices.unwrap_or_default()))
+                .unzip();
+            dataset.matrix = dataset.matrix.recoded(&indices);
+            dataset.levels = Levels::new(levels);
+        }
+        if let Some(order) = &self.order {
+            dataset.reorder(order);
+        }
+    }
+}
+
+fn chosen(wanted: &str, roles: Roles, names: Option<&[String]>) -> Parsed<usize> {
+    let column = position(wanted, names, roles.columns)?;
+    if !roles.is_value(column) {
+        return Err(problem!(
+            "column {} holds the labels or IDs; leave it out",
+            quoted(wanted)
+        ));
+    }
+    Ok(column)
+}
+
+/// Checks that the file has the model's columns, and finds them if they are in another order.
+fn known_order(
+    options: &ReadOptions,
+    roles: Roles,
+    names: Option<&[String]>,
+) -> Parsed<Option<Vec<usize>>> {
+    if let (Some(names), Some(wanted)) = (names, options.known_names()) {
+        let own: Vec<String> = roles.values().map(|column| names[column].clone()).collect();
+        return (own != wanted)
+            .then(|| columns::positions(&own, &wanted))
+            .transpose();
+    }
+    let (found, wanted) = (roles.value_columns()?, options.known_columns.len());
+    if wanted == 0 || found == wanted {
+        return Ok(None);
+    }
+    let fix = if found > wanted {
+        "remove the others, or pass --label-column or --id-column"
+    } else {
+        "give the columns that it was trained on"
+    };
+    Err(problem!(
+        "it has {}, but the model takes {wanted}; {fix}",
+        counted(found, "column")
+    ))
+}

@@ -1,0 +1,129 @@
+//! Cells that can be visited in any order, as examples or as labels.
+
+use super::coding::Coding;
+use super::roles::Roles;
+use crate::error::{Parsed, Problem, counted, problem};
+use crate::labels::canonical;
+use crate::matrix::{MatrixBuilder, as_byte};
+use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
+
+pub(super) trait Grid: Sized {
+    /// Rows and columns.
+    fn size(&self) -> [usize; 2];
+
+    fn number(&self, row: usize, column: usize) -> Parsed<f32>;
+
+    /// The cell as it would be typed, with no digits lost.
+    fn text(&self, row: usize, column: usize) -> Parsed<String>;
+
+    /// The cell, if it is exactly an integer from 0 to 255.
+    fn byte(&self, row: usize, column: usize) -> Option<u8>;
+
+    /// The values, if there is a faster way to them than cell by cell.
+    fn all_numbers(&self, _roles: Roles) -> Parsed<Option<Matrix>> {
+        Ok(None)
+    }
+}
+
+pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset> {
+    let [rows, columns] = grid.size();
+    let roles = Roles::find(options, None, columns)?;
+    let known = options.known_columns.len();
+    if rows == known && columns != known && roles.value_columns()? != known {
+        return Err(problem!(
+            "it has {}, but the model takes {known}, which is its number of rows; add or remove --transpose",
+            counted(columns, "column")
+        ));
+    }
+    let mut coding = Coding::plan(options, roles, None)?;
+    let whole = match options.has_categories() {
+        true => None,
+        false => grid.all_numbers(roles)?,
+    };
+    let matrix = whole.map_or_else(|| cell_by_cell(grid, roles, &mut coding), Ok)?;
+    let mut dataset = Dataset::from(matrix);
+    if let Some(column) = roles.label {
+        dataset.labels = Some(label_column(grid, column)?);
+    }
+    if let Some(column) = roles.id {
+        dataset.ids = Some(Ids::new(String::new(), texts(grid, column, Ok)?));
+    }
+    coding.finish(&mut dataset);
+    Ok(dataset)
+}
+
+pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> {
+    let column = match grid.size() {
+        [_, 1] => 0,
+        [_, columns] => Roles::find(options, None, columns)?.label_or_only_column()?,
+    };
+    label_column(grid, column)
+}
+
+/// Applies the options on categorical and known columns to data that was read without them.
+pub(crate) fn with_categories(mut dataset: Dataset, options: &ReadOptions) -> Parsed<Dataset> {
+    let roles = Roles::only_values(dataset.matrix.columns());
+    let mut coding = Coding::plan(options, roles, dataset.column_names())?;
+    if options.has_categories() {
+        dataset.matrix = cell_by_cell(&dataset.matrix, roles, &mut coding)?;
+    }
+    coding.finish(&mut dataset);
+    Ok(dataset)
+}
+
+pub(super) fn locate(problem: Problem, row: usize, column: usize) -> Problem {
+    problem.at(format_args!("row {}, column {}", row + 1, column + 1))
+}
+
+fn cell_by_cell(grid: &impl Grid, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+    let ([rows, _], columns) = (grid.size(), roles.value_columns()?);
+    let mut builder = MatrixBuilder::default();
+    for row in 0..rows {
+        for column in roles.values() {
+            let code = coding.code(column, |coder| match grid.byte(row, column) {
+                Some(byte) => coder.code_byte(byte),
+                None => coder.code(&grid.text(row, column)?),
+            });
+            let value = code.and_then(|code| code.map_or_else(|| grid.number(row, column), Ok));
+            builder.push(value.map_err(|problem| locate(problem, row, column))?);
+        }
+    }
+    Ok(builder.finish(rows, columns))
+}
+
+fn label_column(grid: &impl Grid, column: usize) -> Parsed<Labels> {
+    texts(grid, column, |text| canonical(&text)).map(Labels::new)
+}
+
+fn texts(
+    grid: &impl Grid,
+    column: usize,
+    convert: fn(String) -> Parsed<String>,
+) -> Parsed<Vec<String>> {
+    let [rows, _] = grid.size();
+    limits::check_text_rows(rows)?;
+    (0..rows)
+        .map(|row| {
+            let text = grid.text(row, column).and_then(convert);
+            text.map_err(|problem| locate(problem, row, column))
+        })
+        .collect()
+}
+
+impl Grid for Matrix {
+    fn size(&self) -> [usize; 2] {
+        [self.rows(), self.columns()]
+    }
+
+    fn number(&self, row: usize, column: usize) -> Parsed<f32> {
+        Ok(self.get(row, column))
+    }
+
+    fn text(&self, row: usize, column: usize) -> Parsed<String> {
+        Ok(self.get(row, column).to_string())
+    }
+
+    fn byte(&self, row: usize, column: usize) -> Option<u8> {
+        as_byte(self.get(row, column).into())
+    }
+}

@@ -1,0 +1,94 @@
+//! A column of labels, such as a classifier's predictions.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::atomic::{invalid, write_with};
+use super::{npy, spreadsheet};
+use crate::Ids;
+use crate::error::{Result, quoted};
+use crate::labels::canonical;
+
+/// Writes a label a row, as the extension says.
+///
+/// | extension | contents |
+/// | --- | --- |
+/// | `.csv` | A column called `name`, after the IDs. |
+/// | `.txt` | The labels alone, one a line. |
+/// | `.npy` | A vector of int64, float64 or strings: the first that holds every label exactly. |
+pub fn write_labels(path: &Path, name: &str, labels: &[&str], ids: Option<&Ids>) -> Result<()> {
+    write_with(path, |out| {
+        check(labels, ids)?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("csv") => write_csv(out, name, labels, ids),
+            Some("txt") => labels.iter().try_for_each(|label| writeln!(out, "{label}")),
+            Some("npy") => write_npy(out, labels),
+            _ => Err(invalid("the name must end in .csv, .txt or .npy")),
+        }
+    })
+}
+
+fn check(labels: &[&str], ids: Option<&Ids>) -> io::Result<()> {
+    if let Some(ids) = ids.filter(|ids| ids.len() != labels.len()) {
+        let (ids, labels) = (ids.len(), labels.len());
+        return Err(invalid(format!("there are {ids} IDs for {labels} labels")));
+    }
+    // Either would shift the rows after it.
+    let breaks_rows = |label: &&&str| label.trim().is_empty() || label.contains(['\r', '\n']);
+    match labels.iter().find(breaks_rows) {
+        Some(label) => Err(invalid(format!(
+            "the label {} is not one line of text",
+            quoted(label)
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn write_csv(
+    out: &mut impl Write,
+    name: &str,
+    labels: &[&str],
+    ids: Option<&Ids>,
+) -> io::Result<()> {
+    let mut write_row = |id: Option<&str>, label: &str| {
+        if let Some(id) = id {
+            write!(out, "{},", spreadsheet::field(id))?;
+        }
+        writeln!(out, "{}", spreadsheet::field(label))
+    };
+    write_row(ids.map(Ids::name), name)?;
+    (labels.iter().zip(0..))
+        .try_for_each(|(label, row)| write_row(ids.map(|ids| ids.get(row)), label))
+}
+
+fn write_npy(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {
+    let all = |encode: fn(&str) -> Option<[u8; 8]>| -> Option<Vec<_>> {
+        labels.iter().map(|label| encode(label)).collect()
+    };
+    let numbers = all(|label| label.parse().ok().map(i64::to_le_bytes))
+        .map(|values| ("<i8", values))
+        .or_else(|| {
+            Some((
+                "<f8",
+                all(|label| exact_float(label).map(f64::to_le_bytes))?,
+            ))
+        });
+    if let Some((dtype, values)) = numbers {
+        npy::write_typed_header(out, dtype, &[labels.len()])?;
+        return out.write_all(values.as_flattened());
+    }
+    let lengths = labels.iter().map(|label| label.chars().count());
+    let width = lengths.max().unwrap_or(1);
+    npy::write_typed_header(out, &format!("<U{width}"), &[labels.len()])?;
+    labels
+        .iter()
+        .flat_map(|label| label.chars().chain(std::iter::repeat('\0')).take(width))
+        .try_for_each(|character| out.write_all(&u32::from(character).to_le_bytes()))
+}
+
+/// The label as a float, if that reads back as the same class.
+fn exact_float(label: &str) -> Option<f64> {
+    let number: f64 = label.parse().ok()?;
+    (canonical(&number.to_string()).ok()? == canonical(label).ok()?).then_some(number)
+}

@@ -1,6 +1,6 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
-//! [`read()`] takes IDX, NPY, NPZ and text tables, gzipped or not, and named sets such as
+//! [`read()`] takes IDX, NPY, NPZ, MAT and text tables, gzipped or not, and named sets such as
 //! `mnist:train`. [`RowWriter`], [`write_labels`] and [`write_npz`] write results atomically.
 //!
 //! ```

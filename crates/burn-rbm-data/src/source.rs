@@ -57,6 +57,15 @@ impl Source {
         }
         source
     }
+
+    /// An array in the same file.
+    pub(crate) fn with_array(&self, name: &str) -> Source {
+        let mut source = self.clone();
+        if let Location::File { array, .. } = &mut source.0 {
+            *array = Some(name.to_owned());
+        }
+        source
+    }
 }
 
 impl From<&Path> for Source {
@@ -125,7 +134,8 @@ fn split_array(text: &str) -> Option<(&str, &str)> {
     text.match_indices(':')
         .map(|(colon, _)| (&text[..colon], &text[colon + 1..]))
         .find(|(path, array)| {
-            let is_archive = path.to_ascii_lowercase().ends_with(".npz");
+            let name = path.to_ascii_lowercase();
+            let is_archive = name.ends_with(".npz") || name.ends_with(".mat");
             !array.is_empty() && !is_drive(path) && (is_archive || is_file(path))
         })
 }

@@ -86,6 +86,16 @@ impl Element {
         }
     }
 
+    /// The element, if it is an integer that could be an index.
+    #[inline]
+    pub(super) fn natural(self, bytes: &[u8]) -> Option<usize> {
+        match self.kind {
+            Kind::Unsigned => self.unsigned(bytes).try_into().ok(),
+            Kind::Signed => self.signed(bytes).try_into().ok(),
+            _ => None,
+        }
+    }
+
     /// The element as it would be typed, with no digits lost.
     pub(super) fn text(self, bytes: &[u8]) -> Parsed<String> {
         let text = match self.kind {

@@ -7,6 +7,7 @@ mod compression;
 mod element;
 mod grid;
 mod idx;
+mod mat;
 mod npy;
 mod npz;
 mod registry;
@@ -19,4 +20,10 @@ use registry::Format;
 pub(crate) use registry::{Input, dataset, labels};
 
 /// Tried in order. Tables have no magic number, so they come last.
-const FORMATS: &[Format] = &[idx::FORMAT, npy::FORMAT, npz::FORMAT, table::FORMAT];
+const FORMATS: &[Format] = &[
+    idx::FORMAT,
+    npy::FORMAT,
+    npz::FORMAT,
+    mat::FORMAT,
+    table::FORMAT,
+];

@@ -4,8 +4,6 @@ use super::FORMATS;
 use crate::error::{Problem, problem};
 
 const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
-    (b"MATLAB 5.0 MAT", "a MATLAB file"),
-    (b"MATLAB 7.3 MAT", "a MATLAB file"),
     (b"%%MatrixMarket", "a Matrix Market file"),
     (b"\x89HDF", "an HDF5 file"),
     (b"PAR1\x15", "a Parquet file"),

@@ -37,3 +37,8 @@ pub(super) fn unpack(row: &[u8], out: &mut [f32]) {
 pub(super) fn get(row: &[u8], column: usize) -> u8 {
     (row[column / 8] >> (column % 8)) & 1
 }
+
+/// Sets a bit that is still zero.
+pub(super) fn set(row: &mut [u8], column: usize, bit: u8) {
+    row[column / 8] |= bit << (column % 8);
+}

@@ -19,7 +19,7 @@ pub struct Matrix {
 }
 
 #[derive(PartialEq)]
-enum Storage {
+pub(super) enum Storage {
     Bits(Vec<u8>),
     Bytes(Vec<u8>),
     Floats(Vec<f32>),
@@ -61,7 +61,7 @@ impl Matrix {
         Self::new(Storage::Bytes(values), rows, columns)
     }
 
-    fn new(storage: Storage, rows: usize, columns: usize) -> Self {
+    pub(super) fn new(storage: Storage, rows: usize, columns: usize) -> Self {
         Self {
             rows,
             columns,

@@ -1,7 +1,10 @@
 //! Data sets that are known by name and downloaded on demand.
 
+mod caltech;
 mod download;
 mod mnist;
+mod newsgroups;
+mod original;
 mod set;
 mod store;
 
@@ -9,4 +12,4 @@ pub(crate) use set::NamedSet;
 pub use set::Split;
 pub use store::Store;
 
-static SETS: &[&NamedSet] = &[&mnist::SET];
+static SETS: &[&NamedSet] = &[&mnist::SET, &caltech::SET, &newsgroups::SET];

@@ -4,7 +4,10 @@
 mod arrays;
 mod categorical;
 mod labels;
+mod mat_bytes;
+mod matlab;
 mod matrix;
+mod named;
 mod robustness;
 mod sources;
 mod support;

@@ -5,6 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
+use crate::mat_bytes::*;
 use crate::support::*;
 
 fn binary_files() -> Vec<Vec<u8>> {
@@ -15,6 +16,21 @@ fn binary_files() -> Vec<Vec<u8>> {
         fixture_bytes("plain.npy"),
         fixture_bytes("stored.npz"),
     ]
+}
+
+/// Each has one variable, so that it is read without being named.
+fn mat_files() -> Vec<Vec<u8>> {
+    let text = part(16, "aébc".as_bytes());
+    let variables = [
+        doubles("x", &[2, 2, 3], &[1; 12]),
+        variable("x", DOUBLE, &[1, 2], &[part(9, &[0x3f; 16])]),
+        sparse_logical("x", &[3, 2], &[0, 2, 1], &[0, 2, 3]),
+        variable("x", CHAR, &[2, 2], &[text]),
+        cells("x", &names(&["cat", "é"])),
+    ];
+    let mut files = Vec::from_iter(variables.map(|variable| file(&[variable])));
+    files.push(fixture_bytes("one.mat"));
+    files
 }
 
 fn read_in_every_way(bytes: &[u8]) {
@@ -40,6 +56,8 @@ fn read_in_every_way(bytes: &[u8]) {
             Ok(dataset) => {
                 let matrix = dataset.matrix();
                 assert!(matrix.rows() > 0 && matrix.to_vec().iter().all(|value| value.is_finite()));
+                let first = dataset.select(&[0]).without_unused_levels();
+                assert!(first.levels(0).is_none_or(|levels| levels.len() == 1));
                 assert!(
                     dataset
                         .labels()
@@ -61,7 +79,7 @@ fn read_in_every_way(bytes: &[u8]) {
 
 #[test]
 fn every_truncation_of_a_binary_file_is_an_error() {
-    for bytes in binary_files() {
+    for bytes in [binary_files(), mat_files()].concat() {
         for length in 0..bytes.len() {
             assert_error(parse(&bytes[..length]), "input: ");
         }
@@ -83,6 +101,22 @@ proptest! {
     ) {
         for (index, byte) in changes {
             *index.get_mut(&mut bytes) = byte;
+        }
+        read_in_every_way(&bytes);
+    }
+
+    #[test]
+    fn mutated_mat_files(
+        mut bytes in select(mat_files()),
+        // Small numbers make valid types, classes and sizes, which get further than noise.
+        changes in vec((any::<Index>(), prop_oneof![0..20u8, any::<u8>()]), 1..4),
+        is_compressed: bool,
+    ) {
+        for (index, byte) in changes {
+            *index.get_mut(&mut bytes[128..]) = byte;
+        }
+        if is_compressed {
+            bytes = file(&[compressed(&bytes[128..])]);
         }
         read_in_every_way(&bytes);
     }

@@ -17,6 +17,7 @@ fn text_names_a_file_an_array_or_a_set() {
         ("mnist:valid", None, Some(Split::Valid)),
         ("a.csv", Some("a.csv"), None),
         ("a.npz:train", Some("a.npz"), None),
+        ("a.mat:x", Some("a.mat"), None),
         ("12:30.csv", Some("12:30.csv"), None),
         (r"C:\data\a.csv", Some(r"C:\data\a.csv"), None),
         (r"C:\data\a.npz:x", Some(r"C:\data\a.npz"), None),

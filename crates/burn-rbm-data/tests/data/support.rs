@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::io::Write;
 
-use burn_rbm_data::{Dataset, ReadOptions, Result, Source, Store, read_bytes};
+use burn_rbm_data::{Dataset, Matrix, ReadOptions, Result, Source, Store, read_bytes};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::test_runner::{Config, RngSeed};
@@ -56,4 +56,15 @@ pub(crate) fn assert_error<T: Debug>(result: Result<T>, expected: &str) {
     let message = result.expect_err(expected).to_string();
     assert!(message.contains(expected), "{message:?} lacks {expected:?}");
     assert!(!message.contains('\n'), "{message:?}");
+}
+
+/// The sums of integer values, of each times its row, and of each times its column.
+pub(crate) fn moments(matrix: &Matrix) -> [u64; 3] {
+    let (mut sums, columns) = ([0; 3], matrix.columns() as u64);
+    for (value, index) in matrix.to_vec().into_iter().zip(0..) {
+        for (sum, weight) in sums.iter_mut().zip([1, index / columns, index % columns]) {
+            *sum += value as u64 * weight;
+        }
+    }
+    sums
 }

@@ -1,0 +1,101 @@
+//! A variable, as examples or as labels.
+
+use super::parts::{Parts, damaged};
+use super::sparse::Sparse;
+use super::variable::{Class, Variable};
+use super::{choice, file, readings, text};
+use crate::error::{Parsed, Problem, problem};
+use crate::formats::array::Array;
+use crate::formats::axes::{Examples, Order};
+use crate::formats::{Input, grid};
+use crate::{Dataset, Labels, ReadOptions};
+
+pub(super) fn dataset(input: Input) -> Parsed<Dataset> {
+    let (entries, options) = (file::entries(input.bytes)?, input.options);
+    let only = choice::only_data(&entries).filter(|_| input.array.is_none());
+    let entry = only.map_or_else(|| choice::choose(&entries, input.array), Ok)?;
+    let variable = &entry.variable;
+    if !variable.holds_numbers() {
+        return Err(unusable(variable));
+    }
+    check_not_empty(variable)?;
+    let loaded = entry.load(input.bytes.len())?;
+    let mut dataset = if variable.class == Class::Dense {
+        let array = dense(variable, loaded.values()?)?;
+        let (examples, notice) = readings::choose(variable, options)?;
+        let mut dataset = array.dataset_along(examples, options)?;
+        dataset.notices.extend(notice);
+        dataset
+    } else {
+        let examples = options.orientation.into();
+        let sparse = Sparse::new(variable, loaded.values()?, examples, input.bytes.len())?;
+        if options.has_categories() {
+            sparse.check_dense_size(u32::BITS)?;
+        }
+        grid::dataset(&sparse, options)?
+    };
+    let notice = only.map(|_| format!("read {variable}, its only array of real numbers"));
+    dataset.notices.splice(..0, notice);
+    Ok(dataset)
+}
+
+pub(super) fn labels(input: Input) -> Parsed<Labels> {
+    let (entries, options) = (file::entries(input.bytes)?, input.options);
+    let entry = choice::choose(&entries, input.array)?;
+    let variable = &entry.variable;
+    if !variable.holds_numbers() && !matches!(variable.class, Class::Char | Class::Cell) {
+        return Err(unusable(variable));
+    }
+    check_not_empty(variable)?;
+    let loaded = entry.load(input.bytes.len())?;
+    let (values, examples) = (loaded.values()?, label_axis(variable, options));
+    match variable.class {
+        Class::Char | Class::Cell => text::labels(variable, values),
+        Class::Dense => dense(variable, values)?.labels_along(examples, options),
+        _ => grid::labels(
+            &Sparse::new(variable, values, examples, input.bytes.len())?,
+            options,
+        ),
+    }
+}
+
+/// MATLAB has no 1-D arrays, so a vector of labels may lie either way.
+fn label_axis(variable: &Variable, options: &ReadOptions) -> Examples {
+    match (&variable.shape[..], &options.label_column) {
+        ([_, 1], None) => Examples::First,
+        ([1, _], None) => Examples::Last,
+        _ => options.orientation.into(),
+    }
+}
+
+fn dense<'a>(variable: &Variable, mut values: Parts<'a>) -> Parsed<Array<'a>> {
+    let numbers = values.next()?.numbers()?;
+    Array::new(
+        &variable.shape,
+        numbers.element,
+        Order::Fortran,
+        numbers.data,
+    )
+    .map_err(|_| damaged(&format!("the values do not fill {variable}")))
+}
+
+fn check_not_empty(variable: &Variable) -> Parsed<()> {
+    match variable.shape.contains(&0) {
+        true => Err(problem!("{variable} is empty")),
+        false => Ok(()),
+    }
+}
+
+fn unusable(variable: &Variable) -> Problem {
+    let name = &variable.name;
+    let fix = match variable.class {
+        Class::Complex => format!("save real({name}) or abs({name})"),
+        Class::Char => "text can only be labels".to_owned(),
+        Class::Cell => format!("strings can only be labels, and numbers need cell2mat({name})"),
+        Class::Struct => {
+            format!("save its fields as variables, with save('data.mat', '-struct', '{name}')")
+        }
+        _ => "convert it first, with table2array, double or cellstr".to_owned(),
+    };
+    problem!("{variable} is not an array of real numbers; {fix}")
+}

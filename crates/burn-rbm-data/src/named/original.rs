@@ -1,0 +1,39 @@
+//! Reading a published array, and checking that it has its published size.
+
+use crate::error::{Result, problem};
+use crate::{Dataset, Labels, Orientation, ReadOptions, Source, read, read_labels};
+
+pub(super) fn dataset(
+    source: &Source,
+    orientation: Orientation,
+    [rows, columns]: [usize; 2],
+) -> Result<Dataset> {
+    let dataset = read(
+        source,
+        &ReadOptions::default().with_orientation(orientation),
+    )?;
+    check(source, "examples", dataset.matrix().rows(), rows)?;
+    check(
+        source,
+        "values an example",
+        dataset.matrix().columns(),
+        columns,
+    )?;
+    Ok(dataset)
+}
+
+pub(super) fn labels(source: &Source, count: usize) -> Result<Labels> {
+    let labels = read_labels(source, &ReadOptions::default())?;
+    check(source, "entries", labels.len(), count)?;
+    Ok(labels)
+}
+
+fn check(source: &Source, things: &str, found: usize, published: usize) -> Result<()> {
+    if found == published {
+        return Ok(());
+    }
+    Err(problem!(
+        "it has {found} {things} where the published set has {published}; replace it with the original file"
+    )
+    .in_file(source))
+}

@@ -28,6 +28,17 @@ pub(crate) fn check_text_rows(rows: usize) -> Parsed<()> {
     Ok(())
 }
 
+/// A sparse matrix can claim any height, since rows of zeros take no room in its file.
+pub(crate) fn check_sparse_side(length: u64) -> Parsed<()> {
+    const MOST: u64 = 50_000_000;
+    if length > MOST {
+        return Err(problem!(
+            "the sparse matrix has a side of {length}, over the limit of {MOST}; split it"
+        ));
+    }
+    Ok(())
+}
+
 pub(crate) fn check_column_levels(levels: usize) -> Parsed<()> {
     const MOST: usize = 10_000;
     if levels > MOST {

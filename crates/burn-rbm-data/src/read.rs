@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use crate::error::{Error, Result, counted, problem};
+use crate::error::{Error, Parsed, Result, counted, problem};
 use crate::formats::{self, Input};
 use crate::source::Location;
 use crate::{Dataset, Labels, Orientation, ReadOptions, Source, limits};
@@ -18,10 +18,9 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
             let mut dataset = (set.dataset)(*split, &options.store)?;
             if options.orientation == Orientation::ColumnPerExample {
                 let notice = "a named set has an example a row, so --transpose was not applied";
-                dataset.notices.push(format!("{name}: {notice}"));
+                dataset.notices.push(notice.to_owned());
             }
-            dataset.name.clone_from(&name);
-            formats::with_categories(dataset, options).map_err(|problem| problem.in_file(name))
+            named(&name, formats::with_categories(dataset, options))
         }
     }
 }
@@ -54,12 +53,17 @@ fn dataset(
     array: Option<&str>,
     options: &ReadOptions,
 ) -> Result<Dataset> {
-    let mut dataset = formats::dataset(Input {
+    let input = Input {
         bytes,
         array,
         options,
-    })
-    .map_err(|problem| problem.in_file(name))?;
+    };
+    named(name, formats::dataset(input))
+}
+
+/// Puts the name of the file or set on the dataset and its notices, or on the error.
+fn named(name: &str, dataset: Parsed<Dataset>) -> Result<Dataset> {
+    let mut dataset = dataset.map_err(|problem| problem.in_file(name))?;
     dataset.name = name.to_owned();
     for notice in &mut dataset.notices {
         *notice = format!("{name}: {notice}");

@@ -1,5 +1,7 @@
 //! Which columns of a file are categorical, and their coding while it is read.
 
+use std::collections::HashMap;
+
 use super::roles::{Roles, position};
 use crate::categorical::{Coder, Levels};
 use crate::error::{Parsed, counted, problem, quoted};
@@ -82,12 +84,30 @@ impl Coding {
                 .map(|(levels, indices)| (levels, indices.unwrap_or_default()))
                 .unzip();
             dataset.matrix = dataset.matrix.recoded(&indices);
+            let notice = levels
+                .iter()
+                .flatten()
+                .find_map(|levels| case_notice(levels));
+            dataset.notices.extend(notice);
             dataset.levels = Levels::new(levels);
         }
         if let Some(order) = &self.order {
             dataset.reorder(order);
         }
     }
+}
+
+/// "Yes" and "yes" are two levels, which is seldom meant.
+fn case_notice(levels: &[String]) -> Option<String> {
+    let mut seen = HashMap::new();
+    levels.iter().find_map(|level| {
+        let other = seen.insert(level.to_lowercase(), level)?;
+        Some(format!(
+            "the levels {} and {} differ only in case, and are kept apart",
+            quoted(other),
+            quoted(level)
+        ))
+    })
 }
 
 fn chosen(wanted: &str, roles: Roles, names: Option<&[String]>) -> Parsed<usize> {

@@ -60,6 +60,7 @@ fn levels_are_canonical_and_sorted() {
     let dataset = table(text, &only(&["n", "2"])).unwrap();
     assert_eq!(dataset.levels(0).unwrap(), ["-2", "7", "10"]);
     assert_eq!(dataset.levels(1).unwrap(), ["10", "9", "None", "none"]);
+    assert!(dataset.notices()[0].contains("\"None\" and \"none\" differ only in case"));
     assert_eq!((dataset.levels(2), dataset.levels(3)), (None, None));
     assert_eq!(
         dataset.matrix().to_vec(),
@@ -157,6 +158,7 @@ fn a_doubtful_first_row_needs_the_flag() {
     for text in [
         "colour,size\nred,small\nblue,big\n".to_owned(),
         format!("smoker,size\n{}", "smoker,big\nnever,small\n".repeat(9)),
+        format!("sex,1,2\n{}", "m,1,2\nf,2,1\n".repeat(9)),
         format!("2019,2020\n{}", "1,2\n2,1\n".repeat(9)),
         format!("0,1\n{}", "red,big\nblue,small\n".repeat(9)),
     ] {

@@ -270,8 +270,10 @@ fn absurd_sizes_are_refused_but_only_if_asked_for() {
     );
     assert_error(
         parse(file(&[sparse_logical("x", &[most, 1], &[], &[0, 0])])),
-        "limit of 1024 MiB",
+        "limit of 50000000",
     );
+    let zeros = sparse_logical("x", &[40_000_000, 400], &[], &[0; 401]);
+    assert_error(parse(file(&[zeros])), "limit of 1024 MiB");
 
     let claiming_gigabytes = |mut variable: Vec<u8>| {
         variable[4..8].copy_from_slice(&words(&[3_000_000_000]));

@@ -34,6 +34,7 @@ impl<'a> Sparse<'a> {
         let [height, width] = variable.shape[..] else {
             return Err(misfit());
         };
+        limits::check_sparse_side(height.max(width))?;
         let (rows, starts) = (parts.next()?.numbers()?, parts.next()?.numbers()?);
         let count = starts.natural(width as usize).ok_or_else(misfit)?;
         let part = parts.next()?;

@@ -67,8 +67,8 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
         .id
         .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
     dataset.column_names = roles.values().map(name_of).collect();
-    coding.finish(&mut dataset);
     dataset.notices = layout.notices;
+    coding.finish(&mut dataset);
     dataset.notices.extend(marks.judge(delimiter)?);
     if counts.empty > 0 {
         dataset.notices.push(format!(

@@ -45,7 +45,7 @@ pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Option<
         _ if !has_words => Some(judge_numbers(first, rest)),
         Some(1..) => Some(Verdict::Data(None)),
         Some(0) if known.len() > 1 && !first.has_value() => Some(Verdict::Header(Some(
-            "took the first row, which holds no level that the model knows, as a header".to_owned(),
+            "took the first row, which holds no level that the model knows, as a header; pass --header no if it is data".to_owned(),
         ))),
         _ => None,
     }

@@ -20,6 +20,8 @@ struct Novelty {
     recurring: usize,
     /// Its cells that do not, in columns where others do.
     new: usize,
+    /// Those of them that are words, in columns where a new level is unlikely.
+    odd_words: usize,
     /// The chance that a row of data has new cells in all the columns where this one has.
     chance: f64,
 }
@@ -29,6 +31,7 @@ impl Novelty {
         let mut novelty = Self {
             recurring: 0,
             new: 0,
+            odd_words: 0,
             chance: 1.0,
         };
         for column in 0..first.width() {
@@ -55,6 +58,7 @@ impl Novelty {
                 false => (singles + 1) as f64 / (rest.len() + 1) as f64,
             };
             novelty.new += usize::from(chance < 1.0);
+            novelty.odd_words += usize::from(chance <= UNLIKELY && cell::is_text(text));
             novelty.chance *= chance;
         }
         novelty
@@ -99,9 +103,12 @@ fn judge_mixed(first: &Row, rest: &[Row], novelty: &Novelty) -> Verdict {
         let text = first.get(column);
         cell::is_text(text) && rest.iter().any(|row| row.get(column) == text)
     };
-    let is_surprising = novelty.chance <= VERY_UNLIKELY && novelty.new > novelty.recurring;
+    let has_level = (0..first.width()).any(word_recurs);
+    // Questions called 1, 2, 3 recur among answers from 1 to 5, so a word outweighs numbers.
+    let is_surprising = (novelty.odd_words > 0 && !has_level)
+        || (novelty.chance <= VERY_UNLIKELY && novelty.new > novelty.recurring);
     match judge_numbers(first, rest) {
-        Verdict::Header(_) if (0..first.width()).any(word_recurs) => Verdict::Ambiguous,
+        Verdict::Header(_) if has_level => Verdict::Ambiguous,
         Verdict::Data(_) if is_surprising => Verdict::Ambiguous,
         // In a categorical column, a word among numbers is no fault.
         Verdict::StrayWord(_) => Verdict::Ambiguous,

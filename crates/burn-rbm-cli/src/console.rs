@@ -1,9 +1,10 @@
 //! Results go to standard output; everything else goes to standard error.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 #[derive(Clone, Copy, clap::Args)]
@@ -18,8 +19,12 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    pub(crate) fn is_quiet(self) -> bool {
-        self.quiet
+    /// A progress bar, if there is a terminal to show it on.
+    pub(crate) fn bar(self) -> Result<Option<ProgressBar>> {
+        let style =
+            ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")?;
+        let shown = !self.quiet && io::stderr().is_terminal();
+        Ok(shown.then(|| ProgressBar::no_length().with_style(style)))
     }
 
     /// Prints a command's result. A reader that has gone away is no error.

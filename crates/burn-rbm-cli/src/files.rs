@@ -39,15 +39,15 @@ pub(crate) fn protect_inputs<'a>(
         .any(|input| input.canonicalize().is_ok_and(|input| input == target))
     {
         return Err(wrong_call!(
-            "--out {} is an input of this command; choose another name",
+            "{} is an input of this command; choose another name",
             out.display()
         ));
     }
     Ok(())
 }
 
-/// Refuses an `--out` whose name promises another format.
-pub(crate) fn require_extension(out: &Path, extensions: &[&str]) -> Result<()> {
+/// Refuses a file to write whose name promises another format.
+pub(crate) fn require_extension(flag: &str, out: &Path, extensions: &[&str]) -> Result<()> {
     let found = out.extension().unwrap_or_default();
     if extensions
         .iter()
@@ -56,7 +56,7 @@ pub(crate) fn require_extension(out: &Path, extensions: &[&str]) -> Result<()> {
         return Ok(());
     }
     Err(wrong_call!(
-        "--out {} must end in .{}",
+        "{flag} {} must end in .{}",
         out.display(),
         extensions.join(" or .")
     ))

@@ -1,10 +1,9 @@
 //! The linear probe on a model's features, beside the same on the raw inputs.
 
-use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use anyhow::{Context, Result, anyhow};
-use burn_rbm::{Examples, Labelled, LinearProbeConfig, Rbm};
+use anyhow::{Context, Result};
+use burn_rbm::{Examples, Labelled, LinearProbeConfig, Model};
 use serde::Serialize;
 
 use crate::console::Console;
@@ -27,14 +26,8 @@ struct Outcome {
     test_error: Option<f64>,
 }
 
-/// The distinct labels, sorted.
-pub(crate) fn label_names(input: &Input) -> Option<Vec<String>> {
-    let names: BTreeSet<&str> = input.dataset().labels()?.iter().collect();
-    Some(names.into_iter().map(str::to_owned).collect())
-}
-
 pub(crate) fn compare(
-    rbm: &Rbm,
+    model: &Model,
     train: &Input,
     valid: Option<&Input>,
     test: Option<&Input>,
@@ -57,7 +50,7 @@ pub(crate) fn compare(
             .zip(&classes)
             .map(|(set, classes)| Labelled::new(set, classes));
         let sets = sets.collect::<Result<Vec<_>, _>>()?;
-        let probe = LinearProbeConfig::new().fit(sets[0], sets[1], &rbm.device())?;
+        let probe = LinearProbeConfig::new().fit(sets[0], sets[1], &model.device())?;
         let test_error = sets.get(2).map(|test| probe.error(*test)).transpose()?;
         Ok(Outcome {
             l2: probe.l2(),
@@ -69,7 +62,7 @@ pub(crate) fn compare(
     console.progress("fitting a linear classifier to the features");
     let features = inputs
         .iter()
-        .map(|input| rbm.features(*input))
+        .map(|input| model.features(*input))
         .collect::<Result<Vec<_>, _>>()?;
     let features =
         fit(features.iter().map(|set| set as _).collect()).context("the probe failed")?;
@@ -80,32 +73,16 @@ pub(crate) fn compare(
 
 /// Each row's class, numbered by the labels of the first input.
 fn number_classes(inputs: &[&Input], console: Console) -> Result<Vec<Vec<usize>>> {
-    let names = label_names(inputs[0]).unwrap_or_default();
+    let names = inputs[0].label_names().unwrap_or_default();
     if let [only] = &names[..] {
         console.warn(format_args!(
             "every training row has the label {only:?}, so the probe shows nothing"
         ));
     }
-    let numbers: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
-    let classes = |input: &&Input| {
-        let labels = input.dataset().labels().ok_or_else(|| {
-            anyhow!(
-                "{} has no labels; give them with --labels and --test-labels, or --label-column",
-                input.name()
-            )
-        })?;
-        if let Some(unseen) = labels.iter().find(|label| !numbers.contains_key(label)) {
-            console.warn(format_args!(
-                "{} has labels that no training row has, such as {unseen:?}; they count as errors",
-                input.name()
-            ));
-        }
-        Ok(labels
-            .iter()
-            .map(|label| numbers.get(label).copied().unwrap_or(names.len()))
-            .collect())
-    };
-    inputs.iter().map(classes).collect()
+    inputs
+        .iter()
+        .map(|input| input.classes(&names, console))
+        .collect()
 }
 
 impl fmt::Display for Comparison {

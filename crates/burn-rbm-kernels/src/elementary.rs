@@ -26,8 +26,9 @@ pub(crate) fn softplus<S: Target>(simd: S, x: f32) -> f32 {
     S::mul_add(2.0 * argument, series, if x > 0.0 { x } else { 0.0 })
 }
 
+/// `eˣ`, for `x` clamped to [`SATURATION`].
 #[inline(always)]
-fn exp<S: Target>(_: S, x: f32) -> f32 {
+pub(crate) fn exp<S: Target>(_: S, x: f32) -> f32 {
     // Adding this rounds to an integer and leaves it in the low bits.
     const ROUNDER: f32 = (3 << 22) as f32;
     // ln 2 in two parts; the first is short enough for its products to be exact.

@@ -106,6 +106,17 @@ impl Matrix {
         WIDTH.min(self.columns - panel * WIDTH)
     }
 
+    #[inline(always)]
+    pub(crate) fn get(&self, row: usize, column: usize) -> f32 {
+        self.lines[column / WIDTH * self.rows + row].0[column % WIDTH]
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, row: usize, column: usize, value: f32) {
+        self.pattern.take();
+        self.lines[column / WIDTH * self.rows + row].0[column % WIDTH] = value;
+    }
+
     pub(crate) fn panel(&self, panel: usize) -> &[Line] {
         &self.lines[panel * self.rows..][..self.rows]
     }

@@ -44,6 +44,24 @@ pub enum Error {
         value: f32,
     },
 
+    /// A value between 0 and 1, where a likelihood needs one or the other.
+    #[error("row {}, column {} is {value}, but a likelihood is of zeros and ones; threshold the data, or draw from it with `Binarized`", row + 1, column + 1)]
+    #[non_exhaustive]
+    NotBinary {
+        row: usize,
+        column: usize,
+        value: f32,
+    },
+
+    /// A categorical group whose values do not sum to 1.
+    #[error("in row {}, columns {} to {} sum to {sum}, but they are one categorical group and must sum to 1", row + 1, columns.start + 1, columns.end)]
+    #[non_exhaustive]
+    NotOneHot {
+        row: usize,
+        columns: std::ops::Range<usize>,
+        sum: f32,
+    },
+
     /// NaN or an infinity.
     #[error("there is NaN or an infinity in the {what}")]
     NotFinite { what: &'static str },
@@ -56,7 +74,19 @@ pub enum Error {
     #[error("early stopping needs validation data")]
     NoValidation,
 
-    /// The parameters grew without bound. `last_good` is the run up to the epoch before.
+    /// A measure or validation data that does not go with the kind of model.
+    #[error("{0}")]
+    Mismatch(&'static str),
+
+    /// A model with too many states to sum over.
+    #[error(
+        "an exact likelihood needs a layer with at most 2^{most} states, and the smaller one has 2^{bits:.0}"
+    )]
+    #[non_exhaustive]
+    TooManyStates { bits: f64, most: u32 },
+
+    /// The parameters grew without bound. `last_good` is the run up to the epoch before; for a
+    /// classifier it holds the [joint](crate::ClassRbm::from_joint) model.
     #[error(
         "training diverged in epoch {epoch}; lower the learning rate or the regularizers' strengths"
     )]

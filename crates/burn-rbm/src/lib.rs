@@ -21,6 +21,8 @@
 //! | train it | [`TrainerConfig`], [`Trainer`] |
 //! | train it in a loop of your own | [`ContrastiveDivergence`] |
 //! | add a penalty, or write one | [`regularizer`] |
+//! | classify | [`ClassRbm`] |
+//! | measure the likelihood | [`LikelihoodConfig`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
 //! | save and load | [`ModelFile`] |
 //!
@@ -40,9 +42,11 @@ compile_error!("burn-rbm needs a backend: enable the feature `flex`, `ndarray`, 
 mod testing;
 
 mod backend;
+mod classifier;
 mod contrastive;
 mod error;
 mod examples;
+mod likelihood;
 mod measure;
 mod model;
 mod primitives;
@@ -55,15 +59,19 @@ mod training;
 pub use burn;
 
 pub use backend::Backend;
+pub use classifier::{ClassRbm, Objective};
 pub use contrastive::{ContrastiveDivergence, ContrastiveDivergenceConfig, Sampler};
 pub use error::{Error, Result};
-pub use examples::Examples;
+pub use examples::{Binarized, Examples, Labelled};
+pub use likelihood::{
+    Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
+};
 pub use measure::{Evaluation, Measure};
-pub use model::{Features, Rbm, RbmConfig, Units};
+pub use model::{BaseRates, Features, Model, Rbm, RbmConfig, Units, VisibleLayer};
 pub use primitives::{instruction_set, set_threads};
-pub use probe::{Labelled, LinearProbe, LinearProbeConfig};
+pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;
-pub use store::{ModelFile, Preprocessing};
+pub use store::{ModelFile, PixelOrder, Preprocessing};
 pub use training::{
     EarlyStopping, Epoch, Inputs, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
 };

@@ -19,6 +19,10 @@ pub(crate) enum Stream {
     Gibbs = 3,
     Inputs = 4,
     Monitor = 5,
+    Dropout = 6,
+    Binarized = 7,
+    Annealing = 8,
+    Rows = 9,
 }
 
 impl Generator {

@@ -1,19 +1,17 @@
 //! `rbm transform`, `reconstruct` and `score`: a row out for each row in.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, ModelFile, Rbm};
+use burn_rbm::{Examples, Model, ModelFile};
 use burn_rbm_data::RowWriter;
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
+use crate::data::{Input, unit_names};
 use crate::files::{Written, require_extension};
-
-/// Rows go through the model about this many values at a time.
-const CHUNK_VALUES: usize = 1 << 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Apply {
@@ -32,47 +30,51 @@ pub(super) enum Output {
 }
 
 impl Output {
-    fn names(self, model: &ModelFile) -> Vec<String> {
-        let numbered = |prefix, count| (0..count).map(|index| format!("{prefix}{index}")).collect();
-        let [visible, hidden] = model.rbm().dims();
+    fn names(self, file: &ModelFile) -> Vec<String> {
         match self {
-            Self::Features => numbered("h", hidden),
-            Self::Reconstruction => model
-                .column_names()
-                .map_or_else(|| numbered("v", visible), <[_]>::to_vec),
+            Self::Features => (0..file.model().dims()[1])
+                .map(|unit| format!("h{unit}"))
+                .collect(),
+            Self::Reconstruction => unit_names(file),
             Self::FreeEnergy => vec!["free_energy".to_owned()],
         }
     }
 
-    fn compute(self, rbm: &Rbm, rows: Tensor<2>) -> burn_rbm::Result<Tensor<2>> {
+    fn compute(self, model: &Model, rows: Tensor<2>) -> burn_rbm::Result<Tensor<2>> {
         match self {
-            Self::Features => rbm.hidden_probs(rows),
-            Self::Reconstruction => rbm.reconstruct(rows),
-            Self::FreeEnergy => Ok(rbm.free_energy(rows)?.unsqueeze_dim(1)),
+            Self::Features => model.hidden_probs(rows),
+            Self::Reconstruction => model.reconstruct(rows),
+            Self::FreeEnergy => Ok(model.free_energy(rows)?.unsqueeze_dim(1)),
         }
     }
 }
 
 impl Apply {
     pub(super) fn run(self, output: Output, device: &Device, console: Console) -> Result<()> {
-        require_extension(&self.out, &["npy", "csv"])?;
+        require_extension("--out", &self.out, &["npy", "csv"])?;
         self.inputs.protect_from(&self.out)?;
-        let (model, input) = self.inputs.load(device, console)?;
-        let ([rows, _], [visible, hidden]) = (input.dims(), model.rbm().dims());
-        let names = output.names(&model);
-        let mut writer = RowWriter::create(&self.out, rows, &names, input.dataset().ids())?;
-        let height = (CHUNK_VALUES / visible.max(hidden)).max(16);
-        for first in (0..rows).step_by(height) {
-            let batch = input.batch(
-                &(first..rows.min(first + height)).collect::<Vec<_>>(),
-                device,
-            )?;
-            writer.write(&output.compute(model.rbm(), batch)?.try_into_vec_as()?)?;
-        }
-        writer.finish()?;
-        console.result(&Written::new(
-            &self.out,
-            format!("{rows} × {} values", names.len()),
-        ))
+        let file = self.inputs.model(device)?;
+        let input = self.inputs.data(&file, None, console)?;
+        let (names, model) = (output.names(&file), file.model());
+        write_rows(&self.out, &names, &input, model, |rows| {
+            output.compute(model, rows)
+        })?;
+        let what = format!("{} × {} values", input.dims()[0], names.len());
+        console.result(&Written::new(&self.out, what))
     }
+}
+
+/// Streams what `compute` makes of the rows with the `model` to a file.
+pub(super) fn write_rows(
+    path: &Path,
+    names: &[String],
+    input: &Input,
+    model: &Model,
+    compute: impl Fn(Tensor<2>) -> burn_rbm::Result<Tensor<2>>,
+) -> Result<()> {
+    let mut writer = RowWriter::create(path, input.dims()[0], names, input.dataset().ids())?;
+    for batch in model.batches(input)? {
+        writer.write(&compute(batch?)?.try_into_vec_as()?)?;
+    }
+    Ok(writer.finish()?)
 }

@@ -12,15 +12,15 @@ use crate::files::{Written, load_model, require_extension};
 pub(crate) struct Export {
     /// A model file, or the folder of a run
     model: PathBuf,
-    /// The archive to write, with the arrays weight (visible × hidden), visible_bias and hidden_bias
+    /// The archive to write, with the arrays weight (visible × hidden), visible_bias and hidden_bias; a classifier's label units come last
     #[arg(long, value_name = "FILE.npz")]
     out: PathBuf,
 }
 
 impl Export {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        require_extension(&self.out, &["npz"])?;
-        let rbm = load_model(&self.model, device)?.into_rbm();
+        require_extension("--out", &self.out, &["npz"])?;
+        let rbm = load_model(&self.model, device)?.model().rbm().clone();
         let [visible, hidden] = rbm.dims();
         burn_rbm_data::write_npz(
             &self.out,

@@ -6,6 +6,7 @@ mod export;
 mod import;
 mod model_and_data;
 mod plot;
+mod predict;
 mod presets;
 mod probe;
 mod train;
@@ -36,9 +37,17 @@ pub(crate) enum Command {
     /// Write each row's free energy; lower is likelier
     #[command(after_help = "Example:\n  rbm score run sample:test --out scores.csv")]
     Score(apply::Apply),
+    /// Write each row's label, by a model that was trained with --classifier
+    #[command(
+        after_help = "Example:\n  rbm predict run sample:test --out labels.csv --probabilities probabilities.csv"
+    )]
+    Predict(predict::Predict),
     /// Measure a model on data
-    #[command(after_help = "Example:\n  rbm evaluate run sample:test --json")]
-    Evaluate(evaluate::Evaluate),
+    #[command(
+        allow_negative_numbers = true,
+        after_help = "Example:\n  rbm evaluate run sample:test --likelihood --binarize sample"
+    )]
+    Evaluate(Box<evaluate::Evaluate>),
     /// Fit logistic regression to the features, and to the raw inputs beside them
     #[command(after_help = "Example:\n  rbm probe run train.csv test.csv --label-column species")]
     Probe(Box<probe::Probe>),
@@ -65,6 +74,7 @@ impl Command {
                 command.run(Output::Reconstruction, &runtime.start()?, console)
             }
             Self::Score(command) => command.run(Output::FreeEnergy, &runtime.start()?, console),
+            Self::Predict(command) => command.run(&runtime.start()?, console),
             Self::Evaluate(command) => command.run(&runtime.start()?, console),
             Self::Probe(command) => command.run(&runtime.start()?, console),
             Self::Plot(command) => command.run(&runtime.start()?, console),

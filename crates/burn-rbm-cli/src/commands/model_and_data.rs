@@ -24,11 +24,20 @@ pub(super) struct ModelAndData {
 }
 
 impl ModelAndData {
-    pub(super) fn load(&self, device: &Device, console: Console) -> Result<(ModelFile, Input)> {
-        let model = load_model(&self.model, device)?;
-        let input = Reader::new(&self.table, console).input(&self.data, None, self.rows)?;
-        let input = input.prepare(&model, console)?;
-        Ok((model, input))
+    pub(super) fn model(&self, device: &Device) -> Result<ModelFile> {
+        load_model(&self.model, device)
+    }
+
+    pub(super) fn data(
+        &self,
+        model: &ModelFile,
+        labels: Option<&Origin>,
+        console: Console,
+    ) -> Result<Input> {
+        let reader = Reader::new(&self.table, console).for_model(model);
+        reader
+            .input(&self.data, labels, self.rows)?
+            .prepare(model, console)
     }
 
     pub(super) fn protect_from(&self, out: &Path) -> Result<()> {

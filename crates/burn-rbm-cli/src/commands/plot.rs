@@ -24,7 +24,7 @@ pub(crate) struct Plot {
 
 impl Plot {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        require_extension(&self.out, &["png"])?;
+        require_extension("--out", &self.out, &["png"])?;
         if self.count == 0 {
             return Err(wrong_call!("--count must be at least 1"));
         }
@@ -32,7 +32,7 @@ impl Plot {
         burn_rbm_data::write_atomically(&self.out, &filters_png(&model, self.count)?)?;
         console.result(&Written::new(
             &self.out,
-            format!("{} filters", self.count.min(model.rbm().dims()[1])),
+            format!("{} filters", self.count.min(model.model().dims()[1])),
         ))
     }
 }

@@ -12,16 +12,17 @@ use crate::settings::Preset;
 #[derive(clap::Args)]
 pub(crate) struct Presets {
     /// The preset to print
+    #[arg(hide_possible_values = true)]
     name: Option<Preset>,
 }
 
 #[derive(Serialize)]
 struct Entry {
-    name: String,
+    name: &'static str,
     description: &'static str,
     settings: toml::Table,
     #[serde(skip)]
-    text: &'static str,
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -61,6 +62,6 @@ impl fmt::Display for List {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0
             .iter()
-            .try_for_each(|entry| writeln!(formatter, "{:<10} {}", entry.name, entry.description))
+            .try_for_each(|entry| writeln!(formatter, "{:<20} {}", entry.name, entry.description))
     }
 }

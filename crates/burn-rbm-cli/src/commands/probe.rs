@@ -43,10 +43,8 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        let (model, reader) = (
-            load_model(&self.model, device)?,
-            Reader::new(&self.table, console),
-        );
+        let model = load_model(&self.model, device)?;
+        let reader = Reader::new(&self.table, console).for_model(&model);
         let read = |origin: &Origin, labels: &Option<Origin>, flag: &str, rows| {
             let input = reader
                 .input(origin, labels.as_ref(), rows)?
@@ -63,7 +61,7 @@ impl Probe {
             .transpose()?;
         let test = read(&self.test, &self.test_labels, "--test-labels", None)?;
         console.result(&probing::compare(
-            model.rbm(),
+            model.model(),
             &train,
             valid.as_ref(),
             Some(&test),

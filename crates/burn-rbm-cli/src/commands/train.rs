@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use burn_rbm::{Error, Examples, Stop, Trained, Trainer};
+use burn_rbm::{ClassRbm, Error, Examples, Labelled, Model, Stop, Trained};
 
 use crate::console::Console;
 use crate::data::Input;
@@ -32,7 +32,9 @@ impl Train {
             .map(|path| load_model(path, &device))
             .transpose()?;
         let settings = layers.resolve(init.as_ref())?;
-        let (trainer, config) = (settings.trainer()?, settings.to_config(runtime.backend())?);
+        // A wrong setting is refused before the data is read.
+        drop(settings.trainer(1)?);
+        let config = settings.to_config(runtime.backend())?;
         let folder = Folder::choose(&settings.out)?;
         let setup = Setup::new(&settings, init, &device, console)?;
         let claim = folder.claim()?;
@@ -44,8 +46,8 @@ impl Train {
             setup.train.name(),
             runtime.backend(),
         ));
-        let trained = fit(trainer, &setup, &settings, console)?;
-        let model = setup.model.clone().with_rbm(trained.model().clone())?;
+        let trained = fit(&setup, &settings, console)?;
+        let model = setup.file.clone().with_model(trained.model().clone())?;
         folder.save(&model, &config, trained.history(), settings.measure())?;
         drop(claim);
 
@@ -71,46 +73,69 @@ impl Train {
 }
 
 /// A run that diverged comes back like any other, since its last good model is saved too.
-fn fit<'a>(
-    mut trainer: Trainer<'a>,
-    setup: &'a Setup,
-    settings: &Settings,
-    console: Console,
-) -> Result<Trained> {
-    if let Some(valid) = &setup.valid {
-        trainer = trainer.with_validation(valid);
+fn fit(setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<Model>> {
+    let (model, measure) = (setup.file.model(), settings.measure());
+    if !measure.is_exact_for(model.rbm()) {
+        console.note("the model is too large for an exact likelihood each epoch; a short reverse AIS run gives a cautious estimate");
     }
-    let watcher = Watcher::start(settings.epochs, settings.measure(), console)?;
-    let trainer = trainer.with_callback(move |progress| watcher.report(progress));
-    match trainer.fit(setup.model.rbm().clone(), &setup.train) {
-        Err(Error::Diverged { last_good, .. }) => Ok(*last_good),
-        outcome => Ok(outcome?),
+    let watcher = Watcher::start(settings.epochs, measure, console)?;
+    let mut trainer = (settings.trainer(setup.train.dims()[0])?)
+        .with_callback(move |progress| watcher.report(progress));
+    match (model, &setup.classes, settings.objective()) {
+        (Model::ClassRbm(model), Some(classes), Some(objective)) => {
+            if let Some((valid, classes)) = setup.valid.as_ref().zip(classes.valid.as_ref()) {
+                trainer = trainer.with_labelled_validation(Labelled::new(valid, classes)?);
+            }
+            let data = Labelled::new(&setup.train, &classes.train)?;
+            match trainer.fit_classifier(model.clone(), data, objective) {
+                Err(Error::Diverged { last_good, .. }) => {
+                    let model = ClassRbm::from_joint(last_good.model().clone())?;
+                    Ok(last_good.map(|_| model.into()))
+                }
+                outcome => Ok(outcome?.map(Model::from)),
+            }
+        }
+        _ => {
+            if let Some(valid) = &setup.valid {
+                trainer = trainer.with_validation(valid);
+            }
+            match trainer.fit(model.rbm().clone(), &setup.train) {
+                Err(Error::Diverged { last_good, .. }) => Ok(last_good.map(Model::from)),
+                outcome => Ok(outcome?.map(Model::from)),
+            }
+        }
     }
 }
 
 fn summarize(
-    trained: &Trained,
+    trained: &Trained<Model>,
     setup: &Setup,
     settings: &Settings,
     console: Console,
 ) -> Result<Summary> {
     let (
-        rbm,
+        model,
         Setup {
             train, valid, test, ..
         },
     ) = (trained.model(), setup);
-    let evaluate =
-        |input: &Option<Input>| input.as_ref().map(|input| rbm.evaluate(input)).transpose();
-    let mut summary = Summary::new(&settings.out, trained, rbm.evaluate(train)?);
+    let evaluate = |input: &Option<Input>| {
+        input
+            .as_ref()
+            .map(|input| model.evaluate(input))
+            .transpose()
+    };
+    let mut summary = Summary::new(&settings.out, trained, model.evaluate(train)?);
     (summary.valid, summary.test) = (evaluate(valid)?, evaluate(test)?);
-    if let Some(warning) = summary.stuck_units() {
+    if let (Model::ClassRbm(model), Some(classes)) = (model, &setup.classes) {
+        summary.classifier = Some(classes.errors(model, setup)?);
+    } else if let Some(warning) = summary.stuck_units() {
         console.warn(warning);
     }
     if setup.probes {
         // The model is trained and saved, so a probe that cannot be fitted does not fail the run.
         match probing::compare(
-            rbm,
+            model,
             train,
             valid.as_ref(),
             test.as_ref(),

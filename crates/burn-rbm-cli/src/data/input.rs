@@ -3,15 +3,18 @@
 use anyhow::{Context, Result, anyhow, bail};
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
-use burn_rbm::{Error, Examples, Generator, ModelFile, Preprocessing, Rbm};
-use burn_rbm_data::Dataset;
+use burn_rbm::{Error, Examples, Generator, ModelFile, Preprocessing, VisibleLayer};
+use burn_rbm_data::{Dataset, Matrix, Summary};
 
-use super::scaling;
+use super::{columns, scaling};
 use crate::console::Console;
 
 pub(crate) struct Input {
     name: String,
     dataset: Dataset,
+    /// The units that the columns become.
+    layer: VisibleLayer,
+    has_categories: bool,
     steps: Vec<Preprocessing>,
     /// Where its rows start in the file, for messages.
     first_row: usize,
@@ -21,6 +24,9 @@ impl Input {
     pub(super) fn new(name: String, dataset: Dataset, first_row: usize) -> Self {
         Self {
             name,
+            layer: columns::layer_of(&dataset),
+            has_categories: (0..dataset.matrix().columns())
+                .any(|column| dataset.levels(column).is_some()),
             dataset,
             steps: Vec::new(),
             first_row,
@@ -35,6 +41,10 @@ impl Input {
         &self.dataset
     }
 
+    pub(crate) fn layer(&self) -> &VisibleLayer {
+        &self.layer
+    }
+
     pub(crate) fn steps(&self) -> &[Preprocessing] {
         &self.steps
     }
@@ -45,7 +55,10 @@ impl Input {
             self.dataset = (self.dataset.with_columns(names))
                 .context("the columns are not the model's (name any others with --label-column or --id-column)")?;
         }
-        let ([visible, _], [_, columns]) = (model.rbm().dims(), self.dims());
+        let (visible, columns) = (
+            model.model().input_layer().variables().count(),
+            self.columns(),
+        );
         if columns != visible {
             let hint = if columns == visible + 1 {
                 "; if one holds labels, name it with --label-column"
@@ -58,7 +71,7 @@ impl Input {
             );
         }
 
-        let summary = self.dataset.matrix().summary();
+        let summary = self.summary()?;
         self.steps = scaling::steps_for(model.preprocessing(), &summary, columns);
         if let Some(misfit) = scaling::misfit(&self.steps, &summary) {
             console.warn(format_args!("check the scale of {}: {misfit}", self.name));
@@ -75,8 +88,13 @@ impl Input {
             )),
             _ => {}
         }
-        self.check(model.rbm())?;
-        Ok(self)
+        match model.model().check(&self) {
+            Ok(()) => Ok(self),
+            Err(Error::OutOfRange {
+                row, column, value, ..
+            }) => Err(self.out_of_range(row, column, value)),
+            Err(error) => Err(anyhow!(error).context(self.name)),
+        }
     }
 
     /// Splits off a random share of the rows, at least one.
@@ -96,33 +114,69 @@ impl Input {
         }))
     }
 
-    fn check(&self, rbm: &Rbm) -> Result<()> {
-        rbm.check(self).map_err(|error| match error {
-            Error::OutOfRange {
-                row, column, value, ..
-            } => self.out_of_range(row, column, value),
-            error => anyhow!(error).context(self.name.clone()),
+    /// Whether every unit is 0 or 1 once it is preprocessed.
+    pub(crate) fn is_binary(&self) -> bool {
+        self.first_grey().is_none()
+    }
+
+    /// Refuses values between 0 and 1, with `advice` on what to do.
+    pub(crate) fn require_binary(&self, advice: &str) -> Result<()> {
+        match self.first_grey() {
+            Some((row, column, value)) => bail!(
+                "{}, but a likelihood is of zeros and ones; {advice}",
+                self.describe(row, column, value)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn columns(&self) -> usize {
+        self.dataset.matrix().columns()
+    }
+
+    fn has_levels(&self, column: usize) -> bool {
+        self.dataset.levels(column).is_some()
+    }
+
+    /// The summary of the columns that are not categorical.
+    fn summary(&self) -> Result<Summary> {
+        let matrix = self.dataset.matrix();
+        if !self.has_categories {
+            return Ok(matrix.summary());
+        }
+        let (mut row, mut values) = (vec![0.0; self.columns()], vec![0.0]);
+        for index in 0..matrix.rows() {
+            matrix.copy_row(index, &mut row);
+            let numbers = row
+                .iter()
+                .enumerate()
+                .filter(|(column, _)| !self.has_levels(*column));
+            values.extend(numbers.map(|(_, value)| value));
+        }
+        Ok(Matrix::from_values(values, 1)?.summary())
+    }
+
+    fn first_grey(&self) -> Option<(usize, usize, f32)> {
+        let mut values = vec![0.0; self.columns()];
+        (0..self.dims()[0]).find_map(|row| {
+            self.dataset.matrix().copy_row(row, &mut values);
+            self.steps.iter().for_each(|step| step.apply(&mut values));
+            let is_grey =
+                |&column: &usize| ![0.0, 1.0].contains(&values[column]) && !self.has_levels(column);
+            (0..values.len())
+                .find(is_grey)
+                .map(|column| (row, column, values[column]))
         })
     }
 
-    fn out_of_range(&self, row: usize, column: usize, value: f32) -> anyhow::Error {
-        let mut raw = vec![0.0; self.dims()[1]];
+    /// Says where a cell is and what it holds. `value` is what preprocessing made of it.
+    fn describe(&self, row: usize, column: usize, value: f32) -> String {
+        let mut raw = vec![0.0; self.columns()];
         self.dataset.matrix().copy_row(row, &mut raw);
-        let name = self
-            .dataset
-            .column_names()
-            .map(|names| format!(" ({:?})", names[column]));
+        let name = (self.dataset.column_names()).map(|names| format!(" ({:?})", names[column]));
         let scaled = (raw[column] != value).then(|| format!(" ({value} after scaling)"));
-        let fix = if value < 0.0 {
-            "rescale the data, or train with --binarize threshold --threshold 0".to_owned()
-        } else {
-            let largest = self.dataset.matrix().summary().max();
-            format!(
-                "name a column of labels with --label-column, or train with --divide-by {largest} or --binarize threshold"
-            )
-        };
-        anyhow!(
-            "{}: row {}, column {}{} is {}{}, but binary units take values from 0 to 1; {fix}",
+        format!(
+            "{}: row {}, column {}{} is {}{}",
             self.name,
             self.first_row + row + 1,
             column + 1,
@@ -131,25 +185,52 @@ impl Input {
             scaled.unwrap_or_default(),
         )
     }
+
+    fn out_of_range(&self, row: usize, unit: usize, value: f32) -> anyhow::Error {
+        let column = self
+            .layer
+            .variables()
+            .take_while(|(_, units)| units.end <= unit)
+            .count();
+        let fix = if value < 0.0 {
+            "rescale the data, or train with --binarize threshold --threshold 0".to_owned()
+        } else {
+            let largest = self.summary().map_or(value, |summary| summary.max());
+            format!(
+                "name a column of labels with --label-column, or train with --divide-by {largest}, --binarize threshold or --categorical"
+            )
+        };
+        anyhow!(
+            "{}, but binary units take values from 0 to 1; {fix}",
+            self.describe(row, column, value)
+        )
+    }
 }
 
 impl Examples for Input {
     fn dims(&self) -> [usize; 2] {
-        [
-            self.dataset.matrix().rows(),
-            self.dataset.matrix().columns(),
-        ]
+        [self.dataset.matrix().rows(), self.layer.width()]
     }
 
     fn batch(&self, rows: &[usize], device: &Device) -> burn_rbm::Result<Tensor<2>> {
-        let [_, columns] = self.dims();
-        let mut values = vec![0.0; rows.len() * columns];
-        for (&row, out) in rows.iter().zip(values.chunks_exact_mut(columns)) {
-            self.dataset.matrix().copy_row(row, out);
-            self.steps.iter().for_each(|step| step.apply(out));
+        let (matrix, width) = (self.dataset.matrix(), self.layer.width());
+        let preprocess = |values: &mut [f32]| self.steps.iter().for_each(|step| step.apply(values));
+        let mut values = vec![0.0; rows.len() * width];
+        let mut coded = self.has_categories.then(|| vec![0.0; self.columns()]);
+        for (&row, out) in rows.iter().zip(values.chunks_exact_mut(width)) {
+            let Some(variables) = &mut coded else {
+                matrix.copy_row(row, out);
+                preprocess(out);
+                continue;
+            };
+            matrix.copy_row(row, variables);
+            for column in (0..variables.len()).filter(|&column| !self.has_levels(column)) {
+                preprocess(&mut variables[column..=column]);
+            }
+            self.layer.encode(variables, out)?;
         }
         Ok(Tensor::from_data(
-            TensorData::new(values, [rows.len(), columns]),
+            TensorData::new(values, [rows.len(), width]),
             device,
         ))
     }

@@ -1,5 +1,7 @@
 //! From DATA arguments to rows that a model takes.
 
+mod classes;
+mod columns;
 mod input;
 mod origin;
 mod reader;
@@ -7,6 +9,7 @@ mod row_range;
 mod sample;
 mod scaling;
 
+pub(crate) use columns::{class_names, unit_names};
 pub(crate) use input::Input;
 pub(crate) use origin::Origin;
 pub(crate) use reader::{Reader, TableFlags};

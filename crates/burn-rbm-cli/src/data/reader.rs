@@ -1,10 +1,11 @@
 //! Reading a DATA argument as the flags say.
 
 use anyhow::{Context, Result, anyhow};
-use burn_rbm_data::{Dataset, Header, Labels, ReadOptions, Store};
+use burn_rbm::ModelFile;
+use burn_rbm_data::{Categorical, Dataset, Header, Labels, Orientation, ReadOptions, Store};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Input, Origin, RowRange, sample};
+use super::{Input, Origin, RowRange, columns, sample};
 use crate::console::Console;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ enum HasHeader {
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[command(next_help_heading = "Tables")]
+#[command(next_help_heading = "Files")]
 pub(crate) struct TableFlags {
     /// The column that holds the labels: a name, a position from 1, or `last`
     #[arg(long, value_name = "NAME")]
@@ -29,6 +30,9 @@ pub(crate) struct TableFlags {
     /// Whether the first row holds the columns' names [default: detected]
     #[arg(long)]
     header: Option<HasHeader>,
+    /// The arrays hold an example a column
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    transpose: Option<bool>,
 }
 
 fn name_or_position<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
@@ -48,6 +52,8 @@ pub(crate) struct Reader {
     options: ReadOptions,
     store: Store,
     console: Console,
+    /// Whether the levels are a model's, and so must stay whatever rows are selected.
+    for_model: bool,
 }
 
 impl Reader {
@@ -67,10 +73,37 @@ impl Reader {
         if let Some(name) = &flags.id_column {
             options = options.with_id_column(name);
         }
+        if flags.transpose == Some(true) {
+            options = options.with_orientation(Orientation::ColumnPerExample);
+        }
         Self {
             options,
             store,
             console,
+            for_model: false,
+        }
+    }
+
+    /// Reads the columns of a new model, and finds their levels.
+    pub(crate) fn with_categorical(self, categorical: Categorical) -> Self {
+        Self {
+            options: self.options.with_categorical(categorical),
+            ..self
+        }
+    }
+
+    /// Reads data as the model's training data was read.
+    pub(crate) fn for_model(self, file: &ModelFile) -> Self {
+        let mut options = (self.options)
+            .with_expected_columns(file.model().input_layer().variables().count())
+            .with_known_columns(columns::known_columns(file));
+        if let Some(name) = file.label_column() {
+            options = options.with_optional_label_column(name);
+        }
+        Self {
+            options,
+            for_model: true,
+            ..self
         }
     }
 
@@ -95,13 +128,16 @@ impl Reader {
                 .with_context(|| origin.to_string())?;
             first_row = rows.start;
             dataset = dataset.select(&rows.collect::<Vec<_>>());
+            if !self.for_model {
+                dataset = dataset.without_unused_levels();
+            }
         }
         Ok(Input::new(origin.to_string(), dataset, first_row))
     }
 
     pub(crate) fn dataset(&self, origin: &Origin) -> Result<Dataset> {
         let dataset = match origin {
-            Origin::Sample(split) => sample::load(*split)?,
+            Origin::Sample(split) => sample::load(*split, &self.options)?,
             Origin::Source(source) => burn_rbm_data::read(source, &self.options)?,
         };
         dataset
@@ -113,8 +149,10 @@ impl Reader {
 
     fn labels(&self, origin: &Origin, rows: usize) -> Result<Labels> {
         match origin {
-            Origin::Sample(split) => (sample::load(*split)?.labels().cloned())
-                .ok_or_else(|| anyhow!("{origin} has no labels")),
+            Origin::Sample(split) => (sample::load(*split, &ReadOptions::default())?
+                .labels()
+                .cloned())
+            .ok_or_else(|| anyhow!("{origin} has no labels")),
             Origin::Source(source) => {
                 // The table flags describe the data, and not a file of labels.
                 let options = ReadOptions::default().with_store(self.store.clone());

@@ -10,10 +10,9 @@ const LABELS: &[u8] = include_bytes!("../../assets/digits-labels.idx.gz");
 /// The file is sorted by class. This seed shuffles it, the same way for every run.
 const SHUFFLE_SEED: u64 = 0;
 
-pub(super) fn load(split: Split) -> Result<Dataset> {
-    let options = ReadOptions::default();
-    let labels = read_label_bytes("sample", LABELS, &options)?;
-    let digits = read_bytes("sample", IMAGES, &options)?.with_labels(labels)?;
+pub(super) fn load(split: Split, options: &ReadOptions) -> Result<Dataset> {
+    let labels = read_label_bytes("sample", LABELS, &ReadOptions::default())?;
+    let digits = read_bytes("sample", IMAGES, options)?.with_labels(labels)?;
     let rows = match split {
         Split::Valid => 3500..4000,
         Split::Test => 4000..5000,

@@ -1,10 +1,13 @@
 //! The parts of a training run.
 
+mod classes;
+mod first_model;
 mod folder;
 mod progress;
 mod setup;
 mod summary;
 
+pub(crate) use classes::Classes;
 pub(crate) use folder::Folder;
 pub(crate) use progress::Watcher;
 pub(crate) use setup::Setup;
@@ -16,6 +19,9 @@ use burn_rbm::Measure;
 fn measure_names(measure: Measure) -> (&'static str, &'static str) {
     match measure {
         Measure::SquaredError => ("squared_error", "squared reconstruction error (a row)"),
+        Measure::LogLikelihood => ("log_likelihood", "log-likelihood (nats a row)"),
+        Measure::ClassLogLikelihood => ("class_log_likelihood", "ln p(y | x) (nats a row)"),
+        Measure::ClassError => ("class_error", "classification error (share of the rows)"),
         _ => ("cross_entropy", "reconstruction cross-entropy (nats a row)"),
     }
 }

@@ -1,12 +1,11 @@
 //! The progress bar, and Ctrl-C.
 
-use std::io::IsTerminal;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use burn_rbm::{Epoch, Measure, Progress};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use super::measure_names;
 use crate::console::Console;
@@ -31,12 +30,8 @@ impl Watcher {
                 std::process::exit(1);
             }
         });
-        let style =
-            ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")?;
-        let shown = !console.is_quiet() && std::io::stderr().is_terminal();
-        let bar = shown.then(|| ProgressBar::no_length().with_style(style));
         Ok(Self {
-            bar,
+            bar: console.bar()?,
             console,
             epochs,
             measure,
@@ -64,11 +59,16 @@ impl Watcher {
 
     fn describe(&self, epoch: &Epoch) -> String {
         let name = measure_names(self.measure).0.replace('_', " ");
+        let digits = if self.measure == Measure::ClassError {
+            4
+        } else {
+            2
+        };
         let validation = epoch
             .validation
-            .map(|value| format!(", validation {value:.2}"));
+            .map(|value| format!(", validation {value:.digits$}"));
         format!(
-            "epoch {}/{}: {name} {:.2}{}",
+            "epoch {}/{}: {name} {:.digits$}{}",
             epoch.number,
             self.epochs,
             epoch.train,

@@ -2,19 +2,20 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, ModelFile, Preprocessing};
+use burn_rbm::{Inputs, Measure, Model, ModelFile};
 
+use super::{Classes, first_model};
 use crate::console::Console;
-use crate::data::{Input, Origin, Reader, takes_big_values};
-use crate::failure::wrong_call;
-use crate::probing::label_names;
+use crate::data::{Input, Origin, Reader, class_names};
 use crate::settings::Settings;
 
 pub(crate) struct Setup {
-    pub(crate) model: ModelFile,
+    pub(crate) file: ModelFile,
     pub(crate) train: Input,
     pub(crate) valid: Option<Input>,
     pub(crate) test: Option<Input>,
+    /// For a classifier.
+    pub(crate) classes: Option<Classes>,
     pub(crate) probes: bool,
 }
 
@@ -25,30 +26,47 @@ impl Setup {
         device: &Device,
         console: Console,
     ) -> Result<Self> {
-        let reader = Reader::new(&settings.table, console);
-        let train = reader.input(&settings.data, settings.labels.as_ref(), settings.rows)?;
+        let reader = || Reader::new(&settings.table, console);
+        let train = match &init {
+            Some(file) => reader().for_model(file),
+            None => reader().with_categorical(settings.categorical()),
+        }
+        .input(&settings.data, settings.labels.as_ref(), settings.rows)?;
         let is_new = init.is_none();
-        let model = match init {
-            Some(model) => continued(model, settings)?,
-            None => ModelFile::new(settings.model(train.dims()[1]).init(device)?)
-                .with_preprocessing(settings.preprocessing())?,
+        let mut file = match init {
+            Some(file) => first_model::continued(file, settings, &train)?,
+            None => first_model::fresh(settings, &train, device)?,
         };
-        let mut train = train.prepare(&model, console)?;
-        let mut model = described(model, &train)?;
+        // A classifier that goes on training keeps its classes.
+        if let Some(names) = train
+            .label_names()
+            .filter(|_| is_new || settings.objective().is_none())
+        {
+            file = file.with_label_names(names)?;
+        }
+        let mut train = train.prepare(&file, console)?;
+        let mut file = first_model::described(file, &train)?;
 
-        let probes = !settings.no_probe && train.dataset().labels().is_some();
         warn_of_unused_labels(&train, settings, console);
+        let reader = reader().for_model(&file);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
-            origin
-                .map(|origin| {
-                    reader
-                        .input(origin, labels.as_ref(), None)?
-                        .prepare(&model, console)
-                })
-                .transpose()
+            let read = |origin| {
+                reader
+                    .input(origin, labels.as_ref(), None)?
+                    .prepare(&file, console)
+            };
+            origin.map(read).transpose()
         };
         let mut valid = other(settings.valid.as_ref(), &settings.valid_labels)?;
         let test = other(settings.test.as_ref(), &settings.test_labels)?;
+        if settings.measure() == Measure::LogLikelihood && settings.inputs() == Inputs::Given {
+            let advice = "to stop on it, choose --binarize threshold or --binarize sample; or keep the grey values with --stop-on reconstruction";
+            ([&train].into_iter().chain(&valid))
+                .try_for_each(|input| input.require_binary(advice))?;
+        }
+        let probes = !settings.no_probe
+            && settings.objective().is_none()
+            && train.dataset().labels().is_some();
         if let Some(test) = test
             .as_ref()
             .filter(|test| probes && test.dataset().labels().is_none())
@@ -62,15 +80,31 @@ impl Setup {
             let [kept, held] = train.hold_out(share, settings.seed)?;
             (train, valid) = (kept, Some(held));
         }
+
+        let mut model = file.model().clone();
+        let classes = match &model {
+            Model::ClassRbm(model) => {
+                let names = class_names(&file, model.classes());
+                Some(Classes::new(
+                    &names,
+                    &train,
+                    valid.as_ref(),
+                    test.as_ref(),
+                    console,
+                )?)
+            }
+            _ => None,
+        };
+        file = file.with_base_rates(model.base_rates(&train)?)?;
         if is_new {
-            let rbm = model.rbm().clone().with_base_rates(&train)?;
-            model = model.with_rbm(rbm)?;
+            model = first_model::with_base_rates(model, &train, classes.as_ref())?;
         }
         Ok(Self {
-            model,
+            file: file.with_model(model)?,
             train,
             valid,
             test,
+            classes,
             probes,
         })
     }
@@ -89,35 +123,4 @@ fn warn_of_unused_labels(train: &Input, settings: &Settings, console: Console) {
     if settings.valid_labels.is_some() || settings.test_labels.is_some() {
         console.warn("there will be no probe, since the training data has no --labels");
     }
-}
-
-/// The model of `--init`, with the preprocessing of this run.
-fn continued(model: ModelFile, settings: &Settings) -> Result<ModelFile> {
-    let [_, hidden] = model.rbm().dims();
-    if hidden != settings.hidden {
-        return Err(wrong_call!(
-            "--hidden is {}, but the model of --init has {hidden} hidden units",
-            settings.hidden
-        ));
-    }
-    let mut steps = settings.preprocessing();
-    if !takes_big_values(&steps) && model.preprocessing().contains(&Preprocessing::ImageBytes) {
-        steps.insert(0, Preprocessing::ImageBytes);
-    }
-    Ok(model.with_preprocessing(steps)?)
-}
-
-/// Records in the model what it needs to treat new data like `train`.
-fn described(model: ModelFile, train: &Input) -> Result<ModelFile> {
-    let mut model = model.with_preprocessing(train.steps().to_vec())?;
-    if let Some(names) = train.dataset().column_names() {
-        model = model.with_column_names(names.to_vec())?;
-    }
-    if let Some(shape) = train.dataset().image_shape() {
-        model = model.with_image_shape(shape)?;
-    }
-    if let Some(names) = label_names(train) {
-        model = model.with_label_names(names);
-    }
-    Ok(model)
 }

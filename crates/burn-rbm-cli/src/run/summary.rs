@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use burn_rbm::{Evaluation, Stop, Trained};
+use burn_rbm::{Evaluation, Model, Stop, Trained};
 use serde::Serialize;
 
 use super::Folder;
+use super::classes::ClassErrors;
 use crate::probing::Comparison;
 
 #[derive(Serialize)]
@@ -24,10 +25,11 @@ pub(crate) struct Summary {
     pub(crate) valid: Option<Evaluation>,
     pub(crate) test: Option<Evaluation>,
     pub(crate) probe: Option<Comparison>,
+    pub(crate) classifier: Option<ClassErrors>,
 }
 
 impl Summary {
-    pub(crate) fn new(out: &std::path::Path, trained: &Trained, train: Evaluation) -> Self {
+    pub(crate) fn new(out: &std::path::Path, trained: &Trained<Model>, train: Evaluation) -> Self {
         let ([visible, hidden], last) = (trained.model().dims(), trained.history().last());
         Self {
             out: out.display().to_string(),
@@ -42,6 +44,7 @@ impl Summary {
             valid: None,
             test: None,
             probe: None,
+            classifier: None,
         }
     }
 
@@ -81,16 +84,27 @@ impl fmt::Display for Summary {
         if model_epoch != epochs {
             write!(formatter, ", and kept the best, from epoch {model_epoch}")?;
         }
-        write!(
-            formatter,
-            "\nreconstruction cross-entropy, nats a row: training {:.2}",
-            self.train.cross_entropy
-        )?;
-        for (name, figures) in [("validation", &self.valid), ("test", &self.test)] {
-            if let Some(figures) = figures {
-                write!(formatter, ", {name} {:.2}", figures.cross_entropy)?;
-            }
-        }
+        let (title, [train, valid, test]) = match &self.classifier {
+            Some(errors) => (
+                "classification error",
+                [
+                    Some(errors.train_error),
+                    errors.validation_error,
+                    errors.test_error,
+                ]
+                .map(|error| error.map(|error| format!("{:.2}%", 100.0 * error))),
+            ),
+            None => (
+                "reconstruction cross-entropy, nats a row",
+                [Some(&self.train), self.valid.as_ref(), self.test.as_ref()]
+                    .map(|figures| figures.map(|figures| format!("{:.2}", figures.cross_entropy))),
+            ),
+        };
+        let parts = [("training", train), ("validation", valid), ("test", test)].into_iter();
+        let parts: Vec<_> = parts
+            .filter_map(|(name, figure)| Some(format!("{name} {}", figure?)))
+            .collect();
+        write!(formatter, "\n{title}: {}", parts.join(", "))?;
         if let Some(probe) = &self.probe {
             write!(formatter, "\n\n{probe}")?;
         }

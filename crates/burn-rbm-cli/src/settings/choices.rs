@@ -1,14 +1,20 @@
 //! The words that flags take, and what they mean in the library.
 
-use burn_rbm::{Measure, Sampler, Schedule, Units};
+use anyhow::Result;
+use burn_rbm::{Preprocessing, Sampler, Schedule};
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::failure::wrong_call;
+
+pub(super) const DEFAULT_THRESHOLD: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Visible {
     #[default]
     Bernoulli,
+    Categorical,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
@@ -39,14 +45,54 @@ pub(crate) enum ScheduleName {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum StopOn {
     None,
+    Likelihood,
+    Error,
     Reconstruction,
     SquaredError,
 }
 
-impl From<Visible> for Units {
-    fn from(name: Visible) -> Self {
-        match name {
-            Visible::Bernoulli => Self::Bernoulli,
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Classifier {
+    #[default]
+    None,
+    Generative,
+    Discriminative,
+    Hybrid,
+}
+
+/// A config file may also say `true`, as the bare flag does, or `false`.
+impl<'de> Deserialize<'de> for Classifier {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let found = match toml::Value::deserialize(source)? {
+            toml::Value::Boolean(true) => Some(Self::Hybrid),
+            toml::Value::Boolean(false) => Some(Self::None),
+            toml::Value::String(name) => Self::from_str(&name, false).ok(),
+            _ => None,
+        };
+        found
+            .ok_or_else(|| de::Error::custom("expected none, generative, discriminative or hybrid"))
+    }
+}
+
+impl Binarize {
+    /// What `--binarize` and `--threshold` ask for together.
+    pub(crate) fn implied(binarize: Option<Self>, threshold: Option<f64>) -> Result<Option<Self>> {
+        match (binarize, threshold) {
+            (None | Some(Self::Threshold), Some(_)) => Ok(Some(Self::Threshold)),
+            (Some(_), Some(_)) => Err(wrong_call!(
+                "--threshold goes only with --binarize threshold"
+            )),
+            (_, None) => Ok(binarize),
+        }
+    }
+
+    pub(crate) fn step(self, threshold: Option<f64>) -> Option<Preprocessing> {
+        let at = threshold.unwrap_or(DEFAULT_THRESHOLD) as f32;
+        match self {
+            Self::None => None,
+            Self::Threshold => Some(Preprocessing::Threshold { at }),
+            Self::Sample => Some(Preprocessing::Sample),
         }
     }
 }
@@ -66,16 +112,6 @@ impl From<ScheduleName> for Schedule {
             ScheduleName::Constant => Self::Constant,
             ScheduleName::Linear => Self::Linear,
             ScheduleName::Cosine => Self::Cosine,
-        }
-    }
-}
-
-impl StopOn {
-    /// The measure that the run reports.
-    pub(crate) fn measure(self) -> Measure {
-        match self {
-            Self::None | Self::Reconstruction => Measure::CrossEntropy,
-            Self::SquaredError => Measure::SquaredError,
         }
     }
 }

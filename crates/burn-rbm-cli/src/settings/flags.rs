@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Preset;
-use super::choices::{Binarize, SamplerName, ScheduleName, StopOn, Visible};
+use super::choices::{Binarize, Classifier, SamplerName, ScheduleName, StopOn, Visible};
 use super::penalty::Penalty;
+use super::warm_up::Ramp;
+use super::{Preset, lists};
 use crate::data::{Origin, RowRange, TableFlags};
 use crate::runtime::BackendName;
 
@@ -20,7 +21,7 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The settings to start from; `rbm presets` lists them [default: features]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub(super) preset: Option<Preset>,
     /// Continue from this model's parameters
     #[arg(long, value_name = "MODEL")]
@@ -33,7 +34,7 @@ pub(crate) struct TrainFlags {
     /// Validation data [default: that of a named set]
     #[arg(long, value_name = "DATA", help_heading = "Data")]
     pub(super) valid: Option<Origin>,
-    /// Test data, for the probe [default: that of a named set]
+    /// Test data, for the probe or the classifier [default: that of a named set]
     #[arg(long, value_name = "DATA", help_heading = "Data")]
     test: Option<Origin>,
     /// Labels for the training data; with labels, the run ends with a linear probe
@@ -72,13 +73,45 @@ pub(crate) struct TrainFlags {
     /// The number of hidden units
     #[arg(long, value_name = "N", help_heading = "Model")]
     pub(super) hidden: Option<usize>,
-    /// The kind of the visible units
+    /// The kind of the visible units; categorical makes each column a one-hot group
     #[arg(long, help_heading = "Model")]
     visible: Option<Visible>,
-    /// Add a penalty: entropy, reconstruction or weight-decay; a LAMBDA of 0 removes one
-    #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Model")]
-    #[serde(deserialize_with = "Penalty::list_or_table")]
+    /// Make these columns categorical: names, or positions from 1
+    #[arg(
+        long,
+        value_name = "NAME,...",
+        value_delimiter = ',',
+        help_heading = "Model"
+    )]
+    #[serde(deserialize_with = "lists::columns")]
+    categorical: Option<Vec<String>>,
+    /// Train a classifier, with the label as one more group of units [alone: hybrid]
+    #[arg(long, value_name = "OBJECTIVE", num_args = 0..=1, default_missing_value = "hybrid", help_heading = "Model")]
+    pub(super) classifier: Option<Classifier>,
+    /// The weight of ln p(x, y) beside ln p(y | x), for --classifier hybrid [default: 0.01]
+    #[arg(long, value_name = "ALPHA", help_heading = "Model")]
+    generative_weight: Option<f64>,
+
+    /// Add a penalty: entropy, orthonormal, reconstruction, sparsity, variance or weight-decay; a LAMBDA of 0 removes one
+    #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]
+    #[serde(deserialize_with = "lists::assignments")]
     pub(super) regularizer: Vec<Penalty>,
+    /// Raise a penalty's LAMBDA from 0 over the first EPOCHS, or between two epochs as in NAME=1..3
+    #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
+    #[serde(deserialize_with = "lists::assignments")]
+    pub(super) warm_up: Vec<Ramp>,
+    /// The rate of activity that the penalty sparsity aims at [default: 0.1]
+    #[arg(long, value_name = "RATE", help_heading = "Regularization")]
+    sparsity_target: Option<f64>,
+    /// Shrink a hidden unit's weights to this norm when they exceed it; 0 is no limit
+    #[arg(long, value_name = "NORM", help_heading = "Regularization")]
+    max_norm: Option<f64>,
+    /// The share of the hidden units to drop for each row
+    #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
+    pub(super) dropout: Option<f64>,
+    /// The share of the weights to drop for each batch
+    #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
+    dropconnect: Option<f64>,
 
     /// Start the chains at the batch (cd), or where they stopped (pcd)
     #[arg(long, help_heading = "Training")]
@@ -104,7 +137,7 @@ pub(crate) struct TrainFlags {
     /// Stop when this measure stalls on validation data, and keep the best model
     #[arg(long, value_name = "MEASURE", help_heading = "Training")]
     pub(super) stop_on: Option<StopOn>,
-    /// Epochs to wait for a better measure; it implies --stop-on reconstruction [default: 5]
+    /// Epochs to wait for a better measure; it implies --stop-on likelihood [default: 5]
     #[arg(long, value_name = "N", help_heading = "Training")]
     pub(super) patience: Option<usize>,
 

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use burn_rbm::{ModelFile, Preprocessing};
+use burn_rbm::{Model, ModelFile, Preprocessing};
 use toml::Table;
 
-use super::choices::{Binarize, StopOn};
+use super::choices::{Binarize, Classifier, StopOn};
 use super::penalty::Penalty;
+use super::warm_up::Ramp;
 use super::{Settings, TrainFlags};
 use crate::data::TableFlags;
 use crate::failure::wrong_call;
@@ -51,14 +52,18 @@ impl Layers {
 
     /// The model of `--init`, if there is one, overrides the preset and yields to the user.
     pub(crate) fn resolve(self, init: Option<&ModelFile>) -> Result<Settings> {
-        let preset = parse(
-            self.flags
+        let mut preset = parse(
+            &self
+                .flags
                 .preset
                 .or(self.file.preset)
                 .unwrap_or_default()
                 .text(),
         )?;
-        let (mut table, mut penalties) = (Table::new(), Vec::<Penalty>::new());
+        if init.is_some_and(|file| matches!(file.model(), Model::ClassRbm(_))) {
+            preset.classifier.get_or_insert(Classifier::Hybrid);
+        }
+        let (mut table, mut penalties, mut ramps) = (Table::new(), Vec::new(), Vec::new());
         let mut stop_on = StopOn::None;
         for mut layer in [
             preset,
@@ -66,26 +71,17 @@ impl Layers {
             self.file,
             self.flags,
         ] {
-            if layer.threshold.is_some()
-                && *layer.binarize.get_or_insert(Binarize::Threshold) != Binarize::Threshold
-            {
-                return Err(wrong_call!(
-                    "--threshold goes only with --binarize threshold"
-                ));
-            }
+            layer.binarize = Binarize::implied(layer.binarize, layer.threshold)?;
             // Either way of getting validation data overrides the other in an earlier layer.
             if layer.valid.is_some() || layer.holdout.is_some() {
                 table.retain(|key, _| !["valid", "holdout"].contains(&key));
             }
             if layer.patience.is_some() && stop_on == StopOn::None {
-                layer.stop_on.get_or_insert(StopOn::Reconstruction);
+                layer.stop_on.get_or_insert(StopOn::Likelihood);
             }
             stop_on = layer.stop_on.unwrap_or(stop_on);
-            for penalty in &layer.regularizer {
-                penalties.retain(|earlier| earlier.name() != penalty.name());
-                penalties.push(*penalty);
-            }
-            layer.regularizer.clone_from(&penalties);
+            merge(&mut penalties, &mut layer.regularizer, Penalty::name);
+            merge(&mut ramps, &mut layer.warm_up, Ramp::name);
             table.extend(
                 Table::try_from(layer)
                     .map_err(|error| wrong_call!("a setting cannot be stored: {error}"))?,
@@ -99,6 +95,15 @@ impl Layers {
             .map_err(|error| wrong_call!("{}", error.message()))?
             .completed()
     }
+}
+
+/// Lays a layer's list over the earlier ones, name by name, and gives the layer the result.
+fn merge<T: Copy>(merged: &mut Vec<T>, layer: &mut Vec<T>, name: fn(T) -> &'static str) {
+    for &item in layer.iter() {
+        merged.retain(|&earlier| name(earlier) != name(item));
+        merged.push(item);
+    }
+    layer.clone_from(merged);
 }
 
 fn parse(text: &str) -> Result<TrainFlags> {
@@ -130,7 +135,9 @@ fn parse(text: &str) -> Result<TrainFlags> {
 
 fn implied_by(model: &ModelFile) -> TrainFlags {
     let mut flags = TrainFlags::default();
-    flags.hidden = Some(model.rbm().dims()[1]);
+    flags.hidden = Some(model.model().dims()[1]);
+    // Weights that were trained with dropout are too large to go on without it.
+    flags.dropout = Some(1.0 - model.model().rbm().keep_rate()).filter(|&rate| rate > 0.0);
     for step in model.preprocessing() {
         match *step {
             Preprocessing::Divide { by } => flags.divide_by = Some(by.into()),

@@ -3,10 +3,14 @@
 mod choices;
 mod flags;
 mod layers;
+mod lists;
 mod penalty;
 mod preset;
 mod resolved;
+mod trainer;
+mod warm_up;
 
+pub(crate) use choices::Binarize;
 pub(crate) use flags::TrainFlags;
 pub(crate) use layers::Layers;
 pub(crate) use preset::Preset;

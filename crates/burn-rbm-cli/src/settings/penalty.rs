@@ -1,30 +1,65 @@
 //! The argument of `--regularizer`, and the regularizers that it can name.
 
-use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use burn_rbm::regularizer::{EntropyConfig, ReconstructionConfig, Regularizer, WeightDecayConfig};
-use serde::{Deserialize, Deserializer, Serialize, de};
+use burn_rbm::regularizer::{
+    EntropyConfig, OrthonormalConfig, ReconstructionConfig, Regularizer, SparsityConfig,
+    VarianceConfig, WeightDecayConfig,
+};
+use serde::{Deserialize, Serialize};
 
-type Make = fn(f64) -> burn_rbm::Result<Box<dyn Regularizer>>;
+/// What some regularizers take beside their strength.
+#[derive(Clone, Copy)]
+pub(super) struct Options {
+    pub(super) sparsity_target: f64,
+}
 
-const REGULARIZERS: &[(&str, Make)] = &[
-    ("entropy", |strength| {
+type Entry = (
+    &'static str,
+    fn(f64, Options) -> burn_rbm::Result<Box<dyn Regularizer>>,
+);
+
+const REGULARIZERS: &[Entry] = &[
+    ("entropy", |strength, _| {
         Ok(Box::new(EntropyConfig::new(strength).init()?))
     }),
-    ("reconstruction", |strength| {
+    ("orthonormal", |strength, _| {
+        Ok(Box::new(OrthonormalConfig::new(strength).init()?))
+    }),
+    ("reconstruction", |strength, _| {
         Ok(Box::new(ReconstructionConfig::new(strength).init()?))
     }),
-    ("weight-decay", |strength| {
+    ("sparsity", |strength, options| {
+        let config = SparsityConfig::new(strength).with_target(options.sparsity_target);
+        Ok(Box::new(config.init()?))
+    }),
+    ("variance", |strength, _| {
+        Ok(Box::new(VarianceConfig::new(strength).init()?))
+    }),
+    ("weight-decay", |strength, _| {
         Ok(Box::new(WeightDecayConfig::new(strength).init()?))
     }),
 ];
+
+fn find(name: &str) -> Result<&'static Entry, String> {
+    (REGULARIZERS.iter().find(|(known, _)| *known == name.trim())).ok_or_else(|| {
+        let known: Vec<_> = REGULARIZERS.iter().map(|(name, _)| *name).collect();
+        format!(
+            "there is no regularizer {name:?}; there are {}",
+            known.join(", ")
+        )
+    })
+}
+
+pub(super) fn known_name(name: &str) -> Result<&'static str, String> {
+    Ok(find(name)?.0)
+}
 
 /// `NAME=LAMBDA`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct Penalty {
-    entry: &'static (&'static str, Make),
+    entry: &'static Entry,
     strength: f64,
 }
 
@@ -34,35 +69,10 @@ impl Penalty {
     }
 
     /// `None` if the strength is zero.
-    pub(super) fn init(self) -> burn_rbm::Result<Option<Box<dyn Regularizer>>> {
+    pub(super) fn init(self, options: Options) -> burn_rbm::Result<Option<Box<dyn Regularizer>>> {
         (self.strength != 0.0)
-            .then(|| (self.entry.1)(self.strength))
+            .then(|| (self.entry.1)(self.strength, options))
             .transpose()
-    }
-
-    /// A config file may write `["entropy=1e-4"]`, `"entropy=1e-4"` or `{ entropy = 1e-4 }`.
-    pub(super) fn list_or_table<'de, D: Deserializer<'de>>(
-        source: D,
-    ) -> Result<Vec<Self>, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged, expecting = "expected a list such as [\"entropy=1e-4\"]")]
-        enum Form {
-            List(Vec<String>),
-            One(String),
-            Table(BTreeMap<String, f64>),
-        }
-        let texts = match Form::deserialize(source)? {
-            Form::List(texts) => texts,
-            Form::One(text) => vec![text],
-            Form::Table(table) => table
-                .iter()
-                .map(|(name, strength)| format!("{name}={strength}"))
-                .collect(),
-        };
-        texts
-            .iter()
-            .map(|text| text.parse().map_err(de::Error::custom))
-            .collect()
     }
 }
 
@@ -72,18 +82,8 @@ impl FromStr for Penalty {
     fn from_str(text: &str) -> Result<Self, String> {
         let malformed = || format!("{text:?} is not NAME=LAMBDA, such as entropy=1e-4");
         let (name, strength) = text.split_once('=').ok_or_else(malformed)?;
-        let entry = REGULARIZERS
-            .iter()
-            .find(|(known, _)| *known == name.trim())
-            .ok_or_else(|| {
-                let known: Vec<_> = REGULARIZERS.iter().map(|(name, _)| *name).collect();
-                format!(
-                    "there is no regularizer {name:?}; there are {}",
-                    known.join(", ")
-                )
-            })?;
         Ok(Self {
-            entry,
+            entry: find(name)?,
             strength: strength.trim().parse().map_err(|_| malformed())?,
         })
     }

@@ -1,35 +1,113 @@
-//! Named settings. Each is a config file whose first line describes it.
+//! Named settings. Each is a config file: a base that several may share, and lines of its own.
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Preset {
-    #[default]
-    Features,
-    Plain,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Name", into = "Name")]
+pub(crate) struct Preset {
+    #[serde(skip)]
+    name: &'static str,
+    #[serde(skip)]
+    description: &'static str,
+    #[serde(skip)]
+    base: &'static str,
+    #[serde(skip)]
+    own: &'static str,
 }
 
-impl Preset {
-    pub(crate) fn text(self) -> &'static str {
-        match self {
-            Self::Features => include_str!("../../presets/features.toml"),
-            Self::Plain => include_str!("../../presets/plain.toml"),
-        }
-    }
+#[derive(Serialize, Deserialize)]
+struct Name(String);
 
-    pub(crate) fn name(self) -> String {
-        self.to_possible_value()
-            .map(|value| value.get_name().to_owned())
-            .unwrap_or_default()
+const FEATURES: Preset = Preset {
+    name: "features",
+    description: "Features for a classifier (the default).",
+    base: include_str!("../../presets/features.toml"),
+    own: "",
+};
+
+const PLAIN: Preset = Preset {
+    name: "plain",
+    description: "CD-1 with constant-rate SGD and nothing else: the one to benchmark.",
+    base: include_str!("../../presets/plain.toml"),
+    own: "",
+};
+
+/// A row of the tables in Tomczak (2015), by the protocol of its section 5.3.
+macro_rules! tomczak {
+    ($name:literal, $row:literal, $own:literal) => {
+        Preset {
+            name: concat!("tomczak-", $name),
+            description: concat!("Tomczak's ", $row, "."),
+            base: include_str!("../../presets/tomczak.toml"),
+            own: $own,
+        }
+    };
+}
+
+#[rustfmt::skip]
+const PRESETS: &[Preset] = &[
+    FEATURES,
+    PLAIN,
+    tomczak!("rbm", "RBM: no regularizer", ""),
+    tomczak!("wd", "RBM+wd: weight decay", r#"regularizer = ["weight-decay=1e-4"]"#),
+    tomczak!("itr", "RBM+itr: entropy", r#"regularizer = ["entropy=1e-4"]"#),
+    tomczak!("ortho", "RBM+ortho: orthonormality", r#"regularizer = ["orthonormal=1e-4"]"#),
+    tomczak!("rc", "RBM+rc: the reconstruction cost", r#"regularizer = ["reconstruction=1e-5"]"#),
+    tomczak!("wd-ortho", "RBM+wd+ortho", r#"regularizer = ["weight-decay=1e-4", "orthonormal=1e-4"]"#),
+    tomczak!("wd-rc", "RBM+wd+rc", r#"regularizer = ["weight-decay=1e-5", "reconstruction=1e-5"]"#),
+    tomczak!("itr-ortho", "RBM+itr+ortho", r#"regularizer = ["entropy=1e-4", "orthonormal=1e-4"]"#),
+    tomczak!("itr-rc", "RBM+itr+rc: the paper's best", r#"regularizer = ["entropy=1e-5", "reconstruction=1e-5"]"#),
+    tomczak!("sparse", "RBM+sparse: a target rate of activity", r#"regularizer = ["sparsity=1e-2"]"#),
+    tomczak!("max-norm", "RBM+max-norm", "max-norm = 3.0"),
+    tomczak!("dropout", "RBM+Dropout", "dropout = 0.5"),
+    tomczak!("dropconnect", "RBM+Dropconnect", "dropconnect = 0.5"),
+    tomczak!("classrbm", "ClassRBM, trained generatively", r#"classifier = "generative""#),
+];
+
+impl Preset {
+    pub(crate) fn name(self) -> &'static str {
+        self.name
     }
 
     pub(crate) fn description(self) -> &'static str {
-        self.text()
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("# ")
+        self.description
+    }
+
+    pub(crate) fn text(self) -> String {
+        let text = format!("# {}\n{}{}", self.description, self.base, self.own);
+        text.trim_end().to_owned() + "\n"
+    }
+}
+
+impl Default for Preset {
+    fn default() -> Self {
+        FEATURES
+    }
+}
+
+impl ValueEnum for Preset {
+    fn value_variants<'a>() -> &'a [Self] {
+        PRESETS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name))
+    }
+}
+
+impl TryFrom<Name> for Preset {
+    type Error = String;
+
+    fn try_from(Name(name): Name) -> Result<Self, String> {
+        Self::from_str(&name, false)
+            .map_err(|_| format!("there is no preset {name:?}; `rbm presets` lists them"))
+    }
+}
+
+impl From<Preset> for Name {
+    fn from(preset: Preset) -> Self {
+        Self(preset.name.to_owned())
     }
 }

@@ -3,21 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use burn_rbm::{
-    Backend, EarlyStopping, Inputs, Measure, Preprocessing, RbmConfig, Trainer, TrainerConfig,
-};
-use burn_rbm_data::Split;
+use burn_rbm::{Backend, Preprocessing, RbmConfig, VisibleLayer};
+use burn_rbm_data::{Categorical, Split};
 use serde::{Deserialize, Serialize};
 
 use super::Preset;
-use super::choices::{Binarize, SamplerName, ScheduleName, StopOn, Visible};
+use super::choices::{
+    Binarize, Classifier, DEFAULT_THRESHOLD, SamplerName, ScheduleName, StopOn, Visible,
+};
 use super::penalty::Penalty;
+use super::warm_up::Ramp;
 use crate::data::{Origin, RowRange, TableFlags};
 use crate::failure::wrong_call;
 
 const DEFAULT_HOLDOUT: f64 = 0.1;
-const DEFAULT_THRESHOLD: f64 = 0.5;
 const DEFAULT_PATIENCE: usize = 5;
+pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
+pub(super) const DEFAULT_SPARSITY_TARGET: f64 = 0.1;
 
 /// [`TrainFlags`](super::TrainFlags) describes each field. Written out, it is a run's `config.toml`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +42,7 @@ pub(crate) struct Settings {
     pub(crate) holdout: Option<f64>,
     divide_by: Option<f64>,
     #[serde(default)]
-    binarize: Binarize,
+    pub(super) binarize: Binarize,
     threshold: Option<f64>,
     #[serde(default)]
     pub(crate) no_probe: bool,
@@ -48,18 +50,33 @@ pub(crate) struct Settings {
     init: Option<PathBuf>,
     #[serde(default)]
     visible: Visible,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    categorical: Vec<String>,
     pub(crate) hidden: usize,
-    regularizer: Vec<Penalty>,
+    #[serde(default)]
+    pub(super) classifier: Classifier,
+    pub(super) generative_weight: Option<f64>,
 
-    sampler: SamplerName,
-    gibbs_steps: usize,
+    pub(super) regularizer: Vec<Penalty>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) warm_up: Vec<Ramp>,
+    pub(super) sparsity_target: Option<f64>,
+    #[serde(default)]
+    pub(super) max_norm: f64,
+    #[serde(default)]
+    pub(super) dropout: f64,
+    #[serde(default)]
+    pub(super) dropconnect: f64,
+
+    pub(super) sampler: SamplerName,
+    pub(super) gibbs_steps: usize,
     pub(crate) epochs: usize,
-    batch_size: usize,
-    learning_rate: f64,
-    schedule: ScheduleName,
-    momentum: f64,
-    stop_on: StopOn,
-    patience: Option<usize>,
+    pub(super) batch_size: usize,
+    pub(super) learning_rate: f64,
+    pub(super) schedule: ScheduleName,
+    pub(super) momentum: f64,
+    pub(super) stop_on: StopOn,
+    pub(super) patience: Option<usize>,
     #[serde(default)]
     pub(crate) seed: u64,
     backend: Option<Backend>,
@@ -92,6 +109,38 @@ impl Settings {
                 ));
             }
         }
+        if self.stop_on == StopOn::Error && self.classifier == Classifier::None {
+            return Err(wrong_call!("--stop-on error needs --classifier"));
+        }
+        if self.classifier == Classifier::Hybrid {
+            self.generative_weight
+                .get_or_insert(DEFAULT_GENERATIVE_WEIGHT);
+        }
+        self.objective()
+            .map(burn_rbm::Objective::check)
+            .transpose()?;
+        let has = |name| {
+            self.regularizer
+                .iter()
+                .any(|penalty| penalty.name() == name)
+        };
+        if let Some(name) = self
+            .warm_up
+            .iter()
+            .map(|ramp| ramp.name())
+            .find(|&name| !has(name))
+        {
+            return Err(wrong_call!(
+                "--warm-up {name} needs --regularizer {name}=LAMBDA"
+            ));
+        }
+        if has("sparsity") {
+            self.sparsity_target.get_or_insert(DEFAULT_SPARSITY_TARGET);
+        } else if self.sparsity_target.is_some() {
+            return Err(wrong_call!(
+                "--sparsity-target needs --regularizer sparsity=LAMBDA"
+            ));
+        }
         self.threshold = (self.binarize == Binarize::Threshold)
             .then(|| self.threshold.unwrap_or(DEFAULT_THRESHOLD));
         self.test = self.test.or_else(|| self.data.companion(Split::Test));
@@ -114,51 +163,22 @@ impl Settings {
         let divide = self
             .divide_by
             .map(|by| Preprocessing::Divide { by: by as f32 });
-        let binarize = match self.binarize {
-            Binarize::None => None,
-            Binarize::Threshold => self
-                .threshold
-                .map(|at| Preprocessing::Threshold { at: at as f32 }),
-            Binarize::Sample => Some(Preprocessing::Sample),
-        };
-        divide.into_iter().chain(binarize).collect()
+        divide
+            .into_iter()
+            .chain(self.binarize.step(self.threshold))
+            .collect()
     }
 
-    pub(crate) fn measure(&self) -> Measure {
-        self.stop_on.measure()
-    }
-
-    pub(crate) fn model(&self, columns: usize) -> RbmConfig {
-        RbmConfig::new(columns, self.hidden)
-            .with_visible_units(self.visible.into())
-            .with_seed(self.seed)
-    }
-
-    pub(crate) fn trainer<'a>(&self) -> Result<Trainer<'a>> {
-        let patience = self.patience.filter(|_| self.stop_on != StopOn::None);
-        let mut trainer = TrainerConfig::new()
-            .with_sampler(self.sampler.into())
-            .with_gibbs_steps(self.gibbs_steps)
-            .with_epochs(self.epochs)
-            .with_batch_size(self.batch_size)
-            .with_learning_rate(self.learning_rate)
-            .with_schedule(self.schedule.into())
-            .with_momentum(self.momentum)
-            .with_inputs(if self.binarize == Binarize::Sample {
-                Inputs::Sampled
-            } else {
-                Inputs::Given
-            })
-            .with_measure(self.measure())
-            .with_early_stopping(patience.map(EarlyStopping::new))
-            .with_seed(self.seed)
-            .init()?;
-        for penalty in &self.regularizer {
-            if let Some(regularizer) = penalty.init()? {
-                trainer = trainer.with_regularizer(regularizer);
-            }
+    pub(crate) fn categorical(&self) -> Categorical {
+        match self.visible {
+            Visible::Categorical => Categorical::All,
+            Visible::Bernoulli if self.categorical.is_empty() => Categorical::None,
+            Visible::Bernoulli => Categorical::Columns(self.categorical.clone()),
         }
-        Ok(trainer)
+    }
+
+    pub(crate) fn model(&self, layer: VisibleLayer) -> RbmConfig {
+        RbmConfig::for_layer(layer, self.hidden).with_seed(self.seed)
     }
 
     /// A config file that repeats the run from any folder.

@@ -1,92 +1,177 @@
 //! The gradient of one batch.
 
 use burn::optim::GradientsParams;
+use burn_rbm_kernels::Thinning;
 
-use super::Sampler;
+use super::masks::masked;
+use super::{Masker, Sampler};
+use crate::classifier::LabelGroup;
 use crate::error::require_some;
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::random::Stream;
 use crate::regularizer::{PenaltyGradients, Regularizer};
-use crate::{Generator, Rbm, Result};
+use crate::{Generator, Objective, Rbm, Result};
 
-/// Estimates the gradient of the batch mean of `−ln p(x)`, plus the penalties.
+/// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
 pub(crate) struct Estimator {
     sampler: Sampler,
     gibbs_steps: usize,
     generator: Generator,
+    masker: Masker,
     pub(crate) regularizers: Vec<Box<dyn Regularizer>>,
 }
 
+/// What steps hand on to each other, in the form of their primitives.
+pub(crate) struct Task<M> {
+    pub(crate) chains: Option<M>,
+    /// For a classifier.
+    pub(crate) labels: Option<(LabelGroup<M>, Objective)>,
+}
+
+type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
+
 impl Estimator {
-    pub(crate) fn new(sampler: Sampler, gibbs_steps: usize, seed: u64) -> Result<Self> {
+    pub(crate) fn new(
+        sampler: Sampler,
+        gibbs_steps: usize,
+        masker: Masker,
+        seed: u64,
+    ) -> Result<Self> {
         require_some("the number of Gibbs steps", gibbs_steps)?;
-        let generator = Generator::stream(seed, Stream::Gibbs);
         Ok(Self {
             sampler,
             gibbs_steps,
-            generator,
+            generator: Generator::stream(seed, Stream::Gibbs),
+            masker,
             regularizers: Vec::new(),
         })
     }
 
-    /// For the weights it is `VᵀP′/K − XᵀP/N`, from `N` rows `X` and `K` samples `V`.
+    /// The masks apply to the likelihood. The penalties see the whole model.
     pub(crate) fn gradients<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
         batch: P::Matrix,
-        chains: &mut Option<P::Matrix>,
-    ) -> Parameters<Gradient<P::Matrix>> {
-        let ops = &machine.ops;
-        let projection = machine.up(&batch);
-        let penalties = PenaltyGradients::new(&self.regularizers, machine, &batch, &projection);
-        let probs = machine.activate(projection);
+        task: &mut Task<P::Matrix>,
+    ) -> Gradients<P> {
+        let (ops, masks) = (&machine.ops, self.masker.draw());
+        let projection = (!self.regularizers.is_empty()).then(|| machine.up(&batch));
+        let penalties = (projection.as_ref()).map(|projection| {
+            PenaltyGradients::new(&mut self.regularizers, machine, &batch, projection)
+        });
+
+        let Likelihood {
+            mut through_batch,
+            rest: mut gradients,
+        } = match masks.weights {
+            None => self.likelihood(machine, &batch, projection, masks.hidden, task),
+            Some(mask) => {
+                let thinned =
+                    machine.with_weight(ops.thin(&machine.parameters.weight, mask.for_weights()));
+                self.likelihood(&thinned, &batch, None, masks.hidden, task)
+            }
+        };
+        if let Some(mask) = masks.weights {
+            let terms = through_batch.take().map(|(right, scale)| Term {
+                left: batch.clone(),
+                right,
+                scale,
+            });
+            gradients.weight.terms.extend(terms);
+            let dense = ops.densify(&gradients.weight, &machine.parameters.weight);
+            gradients.weight = Gradient::dense(ops.thin(&dense, mask.for_gradient()));
+        }
+        if let Some(penalties) = penalties {
+            // What the penalties send through `XW` shares the data's term, and so costs nothing more.
+            through_batch = match (penalties.projection, through_batch) {
+                (Some(gradient), Some((right, scale))) => {
+                    Some((ops.add_scaled(gradient, &right, scale), 1.0))
+                }
+                (gradient, data) => data.or(gradient.map(|gradient| (gradient, 1.0))),
+            };
+            gradients.weight = gradients.weight.plus(ops, penalties.weight);
+            gradients.hidden_bias = gradients.hidden_bias.plus(ops, penalties.hidden_bias);
+        }
+        if let Some((right, scale)) = through_batch {
+            gradients.weight.terms.insert(
+                0,
+                Term {
+                    left: batch,
+                    right,
+                    scale,
+                },
+            );
+        }
+        gradients
+    }
+
+    /// `projection` is `batch · W`, if that is known already.
+    fn likelihood<P: Primitives>(
+        &mut self,
+        machine: &Machine<P>,
+        batch: &P::Matrix,
+        projection: Option<P::Matrix>,
+        dropped: Option<Thinning>,
+        task: &mut Task<P::Matrix>,
+    ) -> Likelihood<P::Matrix> {
+        let (ops, objective) = (
+            &machine.ops,
+            task.labels.as_ref().map(|(_, objective)| *objective),
+        );
+        let mut rest = match &task.labels {
+            None | Some((_, Objective::Generative)) => {
+                Parameters::from_fn(|| Gradient::low_rank(Vec::new()))
+            }
+            Some((labels, _)) => labels.gradient(machine, batch, dropped),
+        };
+        let weight = objective.map_or(1.0, Objective::generative_weight);
+        if weight == 0.0 {
+            return Likelihood {
+                through_batch: None,
+                rest,
+            };
+        }
+
+        // For the weights it is `VᵀP′/K − XᵀP/N`, from `N` rows `X` and `K` samples `V`.
+        let probs = machine.activate(projection.unwrap_or_else(|| machine.up(batch)));
         let samples = (self.sampler).sample(
             machine,
             &probs,
-            chains,
+            &mut task.chains,
             self.gibbs_steps,
+            dropped,
             &mut self.generator,
         );
-
-        let positive = -1.0 / ops.dims(&batch)[0] as f32;
-        let negative = 1.0 / ops.dims(&samples.visible)[0] as f32;
-        let visible_bias = ops.column_sums(&[(&batch, positive), (&samples.visible, negative)]);
-        let mut hidden_bias =
-            ops.column_sums(&[(&probs, positive), (&samples.hidden_probs, negative)]);
-        if let Some(gradient) = &penalties.hidden_bias {
-            hidden_bias = ops.add_scaled(hidden_bias, gradient, 1.0);
-        }
-
-        // What the penalties send through `XW` shares the data's term, and so costs nothing more.
-        let (right, scale) = match penalties.projection {
-            Some(gradient) => (ops.add_scaled(gradient, &probs, positive), 1.0),
-            None => (probs, positive),
-        };
-        let mut terms = vec![
-            Term {
-                left: batch,
-                right,
-                scale,
-            },
-            Term {
-                left: samples.visible,
-                right: samples.hidden_probs,
-                scale: negative,
-            },
-        ];
-        terms.extend(penalties.back_projection);
-        Parameters {
-            weight: Gradient {
-                terms,
-                dense: penalties.weight,
-                decay: penalties.decay,
-            },
-            visible_bias: Gradient::dense(visible_bias),
-            hidden_bias: Gradient::dense(hidden_bias),
+        let probs = masked(ops, probs, dropped);
+        let positive = -weight / ops.dims(batch)[0] as f32;
+        let negative = weight / ops.dims(&samples.visible)[0] as f32;
+        let contrast =
+            |data, model| Gradient::dense(ops.column_sums(&[(data, positive), (model, negative)]));
+        rest.visible_bias = rest
+            .visible_bias
+            .plus(ops, contrast(batch, &samples.visible));
+        rest.hidden_bias = rest
+            .hidden_bias
+            .plus(ops, contrast(&probs, &samples.hidden_probs));
+        rest.weight.terms.push(Term {
+            left: samples.visible,
+            right: samples.hidden_probs,
+            scale: negative,
+        });
+        Likelihood {
+            through_batch: Some((probs, positive)),
+            rest,
         }
     }
+}
+
+/// The likelihood's gradient.
+struct Likelihood<M> {
+    /// The right factor and the scale of the weights' term whose left factor is the batch.
+    through_batch: Option<(M, f32)>,
+    rest: Parameters<Gradient<M>>,
 }
 
 /// The gradients made dense, for one of burn's optimizers to apply to `rbm`.

@@ -1,7 +1,9 @@
 //! The negative phase: samples that stand in for the model's distribution.
 
+use burn_rbm_kernels::Thinning;
 use serde::{Deserialize, Serialize};
 
+use super::masks::masked;
 use crate::Generator;
 use crate::model::Machine;
 use crate::primitives::Primitives;
@@ -25,20 +27,30 @@ pub(super) struct Samples<M> {
 }
 
 impl Sampler {
-    /// Runs `steps` Gibbs steps, at least one. `chains` holds the hidden states between calls.
+    /// Runs `steps` Gibbs steps, at least one, without the hidden units that are `dropped`.
+    /// `chains` holds the hidden states between calls, unmasked, for the next mask to apply to.
     pub(super) fn sample<P: Primitives>(
         self,
         machine: &Machine<P>,
         batch_probs: &P::Matrix,
         chains: &mut Option<P::Matrix>,
         steps: usize,
+        dropped: Option<Thinning>,
         generator: &mut Generator,
     ) -> Samples<P::Matrix> {
         let ops = &machine.ops;
+        let descend = |hidden, generator: &mut Generator| {
+            machine.sample_visible(&masked(ops, hidden, dropped), generator.noise())
+        };
         let hidden =
             (chains.take()).unwrap_or_else(|| ops.bernoulli(batch_probs, generator.noise()));
-        let visible = machine.sample_visible(&hidden, generator.noise());
-        let visible = machine.gibbs(visible, steps - 1, generator);
+        let mut visible = descend(hidden, generator);
+        for _ in 1..steps {
+            visible = descend(
+                machine.sample_hidden(&visible, generator.noise()),
+                generator,
+            );
+        }
         let hidden_probs = machine.hidden_probs(&visible);
         *chains = match self {
             Self::Cd => None,
@@ -46,7 +58,7 @@ impl Sampler {
         };
         Samples {
             visible,
-            hidden_probs,
+            hidden_probs: masked(ops, hidden_probs, dropped),
         }
     }
 }

@@ -5,7 +5,7 @@ use burn::config::Config;
 use burn::optim::GradientsParams;
 use burn::tensor::DType;
 
-use super::{Estimator, Sampler, into_params};
+use super::{Estimator, Masker, Sampler, Task, into_params};
 use crate::Rbm;
 use crate::error::{require_device, require_size};
 use crate::primitives::{Primitives, with_primitives};
@@ -20,7 +20,14 @@ pub struct ContrastiveDivergenceConfig {
     /// The `k` of CD-k.
     #[config(default = 1)]
     gibbs_steps: usize,
-    /// The seed of the chains.
+    /// The share of the hidden units that each row does without. Give the model the
+    /// [keep rate](Rbm::with_keep_rate) that goes with it.
+    #[config(default = 0.0)]
+    dropout: f64,
+    /// The share of the weights that each batch does without.
+    #[config(default = 0.0)]
+    dropconnect: f64,
+    /// The seed of the chains and the masks.
     #[config(default = 0)]
     seed: u64,
 }
@@ -28,7 +35,8 @@ pub struct ContrastiveDivergenceConfig {
 impl ContrastiveDivergenceConfig {
     /// The step, with no regularizer yet.
     pub fn init(&self) -> crate::Result<ContrastiveDivergence> {
-        let estimator = Estimator::new(self.sampler, self.gibbs_steps, self.seed)?;
+        let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
+        let estimator = Estimator::new(self.sampler, self.gibbs_steps, masker, self.seed)?;
         Ok(ContrastiveDivergence {
             estimator,
             chains: None,
@@ -101,11 +109,14 @@ impl ContrastiveDivergence {
     ) -> GradientsParams {
         let machine = rbm.machine(ops);
         let ops = &machine.ops;
-        let mut chains = self.chains.take().map(|chains| ops.load(chains));
+        let mut task = Task {
+            chains: self.chains.take().map(|chains| ops.load(chains)),
+            labels: None,
+        };
         let gradients = self
             .estimator
-            .gradients(&machine, ops.load(batch), &mut chains);
-        self.chains = chains.map(|chains| ops.unload(&chains));
+            .gradients(&machine, ops.load(batch), &mut task);
+        self.chains = task.chains.map(|chains| ops.unload(&chains));
         into_params(&gradients, &machine, rbm)
     }
 }

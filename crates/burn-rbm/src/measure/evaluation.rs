@@ -1,11 +1,13 @@
 //! Every cheap figure, in one pass over the data.
 
+use burn::Tensor;
 use serde::Serialize;
 
-use super::{Measure, total};
-use crate::examples::values;
+use super::{cross_entropy, squared_error};
+use crate::examples::{total, values};
+use crate::model::{Machine, Values};
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Examples, Rbm, Result};
+use crate::{ClassRbm, Examples, Model, Rbm, Result};
 
 /// A unit whose probability never leaves this distance from 0, or from 1, tells no rows apart.
 const STUCK: f32 = 0.05;
@@ -16,14 +18,16 @@ const STUCK: f32 = 0.05;
 pub struct Evaluation {
     /// The number of rows.
     pub rows: usize,
-    /// The mean [`Measure::CrossEntropy`], in nats a row.
+    /// The mean [`Measure::CrossEntropy`](crate::Measure::CrossEntropy), in nats a row.
     pub cross_entropy: f64,
-    /// The mean [`Measure::SquaredError`], summed over the columns.
+    /// The mean [`Measure::SquaredError`](crate::Measure::SquaredError), summed over the columns.
     pub squared_error: f64,
     /// The mean free energy, in nats a row. It compares data sets under one model, not models.
     pub free_energy: f64,
     /// The mean hidden probability.
     pub mean_activation: f64,
+    /// The mean number of hidden units whose probability is above 0.5.
+    pub active_units: f64,
     /// Hidden units whose probability is below 0.05 on every row.
     pub dead_units: usize,
     /// Hidden units whose probability is above 0.95 on every row.
@@ -33,39 +37,81 @@ pub struct Evaluation {
 impl Rbm {
     /// Measures the model on `data`. Nothing is drawn, so the figures repeat.
     pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
-        with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
-            ops, self, data
-        ))
+        Model::from(self.clone()).evaluate(data)
     }
 }
 
-fn evaluate<P: Primitives>(ops: P, rbm: &Rbm, data: &dyn Examples) -> Result<Evaluation> {
-    let machine = &rbm.machine(ops);
-    let (ops, [rows, _], [_, hidden]) = (&machine.ops, data.dims(), rbm.dims());
-    let (mut cross_entropy, mut squared_error, mut free_energy, mut activation) =
-        (0.0, 0.0, 0.0, 0.0);
+impl ClassRbm {
+    /// Measures the model on inputs alone, with the class summed out.
+    pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
+        Model::from(self.clone()).evaluate(data)
+    }
+}
+
+impl Model {
+    /// See [`Rbm::evaluate`] and [`ClassRbm::evaluate`].
+    pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
+        self.figures(data, Values::Means)
+    }
+
+    pub(crate) fn figures(&self, data: &dyn Examples, wanted: Values) -> Result<Evaluation> {
+        let device = self.device().without_autodiff();
+        with_primitives!(&device, |ops| match self {
+            Self::Rbm(rbm) => {
+                let machine = &rbm.machine(ops);
+                let chunks =
+                    (rbm.visible_layer()).checked_chunks(data, wanted, rbm.dims()[1], &device)?;
+                evaluate(machine, chunks, |visible| {
+                    let projection = machine.up(visible);
+                    (
+                        machine.free_energy(visible, &projection),
+                        machine.activate(projection),
+                    )
+                })
+            }
+            Self::ClassRbm(model) => {
+                let (machine, head) = &model.split(ops, model.joint().plain_tensors());
+                evaluate(machine, model.checked_chunks(data, wanted)?, |inputs| {
+                    head.infer(machine, inputs)
+                })
+            }
+        })
+    }
+}
+
+/// `infer` gives each row's free energy and hidden probabilities.
+fn evaluate<P: Primitives>(
+    machine: &Machine<P>,
+    chunks: impl Iterator<Item = Result<Tensor<2>>>,
+    infer: impl Fn(&P::Matrix) -> (Tensor<1>, P::Matrix),
+) -> Result<Evaluation> {
+    let (ops, [_, hidden]) = (&machine.ops, machine.dims());
+    let (mut entropy, mut squares, mut free_energy, mut activation) = (0.0, 0.0, 0.0, 0.0);
+    let (mut rows, mut active) = (0, 0);
     let (mut lowest, mut highest) = (vec![1.0f32; hidden], vec![0.0f32; hidden]);
-    for chunk in rbm.checked_chunks(data, hidden)? {
+    for chunk in chunks {
         let visible = ops.load(chunk?);
-        let projection = machine.up(&visible);
-        free_energy += total(machine.free_energy(&visible, &projection));
-        let probs = machine.activate(projection);
-        let inputs = machine.down(&probs);
-        cross_entropy += Measure::CrossEntropy.sum(machine, &visible, inputs.clone());
-        squared_error += Measure::SquaredError.sum(machine, &visible, inputs);
+        let (free_energies, probs) = infer(&visible);
+        let inputs = machine.expected_down(&probs);
+        free_energy += total(free_energies);
+        entropy += cross_entropy(machine, &visible, &inputs);
+        squares += squared_error(machine, &visible, inputs);
         activation += total(ops.unload(&ops.column_sums(&[(&probs, 1.0)])));
         for row in values(ops.unload(&probs)).chunks_exact(hidden) {
             for ((lowest, highest), &prob) in lowest.iter_mut().zip(&mut highest).zip(row) {
                 (*lowest, *highest) = (lowest.min(prob), highest.max(prob));
             }
+            active += row.iter().filter(|&&prob| prob > 0.5).count();
+            rows += 1;
         }
     }
     Ok(Evaluation {
         rows,
-        cross_entropy: cross_entropy / rows as f64,
-        squared_error: squared_error / rows as f64,
+        cross_entropy: entropy / rows as f64,
+        squared_error: squares / rows as f64,
         free_energy: free_energy / rows as f64,
         mean_activation: activation / rows as f64 / hidden as f64,
+        active_units: active as f64 / rows as f64,
         dead_units: highest.iter().filter(|&&prob| prob < STUCK).count(),
         saturated_units: lowest.iter().filter(|&&prob| prob > 1.0 - STUCK).count(),
     })

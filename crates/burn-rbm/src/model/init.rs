@@ -4,7 +4,7 @@ use burn::Tensor;
 use burn::config::Config;
 use burn::tensor::Device;
 
-use super::{Rbm, Units};
+use super::{Rbm, VisibleLayer};
 use crate::error::{require, require_finite, require_size, require_some};
 use crate::examples::{tensor, values};
 use crate::random::Stream;
@@ -20,9 +20,8 @@ pub struct RbmConfig {
     visible: usize,
     /// The number of hidden units: the features.
     hidden: usize,
-    /// The kind of the visible units.
-    #[config(default = "Units::Bernoulli")]
-    visible_units: Units,
+    /// The kinds of the visible units. Without it they are all binary.
+    visible_layer: Option<VisibleLayer>,
     /// The standard deviation of the normal initial weights.
     #[config(default = 0.01)]
     weight_deviation: f64,
@@ -32,25 +31,28 @@ pub struct RbmConfig {
 }
 
 impl RbmConfig {
+    /// Configures a model with these visible units.
+    pub fn for_layer(layer: VisibleLayer, hidden: usize) -> Self {
+        Self::new(layer.width(), hidden).with_visible_layer(Some(layer))
+    }
+
     /// A model with small random weights and zero biases.
     pub fn init(&self, device: &Device) -> crate::Result<Rbm> {
-        let Self {
-            visible,
-            hidden,
-            weight_deviation: deviation,
-            ..
-        } = *self;
+        self.init_with(self.layer()?, device)
+    }
+
+    pub(crate) fn layer(&self) -> crate::Result<VisibleLayer> {
+        let layer = self.visible_layer.clone();
+        let layer = layer.unwrap_or_else(|| VisibleLayer::binary(self.visible));
+        layer.check_width(self.visible)?;
+        Ok(layer)
+    }
+
+    pub(crate) fn init_with(&self, layer: VisibleLayer, device: &Device) -> crate::Result<Rbm> {
+        let (visible, hidden, deviation) = (layer.width(), self.hidden, self.weight_deviation);
         require_some("the number of visible units", visible)?;
         require_some("the number of hidden units", hidden)?;
-        let fits = visible
-            .checked_mul(hidden)
-            .is_some_and(|count| count <= MOST_WEIGHTS);
-        require(
-            fits,
-            "the number of weights",
-            "at most 2^30",
-            format_args!("{visible} × {hidden}"),
-        )?;
+        require_weights(visible, hidden)?;
         require(
             (0.0..=1e6).contains(&deviation),
             "the weights' deviation",
@@ -64,7 +66,7 @@ impl RbmConfig {
             tensor(weights, [visible, hidden], device),
             tensor(vec![0.0; visible], [visible], device),
             tensor(vec![0.0; hidden], [hidden], device),
-            self.visible_units,
+            layer,
         ))
     }
 }
@@ -100,28 +102,27 @@ impl Rbm {
             weight,
             beside_weight(visible_bias),
             beside_weight(hidden_bias),
-            Units::Bernoulli,
+            VisibleLayer::binary(visible),
         ))
     }
 
     /// Sets the visible biases so that, without weights, each unit has its column's mean.
     /// The hidden units then need not spend their first epochs on learning the means.
     pub fn with_base_rates(self, data: &dyn Examples) -> crate::Result<Self> {
-        let (device, [rows, columns]) = (self.device().without_autodiff(), data.dims());
-        let chunks = self.checked_chunks(data, 0)?;
-        let mut sums = vec![0.0f64; columns];
-        for chunk in chunks {
-            for row in values(chunk?).chunks_exact(columns) {
-                sums.iter_mut()
-                    .zip(row)
-                    .for_each(|(sum, &value)| *sum += f64::from(value));
-            }
-        }
-        let biases = sums
-            .iter()
-            .map(|sum| self.visible_units().bias_for_mean(sum / rows as f64, rows));
         let mut tensors = self.tensors();
-        tensors.visible_bias = tensor(biases.collect(), [1, columns], &device);
+        tensors.visible_bias = (self.base_rates(data)?).tensor(&self.device().without_autodiff());
         Ok(self.with_tensors(tensors))
     }
+}
+
+pub(crate) fn require_weights(visible: usize, hidden: usize) -> crate::Result<()> {
+    let fits = visible
+        .checked_mul(hidden)
+        .is_some_and(|count| count <= MOST_WEIGHTS);
+    require(
+        fits,
+        "the number of weights",
+        "at most 2^30",
+        format_args!("{visible} × {hidden}"),
+    )
 }

@@ -3,7 +3,7 @@
 use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use super::Units;
+use super::VisibleLayer;
 use crate::Generator;
 use crate::primitives::Primitives;
 
@@ -16,6 +16,14 @@ pub(crate) struct Parameters<T> {
 }
 
 impl<T> Parameters<T> {
+    pub(crate) fn from_fn(make: impl Fn() -> T) -> Self {
+        Self {
+            weight: make(),
+            visible_bias: make(),
+            hidden_bias: make(),
+        }
+    }
+
     pub(crate) fn map<U>(self, mut change: impl FnMut(T) -> U) -> Parameters<U> {
         Parameters {
             weight: change(self.weight),
@@ -56,18 +64,45 @@ impl<T> Parameters<T> {
 /// An [`Rbm`](super::Rbm) with its parameters in the form that the primitives `P` work on.
 pub(crate) struct Machine<P: Primitives> {
     pub(crate) ops: P,
-    pub(crate) units: Units,
+    pub(crate) layer: VisibleLayer,
+    /// The share of the hidden units that were present in training.
+    pub(crate) keep_rate: f64,
     pub(crate) parameters: Parameters<P::Matrix>,
 }
 
 impl<P: Primitives> Machine<P> {
-    pub(crate) fn new(ops: P, units: Units, tensors: Parameters<Tensor<2>>) -> Self {
+    pub(crate) fn new(
+        ops: P,
+        layer: &VisibleLayer,
+        keep_rate: f64,
+        tensors: Parameters<Tensor<2>>,
+    ) -> Self {
         let parameters = tensors.map(|tensor| ops.load(tensor));
         Self {
             ops,
-            units,
+            layer: layer.clone(),
+            keep_rate,
             parameters,
         }
+    }
+
+    /// The same machine with other weights.
+    pub(crate) fn with_weight(&self, weight: P::Matrix) -> Self {
+        Self {
+            ops: self.ops.clone(),
+            layer: self.layer.clone(),
+            keep_rate: self.keep_rate,
+            parameters: Parameters {
+                weight,
+                visible_bias: self.parameters.visible_bias.clone(),
+                hidden_bias: self.parameters.hidden_bias.clone(),
+            },
+        }
+    }
+
+    /// `[visible, hidden]`.
+    pub(crate) fn dims(&self) -> [usize; 2] {
+        self.ops.dims(&self.parameters.weight)
     }
 
     pub(crate) fn tensors(&self) -> Parameters<Tensor<2>> {
@@ -96,8 +131,24 @@ impl<P: Primitives> Machine<P> {
     }
 
     pub(crate) fn visible_means(&self, hidden: &P::Matrix) -> P::Matrix {
-        self.units
+        self.layer
             .means(&self.ops, self.down(hidden), &self.parameters.visible_bias)
+    }
+
+    /// What hidden probabilities send down, on average over dropout's masks.
+    pub(crate) fn expected_down(&self, probs: &P::Matrix) -> P::Matrix {
+        match self.keep_rate {
+            1.0 => self.down(probs),
+            rate => self.ops.scale(self.down(probs), rate as f32),
+        }
+    }
+
+    pub(crate) fn reconstruction(&self, probs: &P::Matrix) -> P::Matrix {
+        (self.layer).means(
+            &self.ops,
+            self.expected_down(probs),
+            &self.parameters.visible_bias,
+        )
     }
 
     pub(crate) fn sample_hidden(&self, visible: &P::Matrix, noise: Noise) -> P::Matrix {
@@ -105,7 +156,7 @@ impl<P: Primitives> Machine<P> {
     }
 
     pub(crate) fn sample_visible(&self, hidden: &P::Matrix, noise: Noise) -> P::Matrix {
-        self.units
+        self.layer
             .draw(&self.ops, &self.visible_means(hidden), noise)
     }
 
@@ -123,23 +174,19 @@ impl<P: Primitives> Machine<P> {
 
     pub(crate) fn energy(&self, visible: &P::Matrix, hidden: &P::Matrix) -> Tensor<1> {
         let Self {
-            ops,
-            parameters,
-            units,
+            ops, parameters, ..
         } = self;
-        units.energy(ops, visible, &parameters.visible_bias)
-            + Units::Bernoulli.energy(ops, hidden, &parameters.hidden_bias)
+        -ops.row_dots(visible, &parameters.visible_bias)
+            - ops.row_dots(hidden, &parameters.hidden_bias)
             - ops.row_dots(&self.up(visible), hidden)
     }
 
     /// The free energy of `visible`, whose `projection` is `V·W`.
     pub(crate) fn free_energy(&self, visible: &P::Matrix, projection: &P::Matrix) -> Tensor<1> {
         let Self {
-            ops,
-            parameters,
-            units,
+            ops, parameters, ..
         } = self;
-        units.energy(ops, visible, &parameters.visible_bias)
+        -ops.row_dots(visible, &parameters.visible_bias)
             - ops.softplus_sums(projection, &parameters.hidden_bias)
     }
 }

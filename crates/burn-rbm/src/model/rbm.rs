@@ -4,10 +4,9 @@ use burn::Tensor;
 use burn::module::{Module, Param, ParamId};
 use burn::tensor::{DType, Device};
 
-use super::{Machine, Parameters, Units};
-use crate::error::{require_device, require_size};
-use crate::examples::chunks;
-use crate::primitives::{Portable, Primitives, Tuned};
+use super::{BaseRates, Machine, Parameters, Values, VisibleLayer};
+use crate::error::{require, require_device, require_size};
+use crate::primitives::{Primitives, Tuned, with_primitives};
 use crate::{Error, Examples, Generator, Result};
 
 /// A restricted Boltzmann machine with binary hidden units.
@@ -23,7 +22,8 @@ pub struct Rbm {
     visible_bias: Param<Tensor<1>>,
     hidden_bias: Param<Tensor<1>>,
     #[module(skip)]
-    units: Units,
+    layer: VisibleLayer,
+    keep_rate: f64,
 }
 
 /// Evaluates `$body` with the model and its `$input`s in the fastest form that keeps their graph
@@ -31,18 +31,11 @@ pub struct Rbm {
 macro_rules! run {
     ($rbm:expr, |$machine:ident, $($input:ident),+| $body:expr) => {{
         let rbm: &Rbm = $rbm;
-        let plain = rbm.weight().dtype() == DType::F32 $(&& !$input.is_autodiff())+;
-        match Tuned::new(&rbm.device()).filter(|_| plain) {
-            Some(ops) => {
-                $(let $input = ops.load($input);)+
-                let $machine = Machine::new(ops, rbm.units, rbm.tensors());
-                $body
-            }
-            None => {
-                let $machine = Machine::new(Portable::new(&rbm.device()), rbm.units, rbm.tensors());
-                $body
-            }
-        }
+        with_primitives!(rbm.tuned_for(&[$(&$input),+]), or &rbm.device(), |ops| {
+            $(let $input = ops.load($input);)+
+            let $machine = Machine::new(ops, &rbm.layer, rbm.keep_rate, rbm.tensors());
+            $body
+        })
     }};
 }
 
@@ -67,9 +60,30 @@ impl Rbm {
         self.weight().dims()
     }
 
-    /// The kind of the visible units.
-    pub fn visible_units(&self) -> Units {
-        self.units
+    /// The kinds of the visible units.
+    pub fn visible_layer(&self) -> &VisibleLayer {
+        &self.layer
+    }
+
+    /// The same parameters, with visible units of other kinds.
+    pub fn with_visible_layer(self, layer: VisibleLayer) -> Result<Self> {
+        layer.check_width(self.dims()[0])?;
+        Ok(Self { layer, ..self })
+    }
+
+    /// The share of the hidden units that dropout kept in training; 1 without dropout.
+    ///
+    /// [`reconstruct`](Self::reconstruct) and [`evaluate`](Self::evaluate) scale the downward pass
+    /// by it. Everything else is of the RBM with the weights as they are and every unit present.
+    pub fn keep_rate(&self) -> f64 {
+        self.keep_rate
+    }
+
+    /// Sets the [`keep_rate`](Self::keep_rate). A [`Trainer`](crate::Trainer) does so by itself.
+    pub fn with_keep_rate(self, keep_rate: f64) -> Result<Self> {
+        let valid = keep_rate > 0.0 && keep_rate <= 1.0;
+        require(valid, "the keep rate", "above 0 and at most 1", keep_rate)?;
+        Ok(Self { keep_rate, ..self })
     }
 
     /// The device that holds the parameters.
@@ -98,7 +112,7 @@ impl Rbm {
         let visible = self.accept_visible(visible)?;
         Ok(run!(self, |machine, visible| {
             let hidden = machine.hidden_probs(&visible);
-            machine.ops.unload(&machine.visible_means(&hidden))
+            machine.ops.unload(&machine.reconstruction(&hidden))
         }))
     }
 
@@ -165,25 +179,19 @@ impl Rbm {
 
     /// Checks that the data has the model's width, and only values that its units can take.
     pub fn check(&self, data: &dyn Examples) -> Result<()> {
-        self.checked_chunks(data, 0)?
-            .try_for_each(|chunk| chunk.map(drop))
+        self.layer.check(data, Values::Means, &self.device())
     }
 
-    /// [`chunks`] that have each passed [`check`](Self::check), for work that needs only one pass.
-    pub(crate) fn checked_chunks(
-        &self,
-        data: &dyn Examples,
-        width: usize,
-    ) -> Result<impl Iterator<Item = Result<Tensor<2>>>> {
-        require_size("columns", self.dims()[0], data.dims()[1])?;
-        let mut first_row = 0;
-        let chunks = chunks(data, width, &self.device().without_autodiff())?;
-        Ok(chunks.map(move |chunk| {
-            let chunk = chunk?;
-            self.units.check(chunk.clone(), first_row)?;
-            first_row += chunk.dims()[0];
-            Ok(chunk)
-        }))
+    /// The model of `data` in which this model's visible variables are independent.
+    pub fn base_rates(&self, data: &dyn Examples) -> Result<BaseRates> {
+        BaseRates::fit(&self.layer, data, &self.device())
+    }
+
+    /// The kernels, unless they would lose the precision of the model or the graph of an input.
+    pub(crate) fn tuned_for(&self, inputs: &[&Tensor<2>]) -> Option<Tuned> {
+        let plain =
+            self.weight().dtype() == DType::F32 && !inputs.iter().any(|input| input.is_autodiff());
+        Tuned::new(&self.device()).filter(|_| plain)
     }
 
     pub(crate) fn accept_visible(&self, visible: Tensor<2>) -> Result<Tensor<2>> {
@@ -194,7 +202,12 @@ impl Rbm {
         self.accept(hidden, "hidden units", self.dims()[1])
     }
 
-    fn accept(&self, input: Tensor<2>, what: &'static str, width: usize) -> Result<Tensor<2>> {
+    pub(crate) fn accept(
+        &self,
+        input: Tensor<2>,
+        what: &'static str,
+        width: usize,
+    ) -> Result<Tensor<2>> {
         let [rows, columns] = input.dims();
         require_size(what, width, columns)?;
         if rows == 0 {
@@ -209,13 +222,14 @@ impl Rbm {
         weight: Tensor<2>,
         visible_bias: Tensor<1>,
         hidden_bias: Tensor<1>,
-        units: Units,
+        layer: VisibleLayer,
     ) -> Self {
         Self {
             weight: Param::from_tensor(weight.detach()),
             visible_bias: Param::from_tensor(visible_bias.detach()),
             hidden_bias: Param::from_tensor(hidden_bias.detach()),
-            units,
+            layer,
+            keep_rate: 1.0,
         }
     }
 
@@ -236,12 +250,13 @@ impl Rbm {
         }
     }
 
-    /// The model in `f32` and outside any graph, for training and measuring.
+    /// [`tensors`](Self::tensors) in `f32` and outside any graph, for training and measuring.
+    pub(crate) fn plain_tensors(&self) -> Parameters<Tensor<2>> {
+        (self.tensors()).map(|tensor| tensor.without_autodiff().cast(DType::F32))
+    }
+
     pub(crate) fn machine<P: Primitives>(&self, ops: P) -> Machine<P> {
-        let tensors = self
-            .tensors()
-            .map(|tensor| tensor.without_autodiff().cast(DType::F32));
-        Machine::new(ops, self.units, tensors)
+        Machine::new(ops, &self.layer, self.keep_rate, self.plain_tensors())
     }
 
     /// The same module, down to its parameters' ids and autodiff state, with other values.
@@ -250,7 +265,7 @@ impl Rbm {
             weight: replace(self.weight, tensors.weight),
             visible_bias: replace(self.visible_bias, tensors.visible_bias.squeeze_dim(0)),
             hidden_bias: replace(self.hidden_bias, tensors.hidden_bias.squeeze_dim(0)),
-            units: self.units,
+            ..self
         }
     }
 }

@@ -1,97 +1,163 @@
-//! The kinds of visible unit, and all that differs between them.
+//! The kinds of visible unit, and their order in a row.
 
-use burn::Tensor;
-use burn_rbm_kernels::Noise;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use crate::examples::values;
-use crate::primitives::Primitives;
+use crate::error::{require, require_size, require_some};
 use crate::{Error, Result};
 
-/// The kind of a model's visible units.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A kind of visible unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Units {
     /// Zero or one. A value between the two counts as the probability of a one.
-    #[default]
     Bernoulli,
+    /// A group with a unit for each level of one variable, of which exactly one is on. Values that
+    /// sum to 1 count as the levels' probabilities.
+    Categorical,
 }
 
-impl Units {
-    /// The units' means, given what the hidden layer sends down.
-    pub(crate) fn means<P: Primitives>(
-        self,
-        ops: &P,
-        inputs: P::Matrix,
-        bias: &P::Matrix,
-    ) -> P::Matrix {
-        match self {
-            Self::Bernoulli => ops.logistic(inputs, bias),
-        }
+/// The kinds of a model's visible units, in order.
+///
+/// A *variable* is one binary unit, or one whole categorical group.
+///
+/// ```
+/// use burn_rbm::{Units, VisibleLayer};
+///
+/// let layer = VisibleLayer::binary(2).then(Units::Categorical, 3);
+/// assert_eq!((layer.width(), layer.variables().count()), (5, 3));
+/// let mut row = [0.0; 5];
+/// layer.encode(&[1.0, 0.0, 2.0], &mut row)?;
+/// assert_eq!(row, [1.0, 0.0, 0.0, 0.0, 1.0]);
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<Run>", into = "Vec<Run>")]
+pub struct VisibleLayer {
+    runs: Vec<Run>,
+    /// The units of each categorical run.
+    groups: Vec<Range<usize>>,
+    width: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Run {
+    units: Units,
+    count: usize,
+}
+
+impl VisibleLayer {
+    /// `count` binary units. [`default`](Self::default) gives no units at all.
+    pub fn binary(count: usize) -> Self {
+        Self::default().then(Units::Bernoulli, count)
     }
 
-    pub(crate) fn draw<P: Primitives>(self, ops: &P, means: &P::Matrix, noise: Noise) -> P::Matrix {
-        match self {
-            Self::Bernoulli => ops.bernoulli(means, noise),
-        }
-    }
-
-    /// For each row, the part of the energy that involves no hidden unit.
-    pub(crate) fn energy<P: Primitives>(
-        self,
-        ops: &P,
-        visible: &P::Matrix,
-        bias: &P::Matrix,
-    ) -> Tensor<1> {
-        match self {
-            Self::Bernoulli => -ops.unload(&ops.down(visible, bias)).squeeze_dim(1),
-        }
-    }
-
-    /// For each row, `−ln p(visible)` given what the hidden layer sends down.
-    pub(crate) fn cross_entropy<P: Primitives>(
-        self,
-        ops: &P,
-        visible: &P::Matrix,
-        inputs: &P::Matrix,
-        bias: &P::Matrix,
-    ) -> Tensor<1> {
-        match self {
-            Self::Bernoulli => {
-                ops.softplus_sums(inputs, bias) - ops.row_dots(visible, inputs)
-                    + self.energy(ops, visible, bias)
+    /// Appends `count` binary units, or one categorical group of `count` levels.
+    #[must_use]
+    pub fn then(mut self, units: Units, count: usize) -> Self {
+        let start = self.width;
+        self.width = start.saturating_add(count);
+        match (units, self.runs.last_mut()) {
+            (Units::Bernoulli, _) if count == 0 => {}
+            (Units::Bernoulli, Some(last)) if last.units == units => {
+                last.count = last.count.saturating_add(count);
+            }
+            (Units::Bernoulli, _) => self.runs.push(Run { units, count }),
+            (Units::Categorical, _) => {
+                self.runs.push(Run { units, count });
+                self.groups.push(start..self.width);
             }
         }
+        self
     }
 
-    /// The bias that gives a unit this mean when its weights are zero.
-    pub(crate) fn bias_for_mean(self, mean: f64, rows: usize) -> f32 {
-        match self {
-            Self::Bernoulli => {
-                // One imagined row of each value keeps the bias of a constant column finite.
-                let rate = (mean * rows as f64 + 1.0) / (rows as f64 + 2.0);
-                (rate / (1.0 - rate)).ln() as f32
-            }
-        }
+    /// The number of units.
+    pub fn width(&self) -> usize {
+        self.width
     }
 
-    /// Refuses values that these units cannot take. The batch starts at row `first_row`.
-    pub(crate) fn check(self, batch: Tensor<2>, first_row: usize) -> Result<()> {
-        let [_, columns] = batch.dims();
-        let values = values(batch);
-        let takes = |value: &f32| match self {
-            Self::Bernoulli => (0.0..=1.0).contains(value),
-        };
-        // The first pass has no early exit, so that it vectorizes.
-        if values.iter().fold(true, |all, value| all & takes(value)) {
-            return Ok(());
-        }
-        let index = values.iter().take_while(|value| takes(value)).count();
-        Err(Error::OutOfRange {
-            row: first_row + index / columns,
-            column: index % columns,
-            value: values[index],
+    /// Each variable's kind and units.
+    pub fn variables(&self) -> impl Iterator<Item = (Units, Range<usize>)> + Clone + '_ {
+        self.spans().flat_map(|(units, span)| {
+            let (count, size) = match units {
+                Units::Bernoulli => (span.len(), 1),
+                Units::Categorical => (1, span.len()),
+            };
+            let first = span.start;
+            (0..count).map(move |index| (units, first + index * size..first + (index + 1) * size))
         })
+    }
+
+    /// Turns a value for each variable into a value for each unit. A categorical variable is given
+    /// as the number of its level, from 0.
+    pub fn encode(&self, variables: &[f32], row: &mut [f32]) -> Result<()> {
+        require_size("units", self.width, row.len())?;
+        require_size("variables", self.variables().count(), variables.len())?;
+        for ((units, span), &value) in self.variables().zip(variables) {
+            let row = &mut row[span];
+            match units {
+                Units::Bernoulli => row[0] = value,
+                Units::Categorical => {
+                    let level = value as usize;
+                    let known = level as f32 == value && level < row.len();
+                    require(
+                        known,
+                        "a level",
+                        "a whole number below the group's size",
+                        value,
+                    )?;
+                    row.fill(0.0);
+                    row[level] = 1.0;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The units of each categorical variable.
+    pub(crate) fn groups(&self) -> &[Range<usize>] {
+        &self.groups
+    }
+
+    /// The layer before its last variable, and that variable's size, if it is categorical.
+    pub(crate) fn split_last_group(&self) -> Option<(Self, usize)> {
+        let (last, others) = self.runs.split_last()?;
+        (last.units == Units::Categorical).then(|| (others.to_vec().into(), last.count))
+    }
+
+    /// Refuses a layer that does not describe `width` units.
+    pub(crate) fn check_width(&self, width: usize) -> Result<()> {
+        if self.width != width {
+            return Err(Error::Shape {
+                what: "units in the visible layer",
+                expected: width,
+                found: self.width,
+            });
+        }
+        (self.groups.iter()).try_for_each(|group| require_some("a group's size", group.len()))
+    }
+
+    fn spans(&self) -> impl Iterator<Item = (Units, Range<usize>)> + Clone + '_ {
+        self.runs.iter().scan(0usize, |end, run| {
+            let start = std::mem::replace(end, end.saturating_add(run.count));
+            Some((run.units, start..*end))
+        })
+    }
+}
+
+impl From<Vec<Run>> for VisibleLayer {
+    fn from(runs: Vec<Run>) -> Self {
+        (runs.iter()).fold(Self::default(), |layer, run| {
+            layer.then(run.units, run.count)
+        })
+    }
+}
+
+impl From<VisibleLayer> for Vec<Run> {
+    fn from(layer: VisibleLayer) -> Self {
+        layer.runs
     }
 }

@@ -1,22 +1,28 @@
 //! The few operations that every algorithm here is written in, each in two forms.
 
+mod groups;
 mod portable;
 #[cfg(test)]
 mod tests;
 mod tuned;
 
+use std::ops::Range;
+
 use burn::Tensor;
 use burn::tensor::Device;
-use burn_rbm_kernels::Noise;
+use burn_rbm_kernels::{Noise, Thinning};
 
 pub(crate) use portable::Portable;
-pub(crate) use tuned::Tuned;
+pub(crate) use tuned::{Tuned, host_cpu};
 pub use tuned::{instruction_set, set_threads};
 
 /// Evaluates `$body` with `$ops` bound to the fastest primitives for a device.
 macro_rules! with_primitives {
     ($device:expr, |$ops:ident| $body:expr) => {
-        match $crate::primitives::Tuned::new($device) {
+        with_primitives!($crate::primitives::Tuned::new($device), or $device, |$ops| $body)
+    };
+    ($tuned:expr, or $device:expr, |$ops:ident| $body:expr) => {
+        match $tuned {
             Some($ops) => $body,
             None => {
                 let $ops = $crate::primitives::Portable::new($device);
@@ -49,6 +55,25 @@ impl<M> Gradient<M> {
             decay: 0.0,
         }
     }
+
+    pub(crate) fn low_rank(terms: Vec<Term<M>>) -> Self {
+        Self {
+            terms,
+            dense: None,
+            decay: 0.0,
+        }
+    }
+
+    /// The sum of two gradients.
+    pub(crate) fn plus<P: Primitives<Matrix = M>>(mut self, ops: &P, other: Self) -> Self {
+        self.terms.extend(other.terms);
+        Self {
+            terms: self.terms,
+            dense: (self.dense.into_iter().chain(other.dense))
+                .reduce(|sum, other| ops.add_scaled(sum, &other, 1.0)),
+            decay: self.decay + other.decay,
+        }
+    }
 }
 
 /// Rows are examples, and a bias is a matrix of one row.
@@ -70,13 +95,63 @@ pub(crate) trait Primitives: Clone {
     /// Draws zeros and ones. Both forms compare with the same random numbers.
     fn bernoulli(&self, probs: &Self::Matrix, noise: Noise) -> Self::Matrix;
 
+    /// A copy with values dropped at random.
+    fn thin(&self, matrix: &Self::Matrix, thinning: Thinning) -> Self::Matrix;
+
+    /// [`logistic`](Self::logistic), but the softmax within each group of columns.
+    fn grouped_means(
+        &self,
+        inputs: Self::Matrix,
+        bias: &Self::Matrix,
+        groups: &[Range<usize>],
+    ) -> Self::Matrix;
+    /// [`bernoulli`](Self::bernoulli), but exactly one unit of each group.
+    fn grouped_draw(
+        &self,
+        means: &Self::Matrix,
+        groups: &[Range<usize>],
+        noise: Noise,
+    ) -> Self::Matrix;
+    /// [`softplus_sums`](Self::softplus_sums), but the log-sum-exp of each group.
+    fn grouped_log_sums(
+        &self,
+        inputs: &Self::Matrix,
+        bias: &Self::Matrix,
+        groups: &[Range<usize>],
+    ) -> Tensor<1>;
+
+    /// `[rows, classes]`: for each pair, `Σⱼ softplus(rowsₙⱼ + classesₖⱼ + biasⱼ)`.
+    fn pair_softplus_sums(
+        &self,
+        rows: &Self::Matrix,
+        classes: &Self::Matrix,
+        bias: &Self::Matrix,
+    ) -> Self::Matrix;
+    /// `coefficientsₙₖ · σ(rowsₙ + classesₖ + bias)`, summed over the classes and over the rows.
+    fn pair_logistic_sums(
+        &self,
+        rows: &Self::Matrix,
+        classes: &Self::Matrix,
+        bias: &Self::Matrix,
+        coefficients: &Self::Matrix,
+    ) -> [Self::Matrix; 2];
+
+    /// `scale · matrix`.
+    fn scale(&self, matrix: Self::Matrix, scale: f32) -> Self::Matrix;
     /// `matrix + scale · other`.
     fn add_scaled(&self, matrix: Self::Matrix, other: &Self::Matrix, scale: f32) -> Self::Matrix;
     /// One row: the scaled sums of the matrices' rows, added up. There is at least one term.
     fn column_sums(&self, terms: &[(&Self::Matrix, f32)]) -> Self::Matrix;
     /// For each row, `Σⱼ softplus(inputsⱼ + biasⱼ)`.
     fn softplus_sums(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Tensor<1>;
-    /// For each row, its dot product with the same row of `other`.
+    /// For each row, `Σⱼ softplus(to·aⱼ) − softplus(from·aⱼ)`, where `a = inputs + bias`.
+    fn softplus_gains(
+        &self,
+        inputs: &Self::Matrix,
+        bias: &Self::Matrix,
+        from_to: [f32; 2],
+    ) -> Tensor<1>;
+    /// For each row, its dot product with the same row of `other`, or with its only row.
     fn row_dots(&self, matrix: &Self::Matrix, other: &Self::Matrix) -> Tensor<1>;
 
     /// A gradient as one matrix.
@@ -89,4 +164,6 @@ pub(crate) trait Primitives: Clone {
         momentum: Option<(f32, &mut Self::Matrix)>,
         rate: f32,
     );
+    /// Shrinks each column whose norm is above `limit` to that norm.
+    fn limit_norms(&self, weights: &mut Self::Matrix, limit: f32);
 }

@@ -1,12 +1,13 @@
 //! The primitives as SIMD kernels, for both CPU backends.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use burn::Tensor;
 use burn::tensor::Device;
-use burn_rbm_kernels::{Cpu, Descent, Matrix, Noise, Outer};
+use burn_rbm_kernels::{Cpu, Descent, Matrix, Noise, Outer, Thinning};
 
 use super::{Gradient, Primitives};
 use crate::Backend;
@@ -28,6 +29,12 @@ pub fn instruction_set() -> &'static str {
     DETECTED.isa().name()
 }
 
+/// The kernels, for values that are on the host whatever the device.
+pub(crate) fn host_cpu() -> Cpu {
+    let threads = NonZeroUsize::new(THREADS.load(Ordering::Relaxed));
+    threads.map_or(*DETECTED, |threads| DETECTED.with_threads(threads))
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Tuned {
     pub(super) cpu: Cpu,
@@ -37,13 +44,9 @@ pub(crate) struct Tuned {
 impl Tuned {
     /// `None` for a GPU, and for an autodiff device, whose graph the kernels would cut.
     pub(crate) fn new(device: &Device) -> Option<Self> {
-        (Backend::is_cpu(device) && !device.is_autodiff()).then(|| {
-            let threads = NonZeroUsize::new(THREADS.load(Ordering::Relaxed));
-            let cpu = threads.map_or(*DETECTED, |threads| DETECTED.with_threads(threads));
-            Self {
-                cpu,
-                device: device.clone(),
-            }
+        (Backend::is_cpu(device) && !device.is_autodiff()).then(|| Self {
+            cpu: host_cpu(),
+            device: device.clone(),
         })
     }
 
@@ -96,6 +99,47 @@ impl Primitives for Tuned {
         self.cpu.bernoulli(probs, noise)
     }
 
+    fn thin(&self, matrix: &Matrix, thinning: Thinning) -> Matrix {
+        self.cpu.thin(matrix, thinning)
+    }
+
+    fn grouped_means(&self, inputs: Matrix, bias: &Matrix, groups: &[Range<usize>]) -> Matrix {
+        self.cpu.grouped_means(inputs, bias, groups)
+    }
+
+    fn grouped_draw(&self, means: &Matrix, groups: &[Range<usize>], noise: Noise) -> Matrix {
+        self.cpu.grouped_draw(means, groups, noise)
+    }
+
+    fn grouped_log_sums(
+        &self,
+        inputs: &Matrix,
+        bias: &Matrix,
+        groups: &[Range<usize>],
+    ) -> Tensor<1> {
+        self.vector(self.cpu.grouped_log_sums(inputs, bias, groups))
+    }
+
+    fn pair_softplus_sums(&self, rows: &Matrix, classes: &Matrix, bias: &Matrix) -> Matrix {
+        let sums = self.cpu.pair_softplus_sums(rows, classes, bias);
+        Matrix::from_rows(&sums, [rows.dims()[0], classes.dims()[0]])
+    }
+
+    fn pair_logistic_sums(
+        &self,
+        rows: &Matrix,
+        classes: &Matrix,
+        bias: &Matrix,
+        coefficients: &Matrix,
+    ) -> [Matrix; 2] {
+        self.cpu
+            .pair_logistic_sums(rows, classes, bias, coefficients)
+    }
+
+    fn scale(&self, matrix: Matrix, scale: f32) -> Matrix {
+        self.cpu.scale(matrix, scale)
+    }
+
     fn add_scaled(&self, matrix: Matrix, other: &Matrix, scale: f32) -> Matrix {
         self.cpu.add_scaled(matrix, other, scale)
     }
@@ -106,6 +150,10 @@ impl Primitives for Tuned {
 
     fn softplus_sums(&self, inputs: &Matrix, bias: &Matrix) -> Tensor<1> {
         self.vector(self.cpu.softplus_sums(inputs, bias))
+    }
+
+    fn softplus_gains(&self, inputs: &Matrix, bias: &Matrix, from_to: [f32; 2]) -> Tensor<1> {
+        self.vector(self.cpu.softplus_gains(inputs, bias, from_to))
     }
 
     fn row_dots(&self, matrix: &Matrix, other: &Matrix) -> Tensor<1> {
@@ -139,6 +187,10 @@ impl Primitives for Tuned {
                 rate,
             },
         );
+    }
+
+    fn limit_norms(&self, weights: &mut Matrix, limit: f32) {
+        self.cpu.limit_norms(weights, limit);
     }
 }
 

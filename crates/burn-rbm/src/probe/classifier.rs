@@ -1,25 +1,10 @@
-//! The fitted classifier, and the data that it takes.
+//! The fitted classifier.
 
 use burn::Tensor;
 
 use crate::error::{require_finite, require_size};
 use crate::examples::{chunks, values};
-use crate::{Examples, Result};
-
-/// Examples, each with a class. Classes are any numbers; they need not start at 0.
-#[derive(Clone, Copy)]
-pub struct Labelled<'a> {
-    pub(super) examples: &'a dyn Examples,
-    pub(super) classes: &'a [usize],
-}
-
-impl<'a> Labelled<'a> {
-    /// Pairs each row with its class.
-    pub fn new(examples: &'a dyn Examples, classes: &'a [usize]) -> Result<Self> {
-        require_size("labels", examples.dims()[0], classes.len())?;
-        Ok(Self { examples, classes })
-    }
-}
+use crate::{Examples, Labelled, Result};
 
 /// Multinomial logistic regression. Fit one with [`LinearProbeConfig`](super::LinearProbeConfig).
 #[derive(Clone, Debug)]
@@ -64,17 +49,12 @@ impl LinearProbe {
 
     /// The share of the rows that it gets wrong.
     pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
-        let predictions = self.predict(data.examples)?;
-        let wrong = predictions
-            .iter()
-            .zip(data.classes)
-            .filter(|(given, true_)| given != true_);
-        Ok(wrong.count() as f64 / predictions.len() as f64)
+        Ok(data.error(&self.predict(data.examples)?))
     }
 }
 
 /// The position of the highest score.
-pub(super) fn highest<'a>(scores: impl Iterator<Item = &'a f32>) -> usize {
+pub(crate) fn highest<'a>(scores: impl Iterator<Item = &'a f32>) -> usize {
     scores
         .enumerate()
         .max_by(|a, b| a.1.total_cmp(b.1))

@@ -6,5 +6,6 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub use classifier::{Labelled, LinearProbe};
+pub use classifier::LinearProbe;
+pub(crate) use classifier::highest;
 pub use search::LinearProbeConfig;

@@ -6,12 +6,11 @@
 use burn::Tensor;
 use burn::tensor::activation::log_softmax;
 
-use super::Labelled;
 use super::classifier::highest;
-use crate::Result;
 use crate::error::require_finite;
 use crate::examples::{chunks, tensor, values};
 use crate::primitives::Primitives;
+use crate::{Labelled, Result};
 
 /// A data set held in memory.
 pub(super) struct Objective<P: Primitives> {

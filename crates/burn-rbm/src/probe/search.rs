@@ -6,8 +6,9 @@ use burn::module::{Module, Param};
 use burn::optim::{GradientsParams, LBFGSConfig, LineSearchFn};
 use burn::tensor::Device;
 
+use super::LinearProbe;
 use super::objective::{Affine, Objective};
-use super::{Labelled, LinearProbe};
+use crate::Labelled;
 use crate::error::{require, require_size, require_some, require_strength};
 use crate::primitives::{Primitives, with_primitives};
 

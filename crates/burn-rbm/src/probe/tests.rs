@@ -1,6 +1,7 @@
 use burn::tensor::Device;
 
 use super::*;
+use crate::Labelled;
 use crate::testing::{Plain, assert_close, default_device};
 
 on_every_backend!(the_fit_is_the_minimum_of_the_stated_objective);

@@ -2,30 +2,28 @@
 //!
 //! `Z = XW` and `R = ZWᵀ` are computed by the primitives and enter autodiff as leaves. With their
 //! gradients `Z̄` and `R̄`, the chain rule gives `W̄ = Xᵀ(Z̄ + R̄W) + R̄ᵀZ`: two low-rank terms.
+//! `G = WᵀW` is a leaf too, and adds the dense `W(Ḡ + Ḡᵀ)`.
 
 use burn::Tensor;
 
-use super::context::Quantity;
+use super::context::{Quantity, gram, upright};
 use super::{Context, Regularizer};
 use crate::model::Machine;
-use crate::primitives::{Primitives, Term};
+use crate::primitives::{Gradient, Primitives, Term};
 
 /// The penalties' gradient, in the pieces that an update takes.
 pub(crate) struct PenaltyGradients<M> {
     /// `Z̄ + R̄W`, which `Xᵀ` has yet to multiply.
     pub(crate) projection: Option<M>,
-    /// `R̄ᵀZ`.
-    pub(crate) back_projection: Option<Term<M>>,
-    /// From penalties that asked for `W` itself.
-    pub(crate) weight: Option<M>,
-    pub(crate) hidden_bias: Option<M>,
-    /// The summed strength of the penalties that are plain weight decay.
-    pub(crate) decay: f32,
+    /// The rest: `R̄ᵀZ`, weight decay, and what penalties that asked for `W` itself send.
+    pub(crate) weight: Gradient<M>,
+    pub(crate) hidden_bias: Gradient<M>,
 }
 
 impl<M: Clone> PenaltyGradients<M> {
+    /// Differentiates the penalties on a batch, and then advances their state.
     pub(crate) fn new<P: Primitives<Matrix = M>>(
-        regularizers: &[Box<dyn Regularizer>],
+        regularizers: &mut [Box<dyn Regularizer>],
         machine: &Machine<P>,
         inputs: &M,
         projection: &M,
@@ -43,29 +41,44 @@ impl<M: Clone> PenaltyGradients<M> {
             .filter(Tensor::is_tracked)
             .reduce(Tensor::add);
         let mut gradients = total.map(|total| total.backward());
-        let mut take = |quantity| {
-            let gradient = context.asked(quantity)?.grad_remove(gradients.as_mut()?)?;
-            Some(ops.load(gradient))
-        };
+        let mut tensor = |quantity| context.asked(quantity)?.grad_remove(gradients.as_mut()?);
+        let through_gram = tensor(Quantity::Gram).map(|gradient| {
+            let tall = upright(context.weight().without_autodiff(), machine.dims());
+            upright(
+                tall.matmul(gradient.clone() + gradient.transpose()),
+                machine.dims(),
+            )
+        });
+        let weight = (tensor(Quantity::Weight).into_iter().chain(through_gram)).reduce(Tensor::add);
+        let mut take = |quantity| Some(ops.load(tensor(quantity)?));
 
         let back = take(Quantity::BackProjection);
         let through_back = back.as_ref().map(|back| machine.up(back));
         let direct = take(Quantity::Projection);
-        Self {
+        let gradients = Self {
             projection: (direct.into_iter().chain(through_back))
                 .reduce(|sum, other| ops.add_scaled(sum, &other, 1.0)),
-            back_projection: back.map(|left| Term {
-                left,
-                right: projection.clone(),
-                scale: 1.0,
-            }),
-            weight: take(Quantity::Weight),
-            hidden_bias: take(Quantity::HiddenBias),
-            decay: regularizers
-                .iter()
-                .filter_map(|each| each.as_weight_decay())
+            weight: Gradient {
+                terms: Vec::from_iter(back.map(|left| Term {
+                    left,
+                    right: projection.clone(),
+                    scale: 1.0,
+                })),
+                dense: weight.map(|weight| ops.load(weight)),
+                decay: (regularizers
+                    .iter()
+                    .filter_map(|each| each.as_weight_decay()))
                 .sum::<f64>() as f32,
+            },
+            hidden_bias: Gradient {
+                dense: take(Quantity::HiddenBias),
+                ..Gradient::low_rank(Vec::new())
+            },
+        };
+        for regularizer in regularizers {
+            regularizer.advance(&context);
         }
+        gradients
     }
 }
 
@@ -104,6 +117,7 @@ fn value<P: Primitives>(
         Quantity::HiddenBias => ops.unload(&machine.parameters.hidden_bias),
         Quantity::Projection => ops.unload(projection),
         Quantity::BackProjection => ops.unload(&machine.down(projection)),
+        Quantity::Gram => gram(ops.unload(&machine.parameters.weight)),
     }
 }
 

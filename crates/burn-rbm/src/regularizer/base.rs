@@ -18,6 +18,10 @@ pub trait Regularizer: Debug + Send {
     /// `λ·Ω`, as a tensor of one element.
     fn penalty(&self, context: &Context) -> Tensor<1>;
 
+    /// Moves any state on, such as a running mean. Training calls it once a step, after
+    /// [`penalty`](Self::penalty) and with the same context.
+    fn advance(&mut self, _context: &Context) {}
+
     /// `Some(λ)` promises that the penalty is exactly `λ·½‖W‖²`, which lets training fold it into
     /// the update instead of differentiating it.
     fn as_weight_decay(&self) -> Option<f64> {
@@ -32,6 +36,10 @@ impl Regularizer for Box<dyn Regularizer> {
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
         self.as_ref().penalty(context)
+    }
+
+    fn advance(&mut self, context: &Context) {
+        self.as_mut().advance(context);
     }
 
     fn as_weight_decay(&self) -> Option<f64> {

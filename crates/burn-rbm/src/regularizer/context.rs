@@ -26,7 +26,7 @@ pub enum Reach {
 /// for [`weight`](Self::weight) has a low-rank gradient, and is much the cheaper for it.
 pub struct Context<'a> {
     source: Source<'a>,
-    known: [OnceCell<Tensor<2>>; 5],
+    known: [OnceCell<Tensor<2>>; 6],
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +36,7 @@ pub(super) enum Quantity {
     HiddenBias,
     Projection,
     BackProjection,
+    Gram,
 }
 
 struct Layer {
@@ -111,6 +112,11 @@ impl<'a> Context<'a> {
         self.get(Quantity::BackProjection)
     }
 
+    /// The smaller of `WᵀW` and `WWᵀ`. Training differentiates through it with one product.
+    pub(super) fn gram(&self) -> Tensor<2> {
+        self.get(Quantity::Gram)
+    }
+
     /// `A = Z + c`, `[rows, hidden]`.
     pub fn pre_activations(&self, reach: Reach) -> Tensor<2> {
         let bias = self.get(Quantity::HiddenBias);
@@ -140,8 +146,23 @@ impl<'a> Context<'a> {
                 Quantity::HiddenBias => layer.hidden_bias.clone(),
                 Quantity::Projection => self.inputs().matmul(self.weight()),
                 Quantity::BackProjection => self.projection().matmul(self.weight().transpose()),
+                Quantity::Gram => gram(self.weight()),
             },
         };
         self.known[quantity as usize].get_or_init(compute).clone()
     }
+}
+
+/// `W` or `Wᵀ`, whichever has no more columns than rows; and the way back.
+pub(super) fn upright(matrix: Tensor<2>, [visible, hidden]: [usize; 2]) -> Tensor<2> {
+    if hidden <= visible {
+        matrix
+    } else {
+        matrix.transpose()
+    }
+}
+
+pub(super) fn gram(weight: Tensor<2>) -> Tensor<2> {
+    let tall = upright(weight.clone(), weight.dims());
+    tall.clone().transpose().matmul(tall)
 }

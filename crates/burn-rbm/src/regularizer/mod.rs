@@ -36,14 +36,22 @@ mod backward;
 mod base;
 mod context;
 mod entropy;
+mod orthonormal;
 mod reconstruction;
+mod sparsity;
 #[cfg(test)]
 mod tests;
+mod variance;
+mod warm_up;
 mod weight_decay;
 
 pub(crate) use backward::{PenaltyGradients, penalty_values};
 pub use base::Regularizer;
 pub use context::{Context, Reach};
 pub use entropy::{Entropy, EntropyConfig};
+pub use orthonormal::{Orthonormal, OrthonormalConfig};
 pub use reconstruction::{Reconstruction, ReconstructionConfig};
+pub use sparsity::{Sparsity, SparsityConfig};
+pub use variance::{Variance, VarianceConfig};
+pub use warm_up::WarmUp;
 pub use weight_decay::{WeightDecay, WeightDecayConfig};

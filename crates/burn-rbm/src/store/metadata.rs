@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Preprocessing;
-use crate::Units;
+use super::{PixelOrder, Preprocessing};
+use crate::VisibleLayer;
 
 /// The newest format. Every earlier one stays readable.
 pub(super) const VERSION: u32 = 1;
@@ -15,8 +15,10 @@ pub(super) struct Metadata {
     pub(super) version: u32,
     pub(super) checksum: String,
     pub(super) kind: Kind,
-    /// The visible units, as runs of one type.
-    pub(super) visible: Vec<Run>,
+    /// A classifier's last run is its label group.
+    pub(super) visible: VisibleLayer,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) keep_rate: Option<f64>,
     pub(super) preprocessing: Vec<Preprocessing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) column_names: Option<Vec<String>>,
@@ -24,19 +26,21 @@ pub(super) struct Metadata {
     pub(super) label_names: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) image_shape: Option<[usize; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) pixel_order: Option<PixelOrder>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) levels: Option<Vec<Vec<String>>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) label_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) base_rate_biases: Option<Vec<f32>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Kind {
     Rbm,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Run {
-    pub(super) units: Units,
-    pub(super) count: usize,
+    ClassRbm,
 }
 
 impl Metadata {

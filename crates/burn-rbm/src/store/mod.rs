@@ -1,5 +1,6 @@
 //! The model file.
 
+mod codec;
 mod container;
 mod metadata;
 mod model_file;
@@ -7,5 +8,5 @@ mod preprocessing;
 #[cfg(test)]
 mod tests;
 
-pub use model_file::ModelFile;
+pub use model_file::{ModelFile, PixelOrder};
 pub use preprocessing::Preprocessing;

@@ -17,6 +17,7 @@ fn model(device: &Device) -> ModelFile {
         .and_then(|file| file.with_image_shape([1, 4]))
         .unwrap()
         .with_label_names(vec!["cat".into()])
+        .unwrap()
 }
 
 fn saved(file: &ModelFile) -> Vec<u8> {
@@ -29,7 +30,10 @@ fn saved(file: &ModelFile) -> Vec<u8> {
 fn a_model_comes_back_whole(device: &Device) {
     let file = model(device);
     let loaded = ModelFile::decode(&saved(&file), device).unwrap();
-    assert_eq!(parameter_values(loaded.rbm()), parameter_values(file.rbm()));
+    assert_eq!(
+        parameter_values(loaded.model().rbm()),
+        parameter_values(file.model().rbm())
+    );
     assert_eq!(loaded.preprocessing(), file.preprocessing());
     assert_eq!(loaded.column_names(), file.column_names());
     assert_eq!(

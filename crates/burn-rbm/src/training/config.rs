@@ -3,8 +3,8 @@
 use burn::config::Config;
 use serde::{Deserialize, Serialize};
 
-use super::{EarlyStopping, Schedule, Trainer};
-use crate::contrastive::Estimator;
+use super::{EarlyStopping, Schedule, Trainer, max_norm};
+use crate::contrastive::{Estimator, Masker};
 use crate::error::{require, require_some};
 use crate::{Measure, Sampler};
 
@@ -43,6 +43,15 @@ pub struct TrainerConfig {
     /// The `k` of CD-k.
     #[config(default = 1)]
     gibbs_steps: usize,
+    /// The share of the hidden units that each row does without, in both phases. The trained
+    /// model's [keep rate](crate::Rbm::keep_rate) is 1 less this.
+    #[config(default = 0.0)]
+    pub(super) dropout: f64,
+    /// The share of the weights that each batch does without. The model holds the weights' means.
+    #[config(default = 0.0)]
+    dropconnect: f64,
+    /// After each step, a hidden unit's weights are shrunk to this norm if they exceed it.
+    pub(super) max_norm: Option<f64>,
     /// What to do with values between 0 and 1.
     #[config(default = "Inputs::Given")]
     pub(super) inputs: Inputs,
@@ -79,9 +88,11 @@ impl TrainerConfig {
             momentum,
         )?;
         self.early_stopping.map(EarlyStopping::check).transpose()?;
+        self.max_norm.map(max_norm::check).transpose()?;
+        let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
         Ok(Trainer::new(
             self.clone(),
-            Estimator::new(self.sampler, self.gibbs_steps, self.seed)?,
+            Estimator::new(self.sampler, self.gibbs_steps, masker, self.seed)?,
         ))
     }
 }

@@ -1,6 +1,7 @@
 //! The training loop.
 
 mod config;
+mod max_norm;
 mod monitor;
 mod report;
 mod run;

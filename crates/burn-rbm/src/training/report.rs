@@ -36,7 +36,7 @@ pub struct Epoch {
     pub train: f64,
     /// The measure on the validation data, if there is any.
     pub validation: Option<f64>,
-    /// Each regularizer's name and its penalty `λ·Ω` on that sample.
+    /// Each regularizer's name and its penalty `λ·Ω` on that sample, with the `λ` of the next step.
     pub penalties: Vec<(String, f64)>,
 }
 
@@ -57,21 +57,31 @@ pub enum Stop {
 
 /// The outcome of [`Trainer::fit`](super::Trainer::fit).
 #[derive(Clone, Debug)]
-pub struct Trained {
-    pub(super) model: Rbm,
+pub struct Trained<M = Rbm> {
+    pub(super) model: M,
     pub(super) model_epoch: usize,
     pub(super) history: Vec<Epoch>,
     pub(super) stop: Stop,
 }
 
-impl Trained {
+impl<M> Trained<M> {
+    /// The same run with its model in another form.
+    pub fn map<N>(self, change: impl FnOnce(M) -> N) -> Trained<N> {
+        Trained {
+            model: change(self.model),
+            model_epoch: self.model_epoch,
+            history: self.history,
+            stop: self.stop,
+        }
+    }
+
     /// The best model under early stopping; otherwise the last.
-    pub fn model(&self) -> &Rbm {
+    pub fn model(&self) -> &M {
         &self.model
     }
 
     /// [`model`](Self::model), without the rest.
-    pub fn into_model(self) -> Rbm {
+    pub fn into_model(self) -> M {
         self.model
     }
 

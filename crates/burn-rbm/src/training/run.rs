@@ -3,26 +3,28 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::Module;
 
+use super::monitor::Monitor;
 use super::update::Update;
 use super::{Epoch, Inputs, Progress, Stop, Trained, Trainer, monitor};
+use crate::classifier::LabelGroup;
+use crate::contrastive::Task;
 use crate::examples::fetch;
 use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::regularizer::penalty_values;
-use crate::{Error, Examples, Generator, Rbm, Result};
+use crate::{Error, Examples, Generator, Objective, Rbm, Result};
 
 pub(super) struct Run<'a, 'd, P: Primitives> {
     trainer: Trainer<'a>,
     data: &'d dyn Examples,
-    sample: Tensor<2>,
+    monitor: Monitor<'d, P::Matrix>,
     machine: Machine<P>,
     update: Update<P::Matrix>,
-    chains: Option<P::Matrix>,
+    task: Task<P::Matrix>,
     shuffler: Generator,
     binarizer: Generator,
     steps: u64,
@@ -39,12 +41,28 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         ops: P,
         rbm: Rbm,
         data: &'d dyn Examples,
+        validation: Option<&'d dyn Examples>,
+        classes: Option<(usize, Objective)>,
     ) -> Result<Self> {
         let config = &trainer.config;
+        let start = rbm.clone();
+        let rbm = rbm.with_keep_rate(1.0 - config.dropout)?;
+        let labels = classes.map(|(classes, objective)| {
+            (
+                LabelGroup::new(&ops, rbm.dims()[0] - classes, classes),
+                objective,
+            )
+        });
         let machine = rbm.machine(ops);
         let batches = data.dims()[0].div_ceil(config.batch_size) as u64;
         Ok(Self {
-            sample: monitor::sample(&machine, data, config.seed)?,
+            monitor: Monitor::new(
+                config,
+                &rbm,
+                labels.as_ref().map(|(labels, _)| labels),
+                data,
+                validation,
+            )?,
             update: match trainer.optimizer.take() {
                 Some(optimizer) => Update::Burn {
                     optimizer,
@@ -53,7 +71,10 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 },
                 None => Update::sgd(&machine, &rbm, config.momentum),
             },
-            chains: None,
+            task: Task {
+                chains: None,
+                labels,
+            },
             shuffler: Generator::stream(config.seed, Stream::Shuffle),
             binarizer: Generator::stream(config.seed, Stream::Inputs),
             steps: 0,
@@ -61,7 +82,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             last_rate: config.learning_rate,
             started: Instant::now(),
             kept: Trained {
-                model: rbm,
+                model: start,
                 model_epoch: 0,
                 history: Vec::new(),
                 stop: Stop::Finished,
@@ -93,9 +114,13 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             }
 
             let epoch = self.measure(number)?;
-            if stopping.is_none() || best.is_none() || epoch.validation < best {
+            let measure = self.trainer.config.measure;
+            let is_best = (epoch.validation.zip(best))
+                .is_none_or(|(figure, best)| measure.is_better(figure, best));
+            if stopping.is_none() || is_best {
                 best = epoch.validation;
-                self.kept.model = self.kept.model.with_tensors(parameters);
+                self.kept.model = (self.kept.model.with_tensors(parameters))
+                    .with_keep_rate(self.machine.keep_rate)?;
                 self.kept.model_epoch = number;
             }
             let epoch_flow = (self.trainer.callback)(Progress::Epoch(&epoch));
@@ -136,15 +161,17 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         let ops = &self.machine.ops;
         let mut batch = ops.load(fetch(self.data, rows, ops.device())?);
         if self.trainer.config.inputs == Inputs::Sampled {
-            batch = ops.bernoulli(&batch, self.binarizer.noise());
+            batch = self.machine.layer.draw(ops, &batch, self.binarizer.noise());
         }
         let gradients = self
             .trainer
             .estimator
-            .gradients(&self.machine, batch, &mut self.chains);
+            .gradients(&self.machine, batch, &mut self.task);
         let rates = self.next_rates();
         self.last_rate = rates.base();
-        self.update.apply(&mut self.machine, gradients, rates);
+        let max_norm = self.trainer.config.max_norm.map(|limit| limit as f32);
+        self.update
+            .apply(&mut self.machine, gradients, rates, max_norm);
         self.steps += 1;
         Ok(())
     }
@@ -162,20 +189,20 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         let Self {
             trainer,
             machine,
-            sample,
+            monitor,
             ..
         } = self;
-        let measure = |data| trainer.config.measure.mean(machine, data);
+        let (train, validation) = monitor.figures(machine)?;
         Ok(Epoch {
             number,
             steps: self.steps,
             learning_rate: self.last_rate,
-            train: measure(sample)?,
-            validation: trainer.validation.map(measure).transpose()?,
+            train,
+            validation,
             penalties: penalty_values(
                 &trainer.estimator.regularizers,
                 machine,
-                &machine.ops.load(sample.clone()),
+                &machine.ops.load(monitor.sample.clone()),
             ),
             elapsed: self.started.elapsed(),
         })

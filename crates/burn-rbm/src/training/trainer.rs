@@ -10,18 +10,19 @@ use super::{Progress, Trained, TrainerConfig};
 use crate::contrastive::Estimator;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
-use crate::{Error, Examples, Rbm, Result};
+use crate::{ClassRbm, Error, Examples, Labelled, Objective, Rbm, Result};
 
 type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
 
-/// Trains an [`Rbm`] by contrastive divergence. Make one with [`TrainerConfig::init`].
+/// Trains an [`Rbm`] by contrastive divergence, or a [`ClassRbm`]. Make one with [`TrainerConfig::init`].
 ///
 /// On the CPU, one seed gives the same weights to the bit, whatever the number of threads.
 #[must_use]
 pub struct Trainer<'a> {
     pub(super) config: TrainerConfig,
     pub(super) estimator: Estimator,
-    pub(super) validation: Option<&'a dyn Examples>,
+    validation: Option<&'a dyn Examples>,
+    labelled_validation: Option<Labelled<'a>>,
     pub(super) optimizer: Option<ModuleOptimizer>,
     pub(super) scheduler: Option<ModuleLrScheduler>,
     pub(super) callback: Callback<'a>,
@@ -34,6 +35,7 @@ impl<'a> Trainer<'a> {
             config,
             estimator,
             validation: None,
+            labelled_validation: None,
             optimizer: None,
             scheduler: None,
             callback,
@@ -50,6 +52,16 @@ impl<'a> Trainer<'a> {
     pub fn with_validation(self, data: &'a dyn Examples) -> Self {
         Self {
             validation: Some(data),
+            labelled_validation: None,
+            ..self
+        }
+    }
+
+    /// [`with_validation`](Self::with_validation), for a classifier.
+    pub fn with_labelled_validation(self, data: Labelled<'a>) -> Self {
+        Self {
+            validation: Some(data.examples),
+            labelled_validation: Some(data),
             ..self
         }
     }
@@ -87,15 +99,52 @@ impl<'a> Trainer<'a> {
     /// Data that [`Rbm::check`] refuses is refused before the first step. A run whose parameters
     /// grow without bound ends in [`Error::Diverged`], which holds the last good model.
     pub fn fit(self, rbm: Rbm, data: &dyn Examples) -> Result<Trained> {
+        let validation = self.validation;
+        self.run(rbm, data, validation, None)
+    }
+
+    /// Trains a classifier as [`fit`](Self::fit) trains an RBM. Regularizers, masks and the
+    /// max-norm treat the label group as they do the other visible units.
+    pub fn fit_classifier(
+        self,
+        model: ClassRbm,
+        data: Labelled<'_>,
+        objective: Objective,
+    ) -> Result<Trained<ClassRbm>> {
+        objective.check()?;
+        if self.validation.is_some() && self.labelled_validation.is_none() {
+            return Err(Error::Mismatch(
+                "a classifier's validation data needs labels; use `with_labelled_validation`",
+            ));
+        }
+        let validation = self
+            .labelled_validation
+            .map(|data| model.joint_rows(data))
+            .transpose()?;
+        let trained = self.run(
+            model.joint().clone(),
+            &model.joint_rows(data)?,
+            validation.as_ref().map(|data| data as _),
+            Some((model.classes(), objective)),
+        )?;
+        Ok(trained.map(|joint| model.with_joint(joint)))
+    }
+
+    fn run(
+        self,
+        rbm: Rbm,
+        data: &dyn Examples,
+        validation: Option<&dyn Examples>,
+        classes: Option<(usize, Objective)>,
+    ) -> Result<Trained> {
         rbm.check(data)?;
-        match self.validation {
+        match validation {
             Some(validation) => rbm.check(validation)?,
             None if self.config.early_stopping.is_some() => return Err(Error::NoValidation),
             None => {}
         }
-        with_primitives!(&rbm.device().without_autodiff(), |ops| Run::new(
-            self, ops, rbm, data
-        )?
-        .finish())
+        with_primitives!(&rbm.device().without_autodiff(), |ops| {
+            Run::new(self, ops, rbm, data, validation, classes)?.finish()
+        })
     }
 }

@@ -51,6 +51,7 @@ impl<M> Update<M> {
         machine: &mut Machine<P>,
         gradients: Parameters<Gradient<M>>,
         rates: ModuleLearningRate,
+        max_norm: Option<f32>,
     ) {
         match self {
             Self::Sgd {
@@ -69,10 +70,18 @@ impl<M> Update<M> {
                         .ops
                         .descend(parameter, &gradient, momentum, rate as f32);
                 }
+                if let Some(limit) = max_norm {
+                    machine
+                        .ops
+                        .limit_norms(&mut machine.parameters.weight, limit);
+                }
             }
             Self::Burn { optimizer, module } => {
                 let gradients = into_params(&gradients, machine, module);
                 **module = optimizer.step(rates, Rbm::clone(module), gradients);
+                if let Some(limit) = max_norm {
+                    **module = Rbm::clone(module).limited(limit);
+                }
                 *machine = module.machine(machine.ops.clone());
             }
         }

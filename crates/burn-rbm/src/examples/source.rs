@@ -1,4 +1,4 @@
-//! Where batches come from.
+//! The trait, and passes over a data set.
 
 use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
@@ -78,6 +78,11 @@ pub(crate) fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
         Ok(values) => values.to_vec(),
         Err(_) => data.iter().collect(),
     }
+}
+
+/// The sum of a tensor's values, in `f64`.
+pub(crate) fn total<const D: usize>(tensor: Tensor<D>) -> f64 {
+    values(tensor).into_iter().map(f64::from).sum()
 }
 
 /// An `f32` tensor of row-major values.

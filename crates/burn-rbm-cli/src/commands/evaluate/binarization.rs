@@ -1,0 +1,92 @@
+//! How the data that is measured comes to be zeros and ones, if it does.
+
+use std::fmt;
+
+use anyhow::Result;
+use burn_rbm::{ModelFile, Preprocessing};
+use serde::Serialize;
+
+use crate::data::Input;
+use crate::settings::Binarize;
+
+#[derive(clap::Args)]
+pub(super) struct BinarizeFlags {
+    /// Make the values 0 or 1: by a threshold, or by one draw [default: as in training]
+    #[arg(long)]
+    binarize: Option<Binarize>,
+    /// Values above this become 1; it implies --binarize threshold [default: 0.5]
+    #[arg(long, value_name = "X")]
+    threshold: Option<f64>,
+}
+
+impl BinarizeFlags {
+    pub(super) fn is_given(&self) -> bool {
+        self.binarize.is_some() || self.threshold.is_some()
+    }
+
+    /// The model with this binarization in place of its own.
+    pub(super) fn apply_to(&self, file: ModelFile) -> Result<ModelFile> {
+        let Some(binarize) = Binarize::implied(self.binarize, self.threshold)? else {
+            return Ok(file);
+        };
+        let stored = Binarization::threshold(file.preprocessing()).map(f64::from);
+        let step = binarize.step(self.threshold.or(stored));
+        let mut steps = file.preprocessing().to_vec();
+        steps.retain(|step| match step {
+            Preprocessing::Threshold { .. } | Preprocessing::Sample => false,
+            // As in training, a threshold of 1 or more is meant for the bytes themselves.
+            Preprocessing::ImageBytes => self.threshold.is_none_or(|at| at < 1.0),
+            _ => true,
+        });
+        steps.extend(step);
+        Ok(file.with_preprocessing(steps)?)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "method", rename_all = "kebab-case")]
+pub(super) enum Binarization {
+    /// The data is zeros and ones as it comes.
+    Given,
+    Threshold {
+        at: f32,
+    },
+    Sample {
+        seed: u64,
+    },
+    /// Values between the two are kept.
+    #[serde(rename = "none")]
+    Grey,
+}
+
+impl Binarization {
+    /// A model that was trained on draws is measured on one if `draws`, and else on their means.
+    pub(super) fn of(input: &Input, draws: bool, seed: u64) -> Self {
+        match Self::threshold(input.steps()) {
+            Some(at) => Self::Threshold { at },
+            None if input.is_binary() => Self::Given,
+            None if draws && input.steps().contains(&Preprocessing::Sample) => {
+                Self::Sample { seed }
+            }
+            None => Self::Grey,
+        }
+    }
+
+    pub(super) fn threshold(steps: &[Preprocessing]) -> Option<f32> {
+        steps.iter().find_map(|step| match step {
+            Preprocessing::Threshold { at } => Some(*at),
+            _ => None,
+        })
+    }
+}
+
+impl fmt::Display for Binarization {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Given => write!(formatter, "binary as given"),
+            Self::Threshold { at } => write!(formatter, "thresholded at {at}"),
+            Self::Sample { seed } => write!(formatter, "binarized by one draw (seed {seed})"),
+            Self::Grey => write!(formatter, "not binarized"),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The arguments, and the order of the work.
+
+use anyhow::Result;
+use burn_rbm::burn::tensor::Device;
+use burn_rbm::{Binarized, Examples, Labelled, Model};
+
+use super::binarization::{Binarization, BinarizeFlags};
+use super::likelihood::LikelihoodFlags;
+use super::report::Report;
+use crate::commands::model_and_data::ModelAndData;
+use crate::console::Console;
+use crate::data::{Origin, class_names};
+
+#[derive(clap::Args)]
+pub(crate) struct Evaluate {
+    /// Labels for DATA, to count a classifier's errors
+    #[arg(long, value_name = "DATA")]
+    labels: Option<Origin>,
+    /// The seed of the annealing, and of --binarize sample
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    binarize: BinarizeFlags,
+    #[command(flatten)]
+    inputs: ModelAndData,
+    #[command(flatten)]
+    likelihood: LikelihoodFlags,
+}
+
+impl Evaluate {
+    pub(crate) fn run(self, device: &Device, console: Console) -> Result<()> {
+        let estimator = self.likelihood.estimator(self.seed)?;
+        let stored = self.inputs.model(device)?;
+        let file = self.binarize.apply_to(stored.clone())?;
+        let (model, input) = (
+            file.model(),
+            self.inputs.data(&file, self.labels.as_ref(), console)?,
+        );
+
+        let binarization = Binarization::of(
+            &input,
+            self.binarize.is_given() || estimator.is_some(),
+            self.seed,
+        );
+        let drawn = Binarized::new(&input, model.input_layer(), self.seed)?;
+        let data: &dyn Examples = match binarization {
+            Binarization::Sample { .. } => &drawn,
+            _ => &input,
+        };
+        let likelihood = estimator.map(|estimator| {
+            if binarization == Binarization::Grey {
+                input.require_binary("choose --binarize threshold or --binarize sample")?;
+            }
+            // Rates from training are no fair baseline for data that is thresholded otherwise.
+            let alike = Binarization::threshold(stored.preprocessing())
+                == Binarization::threshold(file.preprocessing());
+            estimator.measure(model, file.base_rates().filter(|_| alike), data, console)
+        });
+        let class_error = match model {
+            Model::ClassRbm(model) if input.dataset().labels().is_some() => {
+                let classes = input.classes(&class_names(&file, model.classes()), console)?;
+                Some(model.error(Labelled::new(data, &classes)?)?)
+            }
+            _ => None,
+        };
+        let [visible, hidden] = model.dims();
+        console.result(&Report {
+            visible,
+            hidden,
+            keep_rate: model.rbm().keep_rate(),
+            preprocessing: input.steps().to_vec(),
+            binarization,
+            likelihood: likelihood.transpose()?,
+            figures: model.evaluate(data)?,
+            class_error,
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! What `rbm evaluate` prints.
+
+use std::fmt;
+
+use burn_rbm::{Annealing, Evaluation, Preprocessing};
+use serde::Serialize;
+
+use super::binarization::Binarization;
+use super::likelihood::{Figures, Rows};
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    pub(super) visible: usize,
+    pub(super) hidden: usize,
+    pub(super) keep_rate: f64,
+    pub(super) preprocessing: Vec<Preprocessing>,
+    pub(super) binarization: Binarization,
+    #[serde(flatten)]
+    pub(super) figures: Evaluation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) class_error: Option<f64>,
+    #[serde(flatten)]
+    pub(super) likelihood: Option<Figures>,
+}
+
+const NATS: &str = "nats a row";
+
+fn line(
+    formatter: &mut fmt::Formatter<'_>,
+    name: &str,
+    value: f64,
+    digits: usize,
+    rest: impl fmt::Display,
+) -> fmt::Result {
+    let line = format!("  {name:<30} {value:>10.digits$} {rest}");
+    writeln!(formatter, "{}", line.trim_end())
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            visible,
+            hidden,
+            figures,
+            ..
+        } = self;
+        write!(out, "a {visible} × {hidden} RBM on {} rows", figures.rows)?;
+        for step in &self.preprocessing {
+            match step {
+                Preprocessing::ImageBytes => write!(out, ", divided by 255")?,
+                Preprocessing::Divide { by } => write!(out, ", divided by {by}")?,
+                _ => {}
+            }
+        }
+        writeln!(out, ", {}", self.binarization)?;
+        if let Some(error) = self.class_error {
+            line(
+                out,
+                "classification error",
+                100.0 * error,
+                2,
+                "% of the rows",
+            )?;
+        }
+        line(
+            out,
+            "reconstruction cross-entropy",
+            figures.cross_entropy,
+            3,
+            NATS,
+        )?;
+        line(
+            out,
+            "squared reconstruction error",
+            figures.squared_error,
+            3,
+            "a row",
+        )?;
+        line(out, "free energy", figures.free_energy, 3, NATS)?;
+        line(
+            out,
+            "mean hidden probability",
+            figures.mean_activation,
+            3,
+            "",
+        )?;
+        line(
+            out,
+            "active hidden units",
+            figures.active_units,
+            1,
+            "a row (probability above 0.5)",
+        )?;
+        line(out, "dead hidden units", figures.dead_units as f64, 0, "")?;
+        line(
+            out,
+            "saturated hidden units",
+            figures.saturated_units as f64,
+            0,
+            "",
+        )?;
+        if let Some(likelihood) = &self.likelihood {
+            write!(out, "\n{likelihood}")?;
+            if self.keep_rate < 1.0 {
+                write!(
+                    out,
+                    "\nThe model was trained with dropout. These likelihoods are of the RBM with its\nunscaled weights and all {hidden} hidden units present, not of the thinned RBMs."
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Figures {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.annealing {
+            None => {
+                line(out, "log-likelihood, exact", self.log_likelihood, 3, NATS)?;
+            }
+            Some(annealing) => {
+                let within = |error: f64| format!("± {error:.3} {NATS}");
+                line(
+                    out,
+                    "log-likelihood, forward AIS",
+                    self.log_likelihood,
+                    3,
+                    within(annealing.standard_error),
+                )?;
+                line(
+                    out,
+                    "log-likelihood, reverse AIS",
+                    annealing.reverse_log_likelihood,
+                    3,
+                    within(annealing.reverse_standard_error),
+                )?;
+            }
+        }
+        let rows = match self.baseline_rows {
+            Rows::Training => "the training rows",
+            Rows::Evaluated => "these rows",
+        };
+        line(
+            out,
+            "independent columns",
+            self.baseline_log_likelihood,
+            3,
+            format_args!("{NATS} (fitted to {rows})"),
+        )?;
+        if let Some((mean, rows)) = self.pseudo_likelihood.zip(self.pseudo_likelihood_rows) {
+            line(
+                out,
+                "log pseudo-likelihood",
+                mean,
+                3,
+                format_args!("{NATS} (on {rows} rows)"),
+            )?;
+        }
+        let Some(Annealing {
+            temperatures,
+            chains,
+            standard_error,
+            effective_sample_size,
+            ..
+        }) = &self.annealing
+        else {
+            return line(out, "log Z", self.log_z, 3, "nats");
+        };
+        line(
+            out,
+            "log Z",
+            self.log_z,
+            3,
+            format_args!("± {standard_error:.3} nats (± is one standard error)"),
+        )?;
+        line(
+            out,
+            "effective sample size",
+            *effective_sample_size,
+            1,
+            format_args!("of {chains} chains, at {temperatures} temperatures"),
+        )
+    }
+}

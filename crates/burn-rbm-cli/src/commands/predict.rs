@@ -1,0 +1,107 @@
+//! `rbm predict`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use burn_rbm::burn::tensor::Device;
+use burn_rbm::{Examples, Labelled, Model};
+use burn_rbm_data::write_labels;
+use serde::Serialize;
+
+use super::apply::write_rows;
+use super::model_and_data::ModelAndData;
+use crate::console::Console;
+use crate::data::class_names;
+use crate::failure::wrong_call;
+use crate::files::{Written, require_extension};
+
+#[derive(clap::Args)]
+pub(crate) struct Predict {
+    /// The file for the labels: .csv, .txt or .npy
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Also write each class's probability, a column a class, to this .csv or .npy file
+    #[arg(long, value_name = "FILE")]
+    probabilities: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: ModelAndData,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    labels: Written,
+    probabilities: Option<String>,
+    /// In the order of the probabilities' columns.
+    classes: Vec<String>,
+    /// If the data has labels.
+    error: Option<f64>,
+}
+
+impl Predict {
+    pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
+        require_extension("--out", &self.out, &["csv", "txt", "npy"])?;
+        self.inputs.protect_from(&self.out)?;
+        if let Some(path) = &self.probabilities {
+            require_extension("--probabilities", path, &["csv", "npy"])?;
+            self.inputs.protect_from(path)?;
+            if std::path::absolute(path)? == std::path::absolute(&self.out)? {
+                return Err(wrong_call!("--out and --probabilities must be two files"));
+            }
+        }
+        let file = self.inputs.model(device)?;
+        let Model::ClassRbm(model) = file.model() else {
+            bail!(
+                "the model is no classifier; train one with --classifier, or judge this one's features with `rbm probe`"
+            );
+        };
+        let input = self.inputs.data(&file, None, console)?;
+        let (classes, predicted) = (class_names(&file, model.classes()), model.predict(&input)?);
+
+        if let Some(path) = &self.probabilities {
+            write_rows(path, &classes, &input, file.model(), |rows| {
+                model.class_probs(rows)
+            })?;
+        }
+        let labels: Vec<&str> = predicted.iter().map(|&class| &*classes[class]).collect();
+        let name = file.label_column().unwrap_or("label");
+        write_labels(&self.out, name, &labels, input.dataset().ids())?;
+
+        let given = (input.dataset().labels())
+            .map(|_| input.classes(&classes, console))
+            .transpose()?;
+        let error = (given
+            .as_deref()
+            .map(|given| Labelled::new(&input, given))
+            .transpose()?)
+        .map(|given| given.error(&predicted));
+        console.result(&Report {
+            labels: Written::new(&self.out, format!("{} labels", input.dims()[0])),
+            probabilities: self.probabilities.map(|path| path.display().to_string()),
+            classes,
+            error,
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.labels)?;
+        if let Some(path) = &self.probabilities {
+            write!(
+                formatter,
+                ", and the probabilities of {} classes to {path}",
+                self.classes.len()
+            )?;
+        }
+        if let Some(error) = self.error {
+            write!(
+                formatter,
+                "\n{:.2}% differ from the data's own labels",
+                100.0 * error
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,56 @@
+//! A model's input variables, as the columns of a file.
+
+use burn_rbm::{ModelFile, Units, VisibleLayer};
+use burn_rbm_data::{Dataset, KnownColumn};
+
+/// A binary unit for each column, or a group for each that has levels.
+pub(super) fn layer_of(dataset: &Dataset) -> VisibleLayer {
+    (0..dataset.matrix().columns()).fold(VisibleLayer::default(), |layer, column| {
+        match dataset.levels(column) {
+            Some(levels) => layer.then(Units::Categorical, levels.len()),
+            None => layer.then(Units::Bernoulli, 1),
+        }
+    })
+}
+
+/// Each variable's levels. Those that the file does not name are numbered from 0.
+fn levels(file: &ModelFile) -> impl Iterator<Item = Option<Vec<String>>> {
+    let mut stored = file.levels().into_iter().flatten().cloned();
+    (file.model().input_layer().variables()).map(move |(units, span)| {
+        let numbered = || (0..span.len()).map(|level| level.to_string()).collect();
+        (units == Units::Categorical).then(|| stored.next().unwrap_or_else(numbered))
+    })
+}
+
+/// What a reader must know to code a file for this model: nothing, if it has no categories.
+pub(super) fn known_columns(file: &ModelFile) -> Vec<KnownColumn> {
+    if levels(file).all(|levels| levels.is_none()) {
+        return Vec::new();
+    }
+    let name = |column: usize| file.column_names().map(|names| names[column].clone());
+    (levels(file).enumerate())
+        .map(|(column, levels)| KnownColumn::new(name(column), levels))
+        .collect()
+}
+
+/// A name for each input unit: `column`, or `column=level`.
+pub(crate) fn unit_names(file: &ModelFile) -> Vec<String> {
+    let units = |(column, levels): (usize, Option<Vec<String>>)| {
+        let name = (file.column_names())
+            .map_or_else(|| format!("v{column}"), |names| names[column].clone());
+        match levels {
+            Some(levels) => levels
+                .iter()
+                .map(|level| format!("{name}={level}"))
+                .collect(),
+            None => vec![name],
+        }
+    };
+    levels(file).enumerate().flat_map(units).collect()
+}
+
+/// A classifier's labels. Those that the file does not name are numbered from 0.
+pub(crate) fn class_names(file: &ModelFile, classes: usize) -> Vec<String> {
+    let numbered = || (0..classes).map(|class| class.to_string()).collect();
+    file.label_names().map_or_else(numbered, <[_]>::to_vec)
+}

@@ -1,0 +1,114 @@
+//! The model that a run starts from.
+
+use anyhow::{Result, bail};
+use burn_rbm::burn::tensor::Device;
+use burn_rbm::{ClassRbm, Labelled, Model, ModelFile, PixelOrder, Preprocessing};
+
+use super::Classes;
+use crate::data::{Input, takes_big_values};
+use crate::failure::wrong_call;
+use crate::settings::Settings;
+
+/// More than this is a column of measurements or of names, taken for labels by mistake.
+const MOST_CLASSES: usize = 10_000;
+
+/// A model with random weights for the data's columns.
+pub(super) fn fresh(settings: &Settings, train: &Input, device: &Device) -> Result<ModelFile> {
+    let config = settings.model(train.layer().clone());
+    let model: Model = match settings.objective() {
+        Some(_) => config.init_classifier(class_count(train)?, device)?.into(),
+        None => config.init(device)?.into(),
+    };
+    Ok(ModelFile::new(model).with_preprocessing(settings.preprocessing())?)
+}
+
+/// The model of `--init`, with the preprocessing of this run. An RBM may become a classifier.
+pub(super) fn continued(
+    mut file: ModelFile,
+    settings: &Settings,
+    train: &Input,
+) -> Result<ModelFile> {
+    let [_, hidden] = file.model().dims();
+    if hidden != settings.hidden {
+        return Err(wrong_call!(
+            "--hidden is {}, but the model of --init has {hidden} hidden units",
+            settings.hidden
+        ));
+    }
+    match (file.model().clone(), settings.objective()) {
+        (Model::Rbm(rbm), Some(_)) => {
+            let model = ClassRbm::from_rbm(&rbm, class_count(train)?)?;
+            file = (file.with_label_names(train.label_names().unwrap_or_default())?)
+                .with_model(model)?;
+        }
+        (Model::ClassRbm(_), None) => {
+            return Err(wrong_call!(
+                "--classifier is none, but the model of --init is a classifier"
+            ));
+        }
+        _ => {}
+    }
+    let mut steps = settings.preprocessing();
+    if !takes_big_values(&steps) && file.preprocessing().contains(&Preprocessing::ImageBytes) {
+        steps.insert(0, Preprocessing::ImageBytes);
+    }
+    Ok(file.with_preprocessing(steps)?)
+}
+
+fn class_count(train: &Input) -> Result<usize> {
+    let name = train.name();
+    match train.label_names().as_deref() {
+        None => Err(wrong_call!(
+            "--classifier needs labels, and {name} has none; give --labels or --label-column"
+        )),
+        Some([only]) => {
+            bail!("every row of {name} has the label {only:?}, and a classifier needs two classes")
+        }
+        Some(names) if names.len() > MOST_CLASSES => bail!(
+            "{name} has {} different labels, and a classifier takes at most {MOST_CLASSES}; are they measurements or IDs?",
+            names.len()
+        ),
+        Some(names) => Ok(names.len()),
+    }
+}
+
+/// Records in the model what it needs to treat new data like `train`.
+pub(super) fn described(file: ModelFile, train: &Input) -> Result<ModelFile> {
+    let (mut file, dataset) = (
+        file.with_preprocessing(train.steps().to_vec())?,
+        train.dataset(),
+    );
+    if let Some(names) = dataset.column_names() {
+        file = file.with_column_names(names.to_vec())?;
+    }
+    let levels = (0..dataset.matrix().columns()).filter_map(|column| dataset.levels(column));
+    let levels: Vec<_> = levels.map(<[_]>::to_vec).collect();
+    if !levels.is_empty() {
+        file = file.with_levels(levels)?;
+    } else if let Some(shape) = dataset.image_shape() {
+        file = file
+            .with_image_shape(shape)?
+            .with_pixel_order(match dataset.pixel_order() {
+                burn_rbm_data::PixelOrder::ByColumn => PixelOrder::ByColumn,
+                _ => PixelOrder::ByRow,
+            });
+    }
+    if let Some(name) = dataset.label_column() {
+        file = file.with_label_column(name.to_owned());
+    }
+    Ok(file)
+}
+
+/// A new model with visible biases that give each unit its mean.
+pub(super) fn with_base_rates(
+    model: Model,
+    train: &Input,
+    classes: Option<&Classes>,
+) -> Result<Model> {
+    Ok(match (model, classes) {
+        (Model::ClassRbm(model), Some(classes)) => model
+            .with_base_rates(Labelled::new(train, &classes.train)?)?
+            .into(),
+        (model, _) => model.rbm().clone().with_base_rates(train)?.into(),
+    })
+}

@@ -1,0 +1,82 @@
+//! The trainer that the settings describe.
+
+use anyhow::Result;
+use burn_rbm::regularizer::WarmUp;
+use burn_rbm::{EarlyStopping, Inputs, Measure, Objective, Trainer, TrainerConfig};
+
+use super::Settings;
+use super::choices::{Binarize, Classifier, StopOn};
+use super::penalty::Options;
+use super::resolved::{DEFAULT_GENERATIVE_WEIGHT, DEFAULT_SPARSITY_TARGET};
+
+impl Settings {
+    /// `None` unless the model is a classifier.
+    pub(crate) fn objective(&self) -> Option<Objective> {
+        let weight = self.generative_weight.unwrap_or(DEFAULT_GENERATIVE_WEIGHT);
+        match self.classifier {
+            Classifier::None => None,
+            Classifier::Generative => Some(Objective::Generative),
+            Classifier::Discriminative => Some(Objective::Discriminative),
+            Classifier::Hybrid => Some(Objective::Hybrid(weight)),
+        }
+    }
+
+    /// The measure that the run reports.
+    pub(crate) fn measure(&self) -> Measure {
+        match (self.stop_on, self.classifier) {
+            (StopOn::None, Classifier::None) | (StopOn::Reconstruction, _) => Measure::CrossEntropy,
+            (StopOn::None | StopOn::Error, _) => Measure::ClassError,
+            (StopOn::SquaredError, _) => Measure::SquaredError,
+            (StopOn::Likelihood, Classifier::None | Classifier::Generative) => {
+                Measure::LogLikelihood
+            }
+            (StopOn::Likelihood, _) => Measure::ClassLogLikelihood,
+        }
+    }
+
+    pub(crate) fn inputs(&self) -> Inputs {
+        match self.binarize {
+            Binarize::Sample => Inputs::Sampled,
+            Binarize::None | Binarize::Threshold => Inputs::Given,
+        }
+    }
+
+    /// The trainer for a data set of so many `rows`, which say how many steps an epoch has.
+    pub(crate) fn trainer<'a>(&self, rows: usize) -> Result<Trainer<'a>> {
+        let patience = self.patience.filter(|_| self.stop_on != StopOn::None);
+        let mut trainer = TrainerConfig::new()
+            .with_sampler(self.sampler.into())
+            .with_gibbs_steps(self.gibbs_steps)
+            .with_epochs(self.epochs)
+            .with_batch_size(self.batch_size)
+            .with_learning_rate(self.learning_rate)
+            .with_schedule(self.schedule.into())
+            .with_momentum(self.momentum)
+            .with_dropout(self.dropout)
+            .with_dropconnect(self.dropconnect)
+            .with_max_norm(Some(self.max_norm).filter(|&limit| limit != 0.0))
+            .with_inputs(self.inputs())
+            .with_measure(self.measure())
+            .with_early_stopping(patience.map(EarlyStopping::new))
+            .with_seed(self.seed)
+            .init()?;
+        let options = Options {
+            sparsity_target: self.sparsity_target.unwrap_or(DEFAULT_SPARSITY_TARGET),
+        };
+        for penalty in &self.regularizer {
+            let ramp = self
+                .warm_up
+                .iter()
+                .find(|ramp| ramp.name() == penalty.name());
+            let steps = ramp.map(|ramp| ramp.steps(rows.div_ceil(self.batch_size)));
+            trainer = match (penalty.init(options)?, steps) {
+                (Some(regularizer), Some(steps)) => {
+                    trainer.with_regularizer(WarmUp::new(regularizer, steps)?)
+                }
+                (Some(regularizer), None) => trainer.with_regularizer(regularizer),
+                (None, _) => trainer,
+            };
+        }
+        Ok(trainer)
+    }
+}

@@ -1,0 +1,59 @@
+//! The exact posterior over the classes.
+
+use std::slice;
+
+use burn::Tensor;
+
+use crate::model::Machine;
+use crate::primitives::Primitives;
+
+/// The label group's rows `U` of the weights, and its biases `d`.
+///
+/// With `Z = XW` from the inputs alone, `ln p(y | x)` is `dᵧ + Σⱼ softplus(Z + Uᵧ + c)ⱼ` less a
+/// term that all classes share. That sum is the class's *score*.
+pub(crate) struct Head<M> {
+    pub(super) weight: M,
+    pub(super) bias: M,
+}
+
+impl<M: Clone> Head<M> {
+    /// `[rows, classes]`.
+    pub(super) fn scores<P: Primitives<Matrix = M>>(
+        &self,
+        machine: &Machine<P>,
+        projection: &M,
+    ) -> M {
+        (machine.ops).pair_softplus_sums(projection, &self.weight, &machine.parameters.hidden_bias)
+    }
+
+    /// `p(y | x)`.
+    pub(super) fn probs<P: Primitives<Matrix = M>>(&self, ops: &P, scores: M) -> M {
+        let classes = 0..ops.dims(&scores)[1];
+        ops.grouped_means(scores, &self.bias, slice::from_ref(&classes))
+    }
+
+    /// `ln p(y | x)`.
+    pub(super) fn log_probs<P: Primitives<Matrix = M>>(&self, ops: &P, scores: &M) -> Tensor<2> {
+        burn::tensor::activation::log_softmax(ops.unload(scores) + ops.unload(&self.bias), 1)
+    }
+
+    /// `−ln Σᵧ Σₕ exp(−E(x, y, h))`, and `p(h = 1 | x)`. The `machine` has the inputs' units alone.
+    pub(crate) fn infer<P: Primitives<Matrix = M>>(
+        &self,
+        machine: &Machine<P>,
+        inputs: &M,
+    ) -> (Tensor<1>, M) {
+        let Machine {
+            ops, parameters, ..
+        } = machine;
+        let projection = machine.up(inputs);
+        let scores = self.scores(machine, &projection);
+        let classes = 0..ops.dims(&scores)[1];
+        let free_energy = -ops.row_dots(inputs, &parameters.visible_bias)
+            - ops.grouped_log_sums(&scores, &self.bias, slice::from_ref(&classes));
+        let probs = self.probs(ops, scores);
+        let [hidden, _] =
+            ops.pair_logistic_sums(&projection, &self.weight, &parameters.hidden_bias, &probs);
+        (free_energy, hidden)
+    }
+}

@@ -1,0 +1,57 @@
+//! What a measurement of the likelihood finds.
+
+use serde::Serialize;
+
+/// The two directions disagree when they are this many nats apart, whatever their errors.
+const FAR: f64 = 1.0;
+/// They also do when they are this many standard errors apart, unless that is a mere `NEAR` nats.
+const FAR_IN_ERRORS: f64 = 4.0;
+const NEAR: f64 = 0.1;
+
+/// A model's log-likelihood on a data set. Likelihoods are means, in nats a row.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Likelihood {
+    /// `ln Z`: exact, or by forward annealing.
+    pub log_z: f64,
+    /// The mean of `−F(v) − ln Z`.
+    pub log_likelihood: f64,
+    /// The log-likelihood of the same rows under the [`BaseRates`](crate::BaseRates).
+    pub baseline: f64,
+    /// How far to trust an estimate. It is `None` if the figures are exact.
+    pub annealing: Option<Annealing>,
+}
+
+/// The evidence on an estimated [`Likelihood`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Annealing {
+    /// The steps from the base rates to the model.
+    pub temperatures: usize,
+    /// The chains in each direction.
+    pub chains: usize,
+    /// The standard error of `log_z`, and so of `log_likelihood`. It cannot tell of modes that no
+    /// chain found; the reverse estimate can.
+    pub standard_error: f64,
+    /// How many of the forward chains count, from 1 to all of them.
+    pub effective_sample_size: f64,
+    /// The log-likelihood by annealing backwards from the data. It tends to be too low, as the
+    /// forward one tends to be too high.
+    pub reverse_log_likelihood: f64,
+    /// Its standard error.
+    pub reverse_standard_error: f64,
+}
+
+impl Likelihood {
+    /// Whether the forward and the reverse estimate are too far apart to trust either: by a nat,
+    /// or by four standard errors and a tenth of a nat. More temperatures bring them together.
+    pub fn directions_disagree(&self) -> bool {
+        self.annealing.as_ref().is_some_and(|annealing| {
+            let gap = (self.log_likelihood - annealing.reverse_log_likelihood).abs();
+            let error = annealing
+                .standard_error
+                .hypot(annealing.reverse_standard_error);
+            gap > (FAR_IN_ERRORS * error).clamp(NEAR, FAR)
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! The pseudo-likelihood, which needs no `Z`.
+
+use serde::Serialize;
+
+use super::log_sum_exp;
+use crate::examples::{fetch, tensor, values};
+use crate::model::{Machine, Values};
+use crate::primitives::{Primitives, with_primitives};
+use crate::random::Stream;
+use crate::{Examples, Generator, Rbm, Result, Units};
+
+/// A row costs a pass over the weights. These many weights in all take a few seconds.
+const MOST_WORK: usize = 1 << 32;
+const FEWEST_ROWS: usize = 100;
+
+/// See [`Rbm::pseudo_likelihood`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PseudoLikelihood {
+    /// The mean of `Σᵢ ln p(vᵢ | the other variables)`, in nats a row.
+    pub mean: f64,
+    /// The rows that it is the mean of.
+    pub rows: usize,
+}
+
+impl Rbm {
+    /// How well each variable is predicted from the others. `data` must hold only zeros and ones.
+    ///
+    /// It is exact for each row. Of more than 2³² ÷ (the number of weights) rows, which is 10,956
+    /// for 784 × 500, a fixed random sample of that size is taken, but at least 100.
+    pub fn pseudo_likelihood(&self, data: &dyn Examples) -> Result<PseudoLikelihood> {
+        let (device, [visible, hidden]) = (self.device().without_autodiff(), self.dims());
+        self.visible_layer().check(data, Values::States, &device)?;
+        let mut rows = Generator::stream(0, Stream::Rows).permutation(data.dims()[0]);
+        rows.truncate((MOST_WORK / (visible * hidden)).max(FEWEST_ROWS));
+        let sum = with_primitives!(&device, |ops| sum(&self.machine(ops), data, &rows))?;
+        Ok(PseudoLikelihood {
+            mean: sum / rows.len() as f64,
+            rows: rows.len(),
+        })
+    }
+}
+
+fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize]) -> Result<f64> {
+    let (ops, [width, hidden]) = (&machine.ops, machine.dims());
+    let [weights, biases, _] = machine.tensors().map(values).into_array();
+    let weights: Vec<&[f32]> = weights.chunks_exact(hidden).collect();
+    let mut sum = 0.0;
+    for batch in rows.chunks(64) {
+        let batch = fetch(data, batch, ops.device())?;
+        let inputs = ops.unload(&machine.up(&ops.load(batch.clone())))
+            + ops.unload(&machine.parameters.hidden_bias);
+        for (index, row) in values(batch).chunks_exact(width).enumerate() {
+            // Each unit stands for a neighbour of the row: that with the unit flipped, or chosen in
+            // its group. These are the changes in the hidden units' inputs, and in `bᵀv`.
+            let mut changes = Vec::with_capacity(width * hidden);
+            let mut own = Vec::with_capacity(width);
+            for (units, span) in machine.layer.variables() {
+                let on = span.clone().find(|&unit| row[unit] == 1.0);
+                for unit in span {
+                    let gained = (units == Units::Categorical || on.is_none()).then_some(unit);
+                    match (gained, on) {
+                        (Some(new), Some(old)) => changes.extend(
+                            weights[new]
+                                .iter()
+                                .zip(weights[old])
+                                .map(|(new, old)| new - old),
+                        ),
+                        (None, Some(old)) => changes.extend(weights[old].iter().map(|old| -old)),
+                        (_, None) => changes.extend_from_slice(weights[unit]),
+                    }
+                    let [gain, loss] =
+                        [gained, on].map(|unit| unit.map_or(0.0, |unit| biases[unit]));
+                    own.push(f64::from(gain - loss));
+                }
+            }
+            let inputs = ops.load(inputs.clone().narrow(0, index, 1));
+            let changes = ops.load(tensor(changes, [width, hidden], ops.device()));
+            let itself = f64::from(values(ops.softplus_sums(&ops.zeros([1, hidden]), &inputs))[0]);
+            let neighbours = values(ops.softplus_sums(&changes, &inputs))
+                .into_iter()
+                .zip(own);
+            // ln p(neighbour) − ln p(row).
+            let odds: Vec<f64> = neighbours
+                .map(|(log, own)| f64::from(log) - itself + own)
+                .collect();
+            for (units, span) in machine.layer.variables() {
+                sum -= match units {
+                    Units::Bernoulli => log_sum_exp(&[0.0, odds[span.start]]),
+                    Units::Categorical => log_sum_exp(&odds[span]),
+                };
+            }
+        }
+    }
+    Ok(sum)
+}

@@ -1,0 +1,71 @@
+//! A `ln Z` that is cheap enough to find after every epoch.
+
+use burn::Tensor;
+
+use super::annealing::Path;
+use super::enumeration::{self, Cost};
+use super::statistics::mean;
+use crate::examples::fetch;
+use crate::model::Machine;
+use crate::primitives::Primitives;
+use crate::random::Stream;
+use crate::{BaseRates, Examples, Generator, Rbm, Result};
+
+/// The sum is exact up to 2³⁰ units' inputs: 20 hidden units on MNIST, in about half a second.
+const EXACT_WORK_BITS: f64 = 30.0;
+const TEMPERATURES: usize = 2000;
+const CHAINS: usize = 64;
+
+pub(crate) enum Tracker {
+    Exact,
+    /// Reverse annealing, whose bound falls as a model gets harder to anneal. A forward estimate
+    /// would rise instead, and keep a run going when it should stop.
+    Annealed {
+        rates: BaseRates,
+        start: Box<Tensor<2>>,
+        /// Every epoch replays the same numbers.
+        generator: Generator,
+    },
+}
+
+impl Tracker {
+    pub(crate) fn is_exact(rbm: &Rbm) -> bool {
+        Cost::new(rbm.visible_layer(), rbm.dims()[1]).work_bits <= EXACT_WORK_BITS
+    }
+
+    /// Annealing runs between the rates of `train` and some rows of `held_out`.
+    pub(crate) fn new(
+        rbm: &Rbm,
+        train: &dyn Examples,
+        held_out: &dyn Examples,
+        seed: u64,
+    ) -> Result<Self> {
+        if Self::is_exact(rbm) {
+            return Ok(Self::Exact);
+        }
+        let order = Generator::stream(seed, Stream::Rows).permutation(held_out.dims()[0]);
+        let rows: Vec<usize> = order.into_iter().cycle().take(CHAINS).collect();
+        Ok(Self::Annealed {
+            rates: rbm.base_rates(train)?,
+            start: Box::new(fetch(held_out, &rows, &rbm.device().without_autodiff())?),
+            generator: Generator::stream(seed, Stream::Annealing),
+        })
+    }
+
+    pub(crate) fn log_z<P: Primitives>(&self, machine: &Machine<P>) -> f64 {
+        match self {
+            Self::Exact => enumeration::log_z(machine, &mut |_| {}),
+            Self::Annealed {
+                rates,
+                start,
+                generator,
+            } => {
+                let (path, start) = (
+                    Path::new(machine, rates, TEMPERATURES),
+                    machine.ops.load(Tensor::clone(start)),
+                );
+                mean(&path.reverse(&start, &mut generator.clone(), &mut |_| {})).value
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Refusing data that a model's units cannot take.
+
+use burn::Tensor;
+use burn::tensor::Device;
+
+use super::VisibleLayer;
+use crate::error::require_size;
+use crate::examples::{chunks, values};
+use crate::{Error, Examples, Result};
+
+/// How far from 1 the probabilities of a group's levels may sum.
+const SUM_TOLERANCE: f32 = 1e-3;
+
+/// What a row must hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Values {
+    /// States, or their probabilities.
+    Means,
+    /// States alone, as a likelihood needs.
+    States,
+}
+
+impl VisibleLayer {
+    pub(crate) fn check(&self, data: &dyn Examples, wanted: Values, device: &Device) -> Result<()> {
+        (self.checked_chunks(data, wanted, 0, device)?).try_for_each(|chunk| chunk.map(drop))
+    }
+
+    /// [`chunks`] that have each been checked, for work that needs only one pass.
+    pub(crate) fn checked_chunks<'a>(
+        &'a self,
+        data: &'a dyn Examples,
+        wanted: Values,
+        width: usize,
+        device: &Device,
+    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+        require_size("columns", self.width(), data.dims()[1])?;
+        let mut first_row = 0;
+        let chunks = chunks(data, width, &device.clone().without_autodiff())?;
+        Ok(chunks.map(move |chunk| {
+            let chunk = chunk?;
+            self.check_values(&values(chunk.clone()), wanted, first_row)?;
+            first_row += chunk.dims()[0];
+            Ok(chunk)
+        }))
+    }
+
+    /// Whether one row holds probabilities.
+    pub(crate) fn takes(&self, row: &[f32]) -> bool {
+        self.check_values(row, Values::Means, 0).is_ok()
+    }
+
+    fn check_values(&self, values: &[f32], wanted: Values, first_row: usize) -> Result<()> {
+        let locate = |index: usize| {
+            (
+                first_row + index / self.width(),
+                index % self.width(),
+                values[index],
+            )
+        };
+        if let Some(index) = first_without(values, |value| (0.0..=1.0).contains(&value)) {
+            let (row, column, value) = locate(index);
+            return Err(Error::OutOfRange { row, column, value });
+        }
+        if wanted == Values::States
+            && let Some(index) = first_without(values, |value| value == 0.0 || value == 1.0)
+        {
+            let (row, column, value) = locate(index);
+            return Err(Error::NotBinary { row, column, value });
+        }
+        for (row, values) in values.chunks_exact(self.width()).enumerate() {
+            for group in self.groups() {
+                let sum: f32 = values[group.clone()].iter().sum();
+                if (sum - 1.0).abs() > SUM_TOLERANCE {
+                    let (row, columns) = (first_row + row, group.clone());
+                    return Err(Error::NotOneHot { row, columns, sum });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn first_without(values: &[f32], property: impl Fn(f32) -> bool) -> Option<usize> {
+    // The first pass has no early exit, so that it vectorizes.
+    if values
+        .iter()
+        .fold(true, |all, &value| all & property(value))
+    {
+        return None;
+    }
+    values.iter().position(|&value| !property(value))
+}

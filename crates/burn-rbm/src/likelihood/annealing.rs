@@ -10,6 +10,8 @@ use std::f64::consts::LN_2;
 
 use burn::Tensor;
 
+use super::ladder::{Ladder, STRETCHES};
+use super::statistics::mean;
 use crate::examples::values;
 use crate::model::Machine;
 use crate::primitives::Primitives;
@@ -18,13 +20,41 @@ use crate::{BaseRates, Generator};
 /// The rises are read from the device, and added up in `f64`, this many steps at a time.
 const STEPS_PER_READ: usize = 64;
 
+/// The trial runs that space the ladder are this many times shorter than it.
+const TRIALS: [usize; 2] = [20, 10];
+
 pub(super) struct Path<'a, P: Primitives> {
     machine: &'a Machine<P>,
     base: P::Matrix,
     /// `b − a`.
     shift: P::Matrix,
     base_log_z: f64,
-    temperatures: usize,
+    ladder: Ladder,
+}
+
+/// Each chain's rise of `ln f` over each stretch of the ladder.
+pub(super) struct Rises {
+    base_log_z: f64,
+    stretches: [Vec<f64>; STRETCHES],
+}
+
+impl Rises {
+    /// Each chain's estimate of `ln Z`.
+    pub(super) fn log_zs(&self) -> Vec<f64> {
+        let total = |chain| {
+            self.stretches
+                .iter()
+                .map(|rises: &Vec<f64>| rises[chain])
+                .sum::<f64>()
+        };
+        (0..self.stretches[0].len())
+            .map(|chain| self.base_log_z + total(chain))
+            .collect()
+    }
+
+    fn variance(&self, stretch: usize) -> f64 {
+        mean(&self.stretches[stretch]).error.powi(2)
+    }
 }
 
 impl<'a, P: Primitives> Path<'a, P> {
@@ -36,48 +66,71 @@ impl<'a, P: Primitives> Path<'a, P> {
             base_log_z: rates.log_z() + machine.dims()[1] as f64 * LN_2,
             machine,
             base,
-            temperatures,
+            ladder: Ladder::even(temperatures),
         }
     }
 
-    /// Each chain's estimate of `ln Z`. The mean of their exponentials is unbiased.
+    /// Moves the temperatures to where trial runs in both directions find them needed. The trials
+    /// then count for nothing, so the estimates stay unbiased.
+    pub(super) fn space(
+        &mut self,
+        start: &P::Matrix,
+        generator: &mut Generator,
+        progress: &mut dyn FnMut(f64),
+    ) {
+        let (steps, chains) = (self.ladder.steps(), self.machine.ops.dims(start)[0]);
+        for (trial, share) in TRIALS.into_iter().enumerate() {
+            let trial_steps = steps / share / STRETCHES * STRETCHES;
+            if trial_steps == 0 {
+                continue;
+            }
+            self.ladder = self.ladder.clone().with_steps(trial_steps);
+            let mut part = |part: usize, done: f64| {
+                progress(((2 * trial + part) as f64 + done) / (2 * TRIALS.len()) as f64)
+            };
+            let forward = self.forward(chains, generator, &mut |done| part(0, done));
+            let reverse = self.reverse(start, generator, &mut |done| part(1, done));
+            let variances = std::array::from_fn(|stretch| {
+                forward.variance(stretch) + reverse.variance(stretch)
+            });
+            self.ladder = self.ladder.respaced(variances).with_steps(steps);
+        }
+    }
+
+    /// From the base rates up. The mean of the exponentials of the chains' estimates is unbiased.
     pub(super) fn forward(
         &self,
         chains: usize,
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
-    ) -> Vec<f64> {
+    ) -> Rises {
         let Machine { ops, layer, .. } = self.machine;
         let means = layer.means(ops, ops.zeros([chains, layer.width()]), &self.base);
         let mut visible = layer.draw(ops, &means, generator.noise());
-        let rises = (1..=self.temperatures).map(|step| {
+        let rises = (1..=self.ladder.steps()).map(|step| {
             let projection = self.machine.up(&visible);
             let rise = self.rise(&visible, &projection, step);
             visible = self.transition(projection, step, generator);
-            rise
+            (step, rise)
         });
         self.add_up(chains, rises, progress)
     }
 
-    /// An estimate of `ln Z` from each row of `start`. The row's `−F` less that estimate is a
-    /// stochastic lower bound on its log-probability under the forward process.
+    /// From each row of `start` down. The row's `−F` less its chain's estimate is a stochastic
+    /// lower bound on its log-probability under the forward process.
     pub(super) fn reverse(
         &self,
         start: &P::Matrix,
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
-    ) -> Vec<f64> {
+    ) -> Rises {
         let mut projection = self.machine.up(start);
-        let rises = (1..=self.temperatures).rev().map(|step| {
+        let rises = (1..=self.ladder.steps()).rev().map(|step| {
             let visible = self.transition(projection.clone(), step, generator);
             projection = self.machine.up(&visible);
-            self.rise(&visible, &projection, step)
+            (step, self.rise(&visible, &projection, step))
         });
         self.add_up(self.machine.ops.dims(start)[0], rises, progress)
-    }
-
-    fn beta(&self, step: usize) -> f32 {
-        (step as f64 / self.temperatures as f64) as f32
     }
 
     /// `ln f` at temperature `step` less `ln f` at the one before.
@@ -85,7 +138,7 @@ impl<'a, P: Primitives> Path<'a, P> {
         let Machine {
             ops, parameters, ..
         } = self.machine;
-        let [from, to] = [step - 1, step].map(|step| self.beta(step));
+        let [from, to] = [step - 1, step].map(|step| self.ladder.beta(step));
         ops.row_dots(visible, &self.shift) * (to - from)
             + ops.softplus_gains(projection, &parameters.hidden_bias, [from, to])
     }
@@ -105,7 +158,7 @@ impl<'a, P: Primitives> Path<'a, P> {
                 ..
             },
             beta,
-        ) = (self.machine, self.beta(step));
+        ) = (self.machine, self.ladder.beta(step));
         let hidden_bias = ops.scale(parameters.hidden_bias.clone(), beta);
         let probs = ops.logistic(ops.scale(projection, beta), &hidden_bias);
         let inputs = self.machine.down(&ops.bernoulli(&probs, generator.noise()));
@@ -117,19 +170,28 @@ impl<'a, P: Primitives> Path<'a, P> {
     fn add_up(
         &self,
         chains: usize,
-        mut rises: impl Iterator<Item = Tensor<1>>,
+        mut rises: impl Iterator<Item = (usize, Tensor<1>)>,
         progress: &mut dyn FnMut(f64),
-    ) -> Vec<f64> {
-        let mut sums = vec![self.base_log_z; chains];
-        for done in (0..self.temperatures).step_by(STEPS_PER_READ) {
-            let block = Tensor::cat(rises.by_ref().take(STEPS_PER_READ).collect(), 0);
-            for step in values(block).chunks_exact(chains) {
-                for (sum, &rise) in sums.iter_mut().zip(step) {
+    ) -> Rises {
+        let (mut stretches, total) = (
+            std::array::from_fn(|_| vec![0.0; chains]),
+            self.ladder.steps(),
+        );
+        for done in (0..total).step_by(STEPS_PER_READ) {
+            let (steps, block): (Vec<_>, _) = rises.by_ref().take(STEPS_PER_READ).unzip();
+            for (step, rises) in steps
+                .into_iter()
+                .zip(values(Tensor::cat(block, 0)).chunks_exact(chains))
+            {
+                for (sum, &rise) in stretches[self.ladder.stretch(step)].iter_mut().zip(rises) {
                     *sum += f64::from(rise);
                 }
             }
-            progress(((done + STEPS_PER_READ) as f64 / self.temperatures as f64).min(1.0));
+            progress(((done + STEPS_PER_READ) as f64 / total as f64).min(1.0));
         }
-        sums
+        Rises {
+            base_log_z: self.base_log_z,
+            stretches,
+        }
     }
 }

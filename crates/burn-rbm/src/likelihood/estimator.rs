@@ -44,7 +44,7 @@ pub struct LikelihoodConfig {
     /// How `ln Z` is found.
     #[config(default = "Method::Auto")]
     method: Method,
-    /// The steps of annealing, evenly spaced in inverse temperature.
+    /// The steps of annealing. Trial runs, which add 15% to the time, decide how they are spaced.
     #[config(default = 20_000)]
     temperatures: usize,
     /// The chains in each direction. The reverse ones start at rows that are chosen at random.
@@ -217,18 +217,20 @@ impl<'a> LikelihoodEstimator<'a> {
                 ..
             },
         ) = (&machine.ops, self.config.clone());
-        let (path, generator) = (
-            Path::new(machine, rates, temperatures),
-            &mut Generator::stream(seed, Stream::Annealing),
-        );
-        let weights = path.forward(chains, generator, &mut |done| (self.callback)(done / 2.0));
+        let generator = &mut Generator::stream(seed, Stream::Annealing);
         let start = machine.layer.draw(ops, &ops.load(start), generator.noise());
+        let mut path = Path::new(machine, rates, temperatures);
+        let mut report = |from: f64, to: f64, done: f64| (self.callback)(from + done * (to - from));
+        path.space(&start, generator, &mut |done| report(0.0, 0.14, done));
+        let weights = path
+            .forward(chains, generator, &mut |done| report(0.14, 0.57, done))
+            .log_zs();
+        let reverse = path
+            .reverse(&start, generator, &mut |done| report(0.57, 1.0, done))
+            .log_zs();
         // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the
         // rows' log-likelihoods with the free energy as a control variate.
-        let reverse = mean(&path.reverse(&start, generator, &mut |done| {
-            (self.callback)(0.5 + done / 2.0)
-        }));
-        let forward = log_mean_exp(&weights);
+        let (forward, reverse) = (log_mean_exp(&weights), mean(&reverse));
         let annealing = Annealing {
             temperatures,
             chains,

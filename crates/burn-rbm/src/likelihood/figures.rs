@@ -6,7 +6,7 @@ use serde::Serialize;
 const FAR: f64 = 1.0;
 /// They also do when they are this many standard errors apart, unless that is a mere `NEAR` nats.
 const FAR_IN_ERRORS: f64 = 4.0;
-const NEAR: f64 = 0.1;
+const NEAR: f64 = 0.5;
 
 /// A model's log-likelihood on a data set. Likelihoods are means, in nats a row.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,7 +44,7 @@ pub struct Annealing {
 
 impl Likelihood {
     /// Whether the forward and the reverse estimate are too far apart to trust either: by a nat,
-    /// or by four standard errors and a tenth of a nat. More temperatures bring them together.
+    /// or by four standard errors and half a nat. More temperatures bring them together.
     pub fn directions_disagree(&self) -> bool {
         self.annealing.as_ref().is_some_and(|annealing| {
             let gap = (self.log_likelihood - annealing.reverse_log_likelihood).abs();

@@ -4,6 +4,7 @@ mod annealing;
 mod enumeration;
 mod estimator;
 mod figures;
+mod ladder;
 mod pseudo;
 mod statistics;
 #[cfg(test)]

@@ -64,7 +64,12 @@ impl Tracker {
                     Path::new(machine, rates, TEMPERATURES),
                     machine.ops.load(Tensor::clone(start)),
                 );
-                mean(&path.reverse(&start, &mut generator.clone(), &mut |_| {})).value
+                mean(
+                    &path
+                        .reverse(&start, &mut generator.clone(), &mut |_| {})
+                        .log_zs(),
+                )
+                .value
             }
         }
     }

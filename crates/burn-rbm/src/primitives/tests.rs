@@ -2,7 +2,7 @@
 
 use burn::Tensor;
 use burn::tensor::Device;
-use burn_rbm_kernels::{Isa, Noise};
+use burn_rbm_kernels::{Isa, Noise, Thinning};
 use proptest::prelude::*;
 
 use super::{Gradient, Portable, Primitives, Term, Tuned};
@@ -43,7 +43,18 @@ fn results<P: Primitives>(
     let bias = load(Plain::signed(seed ^ 4, [1, hidden], 3.0));
 
     let projection = ops.up(&inputs, &weight);
-    let vectors: [Tensor<1>; 2] = [
+    // Groups of one, two and many columns, the last across a panel's edge.
+    let groups = [0..1, 2..4, 4..6, 9..100].map(|group| group.start..group.end.min(hidden));
+    let groups: Vec<_> = groups
+        .into_iter()
+        .filter(|group| !group.is_empty())
+        .collect();
+    let classes = load(Plain::signed(seed ^ 5, [3, hidden], 2.0));
+    let coefficients = load(Plain::signed(seed ^ 6, [rows, 3], 0.3));
+    let vectors: [Tensor<1>; _] = [
+        ops.grouped_log_sums(&projection, &bias, &groups),
+        ops.softplus_gains(&projection, &bias, [0.25, 0.5]),
+        ops.row_dots(&projection, &bias),
         ops.softplus_sums(&projection, &bias),
         ops.row_dots(&projection, &states),
     ];
@@ -56,7 +67,26 @@ fn results<P: Primitives>(
         dense: Some(velocity.clone()),
         decay: 0.1,
     };
+    let thinning = Thinning {
+        keep: 0.7,
+        scale: 2.0,
+        fill: -3.0,
+        noise: Noise::new(seed),
+    };
+    let means = Plain::from_fn([rows, hidden], |row, column| {
+        ((row + column) % 3) as f64 / 32.0
+    });
+    let mut limited = weight.clone();
+    ops.limit_norms(&mut limited, 0.29 * (visible as f32).sqrt());
+    let [by_row, by_class] = ops.pair_logistic_sums(&projection, &classes, &bias, &coefficients);
     let mut matrices = vec![
+        limited,
+        by_row,
+        by_class,
+        ops.scale(ops.pair_softplus_sums(&projection, &classes, &bias), 0.1),
+        ops.thin(&projection, thinning),
+        ops.grouped_means(projection.clone(), &bias, &groups),
+        ops.grouped_draw(&load(means), &groups, Noise::new(seed)),
         ops.down(&states, &weight),
         ops.logistic(projection.clone(), &bias),
         ops.bernoulli(&states, Noise::new(seed)),

@@ -2,8 +2,8 @@ use burn::tensor::Device;
 
 use super::container::{self, Array};
 use super::*;
-use crate::Error;
-use crate::testing::{Exact, default_device, parameter_values};
+use crate::testing::{Exact, default_device, layer_states, mixed_layer, parameter_values};
+use crate::{ClassRbm, Error, Model};
 
 on_every_backend!(a_model_comes_back_whole);
 
@@ -42,6 +42,55 @@ fn a_model_comes_back_whole(device: &Device) {
     );
     // The file does not depend on the backend.
     assert_eq!(saved(&loaded), saved(&model(&default_device())));
+}
+
+#[test]
+fn a_classifier_with_categories_comes_back_whole() {
+    let device = default_device();
+    let names = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
+    let joint = Exact::random(2, [9, 3], 1.0)
+        .rbm(&device)
+        .with_visible_layer(mixed_layer());
+    let model =
+        Model::from(ClassRbm::from_joint(joint.unwrap().with_keep_rate(0.8).unwrap()).unwrap());
+    let rates = model.base_rates(
+        &layer_states(model.input_layer())
+            .select(&[1, 2, 2])
+            .tensor(&device),
+    );
+    let bare = ModelFile::new(model);
+    assert!(bare.clone().with_label_names(names("x y")).is_err());
+    assert!(
+        bare.clone()
+            .with_levels(vec![names("a b a"), names("d")])
+            .is_err()
+    );
+    let file = (bare.with_label_names(names("x y z")))
+        .and_then(|file| file.with_levels(vec![names("a b c"), names("d")]))
+        .and_then(|file| file.with_column_names(names("p q r s")))
+        .and_then(|file| file.with_base_rates(rates?))
+        .unwrap()
+        .with_label_column("kind".into())
+        .with_pixel_order(PixelOrder::ByColumn);
+
+    let loaded = ModelFile::decode(&saved(&file), &device).unwrap();
+    let (rbm, Model::ClassRbm(_)) = (loaded.model().rbm(), loaded.model()) else {
+        panic!("it is no classifier")
+    };
+    assert_eq!(parameter_values(rbm), parameter_values(file.model().rbm()));
+    assert_eq!(
+        (rbm.visible_layer(), rbm.keep_rate()),
+        (&mixed_layer(), 0.8)
+    );
+    assert_eq!(
+        (loaded.levels(), loaded.base_rates()),
+        (file.levels(), file.base_rates())
+    );
+    assert_eq!(
+        (loaded.label_column(), loaded.pixel_order()),
+        (Some("kind"), PixelOrder::ByColumn)
+    );
+    assert_eq!(saved(&loaded), saved(&file));
 }
 
 #[test]

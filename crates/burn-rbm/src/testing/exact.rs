@@ -3,13 +3,41 @@
 use burn::tensor::Device;
 
 use super::Plain;
-use crate::Rbm;
+use crate::{Rbm, Units, VisibleLayer};
 
 /// Every state of `units` binary units. Unit `i` of row `r` is bit `i` of `r`.
 pub(crate) fn states(units: usize) -> Plain {
     Plain::from_fn([1 << units, units], |row, unit| (row >> unit & 1) as f64)
 }
 
+/// Those of [`states`] in which each group of `layer` has exactly one unit on.
+pub(crate) fn layer_states(layer: &VisibleLayer) -> Plain {
+    let is_state = |row: &&[f64]| {
+        (layer.variables())
+            .all(|(units, span)| units == Units::Bernoulli || row[span].iter().sum::<f64>() == 1.0)
+    };
+    let values: Vec<f64> = states(layer.width())
+        .rows()
+        .filter(is_state)
+        .flatten()
+        .copied()
+        .collect();
+    Plain {
+        dims: [values.len() / layer.width(), layer.width()],
+        values,
+    }
+}
+
+/// Nine units with 36 states: two binary units, and groups of three, one and three.
+pub(crate) fn mixed_layer() -> VisibleLayer {
+    VisibleLayer::binary(1)
+        .then(Units::Categorical, 3)
+        .then(Units::Bernoulli, 1)
+        .then(Units::Categorical, 1)
+        .then(Units::Categorical, 3)
+}
+
+#[derive(Clone)]
 pub(crate) struct Exact {
     pub(crate) weight: Plain,
     pub(crate) visible_bias: Plain,
@@ -77,6 +105,48 @@ impl Exact {
             values: weights.collect(),
             dims: [visible.dims[0], hidden.dims[0]],
         }
+    }
+
+    /// `ln Σₕ exp(−E(v, h))`.
+    pub(crate) fn log_weight(&self, visible: &[f64]) -> f64 {
+        let hidden = states(self.weight.dims[1]);
+        hidden
+            .rows()
+            .map(|h| (-self.energy(visible, h)).exp())
+            .sum::<f64>()
+            .ln()
+    }
+
+    /// `ln Z`, if the visible units are those of `layer`.
+    pub(crate) fn log_z(&self, layer: &VisibleLayer) -> f64 {
+        layer_states(layer)
+            .rows()
+            .map(|v| self.log_weight(v).exp())
+            .sum::<f64>()
+            .ln()
+    }
+
+    /// The gradient of `function` for `W`, `b` and `c`, end to end, by central differences.
+    pub(crate) fn differences(&self, function: impl Fn(&Self) -> f64) -> Vec<f64> {
+        const STEP: f64 = 1e-5;
+        let [visible, hidden] = self.weight.dims;
+        let moved = |index: usize, by: f64| {
+            let mut copy = self.clone();
+            let parameters = [
+                &mut copy.weight,
+                &mut copy.visible_bias,
+                &mut copy.hidden_bias,
+            ];
+            *parameters
+                .into_iter()
+                .flat_map(|each| &mut each.values)
+                .nth(index)
+                .unwrap() += by;
+            function(&copy)
+        };
+        (0..visible * hidden + visible + hidden)
+            .map(|index| (moved(index, STEP) - moved(index, -STEP)) / (2.0 * STEP))
+            .collect()
     }
 
     /// `p(v)` for each visible state.

@@ -5,7 +5,7 @@ mod plain;
 
 use burn::tensor::Device;
 
-pub(crate) use exact::{Exact, states};
+pub(crate) use exact::{Exact, layer_states, mixed_layer, states};
 pub(crate) use plain::{Plain, assert_close, gradient_values, parameter_values};
 
 use crate::{Backend, Error};

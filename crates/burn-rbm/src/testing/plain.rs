@@ -59,6 +59,17 @@ impl Plain {
         self.values.chunks(self.dims[1])
     }
 
+    /// These rows, in this order.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self::from_fn([rows.len(), self.dims[1]], |row, column| {
+            self.at(rows[row], column)
+        })
+    }
+
+    pub(crate) fn sum(&self) -> f64 {
+        self.values.iter().sum()
+    }
+
     pub(crate) fn map(&self, change: impl Fn(f64) -> f64) -> Self {
         Self {
             values: self.values.iter().copied().map(change).collect(),

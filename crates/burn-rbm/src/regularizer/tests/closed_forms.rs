@@ -1,61 +1,12 @@
 use burn::Tensor;
-use burn::tensor::Device;
 
 use super::*;
-use crate::ContrastiveDivergenceConfig;
-use crate::examples::values;
-use crate::testing::{Exact, Plain, assert_close, gradient_values};
 
 on_every_backend!(
     gradients_equal_the_closed_forms,
     a_users_penalty_reaches_every_parameter_it_reads,
     entropy_is_finite_at_saturation,
 );
-
-const DIMS: [usize; 2] = [7, 5];
-const ROWS: usize = 6;
-const STRENGTH: f64 = 0.5;
-
-/// What a regularizer adds to a training step's gradient: `W`, `b` and `c`, end to end.
-fn added_in_training(
-    regularizer: impl Regularizer + 'static,
-    exact: &Exact,
-    data: &Plain,
-    device: &Device,
-) -> Vec<f32> {
-    let (rbm, config) = (exact.rbm(device), ContrastiveDivergenceConfig::new());
-    let [with, without] = [
-        config.init().unwrap().with_regularizer(regularizer),
-        config.init().unwrap(),
-    ]
-    .map(|mut step| gradient_values(&step.gradients(&rbm, data.tensor(device)).unwrap(), &rbm));
-    with.iter()
-        .zip(without)
-        .map(|(with, without)| with - without)
-        .collect()
-}
-
-/// The penalty, and its gradient in the same order, by autodiff alone.
-fn in_own_graph(
-    regularizer: &dyn Regularizer,
-    exact: &Exact,
-    data: &Plain,
-    device: &Device,
-) -> (f64, Vec<f32>) {
-    let rbm = exact.rbm(&device.clone().autodiff());
-    let context = Context::new(data.tensor(device), rbm.weight(), rbm.hidden_bias()).unwrap();
-    let penalty = regularizer.penalty(&context);
-    let gradients = penalty.backward();
-    let weight = values(rbm.weight().grad(&gradients).unwrap());
-    let hidden_bias = rbm
-        .hidden_bias()
-        .grad(&gradients)
-        .map_or(vec![0.0; DIMS[1]], values);
-    (
-        penalty.into_scalar(),
-        [weight, vec![0.0; DIMS[0]], hidden_bias].concat(),
-    )
-}
 
 fn gradients_equal_the_closed_forms(device: &Device) {
     let (exact, x) = (
@@ -80,7 +31,22 @@ fn gradients_equal_the_closed_forms(device: &Device) {
     let cw = x.transposed().times(&x).map(|value| value / n).times(w);
     let residuals = x.times(w).times(&w.transposed()).plus(&x, -1.0);
 
-    let cases: [(Box<dyn Regularizer>, f64, Plain); 3] = [
+    let spread = a.map(|a| logistic(a) * (1.0 - logistic(a)));
+    let skew = a.map(|a| logistic(a) * (1.0 - logistic(a)) * (2.0 * logistic(a) - 1.0));
+    let excess = minus_identity(w.transposed().times(w));
+
+    let cases: [(Box<dyn Regularizer>, f64, Plain); 5] = [
+        // The paper prints twice this gradient, and half the next.
+        (
+            Box::new(VarianceConfig::new(STRENGTH).init().unwrap()),
+            -spread.sum() / (2.0 * n),
+            x.transposed().times(&skew).map(|value| value / (2.0 * n)),
+        ),
+        (
+            Box::new(OrthonormalConfig::new(STRENGTH).init().unwrap()),
+            half_square(&excess),
+            w.times(&excess).map(|value| 2.0 * value),
+        ),
         (
             Box::new(WeightDecayConfig::new(STRENGTH).init().unwrap()),
             half_square(w),
@@ -99,7 +65,7 @@ fn gradients_equal_the_closed_forms(device: &Device) {
         ),
     ];
     for (regularizer, penalty, gradient) in cases {
-        // None of the three reaches a bias.
+        // None of them reaches a bias.
         let expected = [
             gradient.map(|value| STRENGTH * value).values,
             vec![0.0; DIMS[0] + DIMS[1]],

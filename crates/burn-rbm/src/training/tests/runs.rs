@@ -8,9 +8,9 @@ use burn::optim::momentum::MomentumConfig;
 use burn::optim::{AdamConfig, SgdConfig};
 use burn::tensor::Device;
 
-use super::*;
 use crate::regularizer::{ReconstructionConfig, WeightDecayConfig};
 use crate::testing::{Exact, Plain, assert_close, default_device, parameter_values};
+use crate::training::*;
 use crate::{Error, Examples, Measure, RbmConfig, Result, Sampler};
 
 on_every_backend!(

@@ -31,10 +31,10 @@ fn main() -> burn_rbm::Result<()> {
     let (pictures, _) = bars(240, &device);
     let rbm = RbmConfig::new(PIXELS, 24).init(&device)?;
 
-    for strength in [0.0, 0.1] {
+    for strength in [0.0, 0.01] {
         let trainer = TrainerConfig::new().with_epochs(40).init()?;
         let trainer = trainer.with_regularizer(Quota {
-            active: 2.0,
+            active: 5.0,
             strength,
         });
         let figures = trainer

@@ -35,22 +35,24 @@ impl Cpu {
 
     /// A thinned copy of `matrix`.
     pub fn thin(self, matrix: &Matrix, thinning: Thinning) -> Matrix {
-        let Thinning {
-            keep,
-            scale,
-            fill,
-            noise,
-        } = thinning;
         let mut out = Matrix::stale(matrix.dims());
         self.for_each(&mut out.blocks(WIDTH), 8 * matrix.line_count(), |block| {
             let sources = &matrix.panel(block.panel)[block.rows()];
             let (first_column, width) = ((block.panel * WIDTH) as u32, matrix.width(block.panel));
             with_simd!(self.isa(), |_simd| {
+                // Copies, which the stores cannot alias, let the choice below become a blend.
+                let Thinning {
+                    keep,
+                    scale,
+                    fill,
+                    noise,
+                } = thinning;
                 for (offset, (line, source)) in block.lines.iter_mut().zip(sources).enumerate() {
                     let (noise, source) = (noise.row(block.first_row + offset), source.0);
                     for (column, (value, source)) in line.0.iter_mut().zip(&source).enumerate() {
                         let uniform = noise.uniform(first_column.wrapping_add(column as u32));
-                        *value = if uniform < keep { scale * source } else { fill };
+                        let kept = scale * source;
+                        *value = if uniform < keep { kept } else { fill };
                     }
                     if width < WIDTH {
                         line.0[width..].fill(0.0);

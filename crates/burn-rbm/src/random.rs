@@ -23,6 +23,7 @@ pub(crate) enum Stream {
     Binarized = 7,
     Annealing = 8,
     Rows = 9,
+    LabelWeights = 10,
 }
 
 impl Generator {

@@ -5,7 +5,10 @@
 mod applying;
 mod backends;
 mod bad_input;
+mod classifying;
+mod likelihood;
 mod real_data;
+mod regularizers;
 mod settings;
 mod training;
 

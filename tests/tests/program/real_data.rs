@@ -1,4 +1,4 @@
-//! Full-sized runs. They need MNIST under `RBM_DATA_DIR`, and a release build as `RBM_BIN`.
+//! Full-sized runs. They need the data sets under `RBM_DATA_DIR`, and a release build as `RBM_BIN`.
 
 use burn_rbm_tests::Sandbox;
 
@@ -44,4 +44,40 @@ fn a_full_epoch_gives_the_same_weights_on_any_number_of_threads() {
         });
         assert!(others.iter().all(|model| *model == one), "{settings}");
     }
+}
+
+#[test]
+#[ignore = "needs RBM_DATA_DIR, and a release build as RBM_BIN"]
+fn the_published_model_has_its_published_likelihood() {
+    let sandbox = Sandbox::empty();
+    let folder =
+        std::path::PathBuf::from(std::env::var_os("RBM_DATA_DIR").unwrap()).join("rbm_cd25");
+    for (from, to) in [("mnistvh_CD25.mat", "m.mat"), ("testdata.mat", "test.mat")] {
+        std::fs::copy(folder.join(from), sandbox.path(to)).unwrap();
+    }
+    let import = "import --weight m.mat:vishid --visible-bias m.mat:visbiases --hidden-bias m.mat:hidbiases --out model";
+    sandbox.rbm(import).succeeded();
+    let report = sandbox
+        .rbm("evaluate model test.mat:testbatchdata --likelihood --json")
+        .json();
+    // Salakhutdinov and Murray (2008).
+    assert!(
+        (number(&report, "/log_z") - 451.28).abs() < 0.3,
+        "{report:#}"
+    );
+    assert!(
+        (number(&report, "/log_likelihood") + 86.34).abs() < 0.3,
+        "{report:#}"
+    );
+    assert_eq!(report["directions_disagree"], false);
+}
+
+#[test]
+#[ignore = "needs RBM_DATA_DIR, and a release build as RBM_BIN"]
+fn the_discriminative_classifier_is_near_its_published_error() {
+    let run = Sandbox::empty()
+        .rbm("train mnist:train --classifier discriminative --out run --json")
+        .json();
+    assert_eq!(run["hidden"], 500);
+    assert!(number(&run, "/classifier/test_error") <= 0.02, "{run:#}");
 }

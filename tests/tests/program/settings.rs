@@ -9,7 +9,9 @@ fn the_saved_config_repeats_the_run_from_another_folder() {
     let (first, second) = (Sandbox::with_bars(), Sandbox::empty());
     let run = "train labelled.csv --label-column kind --id-column id --no-probe --rows 3..90 \
                --holdout 0.2 --hidden 7 --epochs 2 --batch-size 8 --sampler pcd --gibbs-steps 2 \
-               --momentum 0.5 --schedule cosine --regularizer entropy=0.01 --seed 5 --out run";
+               --momentum 0.5 --schedule cosine --regularizer entropy=0.01 --warm-up entropy=0.5..1.5 \
+               --regularizer sparsity=0.1 --dropout 0.1 --dropconnect 0.2 --max-norm 1 \
+               --categorical p3,5 --classifier hybrid --seed 5 --out run";
     first.rbm(run).succeeded();
     second.write("config.toml", first.text("run/config.toml"));
     let again = "train --config config.toml --out run";
@@ -35,12 +37,20 @@ fn each_printed_preset_is_a_config_file_for_that_preset() {
     let sandbox = Sandbox::with_bars();
     let presets = sandbox.rbm("presets --json").json();
     let presets = presets.as_array().unwrap();
-    assert!(presets.len() >= 2);
+    assert!(
+        presets
+            .iter()
+            .filter(|each| each["name"].as_str().unwrap().starts_with("tomczak-"))
+            .count()
+            == 14
+    );
     for name in presets.iter().map(|each| each["name"].as_str().unwrap()) {
         let printed = sandbox.rbm(&format!("presets {name}")).succeeded().stdout;
         sandbox.write("printed.toml", printed);
         let config = |settings: &str, out: &str| {
-            let run = format!("train bars.csv --hidden 8 --epochs 1 {settings} --out {out}");
+            let run = format!(
+                "train labelled.csv --label-column kind --id-column id --no-probe --hidden 8 --epochs 1 {settings} --out {out}"
+            );
             sandbox.rbm(&run).succeeded();
             sandbox.text(&format!("{out}/config.toml"))
         };

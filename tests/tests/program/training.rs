@@ -90,7 +90,7 @@ fn early_stopping_saves_the_best_epoch() {
     // The better a model knows the bars, the worse it does on these rows.
     sandbox.write("other.csv", "1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1\n".repeat(3));
     let run = "train bars.csv --valid other.csv --hidden 12 --learning-rate 0.5 --epochs 200 \
-               --patience 3 --out run --json";
+               --stop-on reconstruction --patience 3 --out run --json";
     let run = sandbox.rbm(run).json();
     assert_eq!(run["stop"], "early");
     assert_eq!(number(&run, "/epochs"), number(&run, "/model_epoch") + 3.0);

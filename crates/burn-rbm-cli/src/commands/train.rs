@@ -76,7 +76,7 @@ impl Train {
 fn fit(setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<Model>> {
     let (model, measure) = (setup.file.model(), settings.measure());
     if !measure.is_exact_for(model.rbm()) {
-        console.note("the model is too large for an exact likelihood each epoch; a short reverse AIS run gives a cautious estimate");
+        console.note("the model is too large for an exact likelihood each epoch; the lower of a short forward and a short reverse AIS run stands in");
     }
     let watcher = Watcher::start(settings.epochs, measure, console)?;
     let mut trainer = (settings.trainer(setup.train.dims()[0])?)

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{ClassRbm, Labelled, Model, ModelFile, PixelOrder, Preprocessing};
+use burn_rbm::{ClassRbm, Labelled, Model, ModelFile, Objective, PixelOrder, Preprocessing};
 
 use super::Classes;
 use crate::data::{Input, takes_big_values};
@@ -16,6 +16,9 @@ const MOST_CLASSES: usize = 10_000;
 pub(super) fn fresh(settings: &Settings, train: &Input, device: &Device) -> Result<ModelFile> {
     let config = settings.model(train.layer().clone());
     let model: Model = match settings.objective() {
+        Some(Objective::Generative) => {
+            ClassRbm::from_rbm(&config.init(device)?, class_count(train)?)?.into()
+        }
         Some(_) => config.init_classifier(class_count(train)?, device)?.into(),
         None => config.init(device)?.into(),
     };

@@ -20,7 +20,7 @@ pub(crate) struct TrainFlags {
     /// The folder for the model, its config.toml, history.csv and pictures
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The settings to start from; `rbm presets` lists them [default: features]
+    /// The settings to start from; `rbm presets` lists them [default: features, or classifier]
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub(super) preset: Option<Preset>,
     /// Continue from this model's parameters

@@ -9,7 +9,7 @@ use toml::Table;
 use super::choices::{Binarize, Classifier, StopOn};
 use super::penalty::Penalty;
 use super::warm_up::Ramp;
-use super::{Settings, TrainFlags};
+use super::{Preset, Settings, TrainFlags};
 use crate::data::TableFlags;
 use crate::failure::wrong_call;
 use crate::runtime::Runtime;
@@ -51,18 +51,17 @@ impl Layers {
     }
 
     /// The model of `--init`, if there is one, overrides the preset and yields to the user.
-    pub(crate) fn resolve(self, init: Option<&ModelFile>) -> Result<Settings> {
-        let mut preset = parse(
-            &self
-                .flags
-                .preset
-                .or(self.file.preset)
-                .unwrap_or_default()
-                .text(),
-        )?;
-        if init.is_some_and(|file| matches!(file.model(), Model::ClassRbm(_))) {
-            preset.classifier.get_or_insert(Classifier::Hybrid);
-        }
+    pub(crate) fn resolve(mut self, init: Option<&ModelFile>) -> Result<Settings> {
+        let continues = init.filter(|file| matches!(file.model(), Model::ClassRbm(_)));
+        let implied = continues.map(|_| Classifier::Hybrid);
+        let classifier = self.flags.classifier.or(self.file.classifier).or(implied);
+        let preset = self.flags.preset.or(self.file.preset);
+        let preset = *self
+            .flags
+            .preset
+            .insert(preset.unwrap_or(Preset::default_for(classifier)));
+        let mut preset = parse(&preset.text())?;
+        preset.classifier = preset.classifier.or(implied);
         let (mut table, mut penalties, mut ramps) = (Table::new(), Vec::new(), Vec::new());
         let mut stop_on = StopOn::None;
         for mut layer in [

@@ -4,6 +4,8 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
 
+use super::choices::Classifier;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Name", into = "Name")]
 pub(crate) struct Preset {
@@ -34,6 +36,13 @@ const PLAIN: Preset = Preset {
     own: "",
 };
 
+const CLASSIFIER: Preset = Preset {
+    name: "classifier",
+    description: "An accurate classifier (the default with --classifier discriminative or hybrid).",
+    base: include_str!("../../presets/classifier.toml"),
+    own: "",
+};
+
 /// A row of the tables in Tomczak (2015), by the protocol of its section 5.3.
 macro_rules! tomczak {
     ($name:literal, $row:literal, $own:literal) => {
@@ -50,6 +59,7 @@ macro_rules! tomczak {
 const PRESETS: &[Preset] = &[
     FEATURES,
     PLAIN,
+    CLASSIFIER,
     tomczak!("rbm", "RBM: no regularizer", ""),
     tomczak!("wd", "RBM+wd: weight decay", r#"regularizer = ["weight-decay=1e-4"]"#),
     tomczak!("itr", "RBM+itr: entropy", r#"regularizer = ["entropy=1e-4"]"#),
@@ -67,6 +77,14 @@ const PRESETS: &[Preset] = &[
 ];
 
 impl Preset {
+    /// The preset of a run that names none.
+    pub(super) fn default_for(classifier: Option<Classifier>) -> Self {
+        match classifier {
+            Some(Classifier::Discriminative | Classifier::Hybrid) => CLASSIFIER,
+            Some(Classifier::None | Classifier::Generative) | None => FEATURES,
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         self.name
     }
@@ -78,12 +96,6 @@ impl Preset {
     pub(crate) fn text(self) -> String {
         let text = format!("# {}\n{}{}", self.description, self.base, self.own);
         text.trim_end().to_owned() + "\n"
-    }
-}
-
-impl Default for Preset {
-    fn default() -> Self {
-        FEATURES
     }
 }
 

@@ -27,7 +27,6 @@ pub(super) const DEFAULT_SPARSITY_TARGET: f64 = 0.1;
 pub(crate) struct Settings {
     #[serde(skip_serializing)]
     pub(crate) out: PathBuf,
-    #[serde(default)]
     preset: Preset,
     #[serde(default = "sample")]
     pub(crate) data: Origin,

@@ -6,9 +6,9 @@ use burn::module::Module;
 use super::Head;
 use crate::error::{require, require_some};
 use crate::examples::{Joint, values};
-use crate::model::{Machine, Parameters, Values, require_weights};
+use crate::model::{Machine, Parameters, Values};
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Examples, Labelled, Rbm, RbmConfig, Result, Units, VisibleLayer};
+use crate::{Examples, Labelled, Rbm, Result, VisibleLayer};
 
 /// An RBM over inputs `x` and a class `y`, which is a one-hot group after the inputs.
 ///
@@ -50,19 +50,6 @@ macro_rules! run {
     }};
 }
 
-impl RbmConfig {
-    /// A classifier whose inputs are the configured visible units.
-    pub fn init_classifier(
-        &self,
-        classes: usize,
-        device: &burn::tensor::Device,
-    ) -> Result<ClassRbm> {
-        require_classes(classes)?;
-        let layer = self.layer()?.then(Units::Categorical, classes);
-        ClassRbm::from_joint(self.init_with(layer, device)?)
-    }
-}
-
 impl ClassRbm {
     /// Takes the last visible units of `joint`, which must be a categorical group, as the class.
     pub fn from_joint(joint: Rbm) -> Result<Self> {
@@ -76,36 +63,6 @@ impl ClassRbm {
         )?;
         require_some("the number of input units", inputs.width())?;
         Ok(Self { joint, inputs })
-    }
-
-    /// A classifier that starts from a pretrained RBM, with zeros for the label group's parameters.
-    pub fn from_rbm(rbm: &Rbm, classes: usize) -> Result<Self> {
-        let [inputs, hidden] = rbm.dims();
-        require_classes(classes)?;
-        require_weights(inputs.saturating_add(classes), hidden)?;
-        let (device, dtype) = (rbm.device(), rbm.weight().dtype());
-        let weight = vec![
-            rbm.weight(),
-            Tensor::zeros([classes, hidden], (&device, dtype)),
-        ];
-        let bias = vec![
-            rbm.visible_bias(),
-            Tensor::zeros([classes], (&device, dtype)),
-        ];
-        let joint = Rbm::from_parameters(
-            Tensor::cat(weight, 0),
-            Tensor::cat(bias, 0),
-            rbm.hidden_bias(),
-        )?;
-        let layer = rbm
-            .visible_layer()
-            .clone()
-            .then(Units::Categorical, classes);
-        Self::from_joint(
-            joint
-                .with_visible_layer(layer)?
-                .with_keep_rate(rbm.keep_rate())?,
-        )
     }
 
     /// The RBM whose visible units are the inputs and then the label group.
@@ -142,10 +99,10 @@ impl ClassRbm {
         Ok(self.class_log_probs(inputs)?.exp())
     }
 
-    /// `ln p(y | x)`, `[rows, classes]`.
+    /// `ln p(y | x)`, `[rows, classes]`. After dropout it is the normalized mean over the masks.
     pub fn class_log_probs(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         run!(self, |machine, head, inputs| {
-            head.log_probs(&machine.ops, &head.scores(&machine, &machine.up(&inputs)))
+            head.log_probs(&machine, &inputs)
         })
     }
 
@@ -232,10 +189,6 @@ impl ClassRbm {
             head,
         )
     }
-}
-
-fn require_classes(classes: usize) -> Result<()> {
-    require(classes >= 2, "the number of classes", "at least 2", classes)
 }
 
 /// The position of each row's highest score.

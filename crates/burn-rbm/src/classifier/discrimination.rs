@@ -81,7 +81,7 @@ impl<M: Clone> LabelGroup<M> {
     ) -> (f64, usize) {
         let (ops, head) = (&machine.ops, self.head(machine));
         let (inputs, labels) = self.split(ops, batch);
-        let log_probs = head.log_probs(ops, &head.scores(machine, &machine.up(&inputs)));
+        let log_probs = head.log_probs(machine, &inputs);
         let labels = ops.unload(&labels);
         let pairs = likeliest(log_probs.clone())
             .into_iter()

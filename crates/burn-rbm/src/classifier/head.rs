@@ -3,6 +3,7 @@
 use std::slice;
 
 use burn::Tensor;
+use burn::tensor::activation::log_softmax;
 
 use crate::model::Machine;
 use crate::primitives::Primitives;
@@ -32,9 +33,18 @@ impl<M: Clone> Head<M> {
         ops.grouped_means(scores, &self.bias, slice::from_ref(&classes))
     }
 
-    /// `ln p(y | x)`.
-    pub(super) fn log_probs<P: Primitives<Matrix = M>>(&self, ops: &P, scores: &M) -> Tensor<2> {
-        burn::tensor::activation::log_softmax(ops.unload(scores) + ops.unload(&self.bias), 1)
+    /// `ln p(y | x)`. After dropout the scores are their means over the masks, which makes it the
+    /// geometric mean of the thinned models' posteriors.
+    pub(super) fn log_probs<P: Primitives<Matrix = M>>(
+        &self,
+        machine: &Machine<P>,
+        inputs: &M,
+    ) -> Tensor<2> {
+        let (ops, scores) = (&machine.ops, self.scores(machine, &machine.up(inputs)));
+        log_softmax(
+            ops.unload(&scores) * machine.keep_rate + ops.unload(&self.bias),
+            1,
+        )
     }
 
     /// `−ln Σᵧ Σₕ exp(−E(x, y, h))`, and `p(h = 1 | x)`. The `machine` has the inputs' units alone.

@@ -3,6 +3,7 @@
 mod class_rbm;
 mod discrimination;
 mod head;
+mod init;
 mod objective;
 #[cfg(test)]
 mod tests;

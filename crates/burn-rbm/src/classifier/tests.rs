@@ -234,6 +234,39 @@ fn annealing_finds_the_likelihood_of_the_inputs() {
 }
 
 #[test]
+fn after_dropout_the_posterior_is_the_geometric_mean_over_the_masks() {
+    let (device, exact) = (
+        default_device(),
+        Exact::random(6, [INPUTS + CLASSES, HIDDEN], 1.5),
+    );
+    let joint = classifier(&exact, &device)
+        .into_joint()
+        .with_keep_rate(0.5)
+        .unwrap();
+    let model = ClassRbm::from_joint(joint).unwrap();
+    let (x, mut logs) = (data(&model).0, Plain::from_fn([12, CLASSES], |_, _| 0.0));
+    for mask in states(HIDDEN).rows() {
+        let hidden_bias = Plain::from_fn([1, HIDDEN], |_, unit| {
+            exact.hidden_bias.at(0, unit) - 40.0 * mask[unit]
+        });
+        let thinned = Exact {
+            hidden_bias,
+            ..exact.clone()
+        };
+        logs = logs.plus(
+            &Exact::conditional(&weights(&thinned, &x)).map(f64::ln),
+            1.0 / 16.0,
+        );
+    }
+    let found = values(model.class_probs(x.tensor(&device)).unwrap());
+    assert_close(
+        &found,
+        &Exact::conditional(&logs.map(f64::exp)).values,
+        1e-5,
+    );
+}
+
+#[test]
 fn a_pretrained_rbm_keeps_its_features_as_a_classifier() {
     let device = default_device();
     let (rbm, inputs) = (

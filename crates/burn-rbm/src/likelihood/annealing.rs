@@ -33,14 +33,14 @@ pub(super) struct Path<'a, P: Primitives> {
 }
 
 /// Each chain's rise of `ln f` over each stretch of the ladder.
-pub(super) struct Rises {
+struct Rises {
     base_log_z: f64,
     stretches: [Vec<f64>; STRETCHES],
 }
 
 impl Rises {
     /// Each chain's estimate of `ln Z`.
-    pub(super) fn log_zs(&self) -> Vec<f64> {
+    fn log_zs(&self) -> Vec<f64> {
         let total = |chain| {
             self.stretches
                 .iter()
@@ -70,9 +70,25 @@ impl<'a, P: Primitives> Path<'a, P> {
         }
     }
 
+    /// Spaces the ladder, and runs a chain each way for each row of `start`. It gives the forward
+    /// and the reverse chains' estimates of `ln Z`.
+    pub(super) fn both_ways(
+        mut self,
+        start: &P::Matrix,
+        generator: &mut Generator,
+        progress: &mut dyn FnMut(f64),
+    ) -> [Vec<f64>; 2] {
+        let chains = self.machine.ops.dims(start)[0];
+        let mut report = |from: f64, to: f64, done: f64| progress(from + done * (to - from));
+        self.space(start, generator, &mut |done| report(0.0, 0.14, done));
+        let forward = self.forward(chains, generator, &mut |done| report(0.14, 0.57, done));
+        let reverse = self.reverse(start, generator, &mut |done| report(0.57, 1.0, done));
+        [forward.log_zs(), reverse.log_zs()]
+    }
+
     /// Moves the temperatures to where trial runs in both directions find them needed. The trials
     /// then count for nothing, so the estimates stay unbiased.
-    pub(super) fn space(
+    fn space(
         &mut self,
         start: &P::Matrix,
         generator: &mut Generator,
@@ -98,7 +114,7 @@ impl<'a, P: Primitives> Path<'a, P> {
     }
 
     /// From the base rates up. The mean of the exponentials of the chains' estimates is unbiased.
-    pub(super) fn forward(
+    fn forward(
         &self,
         chains: usize,
         generator: &mut Generator,
@@ -118,7 +134,7 @@ impl<'a, P: Primitives> Path<'a, P> {
 
     /// From each row of `start` down. The row's `−F` less its chain's estimate is a stochastic
     /// lower bound on its log-probability under the forward process.
-    pub(super) fn reverse(
+    fn reverse(
         &self,
         start: &P::Matrix,
         generator: &mut Generator,

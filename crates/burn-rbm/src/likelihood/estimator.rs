@@ -192,7 +192,8 @@ impl<'a> LikelihoodEstimator<'a> {
         Ok(match model {
             Model::Rbm(_) => (rates, inputs),
             Model::ClassRbm(model) => {
-                let labels = model.class_probs(inputs.clone())?.cast(inputs.dtype());
+                let whole = model.with_joint(model.joint().clone().with_keep_rate(1.0)?);
+                let labels = whole.class_probs(inputs.clone())?.cast(inputs.dtype());
                 (
                     rates.with_group(model.classes()),
                     Tensor::cat(vec![inputs, labels], 1),
@@ -219,15 +220,8 @@ impl<'a> LikelihoodEstimator<'a> {
         ) = (&machine.ops, self.config.clone());
         let generator = &mut Generator::stream(seed, Stream::Annealing);
         let start = machine.layer.draw(ops, &ops.load(start), generator.noise());
-        let mut path = Path::new(machine, rates, temperatures);
-        let mut report = |from: f64, to: f64, done: f64| (self.callback)(from + done * (to - from));
-        path.space(&start, generator, &mut |done| report(0.0, 0.14, done));
-        let weights = path
-            .forward(chains, generator, &mut |done| report(0.14, 0.57, done))
-            .log_zs();
-        let reverse = path
-            .reverse(&start, generator, &mut |done| report(0.57, 1.0, done))
-            .log_zs();
+        let path = Path::new(machine, rates, temperatures);
+        let [weights, reverse] = path.both_ways(&start, generator, &mut self.callback);
         // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the
         // rows' log-likelihoods with the free energy as a control variate.
         let (forward, reverse) = (log_mean_exp(&weights), mean(&reverse));

@@ -287,7 +287,7 @@ fn stopping_on_the_likelihood_keeps_the_likeliest_model() {
 }
 
 #[test]
-fn a_large_model_is_tracked_by_a_near_lower_bound() {
+fn a_large_model_is_tracked_by_annealing() {
     // Its 2³⁰ hidden states are beyond a sum; but only three units have weights.
     let (device, block) = (default_device(), Exact::random(6, [5, 3], 2.0));
     let exact = Exact {

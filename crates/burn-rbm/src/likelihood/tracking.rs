@@ -4,7 +4,7 @@ use burn::Tensor;
 
 use super::annealing::Path;
 use super::enumeration::{self, Cost};
-use super::statistics::mean;
+use super::statistics::{log_mean_exp, mean};
 use crate::examples::fetch;
 use crate::model::Machine;
 use crate::primitives::Primitives;
@@ -13,13 +13,14 @@ use crate::{BaseRates, Examples, Generator, Rbm, Result};
 
 /// The sum is exact up to 2³⁰ units' inputs: 20 hidden units on MNIST, in about half a second.
 const EXACT_WORK_BITS: f64 = 30.0;
-const TEMPERATURES: usize = 2000;
-const CHAINS: usize = 64;
+const TEMPERATURES: usize = 1280;
+const CHAINS: usize = 50;
 
 pub(crate) enum Tracker {
     Exact,
-    /// Reverse annealing, whose bound falls as a model gets harder to anneal. A forward estimate
-    /// would rise instead, and keep a run going when it should stop.
+    /// The higher `ln Z`, and so the lower likelihood, of two short annealing runs. The forward one
+    /// alone misses the data's modes as they sharpen, and the reverse one alone misses modes that
+    /// grow away from the data; either would keep a run going when it should stop.
     Annealed {
         rates: BaseRates,
         start: Box<Tensor<2>>,
@@ -64,12 +65,9 @@ impl Tracker {
                     Path::new(machine, rates, TEMPERATURES),
                     machine.ops.load(Tensor::clone(start)),
                 );
-                mean(
-                    &path
-                        .reverse(&start, &mut generator.clone(), &mut |_| {})
-                        .log_zs(),
-                )
-                .value
+                let [forward, reverse] =
+                    path.both_ways(&start, &mut generator.clone(), &mut |_| {});
+                log_mean_exp(&forward).value.max(mean(&reverse).value)
             }
         }
     }

@@ -17,17 +17,17 @@ const MOST_WEIGHTS: usize = 1 << 30;
 #[derive(Config, Debug)]
 pub struct RbmConfig {
     /// The number of visible units: the data's columns.
-    visible: usize,
+    pub(crate) visible: usize,
     /// The number of hidden units: the features.
     hidden: usize,
     /// The kinds of the visible units. Without it they are all binary.
     visible_layer: Option<VisibleLayer>,
     /// The standard deviation of the normal initial weights.
     #[config(default = 0.01)]
-    weight_deviation: f64,
+    pub(crate) weight_deviation: f64,
     /// The seed of the initial weights, which are the same on every backend.
     #[config(default = 0)]
-    seed: u64,
+    pub(crate) seed: u64,
 }
 
 impl RbmConfig {
@@ -38,18 +38,10 @@ impl RbmConfig {
 
     /// A model with small random weights and zero biases.
     pub fn init(&self, device: &Device) -> crate::Result<Rbm> {
-        self.init_with(self.layer()?, device)
-    }
-
-    pub(crate) fn layer(&self) -> crate::Result<VisibleLayer> {
+        let (visible, hidden, deviation) = (self.visible, self.hidden, self.weight_deviation);
         let layer = self.visible_layer.clone();
-        let layer = layer.unwrap_or_else(|| VisibleLayer::binary(self.visible));
-        layer.check_width(self.visible)?;
-        Ok(layer)
-    }
-
-    pub(crate) fn init_with(&self, layer: VisibleLayer, device: &Device) -> crate::Result<Rbm> {
-        let (visible, hidden, deviation) = (layer.width(), self.hidden, self.weight_deviation);
+        let layer = layer.unwrap_or_else(|| VisibleLayer::binary(visible));
+        layer.check_width(visible)?;
         require_some("the number of visible units", visible)?;
         require_some("the number of hidden units", hidden)?;
         require_weights(visible, hidden)?;

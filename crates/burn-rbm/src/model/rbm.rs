@@ -74,7 +74,7 @@ impl Rbm {
     /// The share of the hidden units that dropout kept in training; 1 without dropout.
     ///
     /// [`reconstruct`](Self::reconstruct) and [`evaluate`](Self::evaluate) scale the downward pass
-    /// by it. Everything else is of the RBM with the weights as they are and every unit present.
+    /// by it, and a classifier its scores. Everything else is of the RBM with the weights as they are and every unit present.
     pub fn keep_rate(&self) -> f64 {
         self.keep_rate
     }

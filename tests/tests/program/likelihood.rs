@@ -1,0 +1,148 @@
+//! `rbm evaluate --likelihood`, and stopping on the likelihood.
+
+use burn_rbm_tests::Sandbox;
+
+use crate::{assert_close, number};
+
+/// A run on the bars, with the mean of their `−F` and `ln Z` by a sum over all 2¹⁶ pictures.
+fn enumerated() -> (Sandbox, f64, f64) {
+    let sandbox = Sandbox::with_bars();
+    sandbox
+        .rbm("train bars.csv --hidden 5 --learning-rate 1 --epochs 60 --out run")
+        .succeeded();
+    sandbox.rbm("export run --out run.npz").succeeded();
+    let [w, b, c] = ["weight", "visible_bias", "hidden_bias"]
+        .map(|name| sandbox.values(&format!("run.npz:{name}")));
+    let log_weight = |state: usize| {
+        let on = || (0..16).filter(|pixel| state >> pixel & 1 == 1);
+        let input =
+            |unit: usize| f64::from(c[unit] + on().map(|pixel| w[5 * pixel + unit]).sum::<f32>());
+        on().map(|pixel| f64::from(b[pixel])).sum::<f64>()
+            + (0..5).map(|unit| input(unit).exp().ln_1p()).sum::<f64>()
+    };
+    let log_z = (0..1 << 16)
+        .map(|state| log_weight(state).exp())
+        .sum::<f64>()
+        .ln();
+    let bars = (0..4).flat_map(|bar| [0xF << (4 * bar), 0x1111 << bar]);
+    let mean = bars.map(log_weight).sum::<f64>() / 8.0;
+    (sandbox, mean, log_z)
+}
+
+#[test]
+fn both_methods_agree_with_a_sum_over_every_picture() {
+    let (sandbox, mean, log_z) = enumerated();
+    let exact = sandbox
+        .rbm("evaluate run bars.csv --likelihood --json")
+        .json();
+    assert!(exact["method"] == "exact" && exact["binarization"]["method"] == "given");
+    // Each pixel is on in a quarter of the 96 rows, and one imagined row of each value is added.
+    let baseline = 4.0 * (25.0f64 / 98.0).ln() + 12.0 * (73.0f64 / 98.0).ln();
+    let found = ["log_z", "log_likelihood", "baseline_log_likelihood"]
+        .map(|key| number(&exact, &format!("/{key}")) as f32);
+    assert_close(
+        &found,
+        &[log_z, mean - log_z, baseline].map(|value| value as f32),
+        1e-4,
+    );
+
+    let annealed = sandbox
+        .rbm("evaluate run bars.csv --likelihood --method ais --temperatures 1000 --json")
+        .json();
+    let found = ["/log_likelihood", "/annealing/reverse_log_likelihood"]
+        .map(|key| number(&annealed, key) as f32);
+    assert_close(&found, &[(mean - log_z) as f32; 2], 0.15);
+
+    let hasty = sandbox
+        .rbm("evaluate run bars.csv --likelihood --method ais --temperatures 1")
+        .succeeded();
+    assert!(
+        hasty.stderr.contains("nats apart") && hasty.stderr.contains("--temperatures 4"),
+        "{hasty:#?}"
+    );
+    assert!(hasty.stdout.contains("nats a row") && hasty.stdout.contains("binary as given"));
+}
+
+#[test]
+fn grey_values_need_a_choice_and_the_report_names_it() {
+    let sandbox = Sandbox::with_bars();
+    sandbox.write("grey.csv", sandbox.text("bars.csv").replace('1', "0.75"));
+    sandbox
+        .rbm("train grey.csv --hidden 3 --epochs 2 --out run")
+        .succeeded();
+    let choices = [
+        "row 1, column 1 is 0.75",
+        "--binarize threshold",
+        "--binarize sample",
+    ];
+    sandbox
+        .rbm("evaluate run grey.csv --likelihood")
+        .failed(1, &choices);
+    sandbox
+        .rbm("train grey.csv --stop-on likelihood --out new")
+        .failed(1, &choices);
+
+    let evaluate = |rest: &str| {
+        sandbox
+            .rbm(&format!("evaluate {rest} --likelihood --json"))
+            .json()
+    };
+    let (bars, thresholded) = (
+        evaluate("run bars.csv"),
+        evaluate("run grey.csv --binarize threshold"),
+    );
+    assert_eq!(thresholded["binarization"]["at"], 0.5);
+    assert_eq!(thresholded["log_likelihood"], bars["log_likelihood"]);
+
+    sandbox
+        .rbm("train grey.csv --binarize sample --hidden 3 --epochs 2 --patience 1 --out drawn")
+        .succeeded();
+    let [first, second] = [0, 1].map(|seed| evaluate(&format!("drawn grey.csv --seed {seed}")));
+    assert_eq!(first["binarization"]["method"], "sample");
+    assert_ne!(first["log_likelihood"], second["log_likelihood"]);
+}
+
+#[test]
+fn patience_stops_on_the_likelihood_and_saves_the_likeliest_epoch() {
+    let sandbox = Sandbox::with_bars();
+    let run = "train bars.csv --rows 0..5 --valid bars.csv --hidden 8 --epochs 300 --patience 3 --out run --json";
+    assert_eq!(sandbox.rbm(run).json()["stop"], "early");
+    assert!(
+        sandbox
+            .text("run/history.csv")
+            .contains("valid_log_likelihood")
+    );
+    let best = sandbox
+        .values("run/history.csv")
+        .chunks(6)
+        .map(|row| row[5])
+        .reduce(f32::max);
+    let saved = sandbox
+        .rbm("evaluate run bars.csv --likelihood --json")
+        .json();
+    assert_close(
+        &[best.unwrap()],
+        &[number(&saved, "/log_likelihood") as f32],
+        1e-4,
+    );
+}
+
+#[test]
+fn a_dropout_model_says_which_likelihood_it_has() {
+    let sandbox = Sandbox::with_bars();
+    sandbox
+        .rbm("train bars.csv --dropout 0.5 --hidden 4 --epochs 1 --out run")
+        .succeeded();
+    let report = sandbox
+        .rbm("evaluate run bars.csv --likelihood")
+        .succeeded()
+        .stdout;
+    assert!(report.contains("unscaled weights"), "{report}");
+    sandbox
+        .rbm("train bars.csv --init run --epochs 1 --out more")
+        .succeeded();
+    assert_eq!(
+        sandbox.rbm("evaluate more bars.csv --json").json()["keep_rate"],
+        0.5
+    );
+}

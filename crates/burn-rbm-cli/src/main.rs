@@ -21,8 +21,8 @@ use runtime::Runtime;
 
 /// Train and use restricted Boltzmann machines.
 ///
-/// DATA is a file (CSV, NPY, NPZ or IDX, gzipped or not), an array in one (data.npz:x), or a named
-/// set (mnist:train, mnist:valid, mnist:test; sample:train and so on are 5,000 built-in digits).
+/// DATA is a file (CSV, NPY, NPZ, MAT or IDX, gzipped or not), an array in one (data.npz:x), or a
+/// named set: mnist, caltech, newsgroups or the built-in sample, with :train, :valid or :test.
 /// MODEL is a model file, or the folder of a run.
 #[derive(Parser)]
 #[command(name = "rbm", version, after_help = "Example:\n  rbm train --out run")]

@@ -115,6 +115,8 @@ fn likely_slips_draw_a_warning() {
         ("bars.csv --threshold 1", "makes them all 0"),
         ("bars.csv --divide-by 16", "at most 1 already"),
         ("digits.csv", "--label-column"),
+        ("labelled.csv --visible categorical", "96 levels in 96 rows"),
+        ("bars.csv --generative-weight 1", "no effect"),
         ("bars.csv --labels same.csv", "the probe shows nothing"),
         (
             "bars.csv --test bars.csv --test-labels same.csv",

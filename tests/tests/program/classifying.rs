@@ -75,7 +75,7 @@ fn with_fruit() -> Sandbox {
     let sandbox = Sandbox::empty();
     let rows = "red,round,1\nred,round,1\nyellow,long,1\ngreen,round,0\n".repeat(25);
     sandbox.write("fruit.csv", format!("colour,shape,ripe\n{rows}"));
-    let run = "train fruit.csv --categorical colour,shape --hidden 6 --learning-rate 0.3 --sampler pcd --gibbs-steps 5 --epochs 40 --out run";
+    let run = "train fruit.csv --categorical colour,shape --hidden 6 --learning-rate 0.5 --gibbs-steps 10 --epochs 80 --out run";
     sandbox.rbm(run).succeeded();
     sandbox
 }
@@ -119,4 +119,50 @@ fn an_unseen_level_is_named() {
     sandbox
         .rbm("train fruit.csv --out more")
         .failed(1, &["--categorical"]);
+}
+
+#[test]
+fn a_classifier_goes_on_with_its_own_objective_and_exports_what_it_needs() {
+    let sandbox = Sandbox::with_bars();
+    let data = "labelled.csv --id-column id --label-column kind --epochs 1";
+    for (name, flags) in [
+        ("generative", ""),
+        ("hybrid", "--generative-weight 0.5 --dropout 0"),
+    ] {
+        sandbox
+            .rbm(&format!(
+                "train {data} --hidden 3 --classifier {name} {flags} --out {name}"
+            ))
+            .succeeded();
+        sandbox
+            .rbm(&format!("train {data} --init {name} --out {name}2"))
+            .succeeded();
+        let settings = |run: &str| {
+            let config = sandbox.text(&format!("{run}/config.toml"));
+            Vec::from_iter(
+                config
+                    .lines()
+                    .filter(|line| !line.starts_with("init"))
+                    .map(str::to_owned),
+            )
+        };
+        assert_eq!(settings(name), settings(&format!("{name}2")));
+    }
+    sandbox
+        .rbm(&format!(
+            "train {data} --init hybrid --visible categorical --out new"
+        ))
+        .failed(2, &["0 categorical"]);
+
+    sandbox
+        .rbm(&format!("train {data} --hidden 3 --classifier --out run"))
+        .succeeded();
+    sandbox.rbm("export run --out run.npz").succeeded();
+    assert_eq!(
+        [
+            sandbox.values("run.npz:groups"),
+            sandbox.values("run.npz:keep_rate")
+        ],
+        [vec![16.0, 18.0], vec![0.75]]
+    );
 }

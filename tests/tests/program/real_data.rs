@@ -81,3 +81,35 @@ fn the_discriminative_classifier_is_near_its_published_error() {
     assert_eq!(run["hidden"], 500);
     assert!(number(&run, "/classifier/test_error") <= 0.02, "{run:#}");
 }
+
+#[test]
+#[ignore = "needs RBM_DATA_DIR, and a release build as RBM_BIN"]
+fn every_row_of_tomczaks_tables_is_trained_and_measured_in_its_three_ways() {
+    let sandbox = Sandbox::empty();
+    let presets = sandbox.rbm("presets --json").json();
+    let names = presets
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|each| each["name"].as_str().unwrap());
+    for name in names.filter(|name| name.starts_with("tomczak-")) {
+        let run = format!(
+            "train newsgroups:train --preset {name} --hidden 100 --learning-rate 0.1 --epochs 5 --out {name} --json"
+        );
+        let run = sandbox.rbm(&run).json();
+        let error = ["/probe/features/test_error", "/classifier/test_error"]
+            .into_iter()
+            .find_map(|key| run.pointer(key)?.as_f64());
+        // The paper's errors are from 18.7 to 19.7%, and the commonest class leaves 66%.
+        assert!(error.unwrap() < 0.25, "{name}: {run:#}");
+        let report = sandbox
+            .rbm(&format!(
+                "evaluate {name} newsgroups:test --likelihood --temperatures 1000 --json"
+            ))
+            .json();
+        assert!(
+            number(&report, "/log_likelihood") < -12.0 && number(&report, "/active_units") > 0.0,
+            "{name}: {report:#}"
+        );
+    }
+}

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use burn_rbm::Units;
 use burn_rbm::burn::tensor::Device;
 
 use crate::console::Console;
@@ -20,31 +21,47 @@ pub(crate) struct Export {
 impl Export {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npz"])?;
-        let rbm = load_model(&self.model, device)?.model().rbm().clone();
+        let file = load_model(&self.model, device)?;
+        let rbm = file.model().rbm();
         let [visible, hidden] = rbm.dims();
-        burn_rbm_data::write_npz(
-            &self.out,
-            &[
-                (
-                    "weight",
-                    &[visible, hidden],
-                    &rbm.weight().try_into_vec_as()?,
-                ),
-                (
-                    "visible_bias",
-                    &[visible],
-                    &rbm.visible_bias().try_into_vec_as()?,
-                ),
-                (
-                    "hidden_bias",
-                    &[hidden],
-                    &rbm.hidden_bias().try_into_vec_as()?,
-                ),
-            ],
-        )?;
-        console.result(&Written::new(
-            &self.out,
-            "weight, visible_bias and hidden_bias",
-        ))
+        let mut arrays: Vec<(&str, Vec<usize>, Vec<f32>)> = vec![
+            (
+                "weight",
+                vec![visible, hidden],
+                rbm.weight().try_into_vec_as()?,
+            ),
+            (
+                "visible_bias",
+                vec![visible],
+                rbm.visible_bias().try_into_vec_as()?,
+            ),
+            (
+                "hidden_bias",
+                vec![hidden],
+                rbm.hidden_bias().try_into_vec_as()?,
+            ),
+        ];
+        let groups = rbm
+            .visible_layer()
+            .variables()
+            .filter(|(units, _)| *units == Units::Categorical);
+        let ends: Vec<f32> = groups
+            .flat_map(|(_, group)| [group.start as f32, group.end as f32])
+            .collect();
+        if !ends.is_empty() {
+            console.note("groups holds the start and end of each one-hot group, a classifier's classes last; their names stay in the model file's metadata");
+            arrays.push(("groups", vec![ends.len() / 2, 2], ends));
+        }
+        if rbm.keep_rate() < 1.0 {
+            console.note("the model was trained with dropout: scale its downward pass, and a classifier's softplus sums, by keep_rate");
+            arrays.push(("keep_rate", vec![1], vec![rbm.keep_rate() as f32]));
+        }
+        let views: Vec<_> = arrays
+            .iter()
+            .map(|(name, dims, values)| (*name, &dims[..], &values[..]))
+            .collect();
+        burn_rbm_data::write_npz(&self.out, &views)?;
+        let names: Vec<_> = views.iter().map(|(name, ..)| *name).collect();
+        console.result(&Written::new(&self.out, names.join(", ")))
     }
 }

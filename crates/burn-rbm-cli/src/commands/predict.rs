@@ -67,15 +67,18 @@ impl Predict {
         let labels: Vec<&str> = predicted.iter().map(|&class| &*classes[class]).collect();
         let name = file.label_column().unwrap_or("label");
         write_labels(&self.out, name, &labels, input.dataset().ids())?;
+        if input.dataset().ids().is_some()
+            && require_extension("--out", &self.out, &["csv"]).is_err()
+        {
+            console.note("only a .csv file has a place for the IDs");
+        }
 
         let given = (input.dataset().labels())
             .map(|_| input.classes(&classes, console))
             .transpose()?;
-        let error = (given
-            .as_deref()
-            .map(|given| Labelled::new(&input, given))
-            .transpose()?)
-        .map(|given| given.error(&predicted));
+        let error = given
+            .map(|given| Labelled::new(&input, &given)?.error(&predicted))
+            .transpose()?;
         console.result(&Report {
             labels: Written::new(&self.out, format!("{} labels", input.dims()[0])),
             probabilities: self.probabilities.map(|path| path.display().to_string()),

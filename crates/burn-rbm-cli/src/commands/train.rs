@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use burn_rbm::{ClassRbm, Error, Examples, Labelled, Model, Stop, Trained};
+use burn_rbm::{ClassRbm, Error, Examples, Labelled, Model, Objective, Stop, Trained};
 
 use crate::console::Console;
 use crate::data::Input;
@@ -34,6 +34,7 @@ impl Train {
         let settings = layers.resolve(init.as_ref())?;
         // A wrong setting is refused before the data is read.
         drop(settings.trainer(1)?);
+        settings.doubts().for_each(|doubt| console.warn(doubt));
         let config = settings.to_config(runtime.backend())?;
         let folder = Folder::choose(&settings.out)?;
         let setup = Setup::new(&settings, init, &device, console)?;
@@ -41,7 +42,13 @@ impl Train {
 
         let [rows, columns] = setup.train.dims();
         console.progress(format_args!(
-            "training {} hidden units on {} ({rows} × {columns}), on {}",
+            "training {}{} hidden units on {} ({rows} × {columns}), on {}",
+            match settings.objective() {
+                None => "",
+                Some(Objective::Generative) => "a generative classifier with ",
+                Some(Objective::Discriminative) => "a discriminative classifier with ",
+                Some(_) => "a hybrid classifier with ",
+            },
             settings.hidden,
             setup.train.name(),
             runtime.backend(),

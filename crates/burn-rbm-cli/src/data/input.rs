@@ -62,6 +62,8 @@ impl Input {
         if columns != visible {
             let hint = if columns == visible + 1 {
                 "; if one holds labels, name it with --label-column"
+            } else if self.dims()[0] == visible {
+                "; if it has an example a column, pass --transpose"
             } else {
                 ""
             };

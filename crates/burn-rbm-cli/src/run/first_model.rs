@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{ClassRbm, Labelled, Model, ModelFile, Objective, PixelOrder, Preprocessing};
+use burn_rbm::{ClassRbm, Labelled, Model, ModelFile, Objective, PixelOrder, Preprocessing, Units};
+use burn_rbm_data::Categorical;
 
 use super::Classes;
 use crate::data::{Input, takes_big_values};
@@ -36,6 +37,26 @@ pub(super) fn continued(
         return Err(wrong_call!(
             "--hidden is {}, but the model of --init has {hidden} hidden units",
             settings.hidden
+        ));
+    }
+    let units: Vec<Units> = file
+        .model()
+        .input_layer()
+        .variables()
+        .map(|(units, _)| units)
+        .collect();
+    let groups = units
+        .iter()
+        .filter(|&&units| units == Units::Categorical)
+        .count();
+    let agrees = match settings.categorical() {
+        Categorical::All => groups == units.len(),
+        Categorical::Columns(columns) => groups == columns.len(),
+        _ => true,
+    };
+    if !agrees {
+        return Err(wrong_call!(
+            "the model of --init has {groups} categorical columns, which --visible and --categorical cannot change"
         ));
     }
     match (file.model().clone(), settings.objective()) {

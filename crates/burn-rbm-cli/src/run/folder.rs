@@ -108,7 +108,8 @@ fn history_csv(history: &[Epoch], measure: &str) -> String {
             .into_iter()
             .chain(validation)
             .chain(penalties.iter().map(|(_, value)| value));
-        csv.extend(figures.map(|&value| format!(",{}", value as f32)));
+        // Adding zero turns −0 into 0.
+        csv.extend(figures.map(|&value| format!(",{}", value as f32 + 0.0)));
     }
     csv + "\n"
 }

@@ -44,10 +44,16 @@ impl Setup {
         {
             file = file.with_label_names(names)?;
         }
+        if let Some(objective) = settings.objective() {
+            file = file.with_objective(objective)?;
+        }
         let mut train = train.prepare(&file, console)?;
         let mut file = first_model::described(file, &train)?;
 
         warn_of_unused_labels(&train, settings, console);
+        if is_new {
+            warn_of_rare_levels(&train, console);
+        }
         let reader = reader().for_model(&file);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
             let read = |origin| {
@@ -107,6 +113,24 @@ impl Setup {
             classes,
             probes,
         })
+    }
+}
+
+/// A model learns nothing from levels that do not recur.
+fn warn_of_rare_levels(train: &Input, console: Console) {
+    let dataset = train.dataset();
+    let most = (dataset.matrix().rows() / 2).max(20);
+    let count = |column| dataset.levels(column).map_or(0, <[_]>::len);
+    if let Some(column) = (0..dataset.matrix().columns()).find(|&column| count(column) > most) {
+        let name = (dataset.column_names()).map_or_else(
+            || (column + 1).to_string(),
+            |names| format!("{:?}", names[column]),
+        );
+        console.warn(format_args!(
+            "column {name} has {} levels in {} rows; name IDs with --id-column, and leave measurements out of --categorical",
+            count(column),
+            dataset.matrix().rows()
+        ));
     }
 }
 

@@ -90,7 +90,7 @@ pub(crate) struct TrainFlags {
     pub(super) classifier: Option<Classifier>,
     /// The weight of ln p(x, y) beside ln p(y | x), for --classifier hybrid [default: 0.01]
     #[arg(long, value_name = "ALPHA", help_heading = "Model")]
-    generative_weight: Option<f64>,
+    pub(super) generative_weight: Option<f64>,
 
     /// Add a penalty: entropy, orthonormal, reconstruction, sparsity, variance or weight-decay; a LAMBDA of 0 removes one
     #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]

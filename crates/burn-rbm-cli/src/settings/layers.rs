@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Model, ModelFile, Preprocessing};
+use burn_rbm::{Model, ModelFile, Objective, Preprocessing};
 use toml::Table;
 
 use super::choices::{Binarize, Classifier, StopOn};
@@ -52,24 +52,29 @@ impl Layers {
 
     /// The model of `--init`, if there is one, overrides the preset and yields to the user.
     pub(crate) fn resolve(mut self, init: Option<&ModelFile>) -> Result<Settings> {
-        let continues = init.filter(|file| matches!(file.model(), Model::ClassRbm(_)));
-        let implied = continues.map(|_| Classifier::Hybrid);
-        let classifier = self.flags.classifier.or(self.file.classifier).or(implied);
-        let preset = self.flags.preset.or(self.file.preset);
-        let preset = *self
+        let named = self.flags.preset.or(self.file.preset);
+        let mut implied = init.map(implied_by).unwrap_or_default();
+        let classifier = self
             .flags
-            .preset
-            .insert(preset.unwrap_or(Preset::default_for(classifier)));
-        let mut preset = parse(&preset.text())?;
-        preset.classifier = preset.classifier.or(implied);
+            .classifier
+            .or(self.file.classifier)
+            .or(implied.classifier);
+        let preset = parse(
+            &self
+                .flags
+                .preset
+                .insert(named.unwrap_or(Preset::default_for(classifier)))
+                .text(),
+        )?;
+        if named.is_some() && preset.classifier.is_some() {
+            implied.classifier = None;
+        } else if named.is_none() && implied.classifier.is_some() {
+            // A classifier goes on as it was trained, and so gains no dropout unasked.
+            implied.dropout.get_or_insert(0.0);
+        }
         let (mut table, mut penalties, mut ramps) = (Table::new(), Vec::new(), Vec::new());
         let mut stop_on = StopOn::None;
-        for mut layer in [
-            preset,
-            init.map(implied_by).unwrap_or_default(),
-            self.file,
-            self.flags,
-        ] {
+        for mut layer in [preset, implied, self.file, self.flags] {
             layer.binarize = Binarize::implied(layer.binarize, layer.threshold)?;
             // Either way of getting validation data overrides the other in an earlier layer.
             if layer.valid.is_some() || layer.holdout.is_some() {
@@ -137,6 +142,15 @@ fn implied_by(model: &ModelFile) -> TrainFlags {
     flags.hidden = Some(model.model().dims()[1]);
     // Weights that were trained with dropout are too large to go on without it.
     flags.dropout = Some(1.0 - model.model().rbm().keep_rate()).filter(|&rate| rate > 0.0);
+    flags.classifier = match (model.model(), model.objective()) {
+        (Model::Rbm(_), _) => None,
+        (_, Some(Objective::Generative)) => Some(Classifier::Generative),
+        (_, Some(Objective::Discriminative)) => Some(Classifier::Discriminative),
+        _ => Some(Classifier::Hybrid),
+    };
+    if let Some(Objective::Hybrid(weight)) = model.objective() {
+        flags.generative_weight = Some(weight);
+    }
     for step in model.preprocessing() {
         match *step {
             Preprocessing::Divide { by } => flags.divide_by = Some(by.into()),

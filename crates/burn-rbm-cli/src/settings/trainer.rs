@@ -21,6 +21,21 @@ impl Settings {
         }
     }
 
+    /// A line for each setting that will not do what it seems to.
+    pub(crate) fn doubts(&self) -> impl Iterator<Item = String> {
+        let idle = self.generative_weight.is_some() && self.classifier != Classifier::Hybrid;
+        let idle = idle
+            .then(|| "--generative-weight has no effect without --classifier hybrid".to_owned());
+        let unfinished = self
+            .warm_up
+            .iter()
+            .filter(|ramp| ramp.end() > self.epochs as f64);
+        idle.into_iter().chain(
+            unfinished
+                .map(|ramp| format!("the warm-up of {} ends after the run does", ramp.name())),
+        )
+    }
+
     /// The measure that the run reports.
     pub(crate) fn measure(&self) -> Measure {
         match (self.stop_on, self.classifier) {

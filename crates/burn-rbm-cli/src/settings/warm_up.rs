@@ -22,6 +22,10 @@ impl Ramp {
         self.name
     }
 
+    pub(super) fn end(self) -> f64 {
+        self.end
+    }
+
     pub(super) fn steps(self, steps_per_epoch: usize) -> Range<u64> {
         let steps = |epochs: f64| (epochs * steps_per_epoch as f64).round() as u64;
         steps(self.start)..steps(self.end)

@@ -58,6 +58,11 @@ impl Coding {
         Ok(coding)
     }
 
+    #[inline]
+    pub(super) fn is_categorical(&self, column: usize) -> bool {
+        matches!(self.coders.get(column), Some(Some(_)))
+    }
+
     /// What `code` makes of a cell, or `None` if the column is not categorical.
     #[inline]
     pub(super) fn code(

@@ -112,3 +112,14 @@ fn the_label_column_is_reported_by_its_name_in_the_header() {
         assert_eq!(dataset.label_column(), name);
     }
 }
+
+#[test]
+fn codes_that_are_one_number_get_a_notice() {
+    let options = ReadOptions::default().with_label_column("code");
+    let notices = |table: &str| {
+        let dataset = burn_rbm_data::read_bytes("t", table.as_bytes(), &options).unwrap();
+        dataset.notices().join("; ")
+    };
+    assert!(notices("x,code\n0,1.1\n1,1.2\n1,1.10\n").contains("\"1.1\" and \"1.10\""));
+    assert_eq!(notices("x,code\n0,1.1\n1,1.2\n1,1.1\n"), "");
+}

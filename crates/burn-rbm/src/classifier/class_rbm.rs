@@ -139,7 +139,7 @@ impl ClassRbm {
 
     /// The share of the rows that it gets wrong.
     pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
-        Ok(data.error(&self.predict(data.examples)?))
+        data.error(&self.predict(data.examples)?)
     }
 
     pub(crate) fn joint_rows<'a>(&self, data: Labelled<'a>) -> Result<Joint<'a>> {

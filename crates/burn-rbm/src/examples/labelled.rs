@@ -22,10 +22,12 @@ impl<'a> Labelled<'a> {
         Ok(Self { examples, classes })
     }
 
-    /// The share of the `predictions`, which are in the order of the rows, that are wrong.
-    pub fn error(self, predictions: &[usize]) -> f64 {
+    /// The share of the `predictions`, one for each row, that are wrong.
+    pub fn error(self, predictions: &[usize]) -> Result<f64> {
+        require_size("predictions", self.classes.len(), predictions.len())?;
         let pairs = predictions.iter().zip(self.classes);
-        pairs.filter(|(given, true_)| given != true_).count() as f64 / predictions.len() as f64
+        let wrong = pairs.filter(|(given, true_)| given != true_).count();
+        Ok(wrong as f64 / predictions.len().max(1) as f64)
     }
 }
 

@@ -13,6 +13,8 @@ use crate::{Units, VisibleLayer};
 
 /// The inner parts' inputs to the other layer are about this many values, which fit a cache.
 const INNER_VALUES: usize = 1 << 17;
+/// One large group may be the inner part all the same, if its states hold no more than this.
+const MOST_STATE_VALUES: usize = 1 << 24;
 const OUTER_BATCH: usize = 64;
 
 type Variable = (Units, Range<usize>);
@@ -77,10 +79,16 @@ pub(super) fn log_z<P: Primitives>(machine: &Machine<P>, progress: &mut dyn FnMu
         (values(ops.row_dots(&states, bias)), sent)
     };
 
-    let variables: Vec<Variable> = layer.variables().collect();
+    let mut variables: Vec<Variable> = layer.variables().collect();
+    variables.sort_by_key(arity);
     let most_inner = (INNER_VALUES / other.width().max(64)).max(16);
     let fits = |count: &usize| combinations(&variables[..*count]) <= most_inner;
-    let split = (1..=variables.len()).take_while(fits).last().unwrap_or(1);
+    let one_fits =
+        arity(&variables[0]).saturating_mul(layer.width().max(other.width())) <= MOST_STATE_VALUES;
+    let split = (1..=variables.len())
+        .take_while(fits)
+        .last()
+        .unwrap_or(one_fits.into());
     let (inner, outer) = variables.split_at(split);
     let (inner_own, inner_sent) = send(inner, 0..combinations(inner));
 

@@ -79,7 +79,7 @@ impl LikelihoodConfig {
     }
 }
 
-/// Measures the log-likelihood: exactly where it can, and otherwise from both sides.
+/// Measures the log-likelihood: exactly where it can, and otherwise by annealing both ways.
 ///
 /// ```
 /// use burn_rbm::{Backend, LikelihoodConfig, RbmConfig, TrainerConfig, burn::Tensor};

@@ -36,7 +36,8 @@ pub struct Annealing {
     /// How many of the forward chains count, from 1 to all of them.
     pub effective_sample_size: f64,
     /// The log-likelihood by annealing backwards from the data. It tends to be too low, as the
-    /// forward one tends to be too high.
+    /// forward one tends to be too high; but it bounds the likelihood of the annealing process, not
+    /// of the model, so the two need not bracket the truth.
     pub reverse_log_likelihood: f64,
     /// Its standard error.
     pub reverse_standard_error: f64,

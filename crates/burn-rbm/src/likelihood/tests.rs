@@ -98,12 +98,32 @@ fn a_sum_in_many_parts_equals_the_product_over_independent_blocks() {
     );
 }
 
+#[test]
+fn a_group_too_large_to_hold_is_summed_level_by_level() {
+    let layer = VisibleLayer::default().then(Units::Categorical, 4200);
+    let exact = Exact::random(7, [4200, 13], 1.0);
+    let inputs = exact
+        .weight
+        .plus(&exact.hidden_bias, 1.0)
+        .map(|input| input.exp().ln_1p());
+    let sum: f64 = (inputs.rows().zip(&exact.visible_bias.values))
+        .map(|(row, bias)| (bias + row.iter().sum::<f64>()).exp())
+        .sum();
+    let data = Plain::from_fn([1, 4200], |_, level| f64::from(level == 5));
+    let found = measure(
+        LikelihoodConfig::new(),
+        &rbm(&exact, &layer, &default_device()),
+        &data,
+    );
+    assert_close(&[found.log_z], &[sum.ln()], 1e-4);
+}
+
 fn annealing_from_both_ends_agrees_with_enumeration(device: &Device) {
     let (layer, exact) = (mixed_layer(), Exact::random(3, [9, 6], 2.5));
     let (rbm, data) = (rbm(&exact, &layer, device), layer_states(&layer));
     let (expected, found) = (
         measure(LikelihoodConfig::new(), &rbm, &data),
-        measure(annealing(200).with_chains(400), &rbm, &data),
+        measure(annealing(100).with_chains(800), &rbm, &data),
     );
     let annealing = found.annealing.as_ref().unwrap();
     assert!(

@@ -49,7 +49,7 @@ impl LinearProbe {
 
     /// The share of the rows that it gets wrong.
     pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
-        Ok(data.error(&self.predict(data.examples)?))
+        data.error(&self.predict(data.examples)?)
     }
 }
 

@@ -67,6 +67,7 @@ impl ModelFile {
             },
             visible: rbm.visible_layer().clone(),
             keep_rate: Some(rbm.keep_rate()).filter(|&rate| rate != 1.0),
+            objective: self.objective(),
             preprocessing: self.preprocessing().to_vec(),
             column_names: self.column_names().map(<[_]>::to_vec),
             label_names: self.label_names().map(<[_]>::to_vec),
@@ -87,6 +88,9 @@ impl ModelFile {
         }
         .with_preprocessing(metadata.preprocessing)?
         .with_pixel_order(metadata.pixel_order.unwrap_or_default());
+        if let Some(objective) = metadata.objective {
+            file = file.with_objective(objective)?;
+        }
         if let Some(names) = metadata.column_names {
             file = file.with_column_names(names)?;
         }

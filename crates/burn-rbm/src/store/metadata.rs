@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{PixelOrder, Preprocessing};
-use crate::VisibleLayer;
+use crate::{Objective, VisibleLayer};
 
 /// The newest format. Every earlier one stays readable.
 pub(super) const VERSION: u32 = 1;
@@ -19,6 +19,8 @@ pub(super) struct Metadata {
     pub(super) visible: VisibleLayer,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) keep_rate: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) objective: Option<Objective>,
     pub(super) preprocessing: Vec<Preprocessing>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) column_names: Option<Vec<String>>,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Preprocessing;
 use crate::error::{require, require_size};
-use crate::{BaseRates, Error, Model, Result};
+use crate::{BaseRates, Error, Model, Objective, Result};
 
 /// How the pixels of a picture follow each other in a row of data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,7 @@ pub enum PixelOrder {
 #[derive(Clone, Debug)]
 pub struct ModelFile {
     model: Model,
+    objective: Option<Objective>,
     preprocessing: Vec<Preprocessing>,
     column_names: Option<Vec<String>>,
     levels: Option<Vec<Vec<String>>>,
@@ -53,6 +54,7 @@ impl ModelFile {
     pub fn new(model: impl Into<Model>) -> Self {
         Self {
             model: model.into(),
+            objective: None,
             preprocessing: Vec::new(),
             column_names: None,
             levels: None,
@@ -77,6 +79,15 @@ impl ModelFile {
             Some(names) => file.with_label_names(names),
             None => Ok(file),
         }
+    }
+
+    /// Records what a classifier was trained for.
+    pub fn with_objective(self, objective: Objective) -> Result<Self> {
+        objective.check()?;
+        Ok(Self {
+            objective: Some(objective),
+            ..self
+        })
     }
 
     /// Records the steps that lead from raw data to the values of the binary input units.
@@ -172,6 +183,12 @@ impl ModelFile {
     /// The model, without the rest.
     pub fn into_model(self) -> Model {
         self.model
+    }
+
+    /// What the model was trained for, if it is a classifier.
+    pub fn objective(&self) -> Option<Objective> {
+        self.objective
+            .filter(|_| matches!(self.model, Model::ClassRbm(_)))
     }
 
     /// The steps to [apply](Preprocessing::apply) to new data, in order.

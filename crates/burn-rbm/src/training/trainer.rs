@@ -8,6 +8,7 @@ use burn::optim::ModuleOptimizer;
 use super::run::Run;
 use super::{Progress, Trained, TrainerConfig};
 use crate::contrastive::Estimator;
+use crate::error::require;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
 use crate::{ClassRbm, Error, Examples, Labelled, Objective, Rbm, Result};
@@ -105,6 +106,10 @@ impl<'a> Trainer<'a> {
 
     /// Trains a classifier as [`fit`](Self::fit) trains an RBM. Regularizers, masks and the
     /// max-norm treat the label group as they do the other visible units.
+    ///
+    /// # Errors
+    ///
+    /// The last good model in [`Error::Diverged`] is the joint one, for [`ClassRbm::from_joint`].
     pub fn fit_classifier(
         self,
         model: ClassRbm,
@@ -112,6 +117,14 @@ impl<'a> Trainer<'a> {
         objective: Objective,
     ) -> Result<Trained<ClassRbm>> {
         objective.check()?;
+        // Training holds a row as wide as the visible layer for each class.
+        let fits = model.classes().saturating_mul(model.joint().dims()[0]) <= 1 << 30;
+        require(
+            fits,
+            "the classes times the visible units",
+            "at most 2^30",
+            format_args!("{} × {}", model.classes(), model.joint().dims()[0]),
+        )?;
         if self.validation.is_some() && self.labelled_validation.is_none() {
             return Err(Error::Mismatch(
                 "a classifier's validation data needs labels; use `with_labelled_validation`",

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Binarized, Examples, Labelled, Model};
+use burn_rbm::{Binarized, Examples, Labelled, Model, Objective};
 
 use super::binarization::{Binarization, BinarizeFlags};
 use super::likelihood::LikelihoodFlags;
@@ -10,6 +10,7 @@ use super::report::Report;
 use crate::commands::model_and_data::ModelAndData;
 use crate::console::Console;
 use crate::data::{Origin, class_names};
+use crate::failure::wrong_call;
 
 #[derive(clap::Args)]
 pub(crate) struct Evaluate {
@@ -31,6 +32,15 @@ impl Evaluate {
     pub(crate) fn run(self, device: &Device, console: Console) -> Result<()> {
         let estimator = self.likelihood.estimator(self.seed)?;
         let stored = self.inputs.model(device)?;
+        let is_classifier = matches!(stored.model(), Model::ClassRbm(_));
+        if self.labels.is_some() && !is_classifier {
+            return Err(wrong_call!(
+                "--labels is for a classifier; `rbm probe` judges this model's features"
+            ));
+        }
+        if estimator.is_some() && stored.objective() == Some(Objective::Discriminative) {
+            console.warn("the classifier was trained discriminatively, so expect no good likelihood of the inputs");
+        }
         let file = self.binarize.apply_to(stored.clone())?;
         let (model, input) = (
             file.model(),
@@ -65,6 +75,7 @@ impl Evaluate {
         };
         let [visible, hidden] = model.dims();
         console.result(&Report {
+            is_classifier,
             visible,
             hidden,
             keep_rate: model.rbm().keep_rate(),

@@ -10,6 +10,8 @@ use super::likelihood::{Figures, Rows};
 
 #[derive(Serialize)]
 pub(super) struct Report {
+    #[serde(skip)]
+    pub(super) is_classifier: bool,
     pub(super) visible: usize,
     pub(super) hidden: usize,
     pub(super) keep_rate: f64,
@@ -44,7 +46,16 @@ impl fmt::Display for Report {
             figures,
             ..
         } = self;
-        write!(out, "a {visible} × {hidden} RBM on {} rows", figures.rows)?;
+        let kind = if self.is_classifier {
+            "classifier"
+        } else {
+            "RBM"
+        };
+        write!(
+            out,
+            "a {visible} × {hidden} {kind} on {} rows",
+            figures.rows
+        )?;
         for step in &self.preprocessing {
             match step {
                 Preprocessing::ImageBytes => write!(out, ", divided by 255")?,
@@ -101,10 +112,16 @@ impl fmt::Display for Report {
         )?;
         if let Some(likelihood) = &self.likelihood {
             write!(out, "\n{likelihood}")?;
+            if self.is_classifier {
+                writeln!(
+                    out,
+                    "\nThis is ln p(x), with the class summed out. A classifier has no pseudo-likelihood here."
+                )?;
+            }
             if self.keep_rate < 1.0 {
                 write!(
                     out,
-                    "\nThe model was trained with dropout. These likelihoods are of the RBM with its\nunscaled weights and all {hidden} hidden units present, not of the thinned RBMs."
+                    "\nThe model was trained with dropout. These likelihoods are of the RBM with its\nunscaled weights and every hidden unit present, not of the thinned RBMs."
                 )?;
             }
         }

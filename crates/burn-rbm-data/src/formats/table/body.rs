@@ -5,6 +5,7 @@ use super::fields::{self, label};
 use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
+use super::spellings::Spellings;
 use super::{cell, label_list};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::formats::coding::Coding;
@@ -31,10 +32,14 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
 
     let (mut builder, mut marks) = (MatrixBuilder::default(), Marks::default());
     let (mut labels, mut ids) = (Vec::new(), Vec::new());
+    let mut spellings = Spellings::default();
     let may_lack_labels = options.label_column.is_none();
     let counts = for_each_row(text, &layout, |cells, place| {
         for (column, &text) in cells.iter().enumerate() {
             let located = |problem: Problem| problem.at(place(column));
+            if Some(column) == roles.label || coding.is_categorical(column) {
+                spellings.note(column, text);
+            }
             if Some(column) == roles.label {
                 if !(may_lack_labels && is_missing(text)) {
                     labels.push(label(text).map_err(located)?);
@@ -68,6 +73,7 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
         .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
     dataset.column_names = roles.values().map(name_of).collect();
     dataset.notices = layout.notices;
+    dataset.notices.extend(spellings.into_notice());
     coding.finish(&mut dataset);
     dataset.notices.extend(marks.judge(delimiter)?);
     if counts.empty > 0 {

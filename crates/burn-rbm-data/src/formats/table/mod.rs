@@ -14,6 +14,7 @@ mod layout;
 mod marks;
 mod recurrence;
 mod rows;
+mod spellings;
 
 use super::Format;
 

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use proptest::prelude::*;
 
 use crate::isa::Kind;
-use crate::{Cpu, Descent, Isa, Matrix, Noise, Outer};
+use crate::{Cpu, Descent, Isa, Matrix, Noise, Outer, Thinning};
 
 /// A row-major matrix for the oracle.
 #[derive(Clone)]
@@ -222,6 +222,42 @@ proptest! {
         check(&difference, 1e-6, |cpu| cpu.add_scaled(unit.packed(), &states.packed(), -0.5));
         let sums = Plain::from_fn([1, dims[0]], |_, _| 1.0).times(&difference);
         check(&sums, 1e-4, |cpu| cpu.column_sums(&[(&unit.packed(), 1.0), (&states.packed(), -0.5)]));
+    }
+
+    #[test]
+    fn scaling(seed: u64, dims in [size(), size()]) {
+        let (noise, limit) = (Noise::new(seed), (dims[0] as f64 / 3.0).sqrt());
+        let (plain, uniforms) = (Plain::random(noise.child(1), dims, 1.0), noise.uniforms(dims));
+        let thinned = Plain::from_fn(dims, |row, column| {
+            if uniforms[row * dims[1] + column] < 0.75 { 2.0 * plain.at(row, column) } else { -5.0 }
+        });
+        check(&thinned, 0.0, |cpu| cpu.thin(&plain.packed(), Thinning { keep: 0.75, scale: 2.0, fill: -5.0, noise }));
+
+        let norm = |column| (0..dims[0]).map(|row| plain.at(row, column).powi(2)).sum::<f64>().sqrt();
+        let factors: Vec<f64> = (0..dims[1]).map(|column| (limit / norm(column)).min(1.0)).collect();
+        check(&Plain::from_fn(dims, |row, column| plain.at(row, column) * factors[column]), 2e-6, |cpu| {
+            let mut matrix = plain.packed();
+            cpu.limit_norms(&mut matrix, limit as f32);
+            matrix
+        });
+    }
+
+    #[test]
+    fn pairs(seed: u64, rows in 1..12usize, classes in 1..12usize, columns in size()) {
+        let random = |index, dims| Plain::random(Noise::new(seed).child(index), dims, 1.0);
+        let [a, u, bias] = [(1, rows), (2, classes), (3, 1)].map(|(index, height)| random(index, [height, columns]));
+        let coefficients = random(4, [rows, classes]);
+        let exp = |row, class, column| (a.at(row, column) + u.at(class, column) + bias.at(0, column)).exp();
+        let term = |row, class, column| coefficients.at(row, class) / (1.0 + exp(row, class, column).recip());
+        let sums = Plain::from_fn([rows, classes], |row, class| (0..columns).map(|column| exp(row, class, column).ln_1p()).sum());
+        let by_row = Plain::from_fn(a.dims, |row, column| (0..classes).map(|class| term(row, class, column)).sum());
+        let by_class = Plain::from_fn(u.dims, |class, column| (0..rows).map(|row| term(row, class, column)).sum());
+
+        let [a, u, bias, coefficients] = [a, u, bias, coefficients].map(|plain| plain.packed());
+        check(&sums, 1e-4, |cpu| Matrix::from_rows(&cpu.pair_softplus_sums(&a, &u, &bias), [rows, classes]));
+        for (part, expected) in [by_row, by_class].iter().enumerate() {
+            check(expected, 2e-6, |cpu| cpu.pair_logistic_sums(&a, &u, &bias, &coefficients)[part].clone());
+        }
     }
 }
 

@@ -60,7 +60,8 @@ fn levels_are_canonical_and_sorted() {
     let dataset = table(text, &only(&["n", "2"])).unwrap();
     assert_eq!(dataset.levels(0).unwrap(), ["-2", "7", "10"]);
     assert_eq!(dataset.levels(1).unwrap(), ["10", "9", "None", "none"]);
-    assert!(dataset.notices()[0].contains("\"None\" and \"none\" differ only in case"));
+    assert!(dataset.notices()[0].contains("\"7.0\" and \"07\""));
+    assert!(dataset.notices()[1].contains("\"None\" and \"none\" differ only in case"));
     assert_eq!((dataset.levels(2), dataset.levels(3)), (None, None));
     assert_eq!(
         dataset.matrix().to_vec(),

@@ -7,11 +7,14 @@ use plotters::prelude::*;
 
 const PANEL: (u32, u32) = (720, 400);
 /// From Okabe and Ito's palette, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 4] = [
+const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
     RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
 ];
 
 struct Curve<'a> {
@@ -103,8 +106,22 @@ fn panel(
             .label(curve.name)
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
     }
+    // Curves end on the right, where a likelihood is high and an error is low.
+    let ends_high = |curve: &Curve<'_>| {
+        curve
+            .points
+            .last()
+            .is_some_and(|&(_, value)| 2.0 * value > low + high)
+    };
+    let corner = match curves
+        .iter()
+        .all(|curve| curve.points.is_empty() || ends_high(curve))
+    {
+        true => SeriesLabelPosition::LowerRight,
+        false => SeriesLabelPosition::UpperRight,
+    };
     (chart.configure_series_labels())
-        .position(SeriesLabelPosition::UpperRight)
+        .position(corner)
         .label_font(("sans-serif", 16))
         .background_style(WHITE.mix(0.8))
         .draw()?;

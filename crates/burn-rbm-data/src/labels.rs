@@ -1,5 +1,7 @@
 //! Class labels, spelled the same way whatever format they came from.
 
+use std::collections::HashSet;
+
 use crate::error::{Parsed, problem, quoted};
 
 /// A label a row, as text. Numbers are canonical: `7`, `7.0` and a byte 7 are all `"7"`.
@@ -35,12 +37,34 @@ impl Labels {
         self.0.iter().map(String::as_str)
     }
 
+    /// Each label once, sorted: by value if all are numbers.
+    pub fn distinct(&self) -> Vec<String> {
+        let names: HashSet<&String> = self.0.iter().collect();
+        let mut names: Vec<String> = names.into_iter().cloned().collect();
+        sort_names(&mut names, |name| name);
+        names
+    }
+
     /// The labels of the given rows, in the given order.
     ///
     /// # Panics
     /// If a row is out of range.
     pub fn select(&self, rows: &[usize]) -> Labels {
         Self(rows.iter().map(|&row| self.0[row].clone()).collect())
+    }
+}
+
+/// Sorts labels or levels: by value if all are numbers, else by code point.
+pub(crate) fn sort_names<T>(items: &mut [T], name: impl Fn(&T) -> &str) {
+    items.sort_by(|a, b| name(a).cmp(name(b)));
+    let number = |item: &T| name(item).parse::<f64>().ok();
+    if items.iter().all(|item| number(item).is_some()) {
+        // Long integers can be equal as floats.
+        let long = |item: &T| name(item).parse::<i128>().ok();
+        items.sort_by(|a, b| {
+            let [x, y] = [a, b].map(|item| number(item).unwrap_or_default());
+            x.total_cmp(&y).then(long(a).cmp(&long(b)))
+        });
     }
 }
 

@@ -1,8 +1,9 @@
 //! Labels as class numbers.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use anyhow::{Result, anyhow, bail};
+use burn_rbm_data::Labels;
 
 use super::Input;
 use crate::console::Console;
@@ -10,13 +11,7 @@ use crate::console::Console;
 impl Input {
     /// The distinct labels, sorted: by value if all are numbers.
     pub(crate) fn label_names(&self) -> Option<Vec<String>> {
-        let names: BTreeSet<&str> = self.dataset().labels()?.iter().collect();
-        let mut names: Vec<String> = names.into_iter().map(str::to_owned).collect();
-        if names.iter().all(|name| name.parse::<f64>().is_ok()) {
-            let value = |name: &str| name.parse::<f64>().unwrap_or_default();
-            names.sort_by(|a, b| value(a).total_cmp(&value(b)));
-        }
-        Some(names)
+        self.dataset().labels().map(Labels::distinct)
     }
 
     /// Each row's position in `names`, to count errors with. Other labels get a number beyond them.

@@ -2,7 +2,9 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{ClassRbm, Labelled, Model, ModelFile, Objective, PixelOrder, Preprocessing, Units};
+use burn_rbm::{
+    BaseRates, ClassRbm, Labelled, Model, ModelFile, Objective, PixelOrder, Preprocessing, Units,
+};
 use burn_rbm_data::Categorical;
 
 use super::Classes;
@@ -123,9 +125,11 @@ pub(super) fn described(file: ModelFile, train: &Input) -> Result<ModelFile> {
     Ok(file)
 }
 
-/// A new model with visible biases that give each unit its mean.
+/// A new model with visible biases that give each unit its mean. The `rates` are the inputs' alone,
+/// so a classifier fits its own.
 pub(super) fn with_base_rates(
     model: Model,
+    rates: &BaseRates,
     train: &Input,
     classes: Option<&Classes>,
 ) -> Result<Model> {
@@ -133,6 +137,6 @@ pub(super) fn with_base_rates(
         (Model::ClassRbm(model), Some(classes)) => model
             .with_base_rates(Labelled::new(train, &classes.train)?)?
             .into(),
-        (model, _) => model.rbm().clone().with_base_rates(train)?.into(),
+        (model, _) => model.rbm().clone().with_rates(rates)?.into(),
     })
 }

@@ -48,7 +48,7 @@ impl Setup {
             file = file.with_objective(objective)?;
         }
         let mut train = train.prepare(&file, console)?;
-        let mut file = first_model::described(file, &train)?;
+        let file = first_model::described(file, &train)?;
 
         warn_of_unused_labels(&train, settings, console);
         if is_new {
@@ -101,12 +101,12 @@ impl Setup {
             }
             _ => None,
         };
-        file = file.with_base_rates(model.base_rates(&train)?)?;
+        let rates = model.base_rates(&train)?;
         if is_new {
-            model = first_model::with_base_rates(model, &train, classes.as_ref())?;
+            model = first_model::with_base_rates(model, &rates, &train, classes.as_ref())?;
         }
         Ok(Self {
-            file: file.with_model(model)?,
+            file: file.with_base_rates(rates)?.with_model(model)?,
             train,
             valid,
             test,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::error::{Parsed, listed, problem, quoted};
-use crate::labels::spelled;
+use crate::labels::{sort_names, spelled};
 use crate::limits;
 
 #[derive(Default)]
@@ -72,17 +72,7 @@ impl Coder {
     pub(crate) fn finish(self) -> (Vec<String>, Vec<usize>) {
         let mut coded: Vec<(String, usize)> = self.levels.into_iter().zip(0..).collect();
         if self.origin == Origin::File {
-            coded.sort();
-            let number = |level: &str| level.parse::<f64>().ok();
-            if coded.iter().all(|(level, _)| number(level).is_some()) {
-                // Long integers can be equal as floats.
-                let key = |level: &str| (number(level), level.parse::<i128>().ok());
-                coded.sort_by(|(a, _), (b, _)| {
-                    let ((a, long_a), (b, long_b)) = (key(a), key(b));
-                    let order = a.unwrap_or_default().total_cmp(&b.unwrap_or_default());
-                    order.then(long_a.cmp(&long_b))
-                });
-            }
+            sort_names(&mut coded, |(level, _)| level);
         }
         let mut indices = vec![0; coded.len()];
         for (index, &(_, code)) in coded.iter().enumerate() {

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::download::RemoteFile;
+use super::original::check_size;
 use super::{NamedSet, Split, Store};
-use crate::error::{Result, problem};
-use crate::{Dataset, Labels, ReadOptions, Source, read, read_labels};
+use crate::error::Result;
+use crate::{Dataset, Labels, ReadOptions, read, read_labels};
 
 pub(super) static SET: NamedSet = NamedSet {
     name: "mnist",
@@ -67,7 +68,7 @@ fn dataset(split: Split, store: &Store) -> Result<Dataset> {
     let (part, rows) = locate(split);
     let source = store.fetch(&part.images)?;
     let images = read(&source, &ReadOptions::default())?;
-    check_rows(&source, images.matrix().rows(), &part)?;
+    check_size("MNIST", &source, "rows", images.matrix().rows(), part.rows)?;
     images
         .select(&Vec::from_iter(rows))
         .with_labels(labels(split, store)?)
@@ -77,17 +78,6 @@ fn labels(split: Split, store: &Store) -> Result<Labels> {
     let (part, rows) = locate(split);
     let source = store.fetch(&part.labels)?;
     let labels = read_labels(&source, &ReadOptions::default())?;
-    check_rows(&source, labels.len(), &part)?;
+    check_size("MNIST", &source, "rows", labels.len(), part.rows)?;
     Ok(labels.select(&Vec::from_iter(rows)))
-}
-
-fn check_rows(source: &Source, rows: usize, part: &Part) -> Result<()> {
-    if rows == part.rows {
-        return Ok(());
-    }
-    Err(problem!(
-        "it has {rows} rows where MNIST has {}; replace it with the original file",
-        part.rows
-    )
-    .in_file(source))
 }

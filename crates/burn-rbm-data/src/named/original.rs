@@ -29,11 +29,21 @@ pub(super) fn labels(source: &Source, count: usize) -> Result<Labels> {
 }
 
 fn check(source: &Source, things: &str, found: usize, published: usize) -> Result<()> {
+    check_size("the published set", source, things, found, published)
+}
+
+pub(super) fn check_size(
+    set: &str,
+    source: &Source,
+    things: &str,
+    found: usize,
+    published: usize,
+) -> Result<()> {
     if found == published {
         return Ok(());
     }
     Err(problem!(
-        "it has {found} {things} where the published set has {published}; replace it with the original file"
+        "it has {found} {things} where {set} has {published}; replace it with the original file"
     )
     .in_file(source))
 }

@@ -9,19 +9,33 @@
 use std::f64::consts::LN_2;
 
 use burn::Tensor;
+use burn::tensor::Device;
 
 use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
-use crate::examples::values;
+use crate::examples::{fetch, values};
 use crate::model::Machine;
 use crate::primitives::Primitives;
-use crate::{BaseRates, Generator};
+use crate::random::Stream;
+use crate::{BaseRates, Examples, Generator, Result};
 
 /// The rises are read from the device, and added up in `f64`, this many steps at a time.
 const STEPS_PER_READ: usize = 64;
 
 /// The trial runs that space the ladder are this many times shorter than it.
 const TRIALS: [usize; 2] = [20, 10];
+
+/// A random row for each reverse chain to start at. Rows repeat only if there are too few.
+pub(super) fn start_rows(
+    data: &dyn Examples,
+    chains: usize,
+    seed: u64,
+    device: &Device,
+) -> Result<Tensor<2>> {
+    let order = Generator::stream(seed, Stream::Rows).permutation(data.dims()[0]);
+    let rows: Vec<usize> = order.into_iter().cycle().take(chains).collect();
+    fetch(data, &rows, device)
+}
 
 pub(super) struct Path<'a, P: Primitives> {
     machine: &'a Machine<P>,

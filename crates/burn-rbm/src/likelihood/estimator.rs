@@ -4,12 +4,11 @@ use burn::Tensor;
 use burn::config::Config;
 use serde::{Deserialize, Serialize};
 
-use super::annealing::Path;
+use super::annealing::{Path, start_rows};
 use super::enumeration::{self, Cost};
 use super::statistics::{effective_sample_size, log_mean_exp, mean};
 use super::{Annealing, Likelihood};
 use crate::error::require;
-use crate::examples::fetch;
 use crate::model::{Machine, Values};
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
@@ -186,9 +185,7 @@ impl<'a> LikelihoodEstimator<'a> {
             "few enough to fit in memory",
             chains,
         )?;
-        let order = Generator::stream(*seed, Stream::Rows).permutation(data.dims()[0]);
-        let rows: Vec<usize> = order.into_iter().cycle().take(*chains).collect();
-        let inputs = fetch(data, &rows, &model.device())?;
+        let inputs = start_rows(data, *chains, *seed, &model.device())?;
         Ok(match model {
             Model::Rbm(_) => (rates, inputs),
             Model::ClassRbm(model) => {

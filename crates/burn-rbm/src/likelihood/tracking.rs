@@ -2,10 +2,9 @@
 
 use burn::Tensor;
 
-use super::annealing::Path;
+use super::annealing::{Path, start_rows};
 use super::enumeration::{self, Cost};
 use super::statistics::{log_mean_exp, mean};
-use crate::examples::fetch;
 use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
@@ -44,11 +43,10 @@ impl Tracker {
         if Self::is_exact(rbm) {
             return Ok(Self::Exact);
         }
-        let order = Generator::stream(seed, Stream::Rows).permutation(held_out.dims()[0]);
-        let rows: Vec<usize> = order.into_iter().cycle().take(CHAINS).collect();
+        let device = rbm.device().without_autodiff();
         Ok(Self::Annealed {
             rates: rbm.base_rates(train)?,
-            start: Box::new(fetch(held_out, &rows, &rbm.device().without_autodiff())?),
+            start: Box::new(start_rows(held_out, CHAINS, seed, &device)?),
             generator: Generator::stream(seed, Stream::Annealing),
         })
     }

@@ -4,7 +4,7 @@ use burn::Tensor;
 use burn::config::Config;
 use burn::tensor::Device;
 
-use super::{Rbm, VisibleLayer};
+use super::{BaseRates, Rbm, VisibleLayer};
 use crate::error::{require, require_finite, require_size, require_some};
 use crate::examples::{tensor, values};
 use crate::random::Stream;
@@ -101,8 +101,15 @@ impl Rbm {
     /// Sets the visible biases so that, without weights, each unit has its column's mean.
     /// The hidden units then need not spend their first epochs on learning the means.
     pub fn with_base_rates(self, data: &dyn Examples) -> crate::Result<Self> {
+        let rates = self.base_rates(data)?;
+        self.with_rates(&rates)
+    }
+
+    /// [`with_base_rates`](Self::with_base_rates), for rates that are already fitted.
+    pub fn with_rates(self, rates: &BaseRates) -> crate::Result<Self> {
+        rates.check_layer(self.visible_layer())?;
         let mut tensors = self.tensors();
-        tensors.visible_bias = (self.base_rates(data)?).tensor(&self.device().without_autodiff());
+        tensors.visible_bias = rates.tensor(&self.device().without_autodiff());
         Ok(self.with_tensors(tensors))
     }
 }

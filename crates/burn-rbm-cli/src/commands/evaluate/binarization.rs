@@ -6,7 +6,7 @@ use anyhow::Result;
 use burn_rbm::{ModelFile, Preprocessing};
 use serde::Serialize;
 
-use crate::data::Input;
+use crate::data::{Input, takes_big_values};
 use crate::settings::Binarize;
 
 #[derive(clap::Args)]
@@ -32,10 +32,10 @@ impl BinarizeFlags {
         let stored = Binarization::threshold(file.preprocessing()).map(f64::from);
         let step = binarize.step(self.threshold.or(stored));
         let mut steps = file.preprocessing().to_vec();
-        steps.retain(|step| match step {
+        steps.retain(|stored| match stored {
             Preprocessing::Threshold { .. } | Preprocessing::Sample => false,
             // As in training, a threshold of 1 or more is meant for the bytes themselves.
-            Preprocessing::ImageBytes => self.threshold.is_none_or(|at| at < 1.0),
+            Preprocessing::ImageBytes => !takes_big_values(step.as_slice()),
             _ => true,
         });
         steps.extend(step);

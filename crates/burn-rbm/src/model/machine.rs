@@ -152,7 +152,7 @@ impl<P: Primitives> Machine<P> {
     }
 
     pub(crate) fn sample_hidden(&self, visible: &P::Matrix, noise: Noise) -> P::Matrix {
-        self.ops.bernoulli(&self.hidden_probs(visible), noise)
+        (self.ops).draw(self.up(visible), 1.0, &self.parameters.hidden_bias, noise)
     }
 
     pub(crate) fn sample_visible(&self, hidden: &P::Matrix, noise: Noise) -> P::Matrix {

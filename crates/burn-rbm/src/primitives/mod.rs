@@ -95,6 +95,28 @@ pub(crate) trait Primitives: Clone {
     /// Draws zeros and ones. Both forms compare with the same random numbers.
     fn bernoulli(&self, probs: &Self::Matrix, noise: Noise) -> Self::Matrix;
 
+    /// A draw from `σ(scale·inputs + bias)`.
+    fn draw(
+        &self,
+        inputs: Self::Matrix,
+        scale: f32,
+        bias: &Self::Matrix,
+        noise: Noise,
+    ) -> Self::Matrix {
+        self.bernoulli(&self.logistic(self.scale(inputs, scale), bias), noise)
+    }
+    /// `σ(inputs + bias)`, and a draw from it.
+    fn logistic_and_draw(
+        &self,
+        inputs: Self::Matrix,
+        bias: &Self::Matrix,
+        noise: Noise,
+    ) -> [Self::Matrix; 2] {
+        let probs = self.logistic(inputs, bias);
+        let states = self.bernoulli(&probs, noise);
+        [probs, states]
+    }
+
     /// A copy with values dropped at random.
     fn thin(&self, matrix: &Self::Matrix, thinning: Thinning) -> Self::Matrix;
 

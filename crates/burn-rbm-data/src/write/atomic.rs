@@ -20,7 +20,7 @@ pub(super) fn write_with(
     let attempt = || {
         let mut file = AtomicFile::create(path)?;
         write(&mut file.writer)?;
-        file.commit()
+        file.commit(Durability::OnDisk)
     };
     attempt().map_err(failed(path))
 }
@@ -34,6 +34,15 @@ pub(super) fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error {
 
 pub(super) fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, message.into())
+}
+
+/// How far the contents have got when a file takes its name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Durability {
+    /// A power cut leaves the old file or the new one.
+    OnDisk,
+    /// With the operating system, which saves waiting for the disk. A power cut may lose them.
+    Cached,
 }
 
 /// Dropping it uncommitted removes what was written.
@@ -83,8 +92,12 @@ impl AtomicFile {
         })
     }
 
-    pub(super) fn commit(self) -> io::Result<()> {
-        self.writer.into_inner()?.sync_all()?;
+    pub(super) fn commit(self, durability: Durability) -> io::Result<()> {
+        let file = self.writer.into_inner()?;
+        if durability == Durability::OnDisk {
+            file.sync_all()?;
+        }
+        drop(file);
         Ok(self.temporary.persist(&self.target)?)
     }
 }

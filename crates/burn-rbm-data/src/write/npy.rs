@@ -33,9 +33,14 @@ pub(super) fn write_typed_header(
     writeln!(out, "{header:width$}")
 }
 
+/// Safe code cannot view floats as bytes, so they pass through a buffer that stays in the cache.
+/// On a little-endian machine, filling it compiles to a plain copy.
 pub(super) fn write_values(out: &mut impl Write, values: &[f32]) -> io::Result<()> {
-    values.chunks(1 << 14).try_for_each(|block| {
-        let bytes: Vec<[u8; 4]> = block.iter().map(|value| value.to_le_bytes()).collect();
+    const BLOCK: usize = 1 << 16;
+    let mut bytes = Vec::new();
+    values.chunks(BLOCK).try_for_each(|block| {
+        bytes.clear();
+        bytes.extend(block.iter().map(|value| value.to_le_bytes()));
         out.write_all(bytes.as_flattened())
     })
 }

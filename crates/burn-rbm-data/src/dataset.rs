@@ -1,5 +1,7 @@
 //! A matrix, with whatever its file said about the rows and columns.
 
+use std::ops::Range;
+
 use crate::categorical::Levels;
 use crate::columns::positions;
 use crate::error::{Result, counted, problem};
@@ -170,6 +172,17 @@ impl Dataset {
         }
         dataset.column_names = Some(names.to_vec());
         Ok(dataset)
+    }
+
+    /// Like [`select`](Self::select), without a second copy of the matrix.
+    pub(crate) fn into_rows(self, rows: Range<usize>) -> Dataset {
+        let list = Vec::from_iter(rows.clone());
+        Self {
+            matrix: self.matrix.into_rows(rows),
+            labels: self.labels.map(|labels| labels.select(&list)),
+            ids: self.ids.map(|ids| ids.select(&list)),
+            ..self
+        }
     }
 
     pub(crate) fn reorder(&mut self, columns: &[usize]) {

@@ -1,7 +1,8 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
-//! [`read()`] takes IDX, NPY, NPZ, MAT and text tables, gzipped or not, and named sets such as
-//! `mnist:train`. [`RowWriter`], [`write_labels`] and [`write_npz`] write results atomically.
+//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight and text
+//! tables, gzipped or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
+//! and [`write_npz`] write results atomically.
 //!
 //! ```
 //! use burn_rbm_data::{ReadOptions, read_bytes};

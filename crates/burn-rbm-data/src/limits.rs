@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::error::{Parsed, problem};
+use crate::error::{Parsed, counted, problem};
 
 const GIB: u64 = 1 << 30;
 
@@ -28,12 +28,50 @@ pub(crate) fn check_text_rows(rows: usize) -> Parsed<()> {
     Ok(())
 }
 
-/// A sparse matrix can claim any height, since rows of zeros take no room in its file.
-pub(crate) fn check_sparse_side(length: u64) -> Parsed<()> {
-    const MOST: u64 = 50_000_000;
-    if length > MOST {
+/// A sparse matrix can claim any shape, since its zeros take no room in its file. A row still
+/// takes room in memory, and a column takes room in every batch and in the model.
+pub(crate) fn check_sparse_shape([rows, columns]: [u64; 2]) -> Parsed<()> {
+    const MOST_ROWS: u64 = 50_000_000;
+    const MOST_COLUMNS: u64 = 2_000_000;
+    if rows > MOST_ROWS {
         return Err(problem!(
-            "the sparse matrix has a side of {length}, over the limit of {MOST}; split it"
+            "the sparse matrix has {rows} rows, over the limit of {MOST_ROWS}; split it"
+        ));
+    }
+    if columns > MOST_COLUMNS {
+        return Err(problem!(
+            "the sparse matrix has {columns} columns, over the limit of {MOST_COLUMNS}; remove the rare ones, or pass --transpose if they are the examples"
+        ));
+    }
+    Ok(())
+}
+
+/// Rows are filled in with their zeros whenever they are used, so a vast matrix takes a vast time.
+/// Its file must be large enough to justify that.
+pub(crate) fn check_sparse_cells(
+    [rows, columns]: [usize; 2],
+    nonzeros: usize,
+    file_bytes: usize,
+) -> Parsed<()> {
+    const ALWAYS: u64 = 1_000_000_000;
+    const RATIO: u64 = 100_000;
+    let most = RATIO.saturating_mul(nonzeros.min(file_bytes) as u64);
+    if rows as u64 * columns as u64 > most.max(ALWAYS) {
+        return Err(problem!(
+            "the sparse {rows} × {columns} matrix has only {} in {file_bytes} bytes, and beyond {ALWAYS} cells the limit is {RATIO} cells for each nonzero and each byte; remove the empty rows and columns",
+            counted(nonzeros, "nonzero")
+        ));
+    }
+    Ok(())
+}
+
+/// What a sparse matrix takes in memory is bounded as if it had been decompressed.
+pub(crate) fn check_sparse_bytes(bytes: u64, file_bytes: usize) -> Parsed<()> {
+    let limit = inflated_bytes(file_bytes);
+    if bytes > limit {
+        return Err(problem!(
+            "the sparse matrix needs more than the limit of {} MiB; keep fewer rows or columns",
+            limit >> 20
         ));
     }
     Ok(())

@@ -76,7 +76,7 @@ impl ReadOptions {
     }
 
     /// Says how wide the matrix should be, which settles how a MATLAB array with three or more
-    /// axes is read. It has no effect on other data.
+    /// axes is read, and the width of an svmlight file. It has no effect on other data.
     pub fn with_expected_columns(mut self, columns: usize) -> Self {
         self.expected_columns = Some(columns);
         self
@@ -117,6 +117,12 @@ impl ReadOptions {
             ([], Categorical::Columns(columns)) => !columns.is_empty(),
             (known, _) => known.iter().any(|column| column.levels.is_some()),
         }
+    }
+
+    /// How wide the matrix should be, if anything says.
+    pub(crate) fn width(&self) -> Option<usize> {
+        let known = Some(self.known_columns.len()).filter(|&count| count > 0);
+        self.expected_columns.or(known)
     }
 
     /// The names of the model's columns, if each has one.

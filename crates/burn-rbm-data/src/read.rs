@@ -13,7 +13,13 @@ use crate::{Dataset, Labels, Orientation, ReadOptions, Source, limits};
 pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
     let name = source.to_string();
     match &source.0 {
-        Location::File { path, array } => dataset(&name, &load(path)?, array.as_deref(), options),
+        Location::File { path, array } => {
+            let streamed = array.is_none().then(|| formats::streamed(path, options));
+            match streamed.flatten() {
+                Some(dataset) => named(&name, Ok(dataset)),
+                None => dataset(&name, &load(path)?, array.as_deref(), options),
+            }
+        }
         Location::Named(set, split) => {
             let mut dataset = (set.dataset)(*split, &options.store)?;
             if options.orientation == Orientation::ColumnPerExample {

@@ -30,14 +30,20 @@ impl Levels {
         let mut used: Vec<Vec<bool>> = (0..matrix.columns())
             .map(|column| vec![false; self.get(column).map_or(0, <[_]>::len)])
             .collect();
-        let mut codes = vec![0.0; matrix.columns()];
-        for row in 0..matrix.rows() {
-            matrix.copy_row(row, &mut codes);
-            for (used, &code) in used.iter_mut().zip(&codes) {
-                if let Some(is_used) = used.get_mut(code as usize) {
-                    *is_used = true;
-                }
+        let mut nonzeros = vec![0; matrix.columns()];
+        let mut mark = |column: usize, code: f32| {
+            if let Some(is_used) = used[column].get_mut(code as usize) {
+                *is_used = true;
             }
+        };
+        for row in 0..matrix.rows() {
+            matrix.for_each_nonzero(row, |column, code| {
+                nonzeros[column] += 1;
+                mark(column, code);
+            });
+        }
+        for column in (0..matrix.columns()).filter(|&column| nonzeros[column] < matrix.rows()) {
+            mark(column, 0.0);
         }
         let (mut kept, mut indices) = (Vec::new(), Vec::new());
         for (levels, used) in self.0.iter().zip(used) {

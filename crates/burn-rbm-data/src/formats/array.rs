@@ -1,9 +1,11 @@
 //! An n-dimensional binary array, as examples or as labels.
 
 use super::axes::{Axes, Examples, Order};
+use super::coding::Coding;
 use super::element::Element;
 use super::grid::{self, Grid};
 use super::roles::Roles;
+use super::stream::RowDecoder;
 use crate::error::{Parsed, problem};
 use crate::{Dataset, Labels, Matrix, ReadOptions};
 
@@ -14,6 +16,13 @@ pub(super) struct Array<'a> {
     shape: Vec<usize>,
 }
 
+/// What a file says of the array whose values follow.
+pub(super) struct Header {
+    pub(super) shape: Vec<u64>,
+    pub(super) element: Element,
+    pub(super) order: Order,
+}
+
 /// An array, seen with an example a row.
 struct View<'a> {
     array: &'a Array<'a>,
@@ -22,14 +31,18 @@ struct View<'a> {
     columns: Axes,
 }
 
+impl Header {
+    /// The size of the values, unless it is impossibly large.
+    pub(super) fn data_bytes(&self) -> Option<u64> {
+        let size = self.element.size() as u64;
+        (self.shape.iter()).try_fold(size, |size, &length| size.checked_mul(length))
+    }
+}
+
 impl<'a> Array<'a> {
     /// Checks the shape that a header claims against the data that follows it.
-    pub(super) fn new(
-        shape: &[u64],
-        element: Element,
-        order: Order,
-        data: &'a [u8],
-    ) -> Parsed<Self> {
+    pub(super) fn new(header: &Header, data: &'a [u8]) -> Parsed<Self> {
+        let shape = &header.shape;
         if shape.is_empty() {
             return Err(problem!(
                 "the array is a single value; save it with a row for each example"
@@ -39,11 +52,7 @@ impl<'a> Array<'a> {
         if shape.contains(&0) {
             return Err(problem!("the array is empty: its shape is {described}"));
         }
-        match shape
-            .iter()
-            .try_fold(element.size() as u64, |size, &length| {
-                size.checked_mul(length)
-            }) {
+        match header.data_bytes() {
             None => Err(problem!(
                 "the header is damaged: it claims the impossible shape {described}"
             )),
@@ -55,8 +64,8 @@ impl<'a> Array<'a> {
             )),
             Some(_) => Ok(Self {
                 data,
-                element,
-                order,
+                element: header.element,
+                order: header.order,
                 shape: shape.iter().map(|&length| length as usize).collect(),
             }),
         }
@@ -80,10 +89,7 @@ impl<'a> Array<'a> {
         if dataset.matrix.columns() == view.columns.len() {
             let (_, within) = examples.split(self.shape.len());
             let shape: Vec<usize> = within.iter().map(|&axis| self.shape[axis]).collect();
-            dataset.image_shape = match shape[..] {
-                [height, width] | [1, height, width] | [height, width, 1] => Some([height, width]),
-                _ => None,
-            };
+            dataset.image_shape = image_shape(&shape);
         }
         Ok(dataset)
     }
@@ -133,12 +139,25 @@ impl Grid for View<'_> {
         self.array.element.byte(self.cell(row, column))
     }
 
-    fn all_numbers(&self, roles: Roles) -> Parsed<Option<Matrix>> {
-        let (array, [rows, columns]) = (self.array, self.size());
-        let is_stored_so = array.element.is_byte()
-            && (array.order, self.examples) == (Order::C, Examples::First)
-            && roles.value_columns()? == columns;
-        Ok(is_stored_so.then(|| Matrix::from_bytes(array.data.to_vec(), rows, columns)))
+    fn values(&self, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+        let (array, [_, columns]) = (self.array, self.size());
+        let is_stored_so = (array.order, self.examples) == (Order::C, Examples::First)
+            && roles.value_columns()? == columns
+            && !coding.has_categories();
+        let mut decoder = RowDecoder::new(array.element, columns);
+        match is_stored_so.then(|| decoder.push(array.data)).flatten() {
+            Some(()) => Ok(decoder.finish()),
+            // This also finds the cell that the decoder stopped at.
+            None => grid::cell_by_cell(self, roles, coding),
+        }
+    }
+}
+
+/// Height and width, if an example of this shape is an image.
+pub(super) fn image_shape(example: &[usize]) -> Option<[usize; 2]> {
+    match *example {
+        [height, width] | [1, height, width] | [height, width, 1] => Some([height, width]),
+        _ => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where the rows and columns of a matrix lie within an n-dimensional array.
 
-use crate::Orientation;
+use crate::{Orientation, ReadOptions};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Order {
@@ -29,6 +29,15 @@ impl From<Orientation> for Examples {
 }
 
 impl Examples {
+    /// A vector of labels may lie either way in a format that has no 1-D arrays.
+    pub(super) fn of_labels(shape: &[u64], options: &ReadOptions) -> Self {
+        match (shape, &options.label_column) {
+            ([_, 1], None) => Self::First,
+            ([1, _], None) => Self::Last,
+            _ => options.orientation.into(),
+        }
+    }
+
     /// The axes that count examples and the axes within one, slowest first. `Batched` has rank 3.
     pub(super) fn split(self, rank: usize) -> (Vec<usize>, Vec<usize>) {
         match self {

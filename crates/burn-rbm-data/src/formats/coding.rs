@@ -58,6 +58,10 @@ impl Coding {
         Ok(coding)
     }
 
+    pub(super) fn has_categories(&self) -> bool {
+        !self.coders.is_empty()
+    }
+
     #[inline]
     pub(super) fn is_categorical(&self, column: usize) -> bool {
         matches!(self.coders.get(column), Some(Some(_)))
@@ -82,7 +86,7 @@ impl Coding {
 
     /// Gives the dataset its levels, its final codes, and the model's order of columns.
     pub(super) fn finish(self, dataset: &mut Dataset) {
-        if !self.coders.is_empty() {
+        if self.has_categories() {
             let (levels, indices): (Vec<_>, Vec<_>) = (self.coders.into_iter().zip(0..))
                 .filter(|&(_, column)| self.roles.is_value(column))
                 .map(|(coder, _)| coder.map(Coder::finish).unzip())

@@ -8,9 +8,13 @@ use flate2::bufread::MultiGzDecoder;
 use crate::error::{Parsed, problem};
 use crate::limits;
 
+pub(super) fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x1f\x8b")
+}
+
 /// The contents of a gzip file, or any other file as it is.
 pub(super) fn gunzip(bytes: &[u8]) -> Parsed<Cow<'_, [u8]>> {
-    if !bytes.starts_with(b"\x1f\x8b") {
+    if !is_gzip(bytes) {
         return Ok(Cow::Borrowed(bytes));
     }
     // The size at the end of a gzip file is noise if the file was cut short.

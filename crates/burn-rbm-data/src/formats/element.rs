@@ -46,32 +46,64 @@ impl Element {
         self.size
     }
 
-    pub(super) fn is_byte(self) -> bool {
-        self.kind == Kind::Unsigned && self.size == 1
+    /// Whether each of these bytes is an element and its own value.
+    pub(super) fn are_bytes(self, bytes: &[u8]) -> bool {
+        let all_bits = || bytes.iter().fold(0, |all, byte| all | byte);
+        match (self.kind, self.size) {
+            (Kind::Unsigned, 1) => true,
+            (Kind::Signed, 1) => all_bits() < 0x80,
+            (Kind::Bool, _) => all_bits() <= 1,
+            _ => false,
+        }
+    }
+
+    pub(super) fn kind(self) -> Kind {
+        self.kind
     }
 
     #[inline]
     pub(super) fn number(self, bytes: &[u8]) -> Parsed<f32> {
-        let value = match self.kind {
-            Kind::Bool => f32::from(bytes[0] != 0),
-            Kind::Unsigned => self.unsigned(bytes) as f32,
-            Kind::Signed => self.signed(bytes) as f32,
-            Kind::Float => self.float(bytes) as f32,
-            Kind::Bytes | Kind::Unicode => {
-                return Err(problem!(
-                    "the array holds text, not numbers; use it as labels, or pass --categorical"
-                ));
-            }
-        };
-        if value.is_finite() {
-            return Ok(value);
+        let value = self.wide(bytes).ok_or_else(|| {
+            problem!("the array holds text, not numbers; use it as labels, or pass --categorical")
+        })?;
+        rounded(value)
+    }
+
+    /// The element as a 64-bit float, unless it is text.
+    #[inline]
+    pub(super) fn wide(self, bytes: &[u8]) -> Option<f64> {
+        match self.kind {
+            Kind::Bool => Some(f64::from(bytes[0] != 0)),
+            Kind::Unsigned => Some(self.unsigned(bytes) as f64),
+            Kind::Signed => Some(self.signed(bytes) as f64),
+            Kind::Float => Some(self.float(bytes)),
+            Kind::Bytes | Kind::Unicode => None,
         }
-        Err(match self.float(bytes) {
-            value if value.is_finite() => {
-                problem!("{value:e} is too large for a 32-bit float; rescale the column")
+    }
+
+    /// Elements that follow one another, in `out`. `None` unless all are finite numbers.
+    pub(super) fn numbers<'a>(self, bytes: &[u8], out: &'a mut Vec<f32>) -> Option<&'a [f32]> {
+        out.clear();
+        // The common types get loops of their own, which vectorize.
+        match (self.kind, self.size, self.order) {
+            (Kind::Float, 4, ByteOrder::Little) => convert(bytes, out, f32::from_le_bytes),
+            (Kind::Float, 8, ByteOrder::Little) => {
+                convert(bytes, out, |bytes| f64::from_le_bytes(bytes) as f32);
             }
-            value => problem!("{value} is not a finite number; replace it or remove the row"),
-        })
+            (Kind::Signed, 4, ByteOrder::Little) => {
+                convert(bytes, out, |bytes| i32::from_le_bytes(bytes) as f32);
+            }
+            (Kind::Signed, 8, ByteOrder::Little) => {
+                convert(bytes, out, |bytes| i64::from_le_bytes(bytes) as f64 as f32);
+            }
+            _ => {
+                for bytes in bytes.chunks(self.size) {
+                    out.push(self.wide(bytes)? as f32);
+                }
+            }
+        }
+        let is_finite = out.iter().fold(true, |all, value| all & value.is_finite());
+        is_finite.then_some(out)
     }
 
     /// The element, if it is exactly an integer from 0 to 255.
@@ -137,4 +169,22 @@ impl Element {
             _ => f64::from_bits(bits),
         }
     }
+}
+
+/// The value as the matrix holds it.
+#[inline]
+pub(super) fn rounded(value: f64) -> Parsed<f32> {
+    match value as f32 {
+        rounded if rounded.is_finite() => Ok(rounded),
+        _ if value.is_finite() => Err(problem!(
+            "{value:e} is too large for a 32-bit float; rescale the column"
+        )),
+        _ => Err(problem!(
+            "{value} is not a finite number; replace it or remove the row"
+        )),
+    }
+}
+
+fn convert<const SIZE: usize>(bytes: &[u8], out: &mut Vec<f32>, read: impl Fn([u8; SIZE]) -> f32) {
+    out.extend(bytes.as_chunks().0.iter().map(|&element| read(element)));
 }

@@ -19,9 +19,9 @@ pub(super) trait Grid: Sized {
     /// The cell, if it is exactly an integer from 0 to 255.
     fn byte(&self, row: usize, column: usize) -> Option<u8>;
 
-    /// The values, if there is a faster way to them than cell by cell.
-    fn all_numbers(&self, _roles: Roles) -> Parsed<Option<Matrix>> {
-        Ok(None)
+    /// The matrix of the columns that hold values. A grid may know a faster way to it.
+    fn values(&self, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+        cell_by_cell(self, roles, coding)
     }
 }
 
@@ -36,12 +36,7 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
         ));
     }
     let mut coding = Coding::plan(options, roles, None)?;
-    let whole = match options.has_categories() {
-        true => None,
-        false => grid.all_numbers(roles)?,
-    };
-    let matrix = whole.map_or_else(|| cell_by_cell(grid, roles, &mut coding), Ok)?;
-    let mut dataset = Dataset::from(matrix);
+    let mut dataset = Dataset::from(grid.values(roles, &mut coding)?);
     if let Some(column) = roles.label {
         dataset.labels = Some(label_column(grid, column)?);
     }
@@ -75,20 +70,30 @@ pub(super) fn locate(problem: Problem, row: usize, column: usize) -> Problem {
     problem.at(format_args!("row {}, column {}", row + 1, column + 1))
 }
 
-fn cell_by_cell(grid: &impl Grid, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
-    let ([rows, _], columns) = (grid.size(), roles.value_columns()?);
-    let mut builder = MatrixBuilder::default();
+pub(super) fn cell_by_cell(grid: &impl Grid, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+    let ([rows, _], mut builder) = (grid.size(), MatrixBuilder::new(roles.value_columns()?));
     for row in 0..rows {
         for column in roles.values() {
-            let code = coding.code(column, |coder| match grid.byte(row, column) {
-                Some(byte) => coder.code_byte(byte),
-                None => coder.code(&grid.text(row, column)?),
-            });
-            let value = code.and_then(|code| code.map_or_else(|| grid.number(row, column), Ok));
-            builder.push(value.map_err(|problem| locate(problem, row, column))?);
+            builder.push(value(grid, row, column, coding)?);
         }
     }
-    Ok(builder.finish(rows, columns))
+    Ok(builder.finish())
+}
+
+/// What the matrix holds for a cell: its code if the column is categorical, else its number.
+#[inline]
+pub(super) fn value(
+    grid: &impl Grid,
+    row: usize,
+    column: usize,
+    coding: &mut Coding,
+) -> Parsed<f32> {
+    let code = coding.code(column, |coder| match grid.byte(row, column) {
+        Some(byte) => coder.code_byte(byte),
+        None => coder.code(&grid.text(row, column)?),
+    });
+    code.and_then(|code| code.map_or_else(|| grid.number(row, column), Ok))
+        .map_err(|problem| locate(problem, row, column))
 }
 
 fn label_column(grid: &impl Grid, column: usize) -> Parsed<Labels> {

@@ -1,7 +1,7 @@
 //! IDX, the format of MNIST: two zeros, a type, a rank, then big-endian dimensions and values.
 
 use super::Format;
-use super::array::Array;
+use super::array::{Array, Header};
 use super::axes::Order;
 use super::element::{ByteOrder, Element, Kind};
 use crate::error::{Parsed, problem};
@@ -10,6 +10,7 @@ pub(super) const FORMAT: Format = Format {
     name: "IDX",
     has_named_arrays: false,
     recognises: |bytes| element(bytes).is_some(),
+    header: Some(split),
     dataset: |input| parse(input.bytes)?.dataset(input.options),
     labels: |input| parse(input.bytes)?.labels(input.options),
 };
@@ -28,6 +29,11 @@ fn element(bytes: &[u8]) -> Option<Element> {
 }
 
 fn parse(bytes: &[u8]) -> Parsed<Array<'_>> {
+    let (header, data) = split(bytes)?;
+    Array::new(&header, data)
+}
+
+fn split(bytes: &[u8]) -> Parsed<(Header, &[u8])> {
     let parts = || {
         let (&[.., rank], rest) = bytes.split_first_chunk::<4>()?;
         Some((
@@ -43,5 +49,13 @@ fn parse(bytes: &[u8]) -> Parsed<Array<'_>> {
         .iter()
         .map(|&length| u32::from_be_bytes(length).into())
         .collect();
-    Array::new(&shape, element, Order::C, data)
+    let order = Order::C;
+    Ok((
+        Header {
+            shape,
+            element,
+            order,
+        },
+        data,
+    ))
 }

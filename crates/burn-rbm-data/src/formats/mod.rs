@@ -5,19 +5,27 @@ mod axes;
 mod coding;
 mod compression;
 mod element;
+mod encoding;
+mod entries;
 mod grid;
 mod idx;
 mod mat;
+mod matrix_market;
 mod npy;
 mod npz;
+mod numbers;
 mod registry;
 mod roles;
+mod scipy;
+mod stream;
+mod svmlight;
 mod table;
 mod unsupported;
 
 pub(crate) use grid::with_categories;
 use registry::Format;
 pub(crate) use registry::{Input, dataset, labels};
+pub(crate) use stream::streamed;
 
 /// Tried in order. Tables have no magic number, so they come last.
 const FORMATS: &[Format] = &[
@@ -25,5 +33,7 @@ const FORMATS: &[Format] = &[
     npy::FORMAT,
     npz::FORMAT,
     mat::FORMAT,
+    matrix_market::FORMAT,
+    svmlight::FORMAT,
     table::FORMAT,
 ];

@@ -4,7 +4,7 @@
 //! literals would let a crafted header nest without bound.
 
 use super::Format;
-use super::array::Array;
+use super::array::{Array, Header};
 use super::axes::Order;
 use super::element::{ByteOrder, Element, Kind};
 use crate::error::{Parsed, Problem, problem, quoted};
@@ -18,29 +18,38 @@ pub(super) const FORMAT: Format = Format {
     name: "NPY",
     has_named_arrays: false,
     recognises: |bytes| bytes.starts_with(MAGIC),
+    header: Some(split),
     dataset: |input| parse(input.bytes)?.dataset(input.options),
     labels: |input| parse(input.bytes)?.labels(input.options),
 };
 
 pub(super) fn parse(bytes: &[u8]) -> Parsed<Array<'_>> {
-    let (header, data) = split(bytes).ok_or_else(damaged)?;
+    let (header, data) = split(bytes)?;
+    Array::new(&header, data)
+}
+
+pub(super) fn split(bytes: &[u8]) -> Parsed<(Header, &[u8])> {
+    let (header, data) = dictionary(bytes).ok_or_else(damaged)?;
     let element = element(field(header, "descr").ok_or_else(damaged)?)?;
     let order = match field(header, "fortran_order") {
         Some(value) if value.starts_with("False") => Order::C,
         Some(value) if value.starts_with("True") => Order::Fortran,
         _ => return Err(damaged()),
     };
-    Array::new(
-        &dimensions(header).ok_or_else(damaged)?,
-        element,
-        order,
+    let shape = dimensions(header).ok_or_else(damaged)?;
+    Ok((
+        Header {
+            shape,
+            element,
+            order,
+        },
         data,
-    )
+    ))
 }
 
 /// The shape, from the start of a file.
 pub(super) fn shape(bytes: &[u8]) -> Option<Vec<u64>> {
-    dimensions(split(bytes)?.0)
+    dimensions(dictionary(bytes)?.0)
 }
 
 fn damaged() -> Problem {
@@ -48,7 +57,7 @@ fn damaged() -> Problem {
 }
 
 /// The dictionary and the values.
-fn split(bytes: &[u8]) -> Option<(&str, &[u8])> {
+fn dictionary(bytes: &[u8]) -> Option<(&str, &[u8])> {
     let (length, rest) = match *bytes.strip_prefix(MAGIC)? {
         [1, 0, a, b, ref rest @ ..] => (u32::from_le_bytes([a, b, 0, 0]), rest),
         [2 | 3, 0, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]), rest),

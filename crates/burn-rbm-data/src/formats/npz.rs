@@ -5,8 +5,10 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{Format, Input, array, compression, npy, unsupported};
+use super::entries::Entries;
+use super::{Format, Input, array, compression, npy, scipy, stream, unsupported};
 use crate::error::{Parsed, Problem, listed, problem, quoted};
+use crate::{Dataset, Labels, limits};
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
@@ -14,13 +16,51 @@ pub(super) const FORMAT: Format = Format {
     name: "NPZ",
     has_named_arrays: true,
     recognises: |bytes| bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06"),
-    dataset: |input| npy::parse(&extract(input)?)?.dataset(input.options),
-    labels: |input| npy::parse(&extract(input)?)?.labels(input.options),
+    header: None,
+    dataset,
+    labels,
 };
 
-fn extract(input: Input) -> Parsed<Vec<u8>> {
+fn dataset(input: Input) -> Parsed<Dataset> {
     let mut archive = ZipArchive::new(Cursor::new(input.bytes)).map_err(damaged)?;
+    if let Some(entries) = sparse(&mut archive, input)? {
+        return entries.dataset(input.options);
+    }
     let name = choose(&mut archive, input.array)?;
+    let limit = limits::inflated_bytes(input.bytes.len());
+    let streamed = (archive.by_name(&format!("{name}.npy")).ok())
+        .filter(|file| file.size() <= limit)
+        .and_then(|file| stream::array(file, limit, input.options));
+    match streamed {
+        Some(dataset) => Ok(dataset),
+        None => npy::parse(&extract(&mut archive, &name, input)?)?.dataset(input.options),
+    }
+}
+
+fn labels(input: Input) -> Parsed<Labels> {
+    let mut archive = ZipArchive::new(Cursor::new(input.bytes)).map_err(damaged)?;
+    if let Some(entries) = sparse(&mut archive, input)? {
+        return entries.labels(input.options);
+    }
+    let name = choose(&mut archive, input.array)?;
+    npy::parse(&extract(&mut archive, &name, input)?)?.labels(input.options)
+}
+
+/// The matrix, if the arrays are the parts of a sparse one and none of them was asked for.
+fn sparse(archive: &mut Archive, input: Input) -> Parsed<Option<Entries>> {
+    let has =
+        |archive: &Archive, name: &str| archive.index_for_name(&format!("{name}.npy")).is_some();
+    if input.array.is_some() || !scipy::COMMON_ARRAYS.iter().all(|name| has(archive, name)) {
+        return Ok(None);
+    }
+    let mut load = |name: &str| {
+        let is_there = has(archive, name);
+        is_there.then(|| extract(archive, name, input)).transpose()
+    };
+    scipy::entries(&mut load, input.bytes.len()).map(Some)
+}
+
+fn extract(archive: &mut Archive, name: &str, input: Input) -> Parsed<Vec<u8>> {
     let file = archive.by_name(&format!("{name}.npy")).map_err(damaged)?;
     let claimed = file.size();
     // One byte more, so that the archive reaches the end and verifies its checksum.
@@ -42,9 +82,6 @@ fn choose(archive: &mut Archive, wanted: Option<&str>) -> Parsed<String> {
             Err(unsupported::refuse("an Excel workbook"))
         }
         (_, []) => Err(unsupported::refuse("a zip archive without NumPy arrays")),
-        (None, _) if has("format") && has("shape") && has("data") => {
-            Err(unsupported::refuse("a SciPy sparse matrix"))
-        }
         (None, [only]) => Ok(only.clone()),
         (None, _) => Err(problem!(
             "it holds several arrays: {}; choose one as FILE:ARRAY",

@@ -1,5 +1,6 @@
 //! What a format provides, and the choice of one for a file.
 
+use super::array::Header;
 use super::{FORMATS, compression, unsupported};
 use crate::error::{Parsed, problem, quoted};
 use crate::{Dataset, Labels, ReadOptions};
@@ -12,10 +13,15 @@ pub(crate) struct Input<'a> {
     pub(crate) options: &'a ReadOptions,
 }
 
+/// From the start of a file to its header and what follows that.
+type SplitHeader = fn(&[u8]) -> Parsed<(Header, &[u8])>;
+
 pub(super) struct Format {
     pub(super) name: &'static str,
     pub(super) has_named_arrays: bool,
     pub(super) recognises: fn(&[u8]) -> bool,
+    /// For a file that is one array, whose rows can then be converted as they are read.
+    pub(super) header: Option<SplitHeader>,
     pub(super) dataset: fn(Input) -> Parsed<Dataset>,
     pub(super) labels: fn(Input) -> Parsed<Labels>,
 }

@@ -4,7 +4,6 @@ use super::FORMATS;
 use crate::error::{Problem, problem};
 
 const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
-    (b"%%MatrixMarket", "a Matrix Market file"),
     (b"\x89HDF", "an HDF5 file"),
     (b"PAR1\x15", "a Parquet file"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
@@ -37,19 +36,6 @@ pub(super) fn identify(bytes: &[u8]) -> Option<&'static str> {
     MAGIC_NUMBERS
         .iter()
         .find_map(|(magic, name)| bytes.starts_with(magic).then_some(*name))
-        .or_else(|| is_svmlight(bytes).then_some("a sparse svmlight file"))
-}
-
-/// Whether the first line is a label followed by `index:value` pairs.
-fn is_svmlight(bytes: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
-    let mut words = start.lines().next().unwrap_or_default().split(' ');
-    let is_number = |text: &str| text.parse::<f64>().is_ok();
-    let is_pair = |word: &str| {
-        word.split_once(':')
-            .is_some_and(|(index, value)| is_number(index) && is_number(value))
-    };
-    words.next().is_some_and(is_number) && words.next().is_some_and(is_pair)
 }
 
 pub(super) fn refuse(name: &str) -> Problem {

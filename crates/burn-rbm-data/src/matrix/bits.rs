@@ -16,12 +16,19 @@ pub(super) fn row_bytes(columns: usize) -> usize {
     columns.div_ceil(8)
 }
 
-pub(super) fn pack(values: &[u8], columns: usize) -> Vec<u8> {
-    values
-        .chunks(columns.max(1))
-        .flat_map(|row| row.chunks(8))
-        .map(|eight| eight.iter().rfold(0, |byte, bit| byte << 1 | bit))
-        .collect()
+/// Packs a row whose values are all 0 or 1.
+#[inline]
+pub(super) fn pack(values: &[u8], out: &mut [u8]) {
+    // The product has the lowest bit of byte i at bit 56 + i, and no two terms meet.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let gather = |word: u64| (word.wrapping_mul(GATHER) >> 56) as u8;
+    let (eights, rest) = values.as_chunks::<8>();
+    for (byte, &eight) in out.iter_mut().zip(eights) {
+        *byte = gather(u64::from_le_bytes(eight));
+    }
+    if !rest.is_empty() {
+        out[eights.len()] = gather(short_word(rest));
+    }
 }
 
 pub(super) fn unpack(row: &[u8], out: &mut [f32]) {
@@ -38,7 +45,32 @@ pub(super) fn get(row: &[u8], column: usize) -> u8 {
     (row[column / 8] >> (column % 8)) & 1
 }
 
-/// Sets a bit that is still zero.
-pub(super) fn set(row: &mut [u8], column: usize, bit: u8) {
-    row[column / 8] |= bit << (column % 8);
+pub(super) fn set(row: &mut [u8], column: usize) {
+    row[column / 8] |= 1 << (column % 8);
+}
+
+pub(super) fn count(packed: &[u8]) -> u64 {
+    words(packed).map(|word| u64::from(word.count_ones())).sum()
+}
+
+#[inline]
+pub(super) fn for_each_one(row: &[u8], mut visit: impl FnMut(usize)) {
+    for (index, mut word) in words(row).enumerate() {
+        while word != 0 {
+            visit(64 * index + word.trailing_zeros() as usize);
+            word &= word - 1;
+        }
+    }
+}
+
+/// Eight bytes at a time, the first lowest. Zeros fill the last word.
+#[inline]
+fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
+    let (eights, rest) = bytes.as_chunks::<8>();
+    let whole = eights.iter().map(|&eight| u64::from_le_bytes(eight));
+    whole.chain((!rest.is_empty()).then(|| short_word(rest)))
+}
+
+fn short_word(bytes: &[u8]) -> u64 {
+    (bytes.iter()).rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }

@@ -1,12 +1,17 @@
-//! A matrix of examples, in the smallest storage that holds its values exactly.
+//! A matrix of examples, in a small storage that holds its values exactly.
 
 mod bits;
 mod builder;
-mod dense;
-mod scattered;
+mod bytes;
+mod layout;
+mod operations;
+mod row;
+mod sparse;
+mod storage;
 mod summary;
 
-pub(crate) use builder::{MatrixBuilder, as_byte};
-pub use dense::Matrix;
-pub(crate) use scattered::{Depth, ScatteredBuilder};
+pub(crate) use builder::MatrixBuilder;
+pub(crate) use bytes::as_byte;
+pub use operations::Matrix;
+pub(crate) use sparse::Entry;
 pub use summary::Summary;

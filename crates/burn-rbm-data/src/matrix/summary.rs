@@ -1,5 +1,8 @@
 //! What a matrix holds, in the terms that decide which units can model it.
 
+use super::bits;
+use super::bytes::{self, FIRST_WHOLE};
+
 /// The range and kind of a matrix's values. Every number is 0 for a matrix without rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Summary {
@@ -36,54 +39,87 @@ impl Summary {
         self.above_one
     }
 
-    pub(super) fn of_bits(packed: &[u8], values: usize) -> Self {
-        let ones: u64 = packed.iter().map(|byte| u64::from(byte.count_ones())).sum();
+    pub(super) fn of_bits(packed: &[u8], cells: u64) -> Self {
+        Self::of_ones(bits::count(packed)).among_zeros(cells)
+    }
+
+    pub(super) fn of_ones(count: u64) -> Self {
         Self {
-            min: f32::from(ones > 0 && ones == values as u64),
-            max: f32::from(ones > 0),
+            min: f32::from(count > 0),
+            max: f32::from(count > 0),
             all_integers: true,
-            nonzero: ones,
+            nonzero: count,
             above_one: 0,
         }
     }
 
     pub(super) fn of_bytes(values: &[u8]) -> Self {
-        let (mut min, mut max, mut nonzero, mut above_one) = (u8::MAX, 0, 0, 0);
-        // Counts within a block fit a byte, which keeps the vector lanes narrow.
-        for block in values.chunks(192) {
-            let (mut block_nonzero, mut block_above_one) = (0u8, 0u8);
-            for &value in block {
-                min = min.min(value);
-                max = max.max(value);
-                block_nonzero += u8::from(value > 0);
-                block_above_one += u8::from(value > 1);
-            }
-            nonzero += u64::from(block_nonzero);
-            above_one += u64::from(block_above_one);
-        }
-        Self {
-            min: min.into(),
-            max: max.into(),
+        Self::by_blocks(values, |block| Self {
+            min: block.iter().copied().fold(u8::MAX, u8::min).into(),
+            max: bytes::max(block).into(),
             all_integers: true,
-            nonzero,
-            above_one,
-        }
+            nonzero: bytes::count_above(block, 0),
+            above_one: bytes::count_above(block, 1),
+        })
     }
 
     pub(super) fn of_floats(values: &[f32]) -> Self {
-        let mut summary = Self {
-            min: f32::INFINITY,
-            max: f32::NEG_INFINITY,
-            all_integers: values.iter().all(|value| value.fract() == 0.0),
-            nonzero: 0,
-            above_one: 0,
-        };
-        for &value in values {
-            summary.min = summary.min.min(value);
-            summary.max = summary.max.max(value);
-            summary.nonzero += u64::from(value != 0.0);
-            summary.above_one += u64::from(value > 1.0);
-        }
-        summary
+        Self::by_blocks(values, |block| {
+            let count = |test: fn(f32) -> bool| -> u64 {
+                let passes = block.iter().map(|&value| u32::from(test(value)));
+                passes.sum::<u32>().into()
+            };
+            Self {
+                min: extreme(block, |a, b| if b < a { b } else { a }),
+                max: extreme(block, |a, b| if b > a { b } else { a }),
+                all_integers: count(has_fraction) == 0,
+                nonzero: count(|value| value != 0.0),
+                above_one: count(|value| value > 1.0),
+            }
+        })
     }
+
+    /// The summary once zeros have filled the rest of so many cells.
+    pub(super) fn among_zeros(self, cells: u64) -> Self {
+        match cells > self.nonzero {
+            true => self.join(Self::of_ones(0)),
+            false => self,
+        }
+    }
+
+    /// A block stays in the cache for the several simple passes over it, which vectorize.
+    fn by_blocks<T>(values: &[T], of_block: impl Fn(&[T]) -> Self) -> Self {
+        const BLOCK: usize = 3072;
+        let blocks = values.chunks(BLOCK).map(of_block);
+        blocks.reduce(Self::join).unwrap_or(Self::of_ones(0))
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            all_integers: self.all_integers && other.all_integers,
+            nonzero: self.nonzero + other.nonzero,
+            above_one: self.above_one + other.above_one,
+        }
+    }
+}
+
+/// `f32::fract` is a function call on processors without SSE4.1.
+fn has_fraction(value: f32) -> bool {
+    let size = value.abs();
+    (size < FIRST_WHOLE) & (size + FIRST_WHOLE - FIRST_WHOLE != size)
+}
+
+/// The value that `pick` prefers, of one or more. The compiler keeps floats in their order, so the
+/// lanes are spelled out.
+fn extreme(values: &[f32], pick: impl Fn(f32, f32) -> f32) -> f32 {
+    let (groups, rest) = values.as_chunks::<16>();
+    let mut lanes = [values[0]; 16];
+    for group in groups {
+        for (lane, &value) in lanes.iter_mut().zip(group) {
+            *lane = pick(*lane, value);
+        }
+    }
+    lanes.iter().chain(rest).copied().fold(values[0], pick)
 }

@@ -69,9 +69,7 @@ fn dataset(split: Split, store: &Store) -> Result<Dataset> {
     let source = store.fetch(&part.images)?;
     let images = read(&source, &ReadOptions::default())?;
     check_size("MNIST", &source, "rows", images.matrix().rows(), part.rows)?;
-    images
-        .select(&Vec::from_iter(rows))
-        .with_labels(labels(split, store)?)
+    images.into_rows(rows).with_labels(labels(split, store)?)
 }
 
 fn labels(split: Split, store: &Store) -> Result<Labels> {

@@ -10,6 +10,8 @@ mod matrix;
 mod named;
 mod robustness;
 mod sources;
+mod sparse;
+mod streaming;
 mod support;
 mod tables;
 mod writing;

@@ -273,7 +273,7 @@ fn absurd_sizes_are_refused_but_only_if_asked_for() {
         "limit of 50000000",
     );
     let zeros = sparse_logical("x", &[40_000_000, 400], &[], &[0; 401]);
-    assert_error(parse(file(&[zeros])), "limit of 1024 MiB");
+    assert_error(parse(file(&[zeros])), "only 0 nonzeros");
 
     let claiming_gigabytes = |mut variable: Vec<u8>| {
         variable[4..8].copy_from_slice(&words(&[3_000_000_000]));

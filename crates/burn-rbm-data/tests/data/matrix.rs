@@ -20,18 +20,39 @@ pub(crate) fn values_and_columns() -> impl Strategy<Value = (Vec<f32>, usize)> {
     })
 }
 
+/// The same, wide enough to be sparse, with rows that are full, nearly empty or empty.
+fn mostly_zeros() -> impl Strategy<Value = (Vec<f32>, usize)> {
+    let step = prop_oneof![1 => Just(1), 12 => 100..900usize];
+    (values_and_columns(), vec(step, 1..20)).prop_map(|((pool, _), steps)| {
+        let (columns, mut pool) = (300, pool.into_iter().cycle());
+        let mut values = vec![0.0; steps.len() * columns];
+        for (row, step) in values.chunks_mut(columns).zip(steps) {
+            (row.iter_mut().skip(step / 2).step_by(step))
+                .for_each(|value| *value = pool.next().unwrap());
+        }
+        (values, columns)
+    })
+}
+
 proptest! {
-    #![proptest_config(seeded(128))]
+    #![proptest_config(seeded(256))]
 
     #[test]
-    fn operations_match_plain_indexing((values, columns) in values_and_columns()) {
+    fn operations_match_plain_indexing((values, columns) in prop_oneof![values_and_columns(), mostly_zeros()]) {
         let matrix = Matrix::from_values(values.clone(), columns).unwrap();
         let rows: Vec<&[f32]> = values.chunks(columns).collect();
         prop_assert_eq!(&matrix.to_vec(), &values);
 
         let last = rows.len() - 1;
         let selected = [rows[last], rows[0], rows[last]].concat();
-        prop_assert_eq!(matrix.select(&[last, 0, last]).to_vec(), selected);
+        prop_assert_eq!(&matrix.select(&[last, 0, last]).to_vec(), &selected);
+        prop_assert_eq!(matrix.select(&[last, 0, last]), Matrix::from_values(selected, columns).unwrap());
+        prop_assert_eq!(&matrix.transposed().transposed(), &matrix);
+
+        let mut nonzeros = Vec::new();
+        matrix.for_each_nonzero(last, |column, value| nonzeros.push((column, value)));
+        let expected = rows[last].iter().copied().enumerate().filter(|&(_, value)| value != 0.0);
+        prop_assert_eq!(nonzeros, Vec::from_iter(expected));
 
         let transposed = (0..columns).flat_map(|column| rows.iter().map(move |row| row[column]));
         prop_assert_eq!(matrix.transposed().to_vec(), Vec::from_iter(transposed));
@@ -57,6 +78,26 @@ fn storage_is_the_smallest_that_is_exact() {
         let matrix = parse(format!("1,0\n1,{last}\n")).unwrap().into_matrix();
         assert_eq!(format!("{matrix:?}"), format!("Matrix(2 × 2 {storage})"));
         assert_eq!(matrix.to_vec(), [1.0, 0.0, 1.0, last.parse().unwrap()]);
+    }
+}
+
+#[test]
+fn zeros_are_left_out_if_that_halves_the_size() {
+    for (value, one_in, storage) in [
+        (1.0, 8, "bits"),
+        (1.0, 60, "bits"),
+        (1.0, 100, "sparse bits"),
+        (9.0, 5, "bytes"),
+        (9.0, 12, "sparse bytes"),
+        (0.5, 3, "floats"),
+        (0.5, 5, "sparse floats"),
+    ] {
+        let values = (0..60_000).map(|index| value * f32::from(index % one_in == 0));
+        let matrix = Matrix::from_values(values.collect(), 6000).unwrap();
+        assert_eq!(
+            format!("{matrix:?}"),
+            format!("Matrix(10 × 6000 {storage})")
+        );
     }
 }
 

@@ -15,6 +15,7 @@ fn binary_files() -> Vec<Vec<u8>> {
         images,
         fixture_bytes("plain.npy"),
         fixture_bytes("stored.npz"),
+        fixture_bytes("sparse/coo.npz"),
     ]
 }
 
@@ -119,6 +120,35 @@ proptest! {
             bytes = file(&[compressed(&bytes[128..])]);
         }
         read_in_every_way(&bytes);
+    }
+
+    #[test]
+    fn mutated_sparse_text(
+        name in select(&["integer.mtx", "skew.mtx", "counts.svm"][..]),
+        changes in vec((any::<Index>(), select(&b"0129-.:, \n#%e\xff"[..])), 1..4),
+        length in prop_oneof![Just(usize::MAX), 0..200usize],
+    ) {
+        let mut bytes = fixture_bytes(&format!("sparse/{name}"));
+        for (index, byte) in changes {
+            *index.get_mut(&mut bytes) = byte;
+        }
+        bytes.truncate(length);
+        read_in_every_way(&bytes);
+    }
+
+    /// The parts are changed before they are packed, so that no checksum notices.
+    #[test]
+    fn mutated_scipy_parts(
+        name in select(&["coo", "csr", "csc", "vector_coo", "vector_csr"][..]),
+        part: Index,
+        word in 1..12usize,
+        value in -1..70i32,
+    ) {
+        let mut parts = unzip(&fixture_bytes(&format!("sparse/{name}.npz")));
+        let bytes = &mut part.get_mut(&mut parts).1;
+        let start = bytes.len() - 4 * word;
+        bytes[start..][..4].copy_from_slice(&value.to_le_bytes());
+        read_in_every_way(&zip(&parts));
     }
 
     #[test]

@@ -1,10 +1,12 @@
 use std::fmt::Debug;
-use std::io::Write;
+use std::io::{Cursor, Read, Write};
 
 use burn_rbm_data::{Dataset, Matrix, ReadOptions, Result, Source, Store, read_bytes};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::test_runner::{Config, RngSeed};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/fixtures");
 
@@ -33,6 +35,28 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
+}
+
+/// The name and the contents of each file in an archive.
+pub(crate) fn unzip(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).unwrap();
+    let files = (0..archive.len()).map(|index| {
+        let (mut file, mut contents) = (archive.by_index(index).unwrap(), Vec::new());
+        file.read_to_end(&mut contents).unwrap();
+        (file.name().to_owned(), contents)
+    });
+    files.collect()
+}
+
+pub(crate) fn zip(files: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in files {
+        archive
+            .start_file(name, SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(contents).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }
 
 pub(crate) fn idx(code: u8, shape: &[u32], data: &[u8]) -> Vec<u8> {

@@ -190,7 +190,6 @@ fn faults_are_located() {
         ("weight\n0,5\n1,25\n", "decimal commas"),
         ("a\tb\n1,234\t5\n", "decimals or thousands"),
         ("a;b\n1.234;0,5\n", "one decimal mark"),
-        ("1 3:0.5 7:1\n0 2:1\n", "svmlight"),
     ] {
         assert_error(parse(text), expected);
     }

@@ -1,14 +1,13 @@
 //! A variable, as examples or as labels.
 
 use super::parts::{Parts, damaged};
-use super::sparse::Sparse;
 use super::variable::{Class, Variable};
-use super::{choice, file, readings, text};
+use super::{choice, file, readings, sparse, text};
 use crate::error::{Parsed, Problem, problem};
-use crate::formats::array::Array;
+use crate::formats::Input;
+use crate::formats::array::{Array, Header};
 use crate::formats::axes::{Examples, Order};
-use crate::formats::{Input, grid};
-use crate::{Dataset, Labels, ReadOptions};
+use crate::{Dataset, Labels};
 
 pub(super) fn dataset(input: Input) -> Parsed<Dataset> {
     let (entries, options) = (file::entries(input.bytes)?, input.options);
@@ -27,12 +26,7 @@ pub(super) fn dataset(input: Input) -> Parsed<Dataset> {
         dataset.notices.extend(notice);
         dataset
     } else {
-        let examples = options.orientation.into();
-        let sparse = Sparse::new(variable, loaded.values()?, examples, input.bytes.len())?;
-        if options.has_categories() {
-            sparse.check_dense_size(u32::BITS)?;
-        }
-        grid::dataset(&sparse, options)?
+        sparse::entries(variable, loaded.values()?, input.bytes.len())?.dataset(options)?
     };
     let notice = only.map(|_| format!("read {variable}, its only array of real numbers"));
     dataset.notices.splice(..0, notice);
@@ -48,35 +42,26 @@ pub(super) fn labels(input: Input) -> Parsed<Labels> {
     }
     check_not_empty(variable)?;
     let loaded = entry.load(input.bytes.len())?;
-    let (values, examples) = (loaded.values()?, label_axis(variable, options));
+    let (values, examples) = (
+        loaded.values()?,
+        Examples::of_labels(&variable.shape, options),
+    );
     match variable.class {
         Class::Char | Class::Cell => text::labels(variable, values),
         Class::Dense => dense(variable, values)?.labels_along(examples, options),
-        _ => grid::labels(
-            &Sparse::new(variable, values, examples, input.bytes.len())?,
-            options,
-        ),
-    }
-}
-
-/// MATLAB has no 1-D arrays, so a vector of labels may lie either way.
-fn label_axis(variable: &Variable, options: &ReadOptions) -> Examples {
-    match (&variable.shape[..], &options.label_column) {
-        ([_, 1], None) => Examples::First,
-        ([1, _], None) => Examples::Last,
-        _ => options.orientation.into(),
+        _ => sparse::entries(variable, values, input.bytes.len())?.labels(options),
     }
 }
 
 fn dense<'a>(variable: &Variable, mut values: Parts<'a>) -> Parsed<Array<'a>> {
     let numbers = values.next()?.numbers()?;
-    Array::new(
-        &variable.shape,
-        numbers.element,
-        Order::Fortran,
-        numbers.data,
-    )
-    .map_err(|_| damaged(&format!("the values do not fill {variable}")))
+    let header = Header {
+        shape: variable.shape.clone(),
+        element: numbers.element,
+        order: Order::Fortran,
+    };
+    Array::new(&header, numbers.data)
+        .map_err(|_| damaged(&format!("the values do not fill {variable}")))
 }
 
 fn check_not_empty(variable: &Variable) -> Parsed<()> {

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format = Format {
     name: "MAT",
     has_named_arrays: true,
     recognises: version::is_mat,
+    header: None,
     dataset: contents::dataset,
     labels: contents::labels,
 };

@@ -2,6 +2,7 @@
 
 use crate::error::{Parsed, Problem, problem};
 use crate::formats::element::{ByteOrder, Element, Kind};
+use crate::formats::numbers::Numbers;
 
 pub(super) const MATRIX: u32 = 14;
 pub(super) const COMPRESSED: u32 = 15;
@@ -22,13 +23,6 @@ pub(super) struct Part<'a> {
 pub(super) struct Parts<'a> {
     rest: &'a [u8],
     order: ByteOrder,
-}
-
-/// A part as a list of numbers.
-#[derive(Clone, Copy)]
-pub(super) struct Numbers<'a> {
-    pub(super) element: Element,
-    pub(super) data: &'a [u8],
 }
 
 impl<'a> Parts<'a> {
@@ -104,24 +98,6 @@ impl<'a> Part<'a> {
             .filter(|_| data.len().is_multiple_of(size))
             .map(|element| Numbers { element, data })
             .ok_or_else(cut_short)
-    }
-}
-
-impl<'a> Numbers<'a> {
-    pub(super) fn len(&self) -> usize {
-        self.data.len() / self.element.size()
-    }
-
-    /// The bytes of a number, which must exist.
-    #[inline]
-    pub(super) fn get(&self, index: usize) -> &'a [u8] {
-        &self.data[index * self.element.size()..][..self.element.size()]
-    }
-
-    /// A length, a position or a character, if there is one at `index`.
-    #[inline]
-    pub(super) fn natural(&self, index: usize) -> Option<usize> {
-        (index < self.len()).then(|| self.element.natural(self.get(index)))?
     }
 }
 

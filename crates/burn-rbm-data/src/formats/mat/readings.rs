@@ -37,7 +37,7 @@ pub(super) fn choose(
         .collect();
 
     let mut fitting: Vec<&Reading> = all.iter().collect();
-    if let Some(columns) = expected_columns(options) {
+    if let Some(columns) = options.width() {
         let others = options
             .label_column
             .iter()
@@ -62,11 +62,6 @@ pub(super) fn choose(
     })?;
     let notice = format!("read {variable} as {}, {reason}", reading.describe());
     Ok((reading.examples, Some(notice)))
-}
-
-fn expected_columns(options: &ReadOptions) -> Option<usize> {
-    let known = Some(options.known_columns.len()).filter(|&count| count > 0);
-    options.expected_columns.or(known)
 }
 
 fn decide<'a>(

@@ -30,7 +30,7 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     let columns = roles.value_columns()?;
     let mut coding = Coding::plan(options, roles, layout.names.as_deref())?;
 
-    let (mut builder, mut marks) = (MatrixBuilder::default(), Marks::default());
+    let (mut builder, mut marks) = (MatrixBuilder::new(columns), Marks::default());
     let (mut labels, mut ids) = (Vec::new(), Vec::new());
     let mut spellings = Spellings::default();
     let may_lack_labels = options.label_column.is_none();
@@ -54,7 +54,7 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
         Ok(())
     })?;
 
-    let mut dataset = Dataset::from(builder.finish(counts.rows, columns));
+    let mut dataset = Dataset::from(builder.finish());
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
     match roles.label.map(name_of) {
         Some(name) if labels.len() == counts.rows => {

@@ -4,7 +4,6 @@
 mod body;
 mod cell;
 mod delimiter;
-mod encoding;
 mod extent;
 mod fields;
 mod header;
@@ -16,12 +15,13 @@ mod recurrence;
 mod rows;
 mod spellings;
 
-use super::Format;
+use super::{Format, encoding};
 
 pub(super) const FORMAT: Format = Format {
     name: "CSV or TSV",
     has_named_arrays: false,
     recognises: encoding::is_text,
+    header: None,
     dataset: |input| body::dataset(&encoding::decode(input.bytes)?, input.options),
     labels: |input| body::labels(&encoding::decode(input.bytes)?, input.options),
 };

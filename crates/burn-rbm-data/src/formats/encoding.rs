@@ -45,6 +45,19 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Cow<'_, str>> {
     Ok(text)
 }
 
+/// The first lines or so, by which to tell one text format from another.
+pub(super) fn start(bytes: &[u8]) -> Cow<'_, str> {
+    const START_BYTES: usize = 1 << 16;
+    let (encoding, mark) = declared(bytes).unwrap_or((UTF_8, 0));
+    let start = &bytes[mark..bytes.len().min(START_BYTES)];
+    encoding.decode_without_bom_handling(start).0
+}
+
+/// Each line and its number from 1, whatever ends it.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    text.lines().flat_map(|line| line.split('\r')).zip(1..)
+}
+
 /// The encoding, and the length of its byte-order mark. UTF-16 without a mark gives itself away
 /// by a zero in every other byte.
 fn declared(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {

@@ -1,0 +1,115 @@
+//! Arrays that are stored row after row, converted as they are read so that no copy is held.
+//!
+//! Anything unusual or wrong gives `None`. The file is then read whole, which explains any fault.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::array::image_shape;
+use super::axes::Order;
+use super::element::Element;
+use super::{FORMATS, compression};
+use crate::matrix::MatrixBuilder;
+use crate::{Dataset, Matrix, Orientation, ReadOptions, limits};
+
+/// Small enough to stay in the cache between being read and being converted.
+const BLOCK_BYTES: usize = 1 << 17;
+
+/// Room for a row is taken on the header's word, before its values are seen.
+const MOST_ROW_BYTES: usize = 64 << 20;
+
+/// Room for any header that NumPy writes.
+const START_BYTES: u64 = 4096;
+
+/// Turns whole rows of elements into a matrix.
+pub(super) struct RowDecoder {
+    element: Element,
+    row_bytes: usize,
+    builder: MatrixBuilder,
+    row: Vec<f32>,
+}
+
+impl RowDecoder {
+    pub(super) fn new(element: Element, columns: usize) -> Self {
+        Self {
+            element,
+            row_bytes: columns * element.size(),
+            builder: MatrixBuilder::new(columns),
+            row: Vec::new(),
+        }
+    }
+
+    /// `None` unless all are finite numbers.
+    pub(super) fn push(&mut self, rows: &[u8]) -> Option<()> {
+        for row in rows.chunks(self.row_bytes) {
+            if self.element.are_bytes(row) {
+                self.builder.push_bytes(row);
+            } else {
+                let values = self.element.numbers(row, &mut self.row)?;
+                self.builder.push_floats(values);
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn finish(self) -> Matrix {
+        self.builder.finish()
+    }
+}
+
+pub(crate) fn streamed(path: &Path, options: &ReadOptions) -> Option<Dataset> {
+    // A pipe could not be read a second time.
+    let size = path.metadata().ok().filter(|file| file.is_file())?.len();
+    if size > limits::FILE_BYTES {
+        return None;
+    }
+    let mut file = BufReader::with_capacity(BLOCK_BYTES / 2, File::open(path).ok()?);
+    if compression::is_gzip(file.fill_buf().ok()?) {
+        let limit = limits::inflated_bytes(usize::try_from(size).ok()?);
+        array(MultiGzDecoder::new(file), limit, options)
+    } else {
+        array(file, size, options)
+    }
+}
+
+/// The array that `reader` holds, if it has at most `limit` bytes.
+pub(super) fn array(mut reader: impl Read, limit: u64, options: &ReadOptions) -> Option<Dataset> {
+    if !takes_rows_as_they_are(options) {
+        return None;
+    }
+    let mut start = Vec::new();
+    (reader.by_ref().take(START_BYTES).read_to_end(&mut start)).ok()?;
+    let (header, data) = (FORMATS.iter()).find_map(|format| format.header?(&start).ok())?;
+    let size = (header.data_bytes()).filter(|size| (1..=limit).contains(size))?;
+    let mut left = usize::try_from(size).ok()?;
+    let shape = Vec::from_iter(header.shape.iter().map(|&length| length as usize));
+    let (_, example) = shape.split_first().filter(|_| header.order == Order::C)?;
+
+    let mut decoder = RowDecoder::new(header.element, example.iter().product());
+    if decoder.row_bytes > MOST_ROW_BYTES {
+        return None;
+    }
+    let mut block = vec![0; BLOCK_BYTES.next_multiple_of(decoder.row_bytes).min(left)];
+    let mut reader = data.chain(reader);
+    while left > 0 {
+        block.truncate(left);
+        reader.read_exact(&mut block).ok()?;
+        decoder.push(&block)?;
+        left -= block.len();
+    }
+    // Reaching the end also makes a decompressor verify its checksum.
+    reader.read(&mut [0]).ok().filter(|&extra| extra == 0)?;
+    let mut dataset = Dataset::from(decoder.finish());
+    dataset.image_shape = image_shape(example);
+    Some(dataset)
+}
+
+fn takes_rows_as_they_are(options: &ReadOptions) -> bool {
+    options.orientation == Orientation::RowPerExample
+        && options.requested_columns().next().is_none()
+        && options.known_columns.is_empty()
+        && !options.has_categories()
+}

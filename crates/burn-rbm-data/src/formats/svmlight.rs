@@ -1,0 +1,153 @@
+//! svmlight and LIBSVM: an example a line, as a label and then `index:value` pairs.
+//!
+//! Nothing says whether indices start at 0 or at 1. A guess from the smallest could go one way for
+//! the training file and the other way for the test file, so an index is always its column from 0.
+
+use super::entries::{Entries, Precision};
+use super::{Format, Input, encoding};
+use crate::error::{Parsed, problem, quoted};
+use crate::labels::canonical;
+use crate::{Dataset, Labels, Orientation, limits};
+
+pub(super) const FORMAT: Format = Format {
+    name: "svmlight",
+    has_named_arrays: false,
+    recognises,
+    header: None,
+    dataset,
+    labels: |input| labels(&encoding::decode(input.bytes)?),
+};
+
+/// A line that is not blank, without its comment.
+struct Line<'a> {
+    number: usize,
+    /// Numbers with commas between them. With several classes to a row, there may be none.
+    label: &'a str,
+    pairs: &'a str,
+}
+
+fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    encoding::lines(text).filter_map(|(line, number)| {
+        let line = line.split('#').next()?.trim();
+        let first = line.split_whitespace().next()?;
+        let (label, pairs) = line.split_at(if first.contains(':') { 0 } else { first.len() });
+        Some(Line {
+            number,
+            label,
+            pairs,
+        })
+    })
+}
+
+impl Line<'_> {
+    fn has_sound_label(&self) -> bool {
+        let is_number = |class: &str| class.parse::<f64>().is_ok();
+        self.label.is_empty() || self.label.split(',').all(is_number)
+    }
+
+    /// Without the query that ranking data has.
+    fn words(&self) -> impl Iterator<Item = &str> {
+        (self.pairs.split_whitespace()).skip_while(|word| word.starts_with("qid:"))
+    }
+}
+
+fn pair(word: &str) -> Option<(usize, f64)> {
+    let (index, value) = word.split_once(':')?;
+    Some((index.parse().ok()?, value.parse().ok()?))
+}
+
+/// Whether the first line that has a label and more goes on with pairs.
+fn recognises(bytes: &[u8]) -> bool {
+    let start = encoding::start(bytes);
+    let mut sound = lines(&start).take_while(Line::has_sound_label);
+    let first = sound.find(|line| !line.label.is_empty() && line.words().next().is_some());
+    // The end of a long line may have been cut off.
+    let has_pairs = |line: Line| line.words().take(8).all(|word| pair(word).is_some());
+    encoding::is_text(bytes) && first.is_some_and(has_pairs)
+}
+
+fn dataset(input: Input) -> Parsed<Dataset> {
+    let options = input.options;
+    if options.orientation == Orientation::ColumnPerExample
+        || options.label_column.is_some()
+        || options.id_column.is_some()
+    {
+        return Err(problem!(
+            "an svmlight file has an example a line, with its label first; leave out --transpose, --label-column and --id-column"
+        ));
+    }
+    let text = encoding::decode(input.bytes)?;
+    let width = options.width().map_or(u64::MAX, |width| width as u64);
+    let most = text.bytes().filter(|&byte| byte == b':').count();
+    let mut entries = Entries::new(
+        [u64::MAX, width],
+        most,
+        Precision::Double,
+        input.bytes.len(),
+    )?;
+    let (mut rows, mut lowest, mut highest, mut indices) = (0, usize::MAX, 0, Vec::new());
+    for line in lines(&text) {
+        add_row(&mut entries, rows, &line, width, &mut indices)
+            .map_err(|problem| problem.at(format_args!("line {}", line.number)))?;
+        if let (Some(&first), Some(&last)) = (indices.first(), indices.last()) {
+            (lowest, highest) = (lowest.min(first), highest.max(last));
+        }
+        rows += 1;
+    }
+    let shape = [rows, options.width().unwrap_or(highest.saturating_add(1))];
+    let entries = entries.with_shape(shape.map(|length| length as u64));
+    let mut dataset = entries.dataset(options)?;
+    if lowest > 0 {
+        let notice = "svmlight indices count from 0 here, so the first column is empty";
+        dataset.notices.push(notice.to_owned());
+    }
+    match labels(&text) {
+        Ok(labels) => dataset.labels = Some(labels),
+        Err(problem) => (dataset.notices).push(problem.at("left out the labels").0),
+    }
+    Ok(dataset)
+}
+
+/// Leaves the line's indices in `indices`, sorted.
+fn add_row(
+    entries: &mut Entries,
+    row: usize,
+    line: &Line,
+    width: u64,
+    indices: &mut Vec<usize>,
+) -> Parsed<()> {
+    if !line.has_sound_label() {
+        return Err(problem!(
+            "the label {} is not a number; correct or remove the line",
+            quoted(line.label)
+        ));
+    }
+    indices.clear();
+    for word in line.words() {
+        let (index, value) = pair(word)
+            .ok_or_else(|| problem!("{} is not a pair such as 3:0.5; correct it", quoted(word)))?;
+        entries.push([row, index], value).ok_or_else(|| {
+            problem!(
+                "index {index} is beyond the expected {width} columns, which count from 0; remove the features that the model was not trained on"
+            )
+        })?;
+        indices.push(index);
+    }
+    indices.sort_unstable();
+    match indices.windows(2).find(|two| two[0] == two[1]) {
+        Some(two) => Err(problem!("index {} is given twice; remove one", two[0])),
+        None => Ok(()),
+    }
+}
+
+fn labels(text: &str) -> Parsed<Labels> {
+    limits::check_text_rows(lines(text).count())?;
+    let label = |line: Line| {
+        let label = match line.label.contains(',') || !line.has_sound_label() {
+            true => Err(problem!("{} is not one class", quoted(line.label))),
+            false => canonical(line.label),
+        };
+        label.map_err(|problem| problem.at(format_args!("line {}", line.number)))
+    };
+    (lines(text).map(label).collect::<Parsed<_>>()).map(Labels::new)
+}

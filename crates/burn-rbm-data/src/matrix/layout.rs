@@ -1,0 +1,74 @@
+//! Which storage suits a matrix.
+
+use super::row::Row;
+
+/// The room that a value needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Depth {
+    Bit,
+    Byte,
+    Float,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    Dense(Depth),
+    Sparse(Depth),
+}
+
+/// All that the choice depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Tally {
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) depth: Depth,
+    nonzeros: u64,
+}
+
+impl Tally {
+    pub(super) fn new(columns: usize) -> Self {
+        Self {
+            rows: 0,
+            columns,
+            depth: Depth::Bit,
+            nonzeros: 0,
+        }
+    }
+
+    pub(super) fn add(&mut self, row: Row) {
+        self.rows += 1;
+        self.nonzeros += row.nonzeros();
+        if self.depth < row.stored_depth() {
+            self.depth = self.depth.max(row.depth());
+        }
+    }
+
+    /// Dense rows are the faster to copy, so sparse ones must halve the size.
+    pub(super) fn best(self) -> Layout {
+        self.sparse_if_smaller_by(2)
+    }
+
+    /// The layout in which to go on adding rows. The gap between the two thresholds means that the
+    /// matrix doubles between one change to sparse and the next, so all changes take linear time.
+    pub(super) fn after(self, current: Layout) -> Layout {
+        match current {
+            Layout::Dense(_) => self.best(),
+            Layout::Sparse(_) => self.sparse_if_smaller_by(1),
+        }
+    }
+
+    fn sparse_if_smaller_by(self, factor: u64) -> Layout {
+        let (rows, columns) = (self.rows as u64, self.columns as u64);
+        let (row_bytes, entry_bytes) = match self.depth {
+            Depth::Bit => (columns.div_ceil(8), 4),
+            Depth::Byte => (columns, 5),
+            Depth::Float => (4 * columns, 8),
+        };
+        let sparse = 8 * (rows + 1) + entry_bytes * self.nonzeros;
+        if factor * sparse <= rows.saturating_mul(row_bytes) && u32::try_from(columns).is_ok() {
+            Layout::Sparse(self.depth)
+        } else {
+            Layout::Dense(self.depth)
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! The matrix itself.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::layout::{Depth, Layout, Tally};
+use super::row::Row;
+use super::storage::Storage;
+use super::{Entry, MatrixBuilder, Summary};
+use crate::error::{Result, problem};
+
+/// Finite values, an example a row. Clones share their storage.
+///
+/// They are held as bits when all are 0 or 1, as bytes when all are integers from 0 to 255, and
+/// as `f32` otherwise. The zeros are left out if that halves the size.
+// The values alone decide the storage, so equal matrices are stored alike.
+#[derive(Clone, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    storage: Arc<Storage>,
+}
+
+impl Matrix {
+    /// Takes values row after row. They must be finite and fill whole rows.
+    pub fn from_values(values: Vec<f32>, columns: usize) -> Result<Self> {
+        let count = values.len();
+        if columns == 0 || !count.is_multiple_of(columns) {
+            return Err(
+                problem!("{count} values do not fill rows of {columns} columns").in_file("matrix"),
+            );
+        }
+        if let Some(index) = values.iter().position(|value| !value.is_finite()) {
+            let (row, column, value) = (index / columns + 1, index % columns + 1, values[index]);
+            return Err(
+                problem!("row {row}, column {column}: {value} is not a finite number")
+                    .in_file("matrix"),
+            );
+        }
+        let mut builder = MatrixBuilder::new(columns);
+        for row in values.chunks(columns) {
+            builder.push_floats(row);
+        }
+        Ok(builder.finish())
+    }
+
+    /// Takes the rows that `tally` counted, and moves them to the best storage for them.
+    pub(super) fn new(mut storage: Storage, tally: Tally) -> Self {
+        storage.convert(tally.best(), tally.rows, tally.columns);
+        storage.shrink_to_fit();
+        Self {
+            rows: tally.rows,
+            columns: tally.columns,
+            storage: Arc::new(storage),
+        }
+    }
+
+    /// The number of examples.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of values in each example.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Writes one row into `out`.
+    ///
+    /// # Panics
+    /// If there is no such row, or `out` is not [`columns`](Self::columns) long.
+    pub fn copy_row(&self, row: usize, out: &mut [f32]) {
+        assert_eq!(out.len(), self.columns, "`out` must hold exactly one row");
+        self.row(row).copy_to(out);
+    }
+
+    /// Calls `visit` with the column and the value of each nonzero of a row, from left to right.
+    /// It spends no time on the zeros of a sparse matrix.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn for_each_nonzero(&self, row: usize, visit: impl FnMut(usize, f32)) {
+        self.row(row).for_each_nonzero(visit);
+    }
+
+    /// All values, row after row. This takes four bytes for each, zeros included.
+    pub fn to_vec(&self) -> Vec<f32> {
+        let mut values = vec![0.0; self.rows * self.columns];
+        for (row, out) in values.chunks_mut(self.columns.max(1)).enumerate() {
+            self.copy_row(row, out);
+        }
+        values
+    }
+
+    /// The given rows, in the given order.
+    ///
+    /// # Panics
+    /// If a row is out of range.
+    pub fn select(&self, rows: &[usize]) -> Matrix {
+        let mut builder = MatrixBuilder::new(self.columns);
+        for &row in rows {
+            builder.push_row(self.row(row));
+        }
+        builder.finish()
+    }
+
+    /// The matrix with rows and columns exchanged.
+    pub fn transposed(&self) -> Matrix {
+        if !self.is_sparse() {
+            return build(self.columns, self.rows, |row, column| self.get(column, row));
+        }
+        let mut cells = Vec::new();
+        for row in 0..self.rows {
+            self.for_each_nonzero(row, |column, value| {
+                cells.push((column as u32, row as u32, value));
+            });
+        }
+        cells.sort_unstable_by_key(|&(row, column, _)| (row, column));
+        let (mut builder, mut cells) = (MatrixBuilder::new(self.rows), cells.iter().peekable());
+        for row in 0..self.columns as u32 {
+            let own = std::iter::from_fn(|| cells.next_if(|cell| cell.0 == row));
+            builder.push_entries(own.map(|&(_, column, value)| Entry { column, value }));
+        }
+        builder.finish()
+    }
+
+    /// The range and kind of the values.
+    pub fn summary(&self) -> Summary {
+        (self.storage).summary(self.rows as u64 * self.columns as u64)
+    }
+
+    /// Like [`select`](Self::select), but in place if no clone shares the storage.
+    pub(crate) fn into_rows(self, rows: Range<usize>) -> Matrix {
+        let mut storage = Arc::unwrap_or_clone(self.storage);
+        storage.keep_rows(rows.clone(), self.columns);
+        let mut tally = Tally::new(self.columns);
+        for row in 0..rows.len() {
+            tally.add(storage.row(row, self.columns));
+        }
+        Self::new(storage, tally)
+    }
+
+    /// The given columns, in the given order. None may be given twice.
+    pub(crate) fn select_columns(&self, columns: &[usize]) -> Matrix {
+        if !self.is_sparse() {
+            return build(self.rows, columns.len(), |row, column| {
+                self.get(row, columns[column])
+            });
+        }
+        let mut places = vec![None; self.columns];
+        for (&column, place) in columns.iter().zip(0..) {
+            places[column] = Some(place);
+        }
+        self.mapped(columns.len(), &[], |column, value| {
+            places[column].map(|column| Entry { column, value })
+        })
+    }
+
+    /// Replaces each code by its entry in its column's list. Columns with an empty list are kept.
+    pub(crate) fn recoded(&self, codes: &[Vec<usize>]) -> Matrix {
+        let recode = |column: usize, value: f32| {
+            codes[column]
+                .get(value as usize)
+                .map_or(value, |&code| code as f32)
+        };
+        if !self.is_sparse() {
+            return build(self.rows, self.columns, |row, column| {
+                recode(column, self.get(row, column))
+            });
+        }
+        let entry = |column: usize, value| Entry {
+            column: column as u32,
+            value: recode(column, value),
+        };
+        let mut background = Vec::from_iter((0..self.columns).map(|column| entry(column, 0.0)));
+        background.retain(|entry| entry.value != 0.0);
+        self.mapped(self.columns, &background, |column, value| {
+            Some(entry(column, value))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, row: usize, column: usize) -> f32 {
+        self.row(row).get(column)
+    }
+
+    #[inline]
+    fn row(&self, row: usize) -> Row<'_> {
+        self.storage.row(row, self.columns)
+    }
+
+    fn is_sparse(&self) -> bool {
+        matches!(self.storage.layout(), Layout::Sparse(_))
+    }
+
+    /// What `map` makes of the nonzeros of each row, laid over `background`.
+    fn mapped(
+        &self,
+        columns: usize,
+        background: &[Entry],
+        map: impl Fn(usize, f32) -> Option<Entry>,
+    ) -> Matrix {
+        let (mut builder, mut entries) = (MatrixBuilder::new(columns), Vec::new());
+        for row in 0..self.rows {
+            self.for_each_nonzero(row, |column, value| entries.extend(map(column, value)));
+            builder.push_over(background, &mut entries);
+        }
+        builder.finish()
+    }
+}
+
+impl fmt::Debug for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (form, depth) = match self.storage.layout() {
+            Layout::Dense(depth) => ("", depth),
+            Layout::Sparse(depth) => ("sparse ", depth),
+        };
+        let values = match depth {
+            Depth::Bit => "bits",
+            Depth::Byte => "bytes",
+            Depth::Float => "floats",
+        };
+        write!(f, "Matrix({} × {} {form}{values})", self.rows, self.columns)
+    }
+}
+
+fn build(rows: usize, columns: usize, value: impl Fn(usize, usize) -> f32) -> Matrix {
+    let (mut builder, mut values) = (MatrixBuilder::new(columns), Vec::new());
+    for row in 0..rows {
+        values.clear();
+        values.extend((0..columns).map(|column| value(row, column)));
+        builder.push_floats(&values);
+    }
+    builder.finish()
+}

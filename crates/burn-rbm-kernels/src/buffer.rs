@@ -5,9 +5,9 @@ use std::ops::{Deref, DerefMut};
 
 use crate::line::Line;
 
-/// A thread keeps this many spare buffers, each of at most [`LARGEST_SPARE`] lines (1 MB).
-const SPARES: usize = 16;
-const LARGEST_SPARE: usize = 4096;
+/// A thread keeps at most this many spare buffers, and this many lines (16 MB) in them.
+const SPARES: usize = 24;
+const SPARE_LINES: usize = 1 << 16;
 
 thread_local! {
     static SPARE: RefCell<Vec<Vec<Line>>> = const { RefCell::new(Vec::new()) };
@@ -40,16 +40,16 @@ impl Clone for Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if self.len() > LARGEST_SPARE {
+        if self.len() > SPARE_LINES / 2 {
             return;
         }
         // This fails only while the thread ends, when freeing the buffer is right.
         let _ = SPARE.try_with(|spare| {
             let mut spare = spare.borrow_mut();
-            if spare.len() == SPARES {
+            spare.push(std::mem::take(&mut self.0));
+            while spare.len() > SPARES || spare.iter().map(Vec::len).sum::<usize>() > SPARE_LINES {
                 spare.remove(0);
             }
-            spare.push(std::mem::take(&mut self.0));
         });
     }
 }

@@ -46,11 +46,21 @@ impl Cpu {
         work: usize,
         task: impl Fn(&mut T) + Sync,
     ) {
+        self.for_each_share(items, work, move |share| share.iter_mut().for_each(&task));
+    }
+
+    /// [`for_each`](Self::for_each), for a task that prepares something once a thread.
+    pub(crate) fn for_each_share<T: Send>(
+        self,
+        items: &mut [T],
+        work: usize,
+        task: impl Fn(&mut [T]) + Sync,
+    ) {
         let threads = (self.threads.get().min(items.len())).min(work / WORK_PER_THREAD);
         if threads <= 1 {
-            items.iter_mut().for_each(task);
+            task(items);
         } else {
-            pool::for_each(items, threads, task);
+            pool::for_each_share(items, threads, task);
         }
     }
 }

@@ -1,14 +1,19 @@
 //! A gradient step that never forms the whole gradient.
 
 use crate::buffer::Buffer;
-use crate::factors::Factors;
+use crate::factors::{self, Pass};
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
+use crate::matrix::Block;
+use crate::target::Target;
 use crate::{Cpu, Matrix, Outer};
 
 /// Decay and momentum shrink unused values without end. They are set to zero below this size,
 /// before they become denormal and slow.
 const NEGLIGIBLE: f32 = 1e-30;
+
+/// Rows of the parameters in a task: a panel of them fits an L2 cache.
+const HEIGHT: usize = 1024;
 
 /// One step of gradient descent on parameters `θ`:
 /// `g = Σ terms + dense + decay·θ`, then `v = momentum·v + g`, then `θ −= rate·v`.
@@ -37,67 +42,139 @@ impl Cpu {
             rate,
         } = step;
         let dims = parameters.dims();
-        assert!(dense.is_none_or(|dense| dense.dims() == dims));
-        if dense.is_none() && momentum.is_none() && decay == 0.0 {
-            return self.add_terms(parameters, terms, -rate);
-        }
-
-        let factors = Factors::stack(self, dims, terms, 1.0);
-        let work = factors.work() + 2 * parameters.line_count();
         let (momentum, velocity) = momentum.unzip();
-        assert!(
-            velocity
-                .as_ref()
-                .is_none_or(|velocity| velocity.dims() == dims)
-        );
-        let mut velocities = velocity
-            .into_iter()
-            .flat_map(|velocity| velocity.blocks(WIDTH));
-        let blocks = parameters.blocks(WIDTH).into_iter();
+        let others = [dense, velocity.as_deref()];
+        assert!(others.iter().flatten().all(|other| other.dims() == dims));
+        let work = factors::prepare(self, dims, terms) + 2 * parameters.line_count();
+        let step = Step {
+            dense,
+            decay,
+            momentum: momentum.unwrap_or_default(),
+            rate,
+        };
+
+        let mut velocities = (velocity.into_iter()).flat_map(|velocity| velocity.blocks(HEIGHT));
+        let blocks = parameters.blocks(HEIGHT).into_iter();
         let mut tasks: Vec<_> = blocks.map(|block| (block, velocities.next())).collect();
-        self.for_each(&mut tasks, work, |(block, velocity)| {
+        self.for_each_share(&mut tasks, work, move |tasks| {
+            let (passes, mut rights) = (factors::passes(self, terms), Buffer::stale(WIDTH));
             with_simd!(self.isa(), |simd| {
-                let mut scratch = Buffer::stale(WIDTH);
-                let gradient = &mut scratch[..block.lines.len()];
-                for (gradient, line) in gradient.iter_mut().zip(&*block.lines) {
-                    *gradient = Line::ZERO;
-                    gradient.add_scaled(line, decay);
+                for (block, velocity) in tasks {
+                    let velocity = velocity.as_mut().map(|velocity| &mut *velocity.lines);
+                    step.apply(simd, &passes, &mut rights, block, velocity);
                 }
-                if let Some(dense) = dense {
-                    let dense = &dense.panel(block.panel)[block.rows()];
-                    for (gradient, dense) in gradient.iter_mut().zip(dense) {
-                        gradient.add_scaled(dense, 1.0);
-                    }
-                }
-                factors.accumulate(simd, block.panel, block.first_row, gradient);
-                let mut direction = &*gradient;
-                if let (Some(momentum), Some(velocity)) = (momentum, velocity) {
-                    blend(velocity.lines, momentum, gradient, 1.0);
-                    direction = velocity.lines;
-                }
-                blend(block.lines, 1.0, direction, -rate);
             });
         });
     }
 
     /// `matrix += scale · Σ terms`, touching only the rows where some `left` is not zero.
     pub fn add_terms(self, matrix: &mut Matrix, terms: &[Outer<'_>], scale: f32) {
-        let factors = Factors::stack(self, matrix.dims(), terms, scale);
-        self.for_each(&mut matrix.blocks(WIDTH), factors.work(), |block| {
-            with_simd!(self.isa(), |simd| {
-                factors.accumulate(simd, block.panel, block.first_row, block.lines);
-            });
-        });
+        let step = Descent {
+            terms,
+            dense: None,
+            decay: 0.0,
+            momentum: None,
+            rate: -scale,
+        };
+        self.descend(matrix, step);
     }
 }
 
-/// `lines = keep·lines + scale·others`.
-#[inline(always)]
-fn blend(lines: &mut [Line], keep: f32, others: &[Line], scale: f32) {
-    for (line, other) in lines.iter_mut().zip(others) {
-        for (value, other) in line.0.iter_mut().zip(other.0) {
-            let sum = keep * *value + scale * other;
-            *value = if sum.abs() < NEGLIGIBLE { 0.0 } else { sum };
+/// What each task needs of a [`Descent`].
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    dense: Option<&'a Matrix>,
+    decay: f32,
+    momentum: f32,
+    rate: f32,
+}
+
+impl Step<'_> {
+    /// The terms are added to the velocity if there is one, and otherwise to the parameters.
+    #[inline(always)]
+    fn apply<S: Target>(
+        self,
+        simd: S,
+        passes: &[Pass<'_>],
+        rights: &mut [Line],
+        block: &mut Block<'_>,
+        mut velocity: Option<&mut [Line]>,
+    ) {
+        // A single pass does all its work on a few rows while they are in the nearest cache.
+        let height = if passes.len() == 1 { WIDTH } else { HEIGHT };
+        for (index, pass) in passes.iter().enumerate() {
+            let scale = if velocity.is_some() { 1.0 } else { -self.rate };
+            pass.gather(block.panel, scale, rights);
+            for (chunk, lines) in block.lines.chunks_mut(height).enumerate() {
+                let first_row = block.first_row + chunk * height;
+                let mut velocity = (velocity.as_mut())
+                    .map(|velocity| &mut velocity[chunk * height..][..lines.len()]);
+                if index == 0 {
+                    let dense = self
+                        .dense
+                        .map(|dense| &dense.panel(block.panel)[first_row..]);
+                    self.begin::<S>(lines, velocity.as_deref_mut(), dense);
+                }
+                pass.accumulate(
+                    simd,
+                    rights,
+                    first_row,
+                    velocity.as_deref_mut().unwrap_or(lines),
+                );
+                if let Some(velocity) = velocity.filter(|_| index + 1 == passes.len()) {
+                    add_flushed::<S>(lines, velocity, -self.rate);
+                }
+            }
         }
     }
+
+    /// All of the step that comes before the terms.
+    #[inline(always)]
+    fn begin<S: Target>(
+        self,
+        lines: &mut [Line],
+        velocity: Option<&mut [Line]>,
+        dense: Option<&[Line]>,
+    ) {
+        let Self {
+            decay,
+            momentum,
+            rate,
+            ..
+        } = self;
+        let (out, scale) = match velocity {
+            Some(velocity) => {
+                for (velocity, line) in velocity.iter_mut().zip(&*lines) {
+                    for (velocity, value) in velocity.0.iter_mut().zip(line.0) {
+                        *velocity = flushed(S::mul_add(momentum, *velocity, decay * value));
+                    }
+                }
+                (velocity, 1.0)
+            }
+            None if decay == 0.0 => (lines, -rate),
+            None => {
+                // `1 − rate·decay` would round a small decay away.
+                for value in bytemuck::cast_slice_mut::<Line, f32>(lines) {
+                    *value = flushed(S::mul_add(-rate * decay, *value, *value));
+                }
+                (lines, -rate)
+            }
+        };
+        add_flushed::<S>(out, dense.unwrap_or_default(), scale);
+    }
+}
+
+/// `lines += scale·others`.
+#[inline(always)]
+fn add_flushed<S: Target>(lines: &mut [Line], others: &[Line], scale: f32) {
+    for (line, other) in lines.iter_mut().zip(others) {
+        for (value, other) in line.0.iter_mut().zip(other.0) {
+            *value = flushed(S::mul_add(scale, other, *value));
+        }
+    }
+}
+
+#[inline(always)]
+fn flushed(value: f32) -> f32 {
+    if value.abs() < NEGLIGIBLE { 0.0 } else { value }
 }

@@ -1,9 +1,12 @@
-//! A low-rank gradient as one product `leftᵀ · right`, so that each parameter is visited once.
+//! A low-rank gradient, arranged so that a pass over the parameters adds up to 64 of its rows.
 
-use crate::isa::{Target, with_simd};
+use std::ops::Range;
+
+use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
-use crate::pattern::transpose_bits;
-use crate::tile::{self, ByColumn, Ones};
+use crate::pattern::{count, transpose_bits};
+use crate::target::Target;
+use crate::tile::{self, ByColumn};
 use crate::{Cpu, Matrix};
 
 /// One term of a low-rank gradient: `scale · leftᵀ · right`. Zeros in `left` cost nothing.
@@ -17,99 +20,190 @@ pub struct Outer<'a> {
     pub scale: f32,
 }
 
-/// The terms, one above the other.
-pub(crate) struct Factors {
-    /// `None` if it is all zeros and ones, so that `nonzeros` says everything.
-    left: Option<Matrix>,
-    right: Matrix,
-    /// For each tile of `left` and each of its columns, the rows that are not zero.
-    nonzeros: Vec<[u64; WIDTH]>,
+/// A term, or a share of two.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Whole(Outer<'a>),
+    /// The ones that two left factors have in common, which take both right factors at once.
+    Both(Outer<'a>, Outer<'a>),
+    /// The ones of a term that the other left factor lacks.
+    Only(Outer<'a>, &'a Matrix),
 }
 
-impl Factors {
-    pub(crate) fn stack(cpu: Cpu, dims: [usize; 2], terms: &[Outer<'_>], scale: f32) -> Self {
-        let [rows, columns] = dims;
-        for Outer { left, right, .. } in terms {
-            assert_eq!(left.columns(), rows);
-            assert_eq!(right.dims(), [left.rows(), columns]);
+/// Some rows of a part.
+struct Piece<'a> {
+    part: Part<'a>,
+    rows: Range<usize>,
+}
+
+/// Pieces that one call of the inner kernel adds: several of zeros and ones, or one of any values.
+struct Slab<'a> {
+    pieces: Vec<Piece<'a>>,
+    /// The left factor and the first row, unless the masks say everything.
+    values: Option<(&'a Matrix, usize)>,
+    /// For each column of the left factor, the rows that are not zero.
+    masks: Vec<[u64; WIDTH]>,
+}
+
+/// Slabs with at most 64 rows in all.
+#[derive(Default)]
+pub(crate) struct Pass<'a> {
+    slabs: Vec<Slab<'a>>,
+}
+
+/// Checks the shapes, finds the patterns and estimates the work.
+pub(crate) fn prepare(cpu: Cpu, [rows, columns]: [usize; 2], terms: &[Outer<'_>]) -> usize {
+    let mut work = 0;
+    for Outer { left, right, .. } in terms {
+        assert_eq!(left.columns(), rows);
+        assert_eq!(right.dims(), [left.rows(), columns]);
+        work += 8 * left.pattern(cpu).masks.len() * right.panels();
+    }
+    work
+}
+
+/// There is at least one pass. Each thread makes its own, which is faster than reading another's.
+pub(crate) fn passes<'a>(cpu: Cpu, terms: &[Outer<'a>]) -> Vec<Pass<'a>> {
+    let (mut passes, mut pass, mut room) = (Vec::new(), Pass::default(), WIDTH);
+    for part in parts(cpu, terms) {
+        let left = part.term().left;
+        let mut first = 0;
+        while first < left.rows() {
+            if room == 0 {
+                passes.push(std::mem::take(&mut pass));
+                room = WIDTH;
+            }
+            let rows = first..left.rows().min(first + room);
+            (first, room) = (rows.end, room - rows.len());
+            let values = left.bits().is_none().then_some((left, rows.start));
+            match pass.slabs.last_mut() {
+                Some(slab) if slab.values.or(values).is_none() => {
+                    slab.pieces.push(Piece { part, rows })
+                }
+                _ => pass.slabs.push(Slab {
+                    pieces: vec![Piece { part, rows }],
+                    values,
+                    masks: vec![[0; WIDTH]; left.panels()],
+                }),
+            }
         }
-        let rank = terms.iter().map(|term| term.left.rows()).sum();
-        let lefts = terms.iter().map(|term| (term.left, 1.0));
-        let rights = terms.iter().map(|term| (term.right, scale * term.scale));
-        let binary = terms.iter().all(|term| term.left.pattern(cpu).binary);
-        Self {
-            left: (!binary).then(|| stack(cpu, [rank, rows], lefts)),
-            right: stack(cpu, [rank, columns], rights),
-            nonzeros: column_masks(cpu, [rank, rows], terms),
+    }
+    passes.push(pass);
+    for slab in passes.iter_mut().flat_map(|pass| &mut pass.slabs) {
+        with_simd!(cpu.isa(), |_simd| slab.find_masks(cpu));
+    }
+    passes
+}
+
+/// In contrastive divergence a sample is much like its example, so most ones come in pairs.
+fn parts<'a>(cpu: Cpu, terms: &[Outer<'a>]) -> Vec<Part<'a>> {
+    let (binary, others): (Vec<Outer<'_>>, Vec<_>) =
+        terms.iter().partition(|term| term.left.bits().is_some());
+    let mut parts = match binary[..] {
+        [first, second, ref rest @ ..] if are_alike(cpu, first.left, second.left) => {
+            let shared = [
+                Part::Both(first, second),
+                Part::Only(first, second.left),
+                Part::Only(second, first.left),
+            ];
+            (shared
+                .into_iter()
+                .chain(rest.iter().copied().map(Part::Whole)))
+            .collect()
+        }
+        _ => Vec::from_iter(binary.into_iter().map(Part::Whole)),
+    };
+    parts.extend(others.into_iter().map(Part::Whole));
+    parts
+}
+
+fn are_alike(cpu: Cpu, first: &Matrix, second: &Matrix) -> bool {
+    let pairs = first
+        .pattern(cpu)
+        .masks
+        .iter()
+        .zip(&second.pattern(cpu).masks);
+    first.dims() == second.dims()
+        && with_simd!(cpu.isa(), |_simd| {
+            count(pairs.clone().map(|(a, b)| a & b)) > count(pairs.map(|(a, b)| a ^ b))
+        })
+}
+
+impl<'a> Part<'a> {
+    fn term(self) -> Outer<'a> {
+        match self {
+            Self::Whole(term) | Self::Both(term, _) | Self::Only(term, _) => term,
+        }
+    }
+}
+
+impl Slab<'_> {
+    #[inline(always)]
+    fn find_masks(&mut self, cpu: Cpu) {
+        for (panel, tile) in self.masks.iter_mut().enumerate() {
+            let mut rest = &mut tile[..];
+            for Piece { part, rows } in &self.pieces {
+                let masks =
+                    |left| &Matrix::pattern(left, cpu).masks[panel * left.rows()..][rows.clone()];
+                let (own, later) = rest.split_at_mut(rows.len());
+                own.copy_from_slice(masks(part.term().left));
+                let (other, flip) = match *part {
+                    Part::Whole(_) => (&[][..], 0),
+                    Part::Both(_, other) => (masks(other.left), 0),
+                    Part::Only(_, other) => (masks(other), u64::MAX),
+                };
+                for (own, other) in own.iter_mut().zip(other) {
+                    *own &= other ^ flip;
+                }
+                rest = later;
+            }
+            transpose_bits(tile);
         }
     }
 
-    pub(crate) fn work(&self) -> usize {
-        8 * self.nonzeros.len() * self.right.rows().min(WIDTH) * self.right.panels()
+    fn rank(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.rows.len()).sum()
+    }
+}
+
+impl Pass<'_> {
+    /// Writes one panel of the right factors, times `scale`, to `rights`.
+    #[inline(always)]
+    pub(crate) fn gather(&self, panel: usize, scale: f32, rights: &mut [Line]) {
+        let mut rights = rights.iter_mut();
+        for Piece { part, rows } in self.slabs.iter().flat_map(|slab| &slab.pieces) {
+            let term = part.term();
+            for (row, out) in rows.clone().zip(&mut rights) {
+                let mut line = Line::ZERO;
+                line.add_scaled(&term.right.panel(panel)[row], scale * term.scale);
+                if let Part::Both(_, other) = part {
+                    line.add_scaled(&other.right.panel(panel)[row], scale * other.scale);
+                }
+                *out = line;
+            }
+        }
     }
 
-    /// Adds up to 64 of the product's rows from `first_row` on, in one panel, to `out`.
+    /// Adds the gradient's rows from `first_row`, a multiple of 64, on to `out`.
     #[inline(always)]
     pub(crate) fn accumulate<S: Target>(
         &self,
         simd: S,
-        panel: usize,
+        mut rights: &[Line],
         first_row: usize,
         out: &mut [Line],
     ) {
-        let (left_panel, tiles) = (first_row / WIDTH, self.right.rows().div_ceil(WIDTH));
-        for index in 0..tiles {
-            let nonzeros = &self.nonzeros[left_panel * tiles + index];
-            let tile = self.right.tile(panel, index);
-            match &self.left {
-                Some(left) => {
-                    let coefficients = ByColumn(left.tile(left_panel, index));
-                    tile::accumulate(simd, out, coefficients, nonzeros, tile);
-                }
-                None => tile::sparse(simd, out, 0, Ones, nonzeros, tile),
+        for slab in &self.slabs {
+            let (tile, masks) = (&rights[..slab.rank()], &slab.masks[first_row / WIDTH..]);
+            rights = &rights[tile.len()..];
+            let Some((left, first)) = slab.values else {
+                tile::accumulate_bits(simd, out, masks.as_flattened(), tile);
+                continue;
+            };
+            for (index, (out, masks)) in out.chunks_mut(WIDTH).zip(masks).enumerate() {
+                let lines = &left.panel(first_row / WIDTH + index)[first..][..tile.len()];
+                tile::accumulate(simd, out, ByColumn(lines), masks, tile);
             }
         }
     }
-}
-
-fn column_masks(cpu: Cpu, [rank, columns]: [usize; 2], terms: &[Outer<'_>]) -> Vec<[u64; WIDTH]> {
-    let tiles = rank.div_ceil(WIDTH);
-    let mut nonzeros = vec![[0; WIDTH]; columns.div_ceil(WIDTH) * tiles];
-    for (panel, tiles) in nonzeros.chunks_mut(tiles.max(1)).enumerate() {
-        let mut rest = tiles.as_flattened_mut();
-        for Outer { left, .. } in terms {
-            let masks = &left.pattern(cpu).masks[panel * left.rows()..][..left.rows()];
-            rest[..masks.len()].copy_from_slice(masks);
-            rest = &mut rest[masks.len()..];
-        }
-    }
-    with_simd!(cpu.isa(), |_simd| {
-        for tile in &mut nonzeros {
-            transpose_bits(tile);
-        }
-    });
-    nonzeros
-}
-
-/// Scaled matrices, one above the other.
-fn stack<'a>(
-    cpu: Cpu,
-    dims: [usize; 2],
-    sources: impl Iterator<Item = (&'a Matrix, f32)> + Clone + Sync,
-) -> Matrix {
-    let mut stacked = Matrix::stale(dims);
-    let work = 4 * stacked.line_count();
-    cpu.for_each(&mut stacked.blocks(dims[0].max(1)), work, |block| {
-        with_simd!(cpu.isa(), |_simd| {
-            let mut lines = block.lines.iter_mut();
-            for (source, scale) in sources.clone() {
-                for (from, to) in source.panel(block.panel).iter().zip(&mut lines) {
-                    for (to, from) in to.0.iter_mut().zip(from.0) {
-                        *to = scale * from;
-                    }
-                }
-            }
-        });
-    });
-    stacked
 }

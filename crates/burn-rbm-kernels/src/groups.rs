@@ -4,19 +4,22 @@
 
 use std::ops::Range;
 
-use crate::elementary::{exp, softplus};
-use crate::isa::{Target, with_simd};
+use crate::elementary::exp;
+use crate::isa::with_simd;
+use crate::line::{Line, WIDTH};
+use crate::softplus::softplus_total;
+use crate::target::Target;
 use crate::{Cpu, Matrix, Noise};
 
 impl Cpu {
     /// The softmax of `inputs + bias` within each group, and its logistic function elsewhere.
-    pub fn grouped_means(self, inputs: Matrix, bias: &Matrix, groups: &[Range<usize>]) -> Matrix {
-        let mut means = self.logistic(inputs.clone(), bias);
+    pub fn grouped_means(self, inputs: &Matrix, bias: &Matrix, groups: &[Range<usize>]) -> Matrix {
+        let mut means = self.logistic(inputs, bias);
         let mut values = Vec::new();
         with_simd!(self.isa(), |simd| {
             for row in 0..inputs.rows() {
                 for group in groups {
-                    biased(&inputs, bias, row, group.clone(), &mut values);
+                    biased(inputs, bias, row, group.clone(), &mut values);
                     let (_, sum) = exponentiate(simd, &mut values);
                     for (column, value) in group.clone().zip(&values) {
                         means.set(row, column, value / sum);
@@ -62,12 +65,12 @@ impl Cpu {
                 biased(inputs, bias, row, 0..inputs.columns(), &mut values);
                 let mut next = 0;
                 for group in groups {
-                    total += softplus_sum(simd, &mut values[next..group.start]);
+                    total += softplus_sum(simd, &values[next..group.start]);
                     let (largest, sum) = exponentiate(simd, &mut values[group.clone()]);
                     total += f64::from(largest + sum.ln());
                     next = group.end;
                 }
-                (total + softplus_sum(simd, &mut values[next..])) as f32
+                (total + softplus_sum(simd, &values[next..])) as f32
             })
         })
     }
@@ -83,16 +86,19 @@ fn biased(inputs: &Matrix, bias: &Matrix, row: usize, columns: Range<usize>, out
 #[inline(always)]
 fn exponentiate<S: Target>(simd: S, values: &mut [f32]) -> (f32, f32) {
     let largest = values.iter().copied().fold(f32::MIN, f32::max);
-    for value in values.iter_mut() {
-        *value = exp(simd, *value - largest);
+    for values in values.chunks_mut(WIDTH) {
+        let mut line = Line::padded(values);
+        line.add_scaled(&Line([largest; WIDTH]), -1.0);
+        values.copy_from_slice(&exp(simd, line).0[..values.len()]);
     }
     (largest, values.iter().sum())
 }
 
 #[inline(always)]
-fn softplus_sum<S: Target>(simd: S, values: &mut [f32]) -> f64 {
-    for value in values.iter_mut() {
-        *value = softplus(simd, *value);
+fn softplus_sum<S: Target>(simd: S, values: &[f32]) -> f64 {
+    let mut sum = 0.0;
+    for values in values.chunks(WIDTH) {
+        sum += f64::from(softplus_total(simd, &Line::padded(values), values.len()));
     }
-    values.iter().map(|&value| f64::from(value)).sum()
+    sum
 }

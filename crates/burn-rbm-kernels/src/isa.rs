@@ -1,10 +1,6 @@
 //! The instruction sets, and the choice among them at run time.
 
-use bytemuck::Pod;
-use pulp::Simd;
-
-use crate::line::{Line, WIDTH};
-use crate::transpose;
+use std::sync::LazyLock;
 
 /// An instruction set that this machine has.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +39,8 @@ impl Isa {
 
     /// The fastest instruction set that this machine has.
     pub fn best() -> Self {
-        (Self::available().pop()).unwrap_or(Self(Kind::Portable(pulp::Scalar)))
+        static BEST: LazyLock<Option<Isa>> = LazyLock::new(|| Isa::available().pop());
+        BEST.unwrap_or(Self(Kind::Portable(pulp::Scalar)))
     }
 
     /// Its usual name, such as `AVX2`.
@@ -98,82 +95,4 @@ pub(crate) use with_simd;
 #[inline(always)]
 pub(crate) fn once<R, F: FnOnce() -> R>(closure: F) -> F {
     closure
-}
-
-/// What the kernels need of an instruction set beyond pulp's arithmetic.
-pub(crate) trait Target: Simd {
-    /// A [`Line`] as vectors.
-    type Vectors: Pod + AsRef<[Self::f32s]> + AsMut<[Self::f32s]>;
-    /// Vectors of a row that the dense kernel holds in registers, six rows at a time.
-    const STRIP: usize;
-    /// Of every 64 coefficients, how many must be nonzero for the dense kernel to be faster.
-    const DENSE_FROM: usize;
-
-    /// `a * b + c`, fused where the hardware does it.
-    #[inline(always)]
-    fn mul_add(a: f32, b: f32, c: f32) -> f32 {
-        a.mul_add(b, c)
-    }
-
-    /// Writes the transpose of eight rows into columns `first..first + 8` of `out`.
-    #[inline(always)]
-    fn transpose(self, rows: &[Line; 8], out: &mut [Line; WIDTH], first: usize) {
-        transpose::portable(rows, out, first);
-    }
-}
-
-impl Target for pulp::Scalar {
-    type Vectors = [f32; 64];
-    const STRIP: usize = 8;
-    const DENSE_FROM: usize = 56;
-
-    #[inline(always)]
-    fn mul_add(a: f32, b: f32, c: f32) -> f32 {
-        a * b + c
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl Target for pulp::x86::V3 {
-    type Vectors = [Self::f32s; 8];
-    const STRIP: usize = 2;
-    const DENSE_FROM: usize = 48;
-
-    #[inline(always)]
-    fn transpose(self, rows: &[Line; 8], out: &mut [Line; WIDTH], first: usize) {
-        transpose::avx(self, rows, out, first);
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-impl Target for pulp::x86::V4 {
-    type Vectors = [Self::f32s; 4];
-    const STRIP: usize = 4;
-    const DENSE_FROM: usize = 32;
-
-    #[inline(always)]
-    fn transpose(self, rows: &[Line; 8], out: &mut [Line; WIDTH], first: usize) {
-        transpose::avx(*self, rows, out, first);
-    }
-}
-
-#[cfg(target_arch = "aarch64")]
-impl Target for pulp::aarch64::Neon {
-    type Vectors = [Self::f32s; 16];
-    const STRIP: usize = 4;
-    const DENSE_FROM: usize = 40;
-}
-
-#[cfg(test)]
-impl Target for pulp::Scalar128b {
-    type Vectors = [Self::f32s; 16];
-    const STRIP: usize = 4;
-    const DENSE_FROM: usize = 40;
-}
-
-#[cfg(test)]
-impl Target for pulp::Scalar512b {
-    type Vectors = [Self::f32s; 4];
-    const STRIP: usize = 4;
-    const DENSE_FROM: usize = 32;
 }

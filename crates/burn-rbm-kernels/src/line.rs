@@ -12,35 +12,54 @@ pub(crate) struct Line(pub(crate) [f32; WIDTH]);
 impl Line {
     pub(crate) const ZERO: Self = Self([0.0; WIDTH]);
 
-    /// Bit `i` is set where value `i` is not zero.
+    /// At most 64 values, and then zeros.
     #[inline(always)]
-    pub(crate) fn nonzeros(&self) -> u64 {
-        // Two 32-bit halves keep the bits as wide as the floats, which lets this vectorize.
-        let mut halves = [0u32; 2];
-        for (half, values) in halves.iter_mut().zip(self.0.chunks_exact(32)) {
-            for (bit, &value) in values.iter().enumerate() {
-                *half |= if value == 0.0 { 0 } else { 1 << bit };
-            }
-        }
-        u64::from(halves[0]) | u64::from(halves[1]) << 32
+    pub(crate) fn padded(values: &[f32]) -> Self {
+        let mut line = Self::ZERO;
+        line.0[..values.len()].copy_from_slice(values);
+        line
     }
 
-    /// Whether every value is zero or one.
+    /// Value `i` is bit `i`.
     #[inline(always)]
-    pub(crate) fn is_binary(&self) -> bool {
-        let mut others = 0u32;
-        for &value in &self.0 {
-            others |= u32::from(value != 0.0) & u32::from(value != 1.0);
+    pub(crate) fn from_bits(mask: u64) -> Self {
+        // Two 32-bit halves keep the bits as wide as the floats, which lets this vectorize.
+        let mut line = Self::ZERO;
+        let halves = [mask as u32, (mask >> 32) as u32];
+        for (values, half) in line.0.chunks_exact_mut(32).zip(halves) {
+            for (bit, value) in values.iter_mut().enumerate() {
+                *value = if half & 1 << bit == 0 { 0.0 } else { 1.0 };
+            }
         }
-        others == 0
+        line
+    }
+
+    #[inline(always)]
+    pub(crate) fn sum(lines: &[Self]) -> Self {
+        let mut sum = Self::ZERO;
+        for line in lines {
+            sum.add_scaled(line, 1.0);
+        }
+        sum
     }
 
     /// The sum of the values, taken pairwise.
     #[inline(always)]
-    pub(crate) fn total(mut self) -> f32 {
+    pub(crate) fn total(self) -> f32 {
+        self.fold(|left, right| left + right)
+    }
+
+    /// The product of the values, taken pairwise.
+    #[inline(always)]
+    pub(crate) fn product(self) -> f32 {
+        self.fold(|left, right| left * right)
+    }
+
+    #[inline(always)]
+    fn fold(mut self, combine: impl Fn(f32, f32) -> f32) -> f32 {
         for half in [32, 16, 8, 4, 2, 1] {
             for index in 0..half {
-                self.0[index] += self.0[index + half];
+                self.0[index] = combine(self.0[index], self.0[index + half]);
             }
         }
         self.0[0]
@@ -52,6 +71,18 @@ impl Line {
             *sum += scale * value;
         }
     }
+}
+
+/// Bit `i` is `test(i)`.
+#[inline(always)]
+pub(crate) fn mask_where(test: impl Fn(usize) -> bool) -> u64 {
+    let mut halves = [0u32; 2];
+    for (index, half) in halves.iter_mut().enumerate() {
+        for bit in 0..32 {
+            *half |= if test(32 * index + bit) { 1 << bit } else { 0 };
+        }
+    }
+    u64::from(halves[0]) | u64::from(halves[1]) << 32
 }
 
 /// A mask of the lowest `count` bits, for `count` in `1..=WIDTH`.

@@ -2,22 +2,28 @@
 
 use std::sync::OnceLock;
 
-use crate::Cpu;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
-use crate::line::{Line, WIDTH, low_bits};
+use crate::line::{Line, WIDTH};
 use crate::pattern::Pattern;
+use crate::{Cpu, Isa};
 
 /// A matrix of `f32`, laid out for the kernels.
 ///
 /// Each panel of 64 columns is contiguous and aligned, so that a thread can keep its own panels
 /// of the weights in its own cache. The last panel is padded with zeros.
+///
+/// A matrix of zeros and ones may be held as bits alone, until some kernel needs its floats.
 #[derive(Clone, Debug)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
-    lines: Buffer,
+    /// One of these two is always set.
+    lines: OnceLock<Buffer>,
     pattern: OnceLock<Pattern>,
+    /// The sum of each block's lines, if the kernel that wrote them noted it. Another thread then
+    /// gets the column sums without fetching every line from that one's cache.
+    block_sums: Option<Buffer>,
 }
 
 /// Consecutive rows of one panel: the share of an output that one task writes.
@@ -37,7 +43,7 @@ impl Matrix {
     /// A matrix of zeros.
     pub fn zeros(dims: [usize; 2]) -> Self {
         let mut matrix = Self::stale(dims);
-        matrix.lines.fill(Line::ZERO);
+        matrix.lines_mut().fill(Line::ZERO);
         matrix
     }
 
@@ -45,26 +51,46 @@ impl Matrix {
     pub fn from_rows(values: &[f32], [rows, columns]: [usize; 2]) -> Self {
         assert_eq!(values.len(), rows * columns);
         let mut matrix = Self::stale([rows, columns]);
+        let lines = matrix.lines_mut();
         for (row, values) in values.chunks_exact(columns.max(1)).enumerate() {
             let (whole, rest) = values.as_chunks();
             for (panel, values) in whole.iter().enumerate() {
-                matrix.lines[panel * rows + row] = Line(*values);
+                lines[panel * rows + row] = Line(*values);
             }
             if !rest.is_empty() {
-                let line = &mut matrix.lines[whole.len() * rows + row];
-                *line = Line::ZERO;
-                line.0[..rest.len()].copy_from_slice(rest);
+                lines[whole.len() * rows + row] = Line::padded(rest);
             }
         }
         matrix
     }
 
+    /// Matrices of one width, one above the other.
+    pub fn stacked(parts: &[&Self]) -> Self {
+        let columns = parts.first().map_or(0, |part| part.columns);
+        assert!(parts.iter().all(|part| part.columns == columns));
+        let rows = parts.iter().map(|part| part.rows).sum();
+        let mut stacked = Self::stale([rows, columns]);
+        for block in stacked.blocks(rows.max(1)) {
+            let lines = parts.iter().flat_map(|part| part.panel(block.panel));
+            block
+                .lines
+                .iter_mut()
+                .zip(lines)
+                .for_each(|(out, line)| *out = *line);
+        }
+        stacked
+    }
+
     /// The values in row-major order.
     pub fn to_rows(&self) -> Vec<f32> {
-        let mut values = Vec::with_capacity(self.rows * self.columns);
+        let (mut values, lines) = (Vec::with_capacity(self.rows * self.columns), self.lines());
+        let (whole, rest) = (self.columns / WIDTH, self.columns % WIDTH);
         for row in 0..self.rows {
-            for panel in 0..self.panels() {
-                values.extend_from_slice(&self.panel(panel)[row].0[..self.width(panel)]);
+            for panel in 0..whole {
+                values.extend_from_slice(&lines[panel * self.rows + row].0);
+            }
+            if rest > 0 {
+                values.extend_from_slice(&lines[whole * self.rows + row].0[..rest]);
             }
         }
         values
@@ -80,8 +106,22 @@ impl Matrix {
         Self {
             rows,
             columns,
-            lines: Buffer::stale(rows * columns.div_ceil(WIDTH)),
+            lines: Buffer::stale(rows * columns.div_ceil(WIDTH)).into(),
             pattern: OnceLock::new(),
+            block_sums: None,
+        }
+    }
+
+    /// Zeros and ones, given a mask for each line, panel by panel.
+    pub(crate) fn from_bits(masks: Vec<u64>, [rows, columns]: [usize; 2]) -> Self {
+        assert_eq!(masks.len(), rows * columns.div_ceil(WIDTH));
+        let binary = true;
+        Self {
+            rows,
+            columns,
+            lines: OnceLock::new(),
+            pattern: Pattern { masks, binary }.into(),
+            block_sums: None,
         }
     }
 
@@ -98,7 +138,7 @@ impl Matrix {
     }
 
     pub(crate) fn line_count(&self) -> usize {
-        self.lines.len()
+        self.rows * self.panels()
     }
 
     /// How many columns of a panel are not padding.
@@ -108,17 +148,56 @@ impl Matrix {
 
     #[inline(always)]
     pub(crate) fn get(&self, row: usize, column: usize) -> f32 {
-        self.lines[column / WIDTH * self.rows + row].0[column % WIDTH]
+        self.lines()[column / WIDTH * self.rows + row].0[column % WIDTH]
     }
 
     #[inline(always)]
     pub(crate) fn set(&mut self, row: usize, column: usize, value: f32) {
-        self.pattern.take();
-        self.lines[column / WIDTH * self.rows + row].0[column % WIDTH] = value;
+        let index = column / WIDTH * self.rows + row;
+        self.lines_mut()[index].0[column % WIDTH] = value;
     }
 
+    #[inline(always)]
     pub(crate) fn panel(&self, panel: usize) -> &[Line] {
-        &self.lines[panel * self.rows..][..self.rows]
+        &self.lines()[panel * self.rows..][..self.rows]
+    }
+
+    /// The masks, if the values are known to be zeros and ones.
+    #[inline(always)]
+    pub(crate) fn bits(&self) -> Option<&[u64]> {
+        let pattern = self.pattern.get()?;
+        pattern.binary.then_some(&pattern.masks)
+    }
+
+    /// One line, without making floats of a whole matrix of bits.
+    #[inline(always)]
+    pub(crate) fn line(&self, panel: usize, row: usize) -> Line {
+        match self.bits() {
+            Some(masks) => Line::from_bits(masks[panel * self.rows + row]),
+            None => self.panel(panel)[row],
+        }
+    }
+
+    #[inline(always)]
+    fn lines(&self) -> &[Line] {
+        self.lines.get_or_init(|| {
+            let mut lines = Buffer::stale(self.line_count());
+            let masks = self.bits().unwrap_or_default();
+            with_simd!(Isa::best(), |_simd| {
+                for (line, &mask) in lines.iter_mut().zip(masks) {
+                    *line = Line::from_bits(mask);
+                }
+            });
+            lines
+        })
+    }
+
+    #[inline(always)]
+    fn lines_mut(&mut self) -> &mut [Line] {
+        self.lines();
+        self.pattern.take();
+        self.block_sums = None;
+        self.lines.get_mut().map_or(&mut [], |lines| lines)
     }
 
     /// The `index`-th run of up to 64 rows in a panel.
@@ -129,48 +208,45 @@ impl Matrix {
 
     /// Cuts every panel into blocks of `height` rows, panel by panel.
     pub(crate) fn blocks(&mut self, height: usize) -> Vec<Block<'_>> {
-        self.pattern.take();
-        let mut blocks = Vec::with_capacity(self.panels() * self.rows.div_ceil(height));
-        for (panel, lines) in self.lines.chunks_mut(self.rows.max(1)).enumerate() {
-            blocks.extend(
-                lines
-                    .chunks_mut(height)
-                    .enumerate()
-                    .map(|(index, lines)| Block {
-                        panel,
-                        first_row: index * height,
-                        lines,
-                    }),
-            );
-        }
-        blocks
+        let rows = self.rows;
+        cut(self.lines_mut(), rows, height).collect()
+    }
+
+    /// [`blocks`](Self::blocks), each with a line that the caller sets to the sum of its lines.
+    pub(crate) fn summed_blocks(&mut self, height: usize) -> Vec<(Block<'_>, &mut Line)> {
+        self.lines_mut();
+        let sums = Buffer::stale(self.panels() * self.rows.div_ceil(height));
+        let lines = self.lines.get_mut().map_or(&mut [][..], |lines| lines);
+        (cut(lines, self.rows, height).zip(self.block_sums.insert(sums).iter_mut())).collect()
+    }
+
+    /// Lines whose sum is that of a panel's lines, and which may be far fewer.
+    #[inline(always)]
+    pub(crate) fn block_sums(&self, panel: usize) -> Option<&[Line]> {
+        let sums = self.block_sums.as_ref()?;
+        let blocks = sums.len() / self.panels();
+        Some(&sums[panel * blocks..][..blocks])
     }
 
     /// Found on first use, and kept until the values change.
     pub(crate) fn pattern(&self, cpu: Cpu) -> &Pattern {
-        self.pattern.get_or_init(|| {
-            let mut masks = vec![0; self.lines.len()];
-            let panels = masks.chunks_mut(self.rows.max(1)).enumerate();
-            let mut tasks: Vec<_> = panels.map(|panel| (panel, true)).collect();
-            cpu.for_each(&mut tasks, self.lines.len(), |((panel, masks), binary)| {
-                let real = low_bits(self.width(*panel));
-                *binary = with_simd!(cpu.isa(), |_simd| {
-                    let mut binary = true;
-                    for (mask, line) in masks.iter_mut().zip(self.panel(*panel)) {
-                        *mask = line.nonzeros() & real;
-                        binary = binary && line.is_binary();
-                    }
-                    binary
-                });
-            });
-            let binary = tasks.iter().all(|(_, binary)| *binary);
-            Pattern { masks, binary }
-        })
+        self.pattern.get_or_init(|| Pattern::of(cpu, self))
     }
+}
 
-    /// Spares the search, for a kernel that noted the pattern as it wrote the values.
-    pub(crate) fn with_pattern(mut self, pattern: Pattern) -> Self {
-        self.pattern = pattern.into();
-        self
-    }
+fn cut(lines: &mut [Line], rows: usize, height: usize) -> impl Iterator<Item = Block<'_>> {
+    let (mut rest, mut panel, mut first_row) = (lines, 0, 0);
+    (0..rest.len() / rows.max(1) * rows.div_ceil(height)).map(move |_| {
+        if first_row >= rows {
+            (panel, first_row) = (panel + 1, 0);
+        }
+        let (lines, later) = std::mem::take(&mut rest).split_at_mut(height.min(rows - first_row));
+        let block = Block {
+            panel,
+            first_row,
+            lines,
+        };
+        (rest, first_row) = (later, first_row + height);
+        block
+    })
 }

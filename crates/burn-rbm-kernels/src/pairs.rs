@@ -1,8 +1,9 @@
 //! Sums over the pairs of a row and a class, whose inputs are `rowsₙ + classesₖ + bias`.
 
-use crate::elementary::{logistic, softplus};
+use crate::elementary::logistic;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
+use crate::softplus::softplus_total;
 use crate::{Cpu, Matrix};
 
 /// A pair with a smaller coefficient adds nothing that `f32` could keep, and is skipped.
@@ -19,16 +20,12 @@ impl Cpu {
         self.for_each(&mut tasks, work, |(row, out)| {
             with_simd!(self.isa(), |simd| {
                 for (class, out) in out.iter_mut().enumerate() {
-                    let mut sums = Line::ZERO;
+                    let mut sum = 0.0;
                     for panel in 0..rows.panels() {
-                        let mut line = inputs(rows, classes, bias, panel, *row, class);
-                        for value in &mut line.0 {
-                            *value = softplus(simd, *value);
-                        }
-                        line.0[rows.width(panel)..].fill(0.0);
-                        sums.add_scaled(&line, 1.0);
+                        let line = inputs(rows, classes, bias, panel, *row, class);
+                        sum += f64::from(softplus_total(simd, &line, rows.width(panel)));
                     }
-                    *out = sums.total();
+                    *out = sum as f32;
                 }
             });
         });
@@ -61,10 +58,8 @@ impl Cpu {
                         if coefficient.abs() < NEGLIGIBLE {
                             continue;
                         }
-                        let mut line = inputs(rows, classes, bias, panel, row, class);
-                        for value in &mut line.0 {
-                            *value = logistic(simd, *value);
-                        }
+                        let mut line =
+                            logistic(simd, inputs(rows, classes, bias, panel, row, class));
                         if width < WIDTH {
                             line.0[width..].fill(0.0);
                         }

@@ -1,6 +1,9 @@
 //! Where a matrix is not zero.
 
-use crate::line::WIDTH;
+use crate::isa::with_simd;
+use crate::line::{Line, WIDTH};
+use crate::target::Target;
+use crate::{Cpu, Matrix};
 
 /// For a matrix of zeros and ones this is all that a product reads: a thirty-second of the bytes,
 /// which counts when another core wrote them.
@@ -10,6 +13,69 @@ pub(crate) struct Pattern {
     pub(crate) masks: Vec<u64>,
     /// Whether all those values are one.
     pub(crate) binary: bool,
+}
+
+impl Pattern {
+    pub(crate) fn of(cpu: Cpu, matrix: &Matrix) -> Self {
+        let mut masks = vec![0; matrix.line_count()];
+        let panels = masks.chunks_mut(matrix.rows().max(1)).enumerate();
+        let mut tasks: Vec<_> = panels.map(|panel| (panel, true)).collect();
+        cpu.for_each(
+            &mut tasks,
+            matrix.line_count(),
+            |((panel, masks), binary)| {
+                *binary = with_simd!(cpu.isa(), |simd| {
+                    let mut binary = true;
+                    for (mask, line) in masks.iter_mut().zip(matrix.panel(*panel)) {
+                        *mask = simd.differing(&line.0, 0.0);
+                        binary = binary && *mask == !simd.differing(&line.0, 1.0);
+                    }
+                    binary
+                });
+            },
+        );
+        let binary = tasks.iter().all(|(_, binary)| *binary);
+        Self { masks, binary }
+    }
+}
+
+impl Cpu {
+    /// [`Matrix::from_rows`], but zeros and ones become bits.
+    pub fn load(self, values: &[f32], dims: [usize; 2]) -> Matrix {
+        assert_eq!(values.len(), dims[0] * dims[1]);
+        match with_simd!(self.isa(), |simd| pack(simd, values, dims)) {
+            Some(masks) => Matrix::from_bits(masks, dims),
+            None => Matrix::from_rows(values, dims),
+        }
+    }
+}
+
+/// `None` if some value is neither zero nor one.
+#[inline(always)]
+fn pack<S: Target>(simd: S, values: &[f32], [rows, columns]: [usize; 2]) -> Option<Vec<u64>> {
+    let mut masks = vec![0; rows * columns.div_ceil(WIDTH)];
+    for (row, values) in values.chunks_exact(columns.max(1)).enumerate() {
+        let (whole, rest) = values.as_chunks();
+        let last = (!rest.is_empty()).then(|| Line::padded(rest).0);
+        for (panel, values) in whole.iter().chain(&last).enumerate() {
+            let mask = simd.differing(values, 0.0);
+            if mask != !simd.differing(values, 1.0) {
+                return None;
+            }
+            masks[panel * rows + row] = mask;
+        }
+    }
+    Some(masks)
+}
+
+/// How many bits are set in all.
+#[inline(always)]
+pub(crate) fn count(masks: impl IntoIterator<Item = u64>) -> usize {
+    let mut count = 0;
+    for mask in masks {
+        count += mask.count_ones() as usize;
+    }
+    count
 }
 
 /// Transposes 64 × 64 bits, by swapping the off-diagonal quarters of ever smaller squares.

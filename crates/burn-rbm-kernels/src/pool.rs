@@ -41,23 +41,39 @@ struct Worker {
 
 static WORKERS: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
 
-/// Runs `task` on every item, in `threads` consecutive shares.
-pub(crate) fn for_each<T: Send>(items: &mut [T], threads: usize, task: impl Fn(&mut T) + Sync) {
-    let shares: Vec<_> = (items
-        .chunks_mut(items.len().div_ceil(threads))
-        .map(Mutex::new))
-    .collect();
-    let panic = Mutex::new(None);
-    fork(shares.len(), &|share| {
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let mut items = shares[share].lock().unwrap_or_else(PoisonError::into_inner);
-            items.iter_mut().for_each(&task);
-        }));
-        if let Err(payload) = outcome {
+/// Items that the threads share out among themselves by index.
+struct Items<T>(*mut T, usize);
+
+impl<T> Items<T> {
+    /// Makes a closure capture the wrapper, and not its fields.
+    fn whole(&self) -> &Self {
+        self
+    }
+}
+
+// SAFETY: the items are `Send`, and each is used by one thread only; see `for_each_share`.
+unsafe impl<T: Send> Sync for Items<T> {}
+
+/// Runs `task` on each of `shares` consecutive runs of the items, whose lengths differ by at most one.
+pub(crate) fn for_each_share<T: Send>(
+    items: &mut [T],
+    shares: usize,
+    task: impl Fn(&mut [T]) + Sync,
+) {
+    let items = Items(items.as_mut_ptr(), items.len());
+    let panic = &Mutex::new(None);
+    // All that a worker needs is moved in: each reference that it follows is a cache miss.
+    fork(shares, &move |share| {
+        let Items(first, length) = items.whole();
+        let [start, end] = [share, share + 1].map(|share| (share * length).div_ceil(shares));
+        // SAFETY: `fork` runs each share below `shares` once, and returns only after all have ended.
+        // The ranges are disjoint, and within the slice that this function borrows mutably.
+        let items = unsafe { std::slice::from_raw_parts_mut(first.add(start), end - start) };
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| task(items))) {
             *panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
         }
     });
-    if let Some(payload) = panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+    if let Some(payload) = (panic.lock().unwrap_or_else(PoisonError::into_inner)).take() {
         resume_unwind(payload);
     }
 }
@@ -103,10 +119,9 @@ fn fork(shares: usize, job: Job<'_>) {
 impl Mailbox {
     /// Takes an offered job, leaving the state `next`.
     fn claim(&self, next: u8) -> bool {
-        (self
-            .state
-            .compare_exchange(OFFERED, next, Ordering::Acquire, Ordering::Relaxed))
-        .is_ok()
+        let state = &self.state;
+        state.load(Ordering::Relaxed) == OFFERED
+            && (state.compare_exchange(OFFERED, next, Ordering::Acquire, Ordering::Relaxed)).is_ok()
     }
 
     fn spin_until(&self, state: u8) -> bool {
@@ -165,6 +180,10 @@ impl Worker {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn for_each<T: Send>(items: &mut [T], threads: usize, task: impl Fn(&mut T) + Sync + Send) {
+        for_each_share(items, threads, |share| share.iter_mut().for_each(&task));
+    }
 
     #[test]
     fn concurrent_callers_visit_every_item_once() {

@@ -1,6 +1,6 @@
 //! Sums of matrices, down their columns and along their rows.
 
-use crate::elementary::softplus;
+use crate::activation::runs;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
 use crate::{Cpu, Matrix};
@@ -24,70 +24,77 @@ impl Cpu {
     pub fn column_sums(self, terms: &[(&Matrix, f32)]) -> Matrix {
         let columns = terms.first().map_or(0, |(matrix, _)| matrix.columns());
         assert!(terms.iter().all(|(matrix, _)| matrix.columns() == columns));
-        let work: usize = terms.iter().map(|(matrix, _)| matrix.line_count()).sum();
+        let work = |matrix: &Matrix| matrix.block_sums(0).map_or(reading(matrix), |_| 0);
+        let work = terms.iter().map(|(matrix, _)| work(matrix)).sum();
         let mut out = Matrix::stale([1, columns]);
-        self.for_each(&mut out.blocks(1), 4 * work, |block| {
+        self.for_each_share(&mut out.blocks(1), work, move |blocks| {
             with_simd!(self.isa(), |_simd| {
-                let mut total = Line::ZERO;
-                for (matrix, scale) in terms {
-                    let mut sum = Line::ZERO;
-                    for line in matrix.panel(block.panel) {
-                        sum.add_scaled(line, 1.0);
+                for block in blocks {
+                    let mut total = Line::ZERO;
+                    for (matrix, scale) in terms {
+                        total.add_scaled(&panel_sum(matrix, block.panel), *scale);
                     }
-                    total.add_scaled(&sum, *scale);
+                    block.lines[0] = total;
                 }
-                block.lines[0] = total;
             });
         });
         out
     }
 
-    /// For each row, `Σⱼ softplus(inputsⱼ + biasⱼ)`.
-    pub fn softplus_sums(self, inputs: &Matrix, bias: &Matrix) -> Vec<f32> {
-        self.for_each_row(inputs, |row| {
-            with_simd!(self.isa(), |simd| row_sum(
-                inputs,
-                bias,
-                row,
-                #[inline(always)]
-                |input| softplus(simd, input)
-            ))
-        })
-    }
-
-    /// For each row, `Σⱼ softplus(to·aⱼ) − softplus(from·aⱼ)`, where `a = inputs + bias`. Taking
-    /// the differences first keeps the digits that two large sums would lose.
-    pub fn softplus_gains(self, inputs: &Matrix, bias: &Matrix, [from, to]: [f32; 2]) -> Vec<f32> {
-        self.for_each_row(inputs, |row| {
-            with_simd!(self.isa(), |simd| row_sum(
-                inputs,
-                bias,
-                row,
-                #[inline(always)]
-                |input| softplus(simd, to * input) - softplus(simd, from * input)
-            ))
-        })
+    /// One row: the sum of the rows, each times its weight.
+    pub fn weighted_sum(self, weights: &[f32], matrix: &Matrix) -> Matrix {
+        assert_eq!(weights.len(), matrix.rows());
+        let mut out = Matrix::stale([1, matrix.columns()]);
+        self.for_each(&mut out.blocks(1), reading(matrix), move |block| {
+            with_simd!(self.isa(), |_simd| {
+                let mut sum = Line::ZERO;
+                for (row, &weight) in weights.iter().enumerate() {
+                    sum.add_scaled(&matrix.line(block.panel, row), weight);
+                }
+                block.lines[0] = sum;
+            });
+        });
+        out
     }
 
     /// For each row, its dot product with the same row of `other`, or with its only row.
     pub fn row_dots(self, matrix: &Matrix, other: &Matrix) -> Vec<f32> {
         assert_eq!(matrix.columns(), other.columns());
         assert!([1, matrix.rows()].contains(&other.rows()));
-        self.for_each_row(matrix, |row| {
+        self.sum_along_rows(matrix, reading(matrix), move |panel, first_row, totals| {
             with_simd!(self.isa(), |_simd| {
-                let mut sums = Line::ZERO;
-                for panel in 0..matrix.panels() {
-                    let pairs = matrix.panel(panel)[row]
-                        .0
-                        .iter()
-                        .zip(&other.panel(panel)[row.min(other.rows() - 1)].0);
-                    for (sum, (a, b)) in sums.0.iter_mut().zip(pairs) {
-                        *sum += a * b;
+                for (row, total) in (first_row..).zip(totals) {
+                    let mut products = matrix.line(panel, row);
+                    let factors = other.line(panel, row.min(other.rows() - 1));
+                    for (product, factor) in products.0.iter_mut().zip(factors.0) {
+                        *product *= factor;
                     }
+                    *total = products.total();
                 }
-                sums.total()
-            })
+            });
         })
+    }
+
+    /// For each row, the sum of a number for each of its lines. `fill` takes a panel, a first row
+    /// and the numbers from there on. The work is shared by panels, as it was in writing them.
+    pub(crate) fn sum_along_rows(
+        self,
+        matrix: &Matrix,
+        work: usize,
+        fill: impl Fn(usize, usize, &mut [f32]) + Sync,
+    ) -> Vec<f32> {
+        let mut totals = vec![0.0; matrix.line_count()];
+        let mut tasks: Vec<_> = runs(&mut totals, matrix.rows()).collect();
+        self.for_each(&mut tasks, work, move |(panel, first_row, totals)| {
+            fill(*panel, *first_row, totals);
+        });
+        let mut sums = vec![0.0; matrix.rows()];
+        for totals in totals.chunks_exact(matrix.rows().max(1)) {
+            for (sum, &total) in sums.iter_mut().zip(totals) {
+                *sum += f64::from(total);
+            }
+        }
+        sums.into_iter().map(|sum| sum as f32).collect()
     }
 
     pub(crate) fn for_each_row(
@@ -104,18 +111,19 @@ impl Cpu {
     }
 }
 
-/// `Σⱼ term(inputsⱼ + biasⱼ)` along one row.
+/// The work of reading a matrix. Floats are best left to the thread that wrote them.
+fn reading(matrix: &Matrix) -> usize {
+    matrix.line_count() * matrix.bits().map_or(8, |_| 1)
+}
+
 #[inline(always)]
-fn row_sum(inputs: &Matrix, bias: &Matrix, row: usize, term: impl Fn(f32) -> f32) -> f32 {
-    assert_eq!(bias.dims(), [1, inputs.columns()]);
-    let mut sums = Line::ZERO;
-    for panel in 0..inputs.panels() {
-        let mut line = inputs.panel(panel)[row];
-        for (value, bias) in line.0.iter_mut().zip(&bias.panel(panel)[0].0) {
-            *value = term(*value + bias);
-        }
-        line.0[inputs.width(panel)..].fill(0.0);
-        sums.add_scaled(&line, 1.0);
+fn panel_sum(matrix: &Matrix, panel: usize) -> Line {
+    let Some(masks) = matrix.bits() else {
+        return Line::sum((matrix.block_sums(panel)).unwrap_or_else(|| matrix.panel(panel)));
+    };
+    let mut sum = Line::ZERO;
+    for &mask in &masks[panel * matrix.rows()..][..matrix.rows()] {
+        sum.add_scaled(&Line::from_bits(mask), 1.0);
     }
-    sums.total()
+    sum
 }

@@ -4,11 +4,10 @@
 
 use bytemuck::{Zeroable, cast_mut, cast_ref};
 
-use crate::isa::Target;
 use crate::line::{Line, WIDTH};
-
-/// Rows that the dense form works on at once.
-const HEIGHT: usize = 6;
+use crate::pattern::count;
+use crate::table;
+use crate::target::Target;
 
 /// Where the coefficient for output row `r` and tile line `k` is found.
 pub(crate) trait Coefficients: Copy {
@@ -48,6 +47,17 @@ impl Coefficients for Ones {
     }
 }
 
+/// For the sparse form alone: a coefficient is 1 where its bit is set, and −1 elsewhere.
+#[derive(Clone, Copy)]
+pub(crate) struct Signs<'a>(pub(crate) &'a [u64]);
+
+impl Coefficients for Signs<'_> {
+    #[inline(always)]
+    fn get(self, r: usize, k: usize) -> f32 {
+        [-1.0, 1.0][(self.0[r] >> k & 1) as usize]
+    }
+}
+
 /// Bit `k` of `nonzeros[r]` is set where `coefficient(r, k)` is not zero.
 #[inline(always)]
 pub(crate) fn accumulate<S: Target>(
@@ -58,25 +68,21 @@ pub(crate) fn accumulate<S: Target>(
     tile: &[Line],
 ) {
     let nonzeros = &nonzeros[..out.len()];
-    let mut count = 0;
-    for mask in nonzeros {
-        count += mask.count_ones() as usize;
+    let mut done = 0;
+    if count(nonzeros.iter().copied()) * WIDTH >= S::DENSE_FROM * out.len() * tile.len() {
+        done = dense(simd, out, coefficients, tile);
     }
-    if out.len() >= HEIGHT && count * WIDTH >= S::DENSE_FROM * out.len() * tile.len() {
-        let (groups, rest) = out.as_chunks_mut::<HEIGHT>();
-        for (group, out) in groups.iter_mut().enumerate() {
-            dense(simd, out, group * HEIGHT, coefficients, tile);
-        }
-        sparse(
-            simd,
-            rest,
-            groups.len() * HEIGHT,
-            coefficients,
-            nonzeros,
-            tile,
-        );
+    sparse(simd, &mut out[done..], done, coefficients, nonzeros, tile);
+}
+
+/// [`accumulate`] for coefficients that are the bits of `masks`.
+#[inline(always)]
+pub(crate) fn accumulate_bits<S: Target>(simd: S, out: &mut [Line], masks: &[u64], tile: &[Line]) {
+    let masks = &masks[..out.len()];
+    if table::pays(masks, tile.len()) {
+        table::accumulate(simd, out, masks, tile);
     } else {
-        sparse(simd, out, 0, coefficients, nonzeros, tile);
+        sparse(simd, out, 0, Ones, masks, tile);
     }
 }
 
@@ -112,8 +118,30 @@ pub(crate) fn sparse<S: Target>(
     }
 }
 
+/// The dense form, for as many rows as it can take. It returns their number.
 #[inline(always)]
-fn dense<S: Target>(
+pub(crate) fn dense<S: Target>(
+    simd: S,
+    out: &mut [Line],
+    coefficients: impl Coefficients,
+    tile: &[Line],
+) -> usize {
+    let (sixes, rest) = out.as_chunks_mut::<6>();
+    for (index, out) in sixes.iter_mut().enumerate() {
+        dense_rows(simd, out, 6 * index, coefficients, tile);
+    }
+    let done = 6 * sixes.len();
+    match rest.first_chunk_mut::<4>() {
+        Some(out) => {
+            dense_rows(simd, out, done, coefficients, tile);
+            done + 4
+        }
+        None => done,
+    }
+}
+
+#[inline(always)]
+fn dense_rows<S: Target, const HEIGHT: usize>(
     simd: S,
     out: &mut [Line; HEIGHT],
     first: usize,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::{Binarize, Classifier, SamplerName, ScheduleName, StopOn, Visible};
 use super::penalty::Penalty;
+use super::period::Period;
 use super::warm_up::Ramp;
 use super::{Preset, lists};
 use crate::data::{Origin, RowRange, TableFlags};
@@ -100,6 +101,10 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) warm_up: Vec<Ramp>,
+    /// Apply orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
+    #[arg(long, value_name = "NAME=K", help_heading = "Regularization")]
+    #[serde(deserialize_with = "lists::assignments")]
+    pub(super) every: Vec<Period>,
     /// The rate of activity that the penalty sparsity aims at [default: 0.1]
     #[arg(long, value_name = "RATE", help_heading = "Regularization")]
     sparsity_target: Option<f64>,
@@ -134,6 +139,9 @@ pub(crate) struct TrainFlags {
     /// SGD's momentum, from 0 to below 1
     #[arg(long, value_name = "M", help_heading = "Training")]
     momentum: Option<f64>,
+    /// Take each step as if every unit had its mean subtracted; --centered=false undoes it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Training")]
+    centered: Option<bool>,
     /// Stop when this measure stalls on validation data, and keep the best model
     #[arg(long, value_name = "MEASURE", help_heading = "Training")]
     pub(super) stop_on: Option<StopOn>,

@@ -8,6 +8,7 @@ use toml::Table;
 
 use super::choices::{Binarize, Classifier, StopOn};
 use super::penalty::Penalty;
+use super::period::Period;
 use super::warm_up::Ramp;
 use super::{Preset, Settings, TrainFlags};
 use crate::data::TableFlags;
@@ -73,7 +74,7 @@ impl Layers {
             implied.dropout.get_or_insert(0.0);
         }
         let (mut table, mut penalties, mut ramps) = (Table::new(), Vec::new(), Vec::new());
-        let mut stop_on = StopOn::None;
+        let (mut periods, mut stop_on) = (Vec::new(), StopOn::None);
         for mut layer in [preset, implied, self.file, self.flags] {
             layer.binarize = Binarize::implied(layer.binarize, layer.threshold)?;
             // Either way of getting validation data overrides the other in an earlier layer.
@@ -86,6 +87,7 @@ impl Layers {
             stop_on = layer.stop_on.unwrap_or(stop_on);
             merge(&mut penalties, &mut layer.regularizer, Penalty::name);
             merge(&mut ramps, &mut layer.warm_up, Ramp::name);
+            merge(&mut periods, &mut layer.every, Period::name);
             table.extend(
                 Table::try_from(layer)
                     .map_err(|error| wrong_call!("a setting cannot be stored: {error}"))?,

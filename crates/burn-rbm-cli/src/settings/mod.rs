@@ -5,6 +5,7 @@ mod flags;
 mod layers;
 mod lists;
 mod penalty;
+mod period;
 mod preset;
 mod resolved;
 mod trainer;

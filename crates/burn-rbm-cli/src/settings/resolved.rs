@@ -12,6 +12,7 @@ use super::choices::{
     Binarize, Classifier, DEFAULT_THRESHOLD, SamplerName, ScheduleName, StopOn, Visible,
 };
 use super::penalty::Penalty;
+use super::period::Period;
 use super::warm_up::Ramp;
 use crate::data::{Origin, RowRange, TableFlags};
 use crate::failure::wrong_call;
@@ -59,6 +60,8 @@ pub(crate) struct Settings {
     pub(super) regularizer: Vec<Penalty>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) warm_up: Vec<Ramp>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) every: Vec<Period>,
     pub(super) sparsity_target: Option<f64>,
     #[serde(default)]
     pub(super) max_norm: f64,
@@ -74,6 +77,8 @@ pub(crate) struct Settings {
     pub(super) learning_rate: f64,
     pub(super) schedule: ScheduleName,
     pub(super) momentum: f64,
+    #[serde(default)]
+    pub(super) centered: bool,
     pub(super) stop_on: StopOn,
     pub(super) patience: Option<usize>,
     #[serde(default)]
@@ -123,14 +128,11 @@ impl Settings {
                 .iter()
                 .any(|penalty| penalty.name() == name)
         };
-        if let Some(name) = self
-            .warm_up
-            .iter()
-            .map(|ramp| ramp.name())
-            .find(|&name| !has(name))
-        {
+        let ramps = self.warm_up.iter().map(|ramp| ("warm-up", ramp.name()));
+        let periods = self.every.iter().map(|period| ("every", period.name()));
+        if let Some((flag, name)) = ramps.chain(periods).find(|&(_, name)| !has(name)) {
             return Err(wrong_call!(
-                "--warm-up {name} needs --regularizer {name}=LAMBDA"
+                "--{flag} {name} needs --regularizer {name}=LAMBDA"
             ));
         }
         if has("sparsity") {

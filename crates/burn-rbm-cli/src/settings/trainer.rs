@@ -1,7 +1,7 @@
 //! The trainer that the settings describe.
 
 use anyhow::Result;
-use burn_rbm::regularizer::WarmUp;
+use burn_rbm::regularizer::{Every, WarmUp};
 use burn_rbm::{EarlyStopping, Inputs, Measure, Objective, Trainer, TrainerConfig};
 
 use super::Settings;
@@ -67,6 +67,7 @@ impl Settings {
             .with_learning_rate(self.learning_rate)
             .with_schedule(self.schedule.into())
             .with_momentum(self.momentum)
+            .with_centered(self.centered)
             .with_dropout(self.dropout)
             .with_dropconnect(self.dropconnect)
             .with_max_norm(Some(self.max_norm).filter(|&limit| limit != 0.0))
@@ -79,18 +80,18 @@ impl Settings {
             sparsity_target: self.sparsity_target.unwrap_or(DEFAULT_SPARSITY_TARGET),
         };
         for penalty in &self.regularizer {
-            let ramp = self
-                .warm_up
-                .iter()
-                .find(|ramp| ramp.name() == penalty.name());
-            let steps = ramp.map(|ramp| ramp.steps(rows.div_ceil(self.batch_size)));
-            trainer = match (penalty.init(options)?, steps) {
-                (Some(regularizer), Some(steps)) => {
-                    trainer.with_regularizer(WarmUp::new(regularizer, steps)?)
-                }
-                (Some(regularizer), None) => trainer.with_regularizer(regularizer),
-                (None, _) => trainer,
+            let Some(mut regularizer) = penalty.init(options)? else {
+                continue;
             };
+            let name = penalty.name();
+            if let Some(ramp) = self.warm_up.iter().find(|ramp| ramp.name() == name) {
+                let steps = ramp.steps(rows.div_ceil(self.batch_size));
+                regularizer = Box::new(WarmUp::new(regularizer, steps)?);
+            }
+            if let Some(period) = self.every.iter().find(|period| period.name() == name) {
+                regularizer = Box::new(Every::new(regularizer, period.steps())?);
+            }
+            trainer = trainer.with_regularizer(regularizer);
         }
         Ok(trainer)
     }

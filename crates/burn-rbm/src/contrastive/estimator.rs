@@ -3,8 +3,8 @@
 use burn::optim::GradientsParams;
 use burn_rbm_kernels::Thinning;
 
-use super::masks::masked;
-use super::{Masker, Sampler};
+use super::sampler::Phases;
+use super::{Masker, Offsets, Sampler};
 use crate::classifier::LabelGroup;
 use crate::error::require_some;
 use crate::model::{Machine, Parameters};
@@ -26,11 +26,13 @@ pub(crate) struct Estimator {
 /// What steps hand on to each other, in the form of their primitives.
 pub(crate) struct Task<M> {
     pub(crate) chains: Option<M>,
+    /// For centering.
+    pub(crate) offsets: Option<Offsets<M>>,
     /// For a classifier.
     pub(crate) labels: Option<(LabelGroup<M>, Objective)>,
 }
 
-type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
+pub(super) type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
 
 impl Estimator {
     pub(crate) fn new(
@@ -57,22 +59,25 @@ impl Estimator {
         task: &mut Task<P::Matrix>,
     ) -> Gradients<P> {
         let (ops, masks) = (&machine.ops, self.masker.draw());
-        let projection = (!self.regularizers.is_empty()).then(|| machine.up(&batch));
-        let penalties = (projection.as_ref()).map(|projection| {
-            PenaltyGradients::new(&mut self.regularizers, machine, &batch, projection)
+        let thinned = (masks.weights).map(|mask| {
+            machine.with_weight(ops.thin(&machine.parameters.weight, mask.for_weights()))
         });
-
         let Likelihood {
+            projection,
             mut through_batch,
             rest: mut gradients,
-        } = match masks.weights {
-            None => self.likelihood(machine, &batch, projection, masks.hidden, task),
-            Some(mask) => {
-                let thinned =
-                    machine.with_weight(ops.thin(&machine.parameters.weight, mask.for_weights()));
-                self.likelihood(&thinned, &batch, None, masks.hidden, task)
+        } = self.likelihood(
+            thinned.as_ref().unwrap_or(machine),
+            &batch,
+            masks.hidden,
+            task,
+        );
+        if let Some(offsets) = &mut task.offsets {
+            match &through_batch {
+                Some((probs, _)) => offsets.follow(ops, &batch, probs),
+                None => offsets.follow(ops, &batch, &machine.hidden_probs(&batch)),
             }
-        };
+        }
         if let Some(mask) = masks.weights {
             let terms = through_batch.take().map(|(right, scale)| Term {
                 left: batch.clone(),
@@ -83,7 +88,11 @@ impl Estimator {
             let dense = ops.densify(&gradients.weight, &machine.parameters.weight);
             gradients.weight = Gradient::dense(ops.thin(&dense, mask.for_gradient()));
         }
-        if let Some(penalties) = penalties {
+        if !self.regularizers.is_empty() {
+            let projection = projection.filter(|_| thinned.is_none());
+            let projection = projection.unwrap_or_else(|| machine.up(&batch));
+            let penalties =
+                PenaltyGradients::new(&mut self.regularizers, machine, &batch, &projection);
             // What the penalties send through `XW` shares the data's term, and so costs nothing more.
             through_batch = match (penalties.projection, through_batch) {
                 (Some(gradient), Some((right, scale))) => {
@@ -104,15 +113,16 @@ impl Estimator {
                 },
             );
         }
-        gradients
+        match &task.offsets {
+            Some(offsets) => offsets.center(machine, gradients),
+            None => gradients,
+        }
     }
 
-    /// `projection` is `batch · W`, if that is known already.
     fn likelihood<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
         batch: &P::Matrix,
-        projection: Option<P::Matrix>,
         dropped: Option<Thinning>,
         task: &mut Task<P::Matrix>,
     ) -> Likelihood<P::Matrix> {
@@ -129,38 +139,39 @@ impl Estimator {
         let weight = objective.map_or(1.0, Objective::generative_weight);
         if weight == 0.0 {
             return Likelihood {
+                projection: None,
                 through_batch: None,
                 rest,
             };
         }
 
         // For the weights it is `VᵀP′/K − XᵀP/N`, from `N` rows `X` and `K` samples `V`.
-        let probs = machine.activate(projection.unwrap_or_else(|| machine.up(batch)));
-        let samples = (self.sampler).sample(
+        let Phases {
+            projection,
+            batch_probs: probs,
+            samples,
+            sample_probs,
+        } = (self.sampler).sample(
             machine,
-            &probs,
+            batch,
             &mut task.chains,
             self.gibbs_steps,
             dropped,
             &mut self.generator,
         );
-        let probs = masked(ops, probs, dropped);
         let positive = -weight / ops.dims(batch)[0] as f32;
-        let negative = weight / ops.dims(&samples.visible)[0] as f32;
+        let negative = weight / ops.dims(&samples)[0] as f32;
         let contrast =
             |data, model| Gradient::dense(ops.column_sums(&[(data, positive), (model, negative)]));
-        rest.visible_bias = rest
-            .visible_bias
-            .plus(ops, contrast(batch, &samples.visible));
-        rest.hidden_bias = rest
-            .hidden_bias
-            .plus(ops, contrast(&probs, &samples.hidden_probs));
+        rest.visible_bias = rest.visible_bias.plus(ops, contrast(batch, &samples));
+        rest.hidden_bias = rest.hidden_bias.plus(ops, contrast(&probs, &sample_probs));
         rest.weight.terms.push(Term {
-            left: samples.visible,
-            right: samples.hidden_probs,
+            left: samples,
+            right: sample_probs,
             scale: negative,
         });
         Likelihood {
+            projection: Some(projection),
             through_batch: Some((probs, positive)),
             rest,
         }
@@ -169,6 +180,8 @@ impl Estimator {
 
 /// The likelihood's gradient.
 struct Likelihood<M> {
+    /// `batch · W`, if that was needed.
+    projection: Option<M>,
     /// The right factor and the scale of the weights' term whose left factor is the batch.
     through_batch: Option<(M, f32)>,
     rest: Parameters<Gradient<M>>,

@@ -1,5 +1,6 @@
 //! Contrastive divergence: the likelihood's gradient, with the regularizers' added.
 
+mod centering;
 mod estimator;
 mod masks;
 mod sampler;
@@ -7,6 +8,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use centering::Offsets;
 pub(crate) use estimator::{Estimator, Task, into_params};
 pub(crate) use masks::Masker;
 pub use sampler::Sampler;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::masks::masked;
 use crate::Generator;
 use crate::model::Machine;
-use crate::primitives::Primitives;
+use crate::primitives::{Known, Primitives};
 
 /// Where the Gibbs chains of the negative phase start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,10 +20,13 @@ pub enum Sampler {
     Pcd,
 }
 
-/// Visible states, and the hidden probabilities given them.
-pub(super) struct Samples<M> {
-    pub(super) visible: M,
-    pub(super) hidden_probs: M,
+/// What the hidden units make of the batch and of the samples.
+pub(super) struct Phases<M> {
+    /// `batch · W`.
+    pub(super) projection: M,
+    pub(super) batch_probs: M,
+    pub(super) samples: M,
+    pub(super) sample_probs: M,
 }
 
 impl Sampler {
@@ -32,33 +35,46 @@ impl Sampler {
     pub(super) fn sample<P: Primitives>(
         self,
         machine: &Machine<P>,
-        batch_probs: &P::Matrix,
+        batch: &P::Matrix,
         chains: &mut Option<P::Matrix>,
         steps: usize,
         dropped: Option<Thinning>,
         generator: &mut Generator,
-    ) -> Samples<P::Matrix> {
+    ) -> Phases<P::Matrix> {
         let ops = &machine.ops;
         let descend = |hidden, generator: &mut Generator| {
             machine.sample_visible(&masked(ops, hidden, dropped), generator.noise())
         };
-        let hidden =
-            (chains.take()).unwrap_or_else(|| ops.bernoulli(batch_probs, generator.noise()));
-        let mut visible = descend(hidden, generator);
+        let [projection, batch_probs, hidden] = match chains.take() {
+            None => machine.respond(batch, generator.noise()),
+            Some(chains) => {
+                let projection = machine.up(batch);
+                [projection.clone(), machine.activate(projection), chains]
+            }
+        };
+        let mut samples = descend(hidden, generator);
         for _ in 1..steps {
-            visible = descend(
-                machine.sample_hidden(&visible, generator.noise()),
+            samples = descend(
+                machine.sample_hidden(&samples, generator.noise()),
                 generator,
             );
         }
-        let hidden_probs = machine.hidden_probs(&visible);
-        *chains = match self {
-            Self::Cd => None,
-            Self::Pcd => Some(ops.bernoulli(&hidden_probs, generator.noise())),
+        let sample_probs = match self {
+            Self::Cd => {
+                let (rows, projection) = (batch, &projection);
+                machine.hidden_probs_near(&samples, Some(Known { rows, projection }))
+            }
+            Self::Pcd => {
+                let [_, probs, states] = machine.respond(&samples, generator.noise());
+                *chains = Some(states);
+                probs
+            }
         };
-        Samples {
-            visible,
-            hidden_probs: masked(ops, hidden_probs, dropped),
+        Phases {
+            projection,
+            batch_probs: masked(ops, batch_probs, dropped),
+            samples,
+            sample_probs: masked(ops, sample_probs, dropped),
         }
     }
 }

@@ -3,9 +3,9 @@
 use burn::Tensor;
 use burn::config::Config;
 use burn::optim::GradientsParams;
-use burn::tensor::DType;
+use burn::tensor::{DType, Device};
 
-use super::{Estimator, Masker, Sampler, Task, into_params};
+use super::{Estimator, Masker, Offsets, Sampler, Task, into_params};
 use crate::Rbm;
 use crate::error::{require_device, require_size};
 use crate::primitives::{Primitives, with_primitives};
@@ -27,6 +27,9 @@ pub struct ContrastiveDivergenceConfig {
     /// The share of the weights that each batch does without.
     #[config(default = 0.0)]
     dropconnect: f64,
+    /// Whether to center the gradient, as [`TrainerConfig`](crate::TrainerConfig) can.
+    #[config(default = false)]
+    centered: bool,
     /// The seed of the chains and the masks.
     #[config(default = 0)]
     seed: u64,
@@ -39,7 +42,10 @@ impl ContrastiveDivergenceConfig {
         let estimator = Estimator::new(self.sampler, self.gibbs_steps, masker, self.seed)?;
         Ok(ContrastiveDivergence {
             estimator,
+            centered: self.centered,
             chains: None,
+            offsets: None,
+            seen: None,
         })
     }
 }
@@ -70,7 +76,11 @@ impl ContrastiveDivergenceConfig {
 #[derive(Debug)]
 pub struct ContrastiveDivergence {
     estimator: Estimator,
+    centered: bool,
     chains: Option<Tensor<2>>,
+    offsets: Option<Offsets<Tensor<2>>>,
+    /// The size and the device of the model that the chains and the offsets belong to.
+    seen: Option<([usize; 2], Device)>,
 }
 
 impl ContrastiveDivergence {
@@ -90,13 +100,18 @@ impl ContrastiveDivergence {
             .without_autodiff()
             .cast(DType::F32);
         let device = batch.device();
-        if let Some(chains) = &self.chains {
+        if let Some(([visible, hidden], before)) = &self.seen {
+            require_size(
+                "visible units, as in the steps before",
+                *visible,
+                rbm.dims()[0],
+            )?;
             require_size(
                 "hidden units, as in the steps before",
-                chains.dims()[1],
+                *hidden,
                 rbm.dims()[1],
             )?;
-            require_device(&chains.device(), &device)?;
+            require_device(before, &device)?;
         }
         Ok(with_primitives!(&device, |ops| self.run(ops, rbm, batch)))
     }
@@ -111,12 +126,20 @@ impl ContrastiveDivergence {
         let ops = &machine.ops;
         let mut task = Task {
             chains: self.chains.take().map(|chains| ops.load(chains)),
+            offsets: self.centered.then(|| match self.offsets.take() {
+                Some(offsets) => offsets.map(|mean| ops.load(mean)),
+                None => Offsets::new(&machine),
+            }),
             labels: None,
         };
         let gradients = self
             .estimator
             .gradients(&machine, ops.load(batch), &mut task);
         self.chains = task.chains.map(|chains| ops.unload(&chains));
+        self.offsets = (task.offsets).map(|offsets| offsets.map(|mean| ops.unload(&mean)));
+        if self.chains.is_some() || self.offsets.is_some() {
+            self.seen = Some((rbm.dims(), ops.device().clone()));
+        }
         into_params(&gradients, &machine, rbm)
     }
 }

@@ -39,6 +39,8 @@ pub(super) fn start_rows(
 
 pub(super) struct Path<'a, P: Primitives> {
     machine: &'a Machine<P>,
+    /// `Wᵀ`, which is worth keeping since the weights do not change.
+    transposed: P::Matrix,
     base: P::Matrix,
     /// `b − a`.
     shift: P::Matrix,
@@ -78,6 +80,7 @@ impl<'a, P: Primitives> Path<'a, P> {
         Self {
             shift: ops.add_scaled(machine.parameters.visible_bias.clone(), &base, -1.0),
             base_log_z: rates.log_z() + machine.dims()[1] as f64 * LN_2,
+            transposed: ops.transposed(&machine.parameters.weight),
             machine,
             base,
             ladder: Ladder::even(temperatures),
@@ -190,11 +193,10 @@ impl<'a, P: Primitives> Path<'a, P> {
             beta,
         ) = (self.machine, self.ladder.beta(step));
         let hidden_bias = ops.scale(parameters.hidden_bias.clone(), beta);
-        let probs = ops.logistic(ops.scale(projection, beta), &hidden_bias);
-        let inputs = self.machine.down(&ops.bernoulli(&probs, generator.noise()));
+        let hidden = ops.draw(projection, beta, &hidden_bias, generator.noise());
+        let inputs = ops.up(&hidden, &self.transposed);
         let visible_bias = ops.add_scaled(self.base.clone(), &self.shift, beta);
-        let means = layer.means(ops, ops.scale(inputs, beta), &visible_bias);
-        layer.draw(ops, &means, generator.noise())
+        layer.sample(ops, inputs, beta, &visible_bias, generator.noise())
     }
 
     fn add_up(

@@ -31,6 +31,21 @@ impl VisibleLayer {
         }
     }
 
+    /// A draw from the means for `scale·inputs`.
+    pub(crate) fn sample<P: Primitives>(
+        &self,
+        ops: &P,
+        inputs: P::Matrix,
+        scale: f32,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        match self.groups() {
+            [] => ops.draw(inputs, scale, bias, noise),
+            _ => self.draw(ops, &self.means(ops, ops.scale(inputs, scale), bias), noise),
+        }
+    }
+
     /// For each row, `ln Σᵥ exp(vᵀ(inputs + bias))` over the layer's states.
     pub(crate) fn log_sums<P: Primitives>(
         &self,

@@ -5,7 +5,7 @@ use burn_rbm_kernels::Noise;
 
 use super::VisibleLayer;
 use crate::Generator;
-use crate::primitives::Primitives;
+use crate::primitives::{Known, Primitives};
 
 /// Something for each of the model's parameters: its value, its gradient, its velocity.
 #[derive(Clone, Debug)]
@@ -127,7 +127,31 @@ impl<P: Primitives> Machine<P> {
     }
 
     pub(crate) fn hidden_probs(&self, visible: &P::Matrix) -> P::Matrix {
-        self.activate(self.up(visible))
+        self.hidden_probs_near(visible, None)
+    }
+
+    /// [`hidden_probs`](Self::hidden_probs), for rows that may be much like the `known` ones.
+    pub(crate) fn hidden_probs_near(
+        &self,
+        visible: &P::Matrix,
+        known: Option<Known<'_, P::Matrix>>,
+    ) -> P::Matrix {
+        let Parameters {
+            weight,
+            hidden_bias,
+            ..
+        } = &self.parameters;
+        self.ops.up_logistic(visible, weight, hidden_bias, known)
+    }
+
+    /// The projection `V·W`, the hidden probabilities, and a draw from them.
+    pub(crate) fn respond(&self, visible: &P::Matrix, noise: Noise) -> [P::Matrix; 3] {
+        let Parameters {
+            weight,
+            hidden_bias,
+            ..
+        } = &self.parameters;
+        self.ops.up_and_draw(visible, weight, hidden_bias, noise)
     }
 
     pub(crate) fn visible_means(&self, hidden: &P::Matrix) -> P::Matrix {
@@ -156,8 +180,15 @@ impl<P: Primitives> Machine<P> {
     }
 
     pub(crate) fn sample_visible(&self, hidden: &P::Matrix, noise: Noise) -> P::Matrix {
-        self.layer
-            .draw(&self.ops, &self.visible_means(hidden), noise)
+        let Parameters {
+            weight,
+            visible_bias,
+            ..
+        } = &self.parameters;
+        match self.layer.groups() {
+            [] => self.ops.down_draw(hidden, weight, visible_bias, noise),
+            _ => (self.layer).sample(&self.ops, self.down(hidden), 1.0, visible_bias, noise),
+        }
     }
 
     pub(crate) fn gibbs(

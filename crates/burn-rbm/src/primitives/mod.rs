@@ -40,6 +40,12 @@ pub(crate) struct Term<M> {
     pub(crate) scale: f32,
 }
 
+/// Some rows, and their product with the weights.
+pub(crate) struct Known<'a, M> {
+    pub(crate) rows: &'a M,
+    pub(crate) projection: &'a M,
+}
+
 /// The gradient for one parameter `θ`: `Σ terms + dense + decay·θ`.
 pub(crate) struct Gradient<M> {
     pub(crate) terms: Vec<Term<M>>,
@@ -76,7 +82,9 @@ impl<M> Gradient<M> {
     }
 }
 
-/// Rows are examples, and a bias is a matrix of one row.
+/// Rows are examples, and a bias is a matrix of one row. A clone of a matrix shares its values.
+///
+/// The provided methods are compositions of the others, which a form may do faster in one go.
 pub(crate) trait Primitives: Clone {
     type Matrix: Clone;
 
@@ -115,6 +123,62 @@ pub(crate) trait Primitives: Clone {
         let probs = self.logistic(inputs, bias);
         let states = self.bernoulli(&probs, noise);
         [probs, states]
+    }
+
+    /// `σ(rows · weights + bias)`. What is `known` of similar rows may spare work.
+    fn up_logistic(
+        &self,
+        rows: &Self::Matrix,
+        weights: &Self::Matrix,
+        bias: &Self::Matrix,
+        _known: Option<Known<'_, Self::Matrix>>,
+    ) -> Self::Matrix {
+        self.logistic(self.up(rows, weights), bias)
+    }
+    /// `rows · weights`, `σ` of that plus `bias`, and a draw from those probabilities.
+    fn up_and_draw(
+        &self,
+        rows: &Self::Matrix,
+        weights: &Self::Matrix,
+        bias: &Self::Matrix,
+        noise: Noise,
+    ) -> [Self::Matrix; 3] {
+        let projection = self.up(rows, weights);
+        let [probs, states] = self.logistic_and_draw(projection.clone(), bias, noise);
+        [projection, probs, states]
+    }
+    /// A draw from `σ(rows · weightsᵀ + bias)`.
+    fn down_draw(
+        &self,
+        rows: &Self::Matrix,
+        weights: &Self::Matrix,
+        bias: &Self::Matrix,
+        noise: Noise,
+    ) -> Self::Matrix {
+        self.draw(self.down(rows, weights), 1.0, bias, noise)
+    }
+
+    /// `matrixᵀ`.
+    fn transposed(&self, matrix: &Self::Matrix) -> Self::Matrix {
+        self.load(self.unload(matrix).transpose())
+    }
+    /// `matrixᵀ · matrix`.
+    fn gram(&self, matrix: &Self::Matrix) -> Self::Matrix {
+        self.up(&self.transposed(matrix), matrix)
+    }
+    /// Matrices of one width, one above the other.
+    fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix {
+        let parts = parts.iter().map(|part| self.unload(part));
+        self.load(Tensor::cat(parts.collect(), 0))
+    }
+    /// One row: the rows of `values`, each times the dot product of its row of `keys` with `query`.
+    fn weighted_sum(
+        &self,
+        query: &Self::Matrix,
+        keys: &Self::Matrix,
+        values: &Self::Matrix,
+    ) -> Self::Matrix {
+        self.up(&self.down(query, keys), values)
     }
 
     /// A copy with values dropped at random.

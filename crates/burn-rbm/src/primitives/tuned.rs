@@ -2,16 +2,18 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use burn::Tensor;
 use burn::tensor::Device;
-use burn_rbm_kernels::{Cpu, Descent, Matrix, Noise, Outer, Thinning};
+use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Thinning};
 
-use super::{Gradient, Primitives};
+use super::{Gradient, Known, Primitives};
 use crate::Backend;
 use crate::examples::tensor;
+
+type Matrix = Arc<kernels::Matrix>;
 
 static DETECTED: LazyLock<Cpu> = LazyLock::new(Cpu::detect);
 
@@ -65,10 +67,10 @@ impl Primitives for Tuned {
 
     fn load(&self, tensor: Tensor<2>) -> Matrix {
         let (dims, data) = (tensor.dims(), tensor.into_data());
-        match data.as_slice() {
-            Ok(values) => Matrix::from_rows(values, dims),
-            Err(_) => Matrix::from_rows(&data.iter().collect::<Vec<f32>>(), dims),
-        }
+        Arc::new(match data.as_slice() {
+            Ok(values) => self.cpu.load(values, dims),
+            Err(_) => self.cpu.load(&data.iter().collect::<Vec<f32>>(), dims),
+        })
     }
 
     fn unload(&self, matrix: &Matrix) -> Tensor<2> {
@@ -80,35 +82,84 @@ impl Primitives for Tuned {
     }
 
     fn zeros(&self, dims: [usize; 2]) -> Matrix {
-        Matrix::zeros(dims)
+        kernels::Matrix::zeros(dims).into()
     }
 
     fn up(&self, rows: &Matrix, weights: &Matrix) -> Matrix {
-        self.cpu.product(rows, weights)
+        self.cpu.product(rows, weights).into()
     }
 
     fn down(&self, rows: &Matrix, weights: &Matrix) -> Matrix {
-        self.cpu.product_transposed(rows, weights)
+        self.cpu.product_transposed(rows, weights).into()
     }
 
     fn logistic(&self, inputs: Matrix, bias: &Matrix) -> Matrix {
-        self.cpu.logistic(inputs, bias)
+        self.cpu.logistic(&inputs, bias).into()
     }
 
     fn bernoulli(&self, probs: &Matrix, noise: Noise) -> Matrix {
-        self.cpu.bernoulli(probs, noise)
+        self.cpu.bernoulli(probs, noise).into()
+    }
+
+    fn draw(&self, inputs: Matrix, scale: f32, bias: &Matrix, noise: Noise) -> Matrix {
+        self.cpu.draw(&inputs, scale, bias, noise).into()
+    }
+
+    fn up_logistic(
+        &self,
+        rows: &Matrix,
+        weights: &Matrix,
+        bias: &Matrix,
+        known: Option<Known<'_, Matrix>>,
+    ) -> Matrix {
+        let known = known.map(|known| kernels::Known {
+            rows: known.rows,
+            product: known.projection,
+        });
+        (self.cpu.product_logistic(rows, weights, bias, known)).into()
+    }
+
+    fn up_and_draw(
+        &self,
+        rows: &Matrix,
+        weights: &Matrix,
+        bias: &Matrix,
+        noise: Noise,
+    ) -> [Matrix; 3] {
+        (self.cpu.product_logistic_draw(rows, weights, bias, noise)).map(Arc::new)
+    }
+
+    fn down_draw(&self, rows: &Matrix, weights: &Matrix, bias: &Matrix, noise: Noise) -> Matrix {
+        self.cpu.draw_transposed(rows, weights, bias, noise).into()
+    }
+
+    fn transposed(&self, matrix: &Matrix) -> Matrix {
+        self.cpu.transposed(matrix).into()
+    }
+
+    fn gram(&self, matrix: &Matrix) -> Matrix {
+        self.cpu.gram(matrix).into()
+    }
+
+    fn stacked(&self, parts: &[&Matrix]) -> Matrix {
+        kernels::Matrix::stacked(&Vec::from_iter(parts.iter().map(|part| &***part))).into()
+    }
+
+    fn weighted_sum(&self, query: &Matrix, keys: &Matrix, values: &Matrix) -> Matrix {
+        let weights = self.cpu.row_dots(keys, query);
+        self.cpu.weighted_sum(&weights, values).into()
     }
 
     fn thin(&self, matrix: &Matrix, thinning: Thinning) -> Matrix {
-        self.cpu.thin(matrix, thinning)
+        self.cpu.thin(matrix, thinning).into()
     }
 
     fn grouped_means(&self, inputs: Matrix, bias: &Matrix, groups: &[Range<usize>]) -> Matrix {
-        self.cpu.grouped_means(inputs, bias, groups)
+        self.cpu.grouped_means(&inputs, bias, groups).into()
     }
 
     fn grouped_draw(&self, means: &Matrix, groups: &[Range<usize>], noise: Noise) -> Matrix {
-        self.cpu.grouped_draw(means, groups, noise)
+        self.cpu.grouped_draw(means, groups, noise).into()
     }
 
     fn grouped_log_sums(
@@ -122,7 +173,7 @@ impl Primitives for Tuned {
 
     fn pair_softplus_sums(&self, rows: &Matrix, classes: &Matrix, bias: &Matrix) -> Matrix {
         let sums = self.cpu.pair_softplus_sums(rows, classes, bias);
-        Matrix::from_rows(&sums, [rows.dims()[0], classes.dims()[0]])
+        kernels::Matrix::from_rows(&sums, [rows.dims()[0], classes.dims()[0]]).into()
     }
 
     fn pair_logistic_sums(
@@ -134,18 +185,23 @@ impl Primitives for Tuned {
     ) -> [Matrix; 2] {
         self.cpu
             .pair_logistic_sums(rows, classes, bias, coefficients)
+            .map(Arc::new)
     }
 
     fn scale(&self, matrix: Matrix, scale: f32) -> Matrix {
-        self.cpu.scale(matrix, scale)
+        self.cpu.scale(Arc::unwrap_or_clone(matrix), scale).into()
     }
 
     fn add_scaled(&self, matrix: Matrix, other: &Matrix, scale: f32) -> Matrix {
-        self.cpu.add_scaled(matrix, other, scale)
+        (self
+            .cpu
+            .add_scaled(Arc::unwrap_or_clone(matrix), other, scale))
+        .into()
     }
 
     fn column_sums(&self, terms: &[(&Matrix, f32)]) -> Matrix {
-        self.cpu.column_sums(terms)
+        let terms = Vec::from_iter(terms.iter().map(|&(matrix, scale)| (&**matrix, scale)));
+        self.cpu.column_sums(&terms).into()
     }
 
     fn softplus_sums(&self, inputs: &Matrix, bias: &Matrix) -> Tensor<1> {
@@ -161,12 +217,13 @@ impl Primitives for Tuned {
     }
 
     fn densify(&self, gradient: &Gradient<Matrix>, parameter: &Matrix) -> Matrix {
-        let mut sum = (gradient.dense.clone()).unwrap_or_else(|| Matrix::zeros(parameter.dims()));
+        let mut sum = (gradient.dense.as_deref().cloned())
+            .unwrap_or_else(|| kernels::Matrix::zeros(parameter.dims()));
         if gradient.decay != 0.0 {
             sum = self.cpu.add_scaled(sum, parameter, gradient.decay);
         }
         self.cpu.add_terms(&mut sum, &outers(gradient), 1.0);
-        sum
+        sum.into()
     }
 
     fn descend(
@@ -176,9 +233,10 @@ impl Primitives for Tuned {
         momentum: Option<(f32, &mut Matrix)>,
         rate: f32,
     ) {
-        let (terms, dense) = (&outers(gradient), gradient.dense.as_ref());
+        let (terms, dense) = (&outers(gradient), gradient.dense.as_deref());
+        let momentum = momentum.map(|(momentum, velocity)| (momentum, Arc::make_mut(velocity)));
         self.cpu.descend(
-            parameter,
+            Arc::make_mut(parameter),
             Descent {
                 terms,
                 dense,
@@ -190,7 +248,7 @@ impl Primitives for Tuned {
     }
 
     fn limit_norms(&self, weights: &mut Matrix, limit: f32) {
-        self.cpu.limit_norms(weights, limit);
+        self.cpu.limit_norms(Arc::make_mut(weights), limit);
     }
 }
 

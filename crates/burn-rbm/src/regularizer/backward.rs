@@ -6,7 +6,7 @@
 
 use burn::Tensor;
 
-use super::context::{Quantity, gram, upright};
+use super::context::Quantity;
 use super::{Context, Regularizer};
 use crate::model::Machine;
 use crate::primitives::{Gradient, Primitives, Term};
@@ -33,41 +33,47 @@ impl<M: Clone> PenaltyGradients<M> {
             let tensor = value(quantity, machine, inputs, projection).autodiff();
             tensor.set_require_grad(!matches!(quantity, Quantity::Inputs))
         };
-        let context = Context::supplied(&supply);
+        let context = Context::supplied(machine.dims(), &supply);
         let total = (regularizers.iter())
-            .filter(|regularizer| regularizer.as_weight_decay().is_none())
-            .map(|regularizer| scalar(regularizer.penalty(&context)))
+            .filter(|regularizer| {
+                regularizer.turns() > 0 && regularizer.as_weight_decay().is_none()
+            })
+            .map(
+                |regularizer| match (scalar(regularizer.penalty(&context)), regularizer.turns()) {
+                    (penalty, 1) => penalty,
+                    (penalty, turns) => penalty * turns,
+                },
+            )
             // A penalty that depends on no parameter has nothing to differentiate.
             .filter(Tensor::is_tracked)
             .reduce(Tensor::add);
         let mut gradients = total.map(|total| total.backward());
-        let mut tensor = |quantity| context.asked(quantity)?.grad_remove(gradients.as_mut()?);
-        let through_gram = tensor(Quantity::Gram).map(|gradient| {
-            let tall = upright(context.weight().without_autodiff(), machine.dims());
-            upright(
-                tall.matmul(gradient.clone() + gradient.transpose()),
-                machine.dims(),
-            )
+        let mut take =
+            |quantity| Some(ops.load(context.asked(quantity)?.grad_remove(gradients.as_mut()?)?));
+        let sum = |sum, other| ops.add_scaled(sum, &other, 1.0);
+        let through_gram = take(Quantity::Gram).map(|gradient| {
+            let symmetric = sum(ops.transposed(&gradient), gradient);
+            match is_tall(machine) {
+                true => ops.up(&machine.parameters.weight, &symmetric),
+                false => ops.up(&symmetric, &machine.parameters.weight),
+            }
         });
-        let weight = (tensor(Quantity::Weight).into_iter().chain(through_gram)).reduce(Tensor::add);
-        let mut take = |quantity| Some(ops.load(tensor(quantity)?));
-
+        let weight = (take(Quantity::Weight).into_iter().chain(through_gram)).reduce(sum);
         let back = take(Quantity::BackProjection);
         let through_back = back.as_ref().map(|back| machine.up(back));
         let direct = take(Quantity::Projection);
         let gradients = Self {
-            projection: (direct.into_iter().chain(through_back))
-                .reduce(|sum, other| ops.add_scaled(sum, &other, 1.0)),
+            projection: (direct.into_iter().chain(through_back)).reduce(sum),
             weight: Gradient {
                 terms: Vec::from_iter(back.map(|left| Term {
                     left,
                     right: projection.clone(),
                     scale: 1.0,
                 })),
-                dense: weight.map(|weight| ops.load(weight)),
+                dense: weight,
                 decay: (regularizers
                     .iter()
-                    .filter_map(|each| each.as_weight_decay()))
+                    .filter_map(|each| Some(each.as_weight_decay()? * f64::from(each.turns()))))
                 .sum::<f64>() as f32,
             },
             hidden_bias: Gradient {
@@ -93,7 +99,7 @@ pub(crate) fn penalty_values<P: Primitives>(
     }
     let projection = machine.up(inputs);
     let supply = |quantity| value(quantity, machine, inputs, &projection);
-    let context = Context::supplied(&supply);
+    let context = Context::supplied(machine.dims(), &supply);
     (regularizers.iter())
         .map(|each| {
             (
@@ -117,8 +123,15 @@ fn value<P: Primitives>(
         Quantity::HiddenBias => ops.unload(&machine.parameters.hidden_bias),
         Quantity::Projection => ops.unload(projection),
         Quantity::BackProjection => ops.unload(&machine.down(projection)),
-        Quantity::Gram => gram(ops.unload(&machine.parameters.weight)),
+        Quantity::Gram if is_tall(machine) => ops.unload(&ops.gram(&machine.parameters.weight)),
+        Quantity::Gram => ops.unload(&ops.gram(&ops.transposed(&machine.parameters.weight))),
     }
+}
+
+/// Whether the smaller Gram matrix is `WᵀW`.
+fn is_tall<P: Primitives>(machine: &Machine<P>) -> bool {
+    let [visible, hidden] = machine.dims();
+    hidden <= visible
 }
 
 /// A penalty that comes in several parts counts as their sum.

@@ -27,6 +27,11 @@ pub trait Regularizer: Debug + Send {
     fn as_weight_decay(&self) -> Option<f64> {
         None
     }
+
+    /// How many times training counts the penalty in this step. At 0 it is not even computed.
+    fn turns(&self) -> u32 {
+        1
+    }
 }
 
 impl Regularizer for Box<dyn Regularizer> {
@@ -44,6 +49,10 @@ impl Regularizer for Box<dyn Regularizer> {
 
     fn as_weight_decay(&self) -> Option<f64> {
         self.as_ref().as_weight_decay()
+    }
+
+    fn turns(&self) -> u32 {
+        self.as_ref().turns()
     }
 }
 

@@ -25,6 +25,7 @@ pub enum Reach {
 /// Each quantity is computed when it is first asked for. In training, a penalty that does not ask
 /// for [`weight`](Self::weight) has a low-rank gradient, and is much the cheaper for it.
 pub struct Context<'a> {
+    dims: [usize; 2],
     source: Source<'a>,
     known: [OnceCell<Tensor<2>>; 6],
 }
@@ -71,6 +72,7 @@ impl<'a> Context<'a> {
             hidden_bias.cast(weight.dtype()).unsqueeze(),
         );
         Ok(Self {
+            dims: [visible, hidden],
             source: Source::Graph(Box::new(Layer {
                 inputs,
                 weight,
@@ -80,11 +82,17 @@ impl<'a> Context<'a> {
         })
     }
 
-    pub(super) fn supplied(supply: &'a dyn Fn(Quantity) -> Tensor<2>) -> Self {
+    pub(super) fn supplied(dims: [usize; 2], supply: &'a dyn Fn(Quantity) -> Tensor<2>) -> Self {
         Self {
+            dims,
             source: Source::Supplied(supply),
             known: Default::default(),
         }
+    }
+
+    /// The numbers of units, `[visible, hidden]`.
+    pub fn dims(&self) -> [usize; 2] {
+        self.dims
     }
 
     /// The batch `X`, `[rows, visible]`.
@@ -153,16 +161,12 @@ impl<'a> Context<'a> {
     }
 }
 
-/// `W` or `Wᵀ`, whichever has no more columns than rows; and the way back.
-pub(super) fn upright(matrix: Tensor<2>, [visible, hidden]: [usize; 2]) -> Tensor<2> {
-    if hidden <= visible {
-        matrix
+fn gram(weight: Tensor<2>) -> Tensor<2> {
+    let [visible, hidden] = weight.dims();
+    let tall = if hidden <= visible {
+        weight
     } else {
-        matrix.transpose()
-    }
-}
-
-pub(super) fn gram(weight: Tensor<2>) -> Tensor<2> {
-    let tall = upright(weight.clone(), weight.dims());
+        weight.transpose()
+    };
     tall.clone().transpose().matmul(tall)
 }

@@ -36,7 +36,7 @@ impl Regularizer for Orthonormal {
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
         // WᵀW and WWᵀ have the same eigenvalues but for zeros, so the smaller of the two serves.
-        let [visible, hidden] = context.weight().dims();
+        let [visible, hidden] = context.dims();
         let gram = context.gram();
         let identity = Tensor::<2>::eye(visible.min(hidden), &gram.device().without_autodiff());
         let residuals = gram.clone() - identity.cast(gram.dtype());

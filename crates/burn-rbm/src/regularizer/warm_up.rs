@@ -61,4 +61,8 @@ impl<R: Regularizer> Regularizer for WarmUp<R> {
     fn as_weight_decay(&self) -> Option<f64> {
         Some(self.regularizer.as_weight_decay()? * self.share())
     }
+
+    fn turns(&self) -> u32 {
+        self.regularizer.turns()
+    }
 }

@@ -37,6 +37,10 @@ pub struct TrainerConfig {
     /// SGD's momentum, from 0 to below 1: `v = momentum·v + g`, then `θ −= rate·v`.
     #[config(default = 0.0)]
     pub(super) momentum: f64,
+    /// Whether to take each step as if every unit had its running mean subtracted (Montavon and
+    /// Müller 2012). That helps the likelihood; the model stays an ordinary RBM.
+    #[config(default = false)]
+    pub(super) centered: bool,
     /// Where the chains of the negative phase start.
     #[config(default = "Sampler::Cd")]
     sampler: Sampler,

@@ -10,7 +10,7 @@ use super::monitor::Monitor;
 use super::update::Update;
 use super::{Epoch, Inputs, Progress, Stop, Trained, Trainer, monitor};
 use crate::classifier::LabelGroup;
-use crate::contrastive::Task;
+use crate::contrastive::{Offsets, Task};
 use crate::examples::fetch;
 use crate::model::Machine;
 use crate::primitives::Primitives;
@@ -73,6 +73,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             },
             task: Task {
                 chains: None,
+                offsets: config.centered.then(|| Offsets::new(&machine)),
                 labels,
             },
             shuffler: Generator::stream(config.seed, Stream::Shuffle),

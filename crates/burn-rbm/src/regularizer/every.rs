@@ -1,0 +1,62 @@
+use burn::Tensor;
+use burn::module::Module;
+
+use super::{Context, Regularizer};
+use crate::error::require_some;
+
+/// Another regularizer, which training applies only in every `k`-th step, at `k` times its strength.
+///
+/// It is meant for penalties on the weights alone, which cost much and change little from step to
+/// step. Its [`penalty`](Regularizer::penalty), and so the value that is reported, stays `λ·Ω`.
+///
+/// ```
+/// use burn_rbm::regularizer::{Every, OrthonormalConfig};
+///
+/// let cheaper = Every::new(OrthonormalConfig::new(1e-3).init()?, 10)?;
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
+#[derive(Module, Debug)]
+pub struct Every<R> {
+    regularizer: R,
+    period: u32,
+    /// The steps since it was last applied.
+    waited: u32,
+}
+
+impl<R: Regularizer> Every<R> {
+    /// The penalty is applied in the steps `k`, `2k` and so on, counted from 1.
+    pub fn new(regularizer: R, k: u32) -> crate::Result<Self> {
+        require_some("the steps between two uses of a penalty", k as usize)?;
+        Ok(Self {
+            regularizer,
+            period: k,
+            waited: 0,
+        })
+    }
+}
+
+impl<R: Regularizer> Regularizer for Every<R> {
+    fn name(&self) -> &str {
+        self.regularizer.name()
+    }
+
+    fn penalty(&self, context: &Context) -> Tensor<1> {
+        self.regularizer.penalty(context)
+    }
+
+    fn advance(&mut self, context: &Context) {
+        self.regularizer.advance(context);
+        self.waited = (self.waited + 1) % self.period;
+    }
+
+    fn as_weight_decay(&self) -> Option<f64> {
+        self.regularizer.as_weight_decay()
+    }
+
+    fn turns(&self) -> u32 {
+        match self.waited + 1 == self.period {
+            true => self.regularizer.turns().saturating_mul(self.period),
+            false => 0,
+        }
+    }
+}

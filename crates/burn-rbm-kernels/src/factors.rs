@@ -201,7 +201,8 @@ impl Pass<'_> {
                 continue;
             };
             for (index, (out, masks)) in out.chunks_mut(WIDTH).zip(masks).enumerate() {
-                let lines = &left.panel(first_row / WIDTH + index)[first..][..tile.len()];
+                let panel = first_row / WIDTH + index;
+                let lines = &left.panel(panel)[first..][..tile.len()];
                 tile::accumulate(simd, out, ByColumn(lines), masks, tile);
             }
         }

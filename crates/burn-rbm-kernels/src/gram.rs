@@ -23,8 +23,8 @@ impl Cpu {
         out
     }
 
-    /// `matrixᵀ · matrix`. The tiles below the diagonal are copies of those above.
-    pub fn gram(self, matrix: &Matrix) -> Matrix {
+    /// `matrixᵀ · matrix − I`. The tiles below the diagonal are copies of those above.
+    pub fn gram_excess(self, matrix: &Matrix) -> Matrix {
         let mut out = Matrix::stale([matrix.columns(); 2]);
         let (mut upper, mut lower): (Vec<_>, Vec<_>) = (out.blocks(WIDTH).into_iter())
             .partition(|block| block.first_row / WIDTH <= block.panel);
@@ -39,6 +39,11 @@ impl Cpu {
                     tile::accumulate(simd, block.lines, left, &all, tile);
                 }
             });
+            if block.first_row / WIDTH == block.panel {
+                for (index, line) in block.lines.iter_mut().enumerate() {
+                    line.0[index] -= 1.0;
+                }
+            }
         });
         let work = 4 * WIDTH * lower.len();
         self.for_each(&mut lower, work, |block| {

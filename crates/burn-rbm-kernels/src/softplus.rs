@@ -1,4 +1,4 @@
-//! Sums of `softplus(x) = max(x, 0) + ln(1 + e^−|x|)` along rows.
+//! `softplus(x) = max(x, 0) + ln(1 + e^−|x|)`, and its sums along rows.
 //!
 //! The 64 factors `1 + e^−|x|` of a line have a product below 2⁶⁴, so one logarithm serves them all.
 
@@ -9,6 +9,41 @@ use crate::target::Target;
 use crate::{Cpu, Matrix};
 
 impl Cpu {
+    /// `softplus(inputs + bias)`, for a `bias` of one row.
+    pub fn softplus(self, inputs: &Matrix, bias: &Matrix) -> Matrix {
+        const ODD_RECIPROCALS: [f32; 6] = [1.0 / 11.0, 1.0 / 9.0, 1.0 / 7.0, 0.2, 1.0 / 3.0, 1.0];
+        assert_eq!(bias.dims(), [1, inputs.columns()]);
+        let mut out = Matrix::stale(inputs.dims());
+        self.for_each(
+            &mut out.blocks(WIDTH),
+            8 * inputs.line_count(),
+            move |block| {
+                let (bias, width) = (bias.line(block.panel, 0), bias.width(block.panel));
+                let inputs = &inputs.panel(block.panel)[block.rows()];
+                with_simd!(self.isa(), |simd| {
+                    for (out, mut line) in block.lines.iter_mut().zip(inputs.iter().copied()) {
+                        line.add_scaled(&bias, 1.0);
+                        let (ramps, tails) = parts(simd, &line, 1.0);
+                        for (out, (ramp, tail)) in
+                            out.0.iter_mut().zip(ramps.0.iter().zip(&tails.0))
+                        {
+                            // ln(1 + e) = 2·artanh(e / (2 + e)), and that argument is at most 1/3.
+                            let (argument, mut series) = (tail / (2.0 + tail), 1.0 / 13.0);
+                            for coefficient in ODD_RECIPROCALS {
+                                series = series * (argument * argument) + coefficient;
+                            }
+                            *out = ramp + 2.0 * argument * series;
+                        }
+                        if width < WIDTH {
+                            out.0[width..].fill(0.0);
+                        }
+                    }
+                });
+            },
+        );
+        out
+    }
+
     /// For each row, `Σⱼ softplus(inputsⱼ + biasⱼ)`.
     pub fn softplus_sums(self, inputs: &Matrix, bias: &Matrix) -> Vec<f32> {
         self.line_totals(inputs, bias, move |lines, bias, width, totals| {
@@ -34,7 +69,7 @@ impl Cpu {
                     let (mut ramps, before) = parts(simd, &line, from);
                     let (later_ramps, after) = parts(simd, &line, to);
                     ramps.add_scaled(&later_ramps, -1.0);
-                    *total = (after.product() / before.product()).ln() - ramps.total();
+                    *total = (product(after) / product(before)).ln() - ramps.total();
                 }
             });
         })
@@ -62,25 +97,30 @@ impl Cpu {
 /// The sum of the softplus of the first `width` values. The others are zero.
 #[inline(always)]
 pub(crate) fn softplus_total<S: Target>(simd: S, line: &Line, width: usize) -> f32 {
-    let (ramps, mut factors) = parts(simd, line, 1.0);
+    let (ramps, mut tails) = parts(simd, line, 1.0);
     if width < WIDTH {
-        factors.0[width..].fill(1.0);
+        tails.0[width..].fill(0.0);
     }
-    ramps.total() + factors.product().ln()
+    ramps.total() + product(tails).ln()
 }
 
-/// `max(x, 0)` and `1 + e^−|x|`, for `x = scale·value`.
+/// `max(x, 0)` and `e^−|x|`, for `x = scale·value`.
 #[inline(always)]
 fn parts<S: Target>(simd: S, line: &Line, scale: f32) -> (Line, Line) {
-    let (mut ramps, mut factors) = (Line::ZERO, Line::ZERO);
+    let (mut ramps, mut exponents) = (Line::ZERO, Line::ZERO);
     for index in 0..WIDTH {
         let x = scale * line.0[index];
         ramps.0[index] = if x > 0.0 { x } else { 0.0 };
-        factors.0[index] = -x.abs();
+        exponents.0[index] = -x.abs();
     }
-    factors = exp(simd, factors);
-    for factor in &mut factors.0 {
-        *factor += 1.0;
+    (ramps, exp(simd, exponents))
+}
+
+/// The product of `1 + tail`.
+#[inline(always)]
+fn product(mut tails: Line) -> f32 {
+    for tail in &mut tails.0 {
+        *tail += 1.0;
     }
-    (ramps, factors)
+    tails.product()
 }

@@ -12,6 +12,9 @@ use crate::{Cpu, Matrix, Noise};
 /// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
 pub(crate) const HEIGHT: usize = 256;
 
+/// Longer runs of lines are found by the hardware's own prefetching.
+const PREFETCHED: usize = 16;
+
 /// Some rows, and their product with the weights.
 ///
 /// A product for rows that are much like these starts from it. If both are zeros and ones, only
@@ -185,6 +188,13 @@ pub(crate) fn add_tile<S: Target>(
     if pattern.binary {
         tile::accumulate_bits(simd, block.lines, nonzeros, tile);
     } else {
+        // Another core may have written the coefficients, and a late one would stall the sums.
+        if inner + 1 < rows.panels() {
+            let next = &rows.panel(inner + 1)[block.rows()];
+            next.iter()
+                .take(PREFETCHED)
+                .for_each(|line| simd.prefetch(line));
+        }
         let coefficients = ByRow(&rows.panel(inner)[block.rows()]);
         tile::accumulate(simd, block.lines, coefficients, nonzeros, tile);
     }

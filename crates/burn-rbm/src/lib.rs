@@ -67,7 +67,7 @@ pub use likelihood::{
     Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
 };
 pub use measure::{Evaluation, Measure};
-pub use model::{BaseRates, Features, Model, Rbm, RbmConfig, Units, VisibleLayer};
+pub use model::{BaseRates, Features, Model, Output, Rbm, RbmConfig, Units, VisibleLayer};
 pub use primitives::{instruction_set, set_threads};
 pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;

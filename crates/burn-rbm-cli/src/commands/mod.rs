@@ -15,7 +15,7 @@ use anyhow::Result;
 
 use crate::console::Console;
 use crate::runtime::Runtime;
-use apply::Output;
+use burn_rbm::Output;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

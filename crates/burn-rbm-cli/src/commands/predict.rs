@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Labelled, Model};
+use burn_rbm::{Examples, Labelled, Model, Output};
 use burn_rbm_data::write_labels;
 use serde::Serialize;
 
@@ -60,9 +60,7 @@ impl Predict {
         let (classes, predicted) = (class_names(&file, model.classes()), model.predict(&input)?);
 
         if let Some(path) = &self.probabilities {
-            write_rows(path, &classes, &input, file.model(), |rows| {
-                model.class_probs(rows)
-            })?;
+            write_rows(path, &classes, &input, file.model(), Output::ClassProbs)?;
         }
         let labels: Vec<&str> = predicted.iter().map(|&class| &*classes[class]).collect();
         let name = file.label_column().unwrap_or("label");

@@ -90,6 +90,13 @@ impl Input {
             )),
             _ => {}
         }
+        // The steps keep the order of the values, so the two ends speak for all of them.
+        let mut ends = [summary.min(), summary.max()];
+        self.steps.iter().for_each(|step| step.apply(&mut ends));
+        let is_plain = !self.has_categories && *model.model().input_layer() == self.layer;
+        if is_plain && self.dims()[0] > 0 && ends.iter().all(|end| (0.0..=1.0).contains(end)) {
+            return Ok(self);
+        }
         match model.model().check(&self) {
             Ok(()) => Ok(self),
             Err(Error::OutOfRange {
@@ -146,28 +153,29 @@ impl Input {
         if !self.has_categories {
             return Ok(matrix.summary());
         }
-        let (mut row, mut values) = (vec![0.0; self.columns()], vec![0.0]);
-        for index in 0..matrix.rows() {
-            matrix.copy_row(index, &mut row);
-            let numbers = row
-                .iter()
-                .enumerate()
-                .filter(|(column, _)| !self.has_levels(*column));
-            values.extend(numbers.map(|(_, value)| value));
+        let mut values = vec![0.0];
+        for row in 0..matrix.rows() {
+            matrix.for_each_nonzero(row, |column, value| {
+                values.extend((!self.has_levels(column)).then_some(value));
+            });
         }
         Ok(Matrix::from_values(values, 1)?.summary())
     }
 
     fn first_grey(&self) -> Option<(usize, usize, f32)> {
-        let mut values = vec![0.0; self.columns()];
+        // Preprocessing turns a zero into 0 or 1, so only the other values can be grey.
         (0..self.dims()[0]).find_map(|row| {
-            self.dataset.matrix().copy_row(row, &mut values);
-            self.steps.iter().for_each(|step| step.apply(&mut values));
-            let is_grey =
-                |&column: &usize| ![0.0, 1.0].contains(&values[column]) && !self.has_levels(column);
-            (0..values.len())
-                .find(is_grey)
-                .map(|column| (row, column, values[column]))
+            let mut first = None;
+            self.dataset
+                .matrix()
+                .for_each_nonzero(row, |column, value| {
+                    let mut values = [value];
+                    self.steps.iter().for_each(|step| step.apply(&mut values));
+                    if ![0.0, 1.0].contains(&values[0]) && !self.has_levels(column) {
+                        first.get_or_insert((row, column, values[0]));
+                    }
+                });
+            first
         })
     }
 

@@ -6,9 +6,9 @@ use burn::module::Module;
 use super::Head;
 use crate::error::{require, require_some};
 use crate::examples::{Joint, values};
-use crate::model::{Machine, Parameters, Values};
+use crate::model::{Machine, Parameters};
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Examples, Labelled, Rbm, Result, VisibleLayer};
+use crate::{Examples, Labelled, Model, Output, Rbm, Result, VisibleLayer};
 
 /// An RBM over inputs `x` and a class `y`, which is a one-hot group after the inputs.
 ///
@@ -130,9 +130,9 @@ impl ClassRbm {
 
     /// The likeliest class of each row.
     pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
-        let (model, mut classes) = (self.valid(), Vec::new());
-        for chunk in self.checked_chunks(data, Values::Means)? {
-            classes.extend(likeliest(model.class_log_probs(chunk?)?));
+        let (model, mut classes) = (Model::from(self.clone()), Vec::new());
+        for probs in model.outputs(data, Output::ClassProbs)? {
+            classes.extend(likeliest(probs?));
         }
         Ok(classes)
     }
@@ -144,15 +144,6 @@ impl ClassRbm {
 
     pub(crate) fn joint_rows<'a>(&self, data: Labelled<'a>) -> Result<Joint<'a>> {
         Joint::new(data, self.inputs.width(), self.classes())
-    }
-
-    /// Chunks of inputs that are small enough to pair each row with each class.
-    pub(crate) fn checked_chunks<'a>(
-        &'a self,
-        data: &'a dyn Examples,
-        wanted: Values,
-    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-        (self.inputs).checked_chunks(data, wanted, self.widest_row(), &self.joint.device())
     }
 
     /// The values that a row becomes, once it is paired with each class.

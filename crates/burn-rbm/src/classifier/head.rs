@@ -35,7 +35,7 @@ impl<M: Clone> Head<M> {
 
     /// `ln p(y | x)`. After dropout the scores are their means over the masks, which makes it the
     /// geometric mean of the thinned models' posteriors.
-    pub(super) fn log_probs<P: Primitives<Matrix = M>>(
+    pub(crate) fn log_probs<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
         inputs: &M,

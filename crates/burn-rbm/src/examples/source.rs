@@ -4,10 +4,15 @@ use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
 
 use crate::error::require_size;
-use crate::{Error, Result};
+use crate::{Backend, Error, Result};
 
-/// A pass over a data set takes about this many values at a time, which fit a CPU's cache.
-const CHUNK_VALUES: usize = 1 << 20;
+/// A pass over a data set takes about this many values at a time: what fits a CPU's cache, and
+/// what keeps a GPU busy.
+const CPU_CHUNK: usize = 1 << 17;
+const GPU_CHUNK: usize = 1 << 22;
+
+/// Wide rows outgrow the cache anyway, and this many pay for a pass over the weights.
+const WIDE_CHUNK_ROWS: usize = 48;
 
 /// A data set that hands out rows on request.
 ///
@@ -60,7 +65,11 @@ pub(crate) fn chunks<'a>(
     if rows == 0 || columns == 0 {
         return Err(Error::Empty);
     }
-    let height = (CHUNK_VALUES / columns.max(width)).clamp(16, 4096);
+    let fitting = |values: usize| (values / columns.max(width)).clamp(1, 4096);
+    let height = match Backend::is_cpu(device) {
+        true => fitting(CPU_CHUNK).max(fitting(GPU_CHUNK).min(WIDE_CHUNK_ROWS)),
+        false => fitting(GPU_CHUNK),
+    };
     let device = device.clone();
     Ok((0..rows).step_by(height).map(move |first| {
         fetch(
@@ -73,11 +82,37 @@ pub(crate) fn chunks<'a>(
 
 /// A tensor's values in row-major order.
 pub(crate) fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
-    let data = tensor.into_data();
+    with_values(tensor, <[f32]>::to_vec)
+}
+
+/// Lends [`values`] to `read`, which on the CPU spares copying them.
+pub(crate) fn with_values<const D: usize, R>(
+    tensor: Tensor<D>,
+    read: impl FnOnce(&[f32]) -> R,
+) -> R {
+    lend(&tensor.into_data(), read)
+}
+
+fn lend<R>(data: &TensorData, read: impl FnOnce(&[f32]) -> R) -> R {
     match data.as_slice() {
-        Ok(values) => values.to_vec(),
-        Err(_) => data.iter().collect(),
+        Ok(values) => read(values),
+        Err(_) => read(&data.iter().collect::<Vec<f32>>()),
     }
+}
+
+/// [`with_values`] for an `f32` batch that is needed afterwards, if `check` accepts it.
+pub(crate) fn checked(
+    batch: Tensor<2>,
+    check: impl FnOnce(&[f32]) -> Result<()>,
+) -> Result<Tensor<2>> {
+    let device = batch.device();
+    if !Backend::is_cpu(&device) {
+        return with_values(batch.clone(), check).map(|()| batch);
+    }
+    // Reading a clone would copy the values.
+    let data = batch.into_data();
+    lend(&data, check)?;
+    Ok(Tensor::from_data(data, (&device, DType::F32)))
 }
 
 /// The sum of a tensor's values, in `f64`.

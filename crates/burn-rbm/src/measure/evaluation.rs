@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{cross_entropy, squared_error};
 use crate::examples::{total, values};
-use crate::model::{Machine, Values};
+use crate::model::{Prepared, Values};
 use crate::primitives::{Primitives, with_primitives};
 use crate::{ClassRbm, Examples, Model, Rbm, Result};
 
@@ -55,43 +55,26 @@ impl Model {
     }
 
     pub(crate) fn figures(&self, data: &dyn Examples, wanted: Values) -> Result<Evaluation> {
-        let device = self.device().without_autodiff();
-        with_primitives!(&device, |ops| match self {
-            Self::Rbm(rbm) => {
-                let machine = &rbm.machine(ops);
-                let chunks =
-                    (rbm.visible_layer()).checked_chunks(data, wanted, rbm.dims()[1], &device)?;
-                evaluate(machine, chunks, |visible| {
-                    let projection = machine.up(visible);
-                    (
-                        machine.free_energy(visible, &projection),
-                        machine.activate(projection),
-                    )
-                })
-            }
-            Self::ClassRbm(model) => {
-                let (machine, head) = &model.split(ops, model.joint().plain_tensors());
-                evaluate(machine, model.checked_chunks(data, wanted)?, |inputs| {
-                    head.infer(machine, inputs)
-                })
-            }
-        })
+        let chunks = self.checked_chunks(data, wanted)?;
+        with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
+            &self.prepared(ops),
+            chunks
+        ))
     }
 }
 
-/// `infer` gives each row's free energy and hidden probabilities.
 fn evaluate<P: Primitives>(
-    machine: &Machine<P>,
+    model: &Prepared<P>,
     chunks: impl Iterator<Item = Result<Tensor<2>>>,
-    infer: impl Fn(&P::Matrix) -> (Tensor<1>, P::Matrix),
 ) -> Result<Evaluation> {
+    let machine = &model.machine;
     let (ops, [_, hidden]) = (&machine.ops, machine.dims());
     let (mut entropy, mut squares, mut free_energy, mut activation) = (0.0, 0.0, 0.0, 0.0);
     let (mut rows, mut active) = (0, 0);
     let (mut lowest, mut highest) = (vec![1.0f32; hidden], vec![0.0f32; hidden]);
     for chunk in chunks {
         let visible = ops.load(chunk?);
-        let (free_energies, probs) = infer(&visible);
+        let (free_energies, probs) = model.infer(&visible);
         let inputs = machine.expected_down(&probs);
         free_energy += total(free_energies);
         entropy += cross_entropy(machine, &visible, &inputs);

@@ -5,7 +5,6 @@ use burn::module::Module;
 use burn::tensor::Device;
 
 use super::{BaseRates, Rbm, Values, VisibleLayer};
-use crate::examples::chunks;
 use crate::{ClassRbm, Examples, Result};
 
 /// A model of any kind that a [`ModelFile`](crate::ModelFile) can hold, with the methods that all
@@ -79,18 +78,6 @@ impl Model {
     /// See [`Rbm::base_rates`].
     pub fn base_rates(&self, data: &dyn Examples) -> Result<BaseRates> {
         BaseRates::fit(self.input_layer(), data, &self.device())
-    }
-
-    /// The rows of `data` in order, on the model's device, in batches of a size that suits it.
-    pub fn batches<'a>(
-        &self,
-        data: &'a dyn Examples,
-    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-        let width = match self {
-            Self::Rbm(rbm) => rbm.dims()[1],
-            Self::ClassRbm(model) => model.widest_row(),
-        };
-        chunks(data, width, &self.device().without_autodiff())
     }
 
     /// The model outside any graph.

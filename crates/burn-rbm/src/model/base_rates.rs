@@ -5,7 +5,7 @@ use burn::tensor::Device;
 
 use super::{Units, Values, VisibleLayer};
 use crate::error::{require_finite, require_size};
-use crate::examples::{tensor, values};
+use crate::examples::{tensor, with_values};
 use crate::{Error, Examples, Result};
 
 /// Independent variables, each with the rates that it has in a data set.
@@ -89,11 +89,13 @@ impl BaseRates {
 fn column_sums(layer: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Vec<f64>> {
     let mut sums = vec![0.0f64; layer.width()];
     for chunk in layer.checked_chunks(data, Values::Means, 0, device)? {
-        for row in values(chunk?).chunks_exact(layer.width()) {
-            for (sum, &value) in sums.iter_mut().zip(row) {
-                *sum += f64::from(value);
+        with_values(chunk?, |values| {
+            for row in values.chunks_exact(layer.width()) {
+                for (sum, &value) in sums.iter_mut().zip(row) {
+                    *sum += f64::from(value);
+                }
             }
-        }
+        });
     }
     Ok(sums)
 }

@@ -5,7 +5,7 @@ use burn::tensor::Device;
 
 use super::VisibleLayer;
 use crate::error::require_size;
-use crate::examples::{chunks, values};
+use crate::examples::{checked, chunks};
 use crate::{Error, Examples, Result};
 
 /// How far from 1 the probabilities of a group's levels may sum.
@@ -37,8 +37,9 @@ impl VisibleLayer {
         let mut first_row = 0;
         let chunks = chunks(data, width, &device.clone().without_autodiff())?;
         Ok(chunks.map(move |chunk| {
-            let chunk = chunk?;
-            self.check_values(&values(chunk.clone()), wanted, first_row)?;
+            let chunk = checked(chunk?, |values| {
+                self.check_values(values, wanted, first_row)
+            })?;
             first_row += chunk.dims()[0];
             Ok(chunk)
         }))

@@ -3,13 +3,16 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::{Model, Rbm};
+use super::outputs::Compute;
+use super::{Model, Output, Rbm};
 use crate::examples::fetch;
 use crate::{Examples, Result};
 
 /// The hidden probabilities of a data set, computed a batch at a time. See [`Rbm::features`].
 pub struct Features<'a> {
-    model: Model,
+    compute: Compute,
+    hidden: usize,
+    device: Device,
     data: &'a dyn Examples,
 }
 
@@ -25,7 +28,9 @@ impl Model {
     pub fn features<'a>(&self, data: &'a dyn Examples) -> Result<Features<'a>> {
         self.check(data)?;
         Ok(Features {
-            model: self.valid(),
+            compute: self.compute(Output::Features),
+            hidden: self.dims()[1],
+            device: self.device().without_autodiff(),
             data,
         })
     }
@@ -33,11 +38,11 @@ impl Model {
 
 impl Examples for Features<'_> {
     fn dims(&self) -> [usize; 2] {
-        [self.data.dims()[0], self.model.dims()[1]]
+        [self.data.dims()[0], self.hidden]
     }
 
     fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
-        let visible = fetch(self.data, rows, &self.model.device())?;
-        Ok(self.model.hidden_probs(visible)?.to_device(device))
+        let visible = fetch(self.data, rows, &self.device)?;
+        Ok((self.compute)(visible)?.to_device(device))
     }
 }

@@ -7,6 +7,7 @@ mod conditional;
 mod features;
 mod init;
 mod machine;
+mod outputs;
 mod rbm;
 #[cfg(test)]
 mod tests;
@@ -19,5 +20,7 @@ pub use features::Features;
 pub use init::RbmConfig;
 pub(crate) use init::require_weights;
 pub(crate) use machine::{Machine, Parameters};
+pub use outputs::Output;
+pub(crate) use outputs::Prepared;
 pub use rbm::Rbm;
 pub use units::{Units, VisibleLayer};

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use burn::Tensor;
 use burn::tensor::Device;
+use burn::tensor::activation::log_sigmoid;
 use burn_rbm_kernels::{Noise, Thinning};
 
 pub(crate) use portable::Portable;
@@ -162,9 +163,15 @@ pub(crate) trait Primitives: Clone {
     fn transposed(&self, matrix: &Self::Matrix) -> Self::Matrix {
         self.load(self.unload(matrix).transpose())
     }
-    /// `matrixᵀ · matrix`.
-    fn gram(&self, matrix: &Self::Matrix) -> Self::Matrix {
-        self.up(&self.transposed(matrix), matrix)
+    /// `matrixᵀ · matrix − I`.
+    fn gram_excess(&self, matrix: &Self::Matrix) -> Self::Matrix {
+        let gram = self.unload(&self.up(&self.transposed(matrix), matrix));
+        let identity = Tensor::<2>::eye(gram.dims()[0], &gram.device().without_autodiff());
+        self.load(gram.clone() - identity.cast(gram.dtype()))
+    }
+    /// `softplus(inputs + bias)`.
+    fn softplus(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Self::Matrix {
+        self.load(-log_sigmoid(-(self.unload(inputs) + self.unload(bias))))
     }
     /// Matrices of one width, one above the other.
     fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix {

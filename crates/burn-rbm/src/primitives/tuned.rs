@@ -11,7 +11,7 @@ use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Thinning};
 
 use super::{Gradient, Known, Primitives};
 use crate::Backend;
-use crate::examples::tensor;
+use crate::examples::{tensor, with_values};
 
 type Matrix = Arc<kernels::Matrix>;
 
@@ -66,11 +66,8 @@ impl Primitives for Tuned {
     }
 
     fn load(&self, tensor: Tensor<2>) -> Matrix {
-        let (dims, data) = (tensor.dims(), tensor.into_data());
-        Arc::new(match data.as_slice() {
-            Ok(values) => self.cpu.load(values, dims),
-            Err(_) => self.cpu.load(&data.iter().collect::<Vec<f32>>(), dims),
-        })
+        let dims = tensor.dims();
+        with_values(tensor, |values| self.cpu.load(values, dims)).into()
     }
 
     fn unload(&self, matrix: &Matrix) -> Tensor<2> {
@@ -137,8 +134,12 @@ impl Primitives for Tuned {
         self.cpu.transposed(matrix).into()
     }
 
-    fn gram(&self, matrix: &Matrix) -> Matrix {
-        self.cpu.gram(matrix).into()
+    fn gram_excess(&self, matrix: &Matrix) -> Matrix {
+        self.cpu.gram_excess(matrix).into()
+    }
+
+    fn softplus(&self, inputs: &Matrix, bias: &Matrix) -> Matrix {
+        self.cpu.softplus(inputs, bias).into()
     }
 
     fn stacked(&self, parts: &[&Matrix]) -> Matrix {

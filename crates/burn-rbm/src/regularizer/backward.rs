@@ -2,12 +2,14 @@
 //!
 //! `Z = XW` and `R = ZWᵀ` are computed by the primitives and enter autodiff as leaves. With their
 //! gradients `Z̄` and `R̄`, the chain rule gives `W̄ = Xᵀ(Z̄ + R̄W) + R̄ᵀZ`: two low-rank terms.
-//! `G = WᵀW` is a leaf too, and adds the dense `W(Ḡ + Ḡᵀ)`.
+//!
+//! What else is costly is a leaf too. `G = WᵀW − I` adds the dense `W(Ḡ + Ḡᵀ)`. `P = σ(A)` and
+//! `S = softplus(A)` add `(P̄(1 − P) + S̄)·P` to the gradient of `A = Z + c`.
 
 use burn::Tensor;
 
-use super::context::Quantity;
-use super::{Context, Regularizer};
+use super::context::{Quantity, gram_excess, is_tall};
+use super::{Context, Reach, Regularizer};
 use crate::model::Machine;
 use crate::primitives::{Gradient, Primitives, Term};
 
@@ -34,7 +36,7 @@ impl<M: Clone> PenaltyGradients<M> {
             tensor.set_require_grad(!matches!(quantity, Quantity::Inputs))
         };
         let context = Context::supplied(machine.dims(), &supply);
-        let total = (regularizers.iter())
+        let penalty = (regularizers.iter())
             .filter(|regularizer| {
                 regularizer.turns() > 0 && regularizer.as_weight_decay().is_none()
             })
@@ -47,13 +49,24 @@ impl<M: Clone> PenaltyGradients<M> {
             // A penalty that depends on no parameter has nothing to differentiate.
             .filter(Tensor::is_tracked)
             .reduce(Tensor::add);
-        let mut gradients = total.map(|total| total.backward());
-        let mut take =
-            |quantity| Some(ops.load(context.asked(quantity)?.grad_remove(gradients.as_mut()?)?));
+        let mut gradients = penalty.map(|penalty| penalty.backward());
+        let mut tensor = |quantity| context.asked(quantity)?.grad_remove(gradients.as_mut()?);
+        let [weights_only, with_bias] = [Reach::Weights, Reach::WeightsAndBias].map(|reach| {
+            let probs = || context.hidden_probs(reach).without_autodiff();
+            let through_probs =
+                tensor(Quantity::Probs(reach)).map(|gradient| gradient * (1.0 - probs()));
+            Some(total([through_probs, tensor(Quantity::Softplus(reach))])? * probs())
+        });
+        let through_bias = with_bias.clone().map(|gradient| gradient.sum_dim(0));
+        let hidden_bias = total([tensor(Quantity::HiddenBias), through_bias]);
+        let direct = total([tensor(Quantity::Projection), weights_only, with_bias]);
+        let [hidden_bias, direct] = [hidden_bias, direct].map(|sum| sum.map(|sum| ops.load(sum)));
+
+        let mut take = |quantity| Some(ops.load(tensor(quantity)?));
         let sum = |sum, other| ops.add_scaled(sum, &other, 1.0);
-        let through_gram = take(Quantity::Gram).map(|gradient| {
+        let through_gram = take(Quantity::GramExcess).map(|gradient| {
             let symmetric = sum(ops.transposed(&gradient), gradient);
-            match is_tall(machine) {
+            match is_tall(machine.dims()) {
                 true => ops.up(&machine.parameters.weight, &symmetric),
                 false => ops.up(&symmetric, &machine.parameters.weight),
             }
@@ -61,7 +74,6 @@ impl<M: Clone> PenaltyGradients<M> {
         let weight = (take(Quantity::Weight).into_iter().chain(through_gram)).reduce(sum);
         let back = take(Quantity::BackProjection);
         let through_back = back.as_ref().map(|back| machine.up(back));
-        let direct = take(Quantity::Projection);
         let gradients = Self {
             projection: (direct.into_iter().chain(through_back)).reduce(sum),
             weight: Gradient {
@@ -77,7 +89,7 @@ impl<M: Clone> PenaltyGradients<M> {
                 .sum::<f64>() as f32,
             },
             hidden_bias: Gradient {
-                dense: take(Quantity::HiddenBias),
+                dense: hidden_bias,
                 ..Gradient::low_rank(Vec::new())
             },
         };
@@ -123,15 +135,16 @@ fn value<P: Primitives>(
         Quantity::HiddenBias => ops.unload(&machine.parameters.hidden_bias),
         Quantity::Projection => ops.unload(projection),
         Quantity::BackProjection => ops.unload(&machine.down(projection)),
-        Quantity::Gram if is_tall(machine) => ops.unload(&ops.gram(&machine.parameters.weight)),
-        Quantity::Gram => ops.unload(&ops.gram(&ops.transposed(&machine.parameters.weight))),
+        Quantity::GramExcess => ops.unload(&gram_excess(ops, &machine.parameters.weight)),
+        Quantity::Probs(_) => ops.unload(&machine.activate(projection.clone())),
+        Quantity::Softplus(_) => {
+            ops.unload(&ops.softplus(projection, &machine.parameters.hidden_bias))
+        }
     }
 }
 
-/// Whether the smaller Gram matrix is `WᵀW`.
-fn is_tall<P: Primitives>(machine: &Machine<P>) -> bool {
-    let [visible, hidden] = machine.dims();
-    hidden <= visible
+fn total<const N: usize>(terms: [Option<Tensor<2>>; N]) -> Option<Tensor<2>> {
+    terms.into_iter().flatten().reduce(Tensor::add)
 }
 
 /// A penalty that comes in several parts counts as their sum.

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 
 use burn::Tensor;
-use burn::tensor::activation::sigmoid;
+use burn::tensor::activation::{log_sigmoid, sigmoid};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{require_device, require_size};
+use crate::primitives::{Portable, Primitives};
 use crate::{Error, Result};
 
 /// The parameters that a penalty on the hidden activations sends its gradient to.
@@ -27,7 +28,7 @@ pub enum Reach {
 pub struct Context<'a> {
     dims: [usize; 2],
     source: Source<'a>,
-    known: [OnceCell<Tensor<2>>; 6],
+    known: [OnceCell<Tensor<2>>; 10],
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +38,25 @@ pub(super) enum Quantity {
     HiddenBias,
     Projection,
     BackProjection,
-    Gram,
+    /// The smaller of `WᵀW` and `WWᵀ`, less the identity.
+    GramExcess,
+    Probs(Reach),
+    Softplus(Reach),
+}
+
+impl Quantity {
+    fn index(self) -> usize {
+        match self {
+            Self::Inputs => 0,
+            Self::Weight => 1,
+            Self::HiddenBias => 2,
+            Self::Projection => 3,
+            Self::BackProjection => 4,
+            Self::GramExcess => 5,
+            Self::Probs(reach) => 6 + reach as usize,
+            Self::Softplus(reach) => 8 + reach as usize,
+        }
+    }
 }
 
 struct Layer {
@@ -120,9 +139,10 @@ impl<'a> Context<'a> {
         self.get(Quantity::BackProjection)
     }
 
-    /// The smaller of `WᵀW` and `WWᵀ`. Training differentiates through it with one product.
-    pub(super) fn gram(&self) -> Tensor<2> {
-        self.get(Quantity::Gram)
+    /// The smaller of `WᵀW` and `WWᵀ`, less the identity. Training differentiates through it with
+    /// one product.
+    pub(super) fn gram_excess(&self) -> Tensor<2> {
+        self.get(Quantity::GramExcess)
     }
 
     /// `A = Z + c`, `[rows, hidden]`.
@@ -137,12 +157,18 @@ impl<'a> Context<'a> {
 
     /// `P = σ(A)`, `[rows, hidden]`.
     pub fn hidden_probs(&self, reach: Reach) -> Tensor<2> {
-        sigmoid(self.pre_activations(reach))
+        self.get(Quantity::Probs(reach))
+    }
+
+    /// `softplus(A) = −ln(1 − P)`, `[rows, hidden]`. It is finite where that logarithm is not, and
+    /// so is `ln P = A − softplus(A)`.
+    pub fn softplus(&self, reach: Reach) -> Tensor<2> {
+        self.get(Quantity::Softplus(reach))
     }
 
     /// The quantity, if a penalty has asked for it.
     pub(super) fn asked(&self, quantity: Quantity) -> Option<&Tensor<2>> {
-        self.known[quantity as usize].get()
+        self.known[quantity.index()].get()
     }
 
     fn get(&self, quantity: Quantity) -> Tensor<2> {
@@ -154,19 +180,25 @@ impl<'a> Context<'a> {
                 Quantity::HiddenBias => layer.hidden_bias.clone(),
                 Quantity::Projection => self.inputs().matmul(self.weight()),
                 Quantity::BackProjection => self.projection().matmul(self.weight().transpose()),
-                Quantity::Gram => gram(self.weight()),
+                Quantity::GramExcess => {
+                    gram_excess(&Portable::new(&layer.weight.device()), &layer.weight)
+                }
+                Quantity::Probs(reach) => sigmoid(self.pre_activations(reach)),
+                Quantity::Softplus(reach) => -log_sigmoid(-self.pre_activations(reach)),
             },
         };
-        self.known[quantity as usize].get_or_init(compute).clone()
+        self.known[quantity.index()].get_or_init(compute).clone()
     }
 }
 
-fn gram(weight: Tensor<2>) -> Tensor<2> {
-    let [visible, hidden] = weight.dims();
-    let tall = if hidden <= visible {
-        weight
-    } else {
-        weight.transpose()
-    };
-    tall.clone().transpose().matmul(tall)
+/// Whether the smaller Gram matrix is `WᵀW`.
+pub(super) fn is_tall([visible, hidden]: [usize; 2]) -> bool {
+    hidden <= visible
+}
+
+pub(super) fn gram_excess<P: Primitives>(ops: &P, weight: &P::Matrix) -> P::Matrix {
+    match is_tall(ops.dims(weight)) {
+        true => ops.gram_excess(weight),
+        false => ops.gram_excess(&ops.transposed(weight)),
+    }
 }

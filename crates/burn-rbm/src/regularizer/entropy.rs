@@ -1,7 +1,6 @@
 use burn::Tensor;
 use burn::config::Config;
 use burn::module::Module;
-use burn::tensor::activation::{log_sigmoid, sigmoid};
 
 use super::base::checked_strength;
 use super::{Context, Reach, Regularizer};
@@ -40,7 +39,8 @@ impl Regularizer for Entropy {
         let inputs = context.pre_activations(Reach::Weights);
         let [rows, _] = inputs.dims();
         // −H = A·σ(A) − softplus(A), which stays finite where P·ln P does not.
-        let negentropy = inputs.clone() * sigmoid(inputs.clone()) + log_sigmoid(-inputs);
+        let negentropy =
+            inputs * context.hidden_probs(Reach::Weights) - context.softplus(Reach::Weights);
         negentropy.sum() * (self.strength / rows as f64)
     }
 }

@@ -37,9 +37,7 @@ impl Regularizer for Orthonormal {
     fn penalty(&self, context: &Context) -> Tensor<1> {
         // WᵀW and WWᵀ have the same eigenvalues but for zeros, so the smaller of the two serves.
         let [visible, hidden] = context.dims();
-        let gram = context.gram();
-        let identity = Tensor::<2>::eye(visible.min(hidden), &gram.device().without_autodiff());
-        let residuals = gram.clone() - identity.cast(gram.dtype());
-        (residuals.square().sum() + hidden.saturating_sub(visible) as f64) * (self.strength / 2.0)
+        let squares = context.gram_excess().square().sum();
+        (squares + hidden.saturating_sub(visible) as f64) * (self.strength / 2.0)
     }
 }

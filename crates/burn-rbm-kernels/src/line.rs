@@ -1,6 +1,8 @@
 //! The unit of storage and of arithmetic: 64 aligned floats.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_ref};
+
+use crate::target::Target;
 
 /// Floats in a [`Line`]. One `u64` marks which of them are not zero.
 pub(crate) const WIDTH: usize = 64;
@@ -43,26 +45,14 @@ impl Line {
         sum
     }
 
-    /// The sum of the values, taken pairwise.
+    /// The sum of the values.
     #[inline(always)]
-    pub(crate) fn total(self) -> f32 {
-        self.fold(|left, right| left + right)
-    }
-
-    /// The product of the values, taken pairwise.
-    #[inline(always)]
-    pub(crate) fn product(self) -> f32 {
-        self.fold(|left, right| left * right)
-    }
-
-    #[inline(always)]
-    fn fold(mut self, combine: impl Fn(f32, f32) -> f32) -> f32 {
-        for half in [32, 16, 8, 4, 2, 1] {
-            for index in 0..half {
-                self.0[index] = combine(self.0[index], self.0[index + half]);
-            }
+    pub(crate) fn total<S: Target>(&self, simd: S) -> f32 {
+        let mut sum = simd.splat_f32s(0.0);
+        for &vector in cast_ref::<Self, S::Vectors>(self).as_ref() {
+            sum = simd.add_f32s(sum, vector);
         }
-        self.0[0]
+        simd.reduce_sum_f32s(sum)
     }
 
     #[inline(always)]

@@ -2,6 +2,8 @@
 //!
 //! The 64 factors `1 + e^−|x|` of a line have a product below 2⁶⁴, so one logarithm serves them all.
 
+use bytemuck::cast_ref;
+
 use crate::elementary::exp;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
@@ -69,7 +71,8 @@ impl Cpu {
                     let (mut ramps, before) = parts(simd, &line, from);
                     let (later_ramps, after) = parts(simd, &line, to);
                     ramps.add_scaled(&later_ramps, -1.0);
-                    *total = (product(after) / product(before)).ln() - ramps.total();
+                    *total =
+                        (product(simd, &after) / product(simd, &before)).ln() - ramps.total(simd);
                 }
             });
         })
@@ -101,7 +104,7 @@ pub(crate) fn softplus_total<S: Target>(simd: S, line: &Line, width: usize) -> f
     if width < WIDTH {
         tails.0[width..].fill(0.0);
     }
-    ramps.total() + product(tails).ln()
+    ramps.total(simd) + product(simd, &tails).ln()
 }
 
 /// `max(x, 0)` and `e^−|x|`, for `x = scale·value`.
@@ -118,9 +121,10 @@ fn parts<S: Target>(simd: S, line: &Line, scale: f32) -> (Line, Line) {
 
 /// The product of `1 + tail`.
 #[inline(always)]
-fn product(mut tails: Line) -> f32 {
-    for tail in &mut tails.0 {
-        *tail += 1.0;
+fn product<S: Target>(simd: S, tails: &Line) -> f32 {
+    let mut product = simd.splat_f32s(1.0);
+    for &tail in cast_ref::<Line, S::Vectors>(tails).as_ref() {
+        product = simd.mul_add_e_f32s(product, tail, product);
     }
-    tails.product()
+    simd.reduce_product_f32s(product)
 }

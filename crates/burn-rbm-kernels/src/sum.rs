@@ -62,14 +62,14 @@ impl Cpu {
         assert_eq!(matrix.columns(), other.columns());
         assert!([1, matrix.rows()].contains(&other.rows()));
         self.sum_along_rows(matrix, reading(matrix), move |panel, first_row, totals| {
-            with_simd!(self.isa(), |_simd| {
+            with_simd!(self.isa(), |simd| {
                 for (row, total) in (first_row..).zip(totals) {
                     let mut products = matrix.line(panel, row);
                     let factors = other.line(panel, row.min(other.rows() - 1));
                     for (product, factor) in products.0.iter_mut().zip(factors.0) {
                         *product *= factor;
                     }
-                    *total = products.total();
+                    *total = products.total(simd);
                 }
             });
         })

@@ -41,6 +41,40 @@ fn a_step_with_a_penalty_differs_by_the_rate_times_its_gradient() {
     assert_close(&step("with", both), &expected, 1e-5);
     let ramps = format!("{both} --warm-up orthonormal=2 --warm-up weight-decay=1..1");
     assert_close(&step("cold", &ramps), &without, 1e-7);
+    let rare = format!("{both} --every orthonormal=2 --every weight-decay=3");
+    assert_close(&step("rare", &rare), &without, 1e-7);
+}
+
+#[test]
+fn a_penalty_in_every_second_step_counts_twice_there_and_the_config_repeats_it() {
+    let sandbox = Sandbox::with_bars();
+    let run = "train bars.csv --preset plain --hidden 3 --batch-size 96";
+    let rare = "--regularizer weight-decay=0.5 --every weight-decay=2";
+    for rest in [
+        "--epochs 1 --out one".to_owned(),
+        "--epochs 2 --out two".to_owned(),
+        format!("--epochs 2 {rare} --out rare"),
+        format!("--epochs 2 {rare} --centered --out centered"),
+    ] {
+        sandbox.rbm(&format!("{run} {rest}")).succeeded();
+    }
+    let pairs = weights(&sandbox, "two")
+        .into_iter()
+        .zip(weights(&sandbox, "one"));
+    let expected: Vec<f32> = pairs
+        .map(|(two, one)| two - 0.1 * 2.0 * 0.5 * one)
+        .collect();
+    assert_close(&weights(&sandbox, "rare"), &expected, 1e-7);
+
+    for (flag, like) in [("", "centered"), ("--centered=false", "rare")] {
+        let again = format!("train --config centered/config.toml {flag} --out like-{like}");
+        sandbox.rbm(&again).succeeded();
+        assert_eq!(
+            weights(&sandbox, &format!("like-{like}")),
+            weights(&sandbox, like)
+        );
+    }
+    assert_ne!(weights(&sandbox, "centered"), weights(&sandbox, "rare"));
 }
 
 #[test]

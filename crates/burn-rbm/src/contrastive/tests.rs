@@ -2,13 +2,16 @@ use burn::tensor::Device;
 
 use super::*;
 use crate::primitives::Portable;
-use crate::regularizer::{EntropyConfig, ReconstructionConfig, WeightDecayConfig};
+use crate::regularizer::{
+    EntropyConfig, OrthonormalConfig, ReconstructionConfig, WeightDecayConfig,
+};
 use crate::testing::{Exact, Plain, assert_close, default_device, gradient_values};
 
 on_every_backend!(
     the_mean_gradient_nears_the_exact_one_as_k_grows,
     persistent_chains_reach_the_exact_gradient,
     single_steps_agree_with_the_portable_form_on_the_default_backend,
+    a_centered_step_is_a_step_of_the_centered_parameters,
 );
 
 const ROWS: usize = 20_000;
@@ -112,5 +115,53 @@ fn single_steps_agree_with_the_portable_form_on_the_default_backend(device: &Dev
                 1e-5,
             );
         }
+    }
+}
+
+fn a_centered_step_is_a_step_of_the_centered_parameters(device: &Device) {
+    let exact = Exact::random(7, [7, 5], 0.8);
+    let rbm = exact.rbm(device);
+    // The penalties add a thin term, a dense one and decay.
+    let mut steps = [true, false].map(|centered| {
+        (ContrastiveDivergenceConfig::new()
+            .with_centered(centered)
+            .init()
+            .unwrap())
+        .with_regularizer(ReconstructionConfig::new(0.02).init().unwrap())
+        .with_regularizer(OrthonormalConfig::new(0.05).init().unwrap())
+        .with_regularizer(WeightDecayConfig::new(0.1).init().unwrap())
+    });
+    let all = Plain::binary(8, [12, 7], 0.4);
+    for end in [4, 8, 12] {
+        let [batch, seen] = [end - 4, 0].map(|start| all.select(&Vec::from_iter(start..end)));
+        let [found, plain] = (steps.each_mut()).map(|step| {
+            gradient_values(&step.gradients(&rbm, batch.tensor(device)).unwrap(), &rbm)
+        });
+
+        let mu = Plain::from_fn([1, end], |_, _| 1.0 / end as f64).times(&seen);
+        let inputs = seen.times(&exact.weight).plus(&exact.hidden_bias, 1.0);
+        let probs = inputs.map(|input| 1.0 / (1.0 + (-input).exp()));
+        let nu = Plain::from_fn([1, end], |_, _| 1.0 / end as f64).times(&probs);
+        // The plain parameters of a centered model. It is linear, and so maps steps too.
+        let uncentered = |model: &Exact| {
+            let visible = model
+                .visible_bias
+                .plus(&nu.times(&model.weight.transposed()), -1.0);
+            let hidden = model.hidden_bias.plus(&mu.times(&model.weight), -1.0);
+            [model.weight.values.clone(), visible.values, hidden.values].concat()
+        };
+        let step = exact.differences(|model| {
+            let pairs = uncentered(model).into_iter().zip(&plain);
+            pairs.map(|(value, &slope)| value * f64::from(slope)).sum()
+        });
+        let part = |first: usize, dims: [usize; 2]| {
+            Plain::from_fn(dims, |row, column| step[first + row * dims[1] + column])
+        };
+        let step = Exact {
+            weight: part(0, [7, 5]),
+            visible_bias: part(35, [1, 7]),
+            hidden_bias: part(42, [1, 5]),
+        };
+        assert_close(&found, &uncentered(&step), 1e-5);
     }
 }

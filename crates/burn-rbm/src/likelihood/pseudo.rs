@@ -52,38 +52,42 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
             + ops.unload(&machine.parameters.hidden_bias);
         for (index, row) in values(batch).chunks_exact(width).enumerate() {
             // Each unit stands for a neighbour of the row: that with the unit flipped, or chosen in
-            // its group. These are the changes in the hidden units' inputs, and in `bᵀv`.
-            let mut changes = Vec::with_capacity(width * hidden);
-            let mut own = Vec::with_capacity(width);
+            // its group. Most neighbours only gain their unit, which adds a row of the weights.
+            let inputs = ops.load(inputs.clone().narrow(0, index, 1));
+            let log_sums = |changes: &P::Matrix| values(ops.softplus_sums(changes, &inputs));
+            let gains = log_sums(&machine.parameters.weight)
+                .into_iter()
+                .zip(&biases);
+            let mut odds: Vec<f64> = gains
+                .map(|(log, &bias)| f64::from(log) + f64::from(bias))
+                .collect();
+
+            // The others lose a unit. The first of these changes is none: the row itself.
+            let (mut changes, mut others) = (vec![0.0; hidden], Vec::new());
             for (units, span) in machine.layer.variables() {
-                let on = span.clone().find(|&unit| row[unit] == 1.0);
+                let Some(old) = span.clone().find(|&unit| row[unit] == 1.0) else {
+                    continue;
+                };
                 for unit in span {
-                    let gained = (units == Units::Categorical || on.is_none()).then_some(unit);
-                    match (gained, on) {
-                        (Some(new), Some(old)) => changes.extend(
-                            weights[new]
-                                .iter()
-                                .zip(weights[old])
-                                .map(|(new, old)| new - old),
-                        ),
-                        (None, Some(old)) => changes.extend(weights[old].iter().map(|old| -old)),
-                        (_, None) => changes.extend_from_slice(weights[unit]),
+                    let start = changes.len();
+                    changes.extend(weights[old].iter().map(|weight| -weight));
+                    let mut bias = -biases[old];
+                    if units == Units::Categorical {
+                        for (change, weight) in changes[start..].iter_mut().zip(weights[unit]) {
+                            *change += weight;
+                        }
+                        bias += biases[unit];
                     }
-                    let [gain, loss] =
-                        [gained, on].map(|unit| unit.map_or(0.0, |unit| biases[unit]));
-                    own.push(f64::from(gain - loss));
+                    others.push((unit, bias));
                 }
             }
-            let inputs = ops.load(inputs.clone().narrow(0, index, 1));
-            let changes = ops.load(tensor(changes, [width, hidden], ops.device()));
-            let itself = f64::from(values(ops.softplus_sums(&ops.zeros([1, hidden]), &inputs))[0]);
-            let neighbours = values(ops.softplus_sums(&changes, &inputs))
-                .into_iter()
-                .zip(own);
+            let logs =
+                log_sums(&ops.load(tensor(changes, [1 + others.len(), hidden], ops.device())));
+            for ((unit, bias), &log) in others.into_iter().zip(&logs[1..]) {
+                odds[unit] = f64::from(log) + f64::from(bias);
+            }
             // ln p(neighbour) − ln p(row).
-            let odds: Vec<f64> = neighbours
-                .map(|(log, own)| f64::from(log) - itself + own)
-                .collect();
+            odds.iter_mut().for_each(|odds| *odds -= f64::from(logs[0]));
             for (units, span) in machine.layer.variables() {
                 sum -= match units {
                     Units::Bernoulli => log_sum_exp(&[0.0, odds[span.start]]),

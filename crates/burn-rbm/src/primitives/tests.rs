@@ -5,7 +5,7 @@ use burn::tensor::Device;
 use burn_rbm_kernels::{Isa, Noise, Thinning};
 use proptest::prelude::*;
 
-use super::{Gradient, Portable, Primitives, Term, Tuned};
+use super::{Gradient, Known, Portable, Primitives, Term, Tuned};
 use crate::Backend;
 use crate::examples::values;
 use crate::testing::{Plain, assert_close};
@@ -79,6 +79,13 @@ fn results<P: Primitives>(
     let mut limited = weight.clone();
     ops.limit_norms(&mut limited, 0.29 * (visible as f32).sqrt());
     let [by_row, by_class] = ops.pair_logistic_sums(&projection, &classes, &bias, &coefficients);
+    let [bits, similar] =
+        [1.0, 0.9].map(|share| load(Plain::binary(seed, [rows, visible], share * density)));
+    let responses = ops.up_and_draw(&similar, &weight, &bias, Noise::new(seed));
+    let known = Known {
+        rows: &similar,
+        projection: &responses[0],
+    };
     let mut matrices = vec![
         limited,
         by_row,
@@ -88,6 +95,14 @@ fn results<P: Primitives>(
         ops.grouped_means(projection.clone(), &bias, &groups),
         ops.grouped_draw(&load(means), &groups, Noise::new(seed)),
         ops.down(&states, &weight),
+        ops.transposed(&projection),
+        ops.gram_excess(&weight),
+        ops.softplus(&projection, &bias),
+        ops.stacked(&[&bias, &states]),
+        ops.scale(ops.weighted_sum(&bias, &states, &projection), 0.01),
+        ops.up_logistic(&bits, &weight, &bias, Some(known)),
+        ops.draw(projection.clone(), 0.5, &bias, Noise::new(seed)),
+        ops.down_draw(&bits, &ops.transposed(&weight), &bias, Noise::new(seed)),
         ops.logistic(projection.clone(), &bias),
         ops.bernoulli(&states, Noise::new(seed)),
         ops.column_sums(&[(&states, 0.5), (&bias, -1.0)]),
@@ -105,7 +120,7 @@ fn results<P: Primitives>(
         None,
         0.1,
     );
-    matrices.extend([weight, velocity]);
+    matrices.extend([weight, velocity].into_iter().chain(responses));
     let matrices = matrices.iter().map(|matrix| values(ops.unload(matrix)));
     matrices
         .chain(vectors.map(|vector| values(vector / 10.0)))

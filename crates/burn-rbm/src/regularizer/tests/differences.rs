@@ -184,27 +184,45 @@ fn the_running_rate_remembers_the_batches_before(device: &Device) {
     }
 }
 
-#[test]
-fn a_warm_up_raises_the_strength_along_a_line() {
+/// Checks how many times each step in turn counts a penalty that `wrap` changes.
+fn check_shares<R: Regularizer + 'static>(wrap: fn(Box<dyn Regularizer>) -> R, shares: &[f64]) {
     let (device, exact) = (default_device(), Exact::random(10, DIMS, 0.8));
     let (rbm, x) = (exact.rbm(&device), Plain::uniform(11, [ROWS, DIMS[0]]));
-    // Weight decay is folded into the update, and entropy is differentiated.
-    for regularizer in built_in().into_iter().take(2) {
+    // Weight decay is folded into the update, and the others are differentiated.
+    for regularizer in built_in().into_iter().take(4) {
         let whole = gradient(regularizer.name(), &x, &exact);
         let config = ContrastiveDivergenceConfig::new();
-        let ramped = WarmUp::new(regularizer, 1..5).unwrap();
         let mut steps = [
-            config.init().unwrap().with_regularizer(ramped),
+            config.init().unwrap().with_regularizer(wrap(regularizer)),
             config.init().unwrap(),
         ];
-        for share in [0.0, 0.0, 0.25, 0.5, 0.75, 1.0, 1.0] {
+        for share in shares {
             let [with, without] = (steps.each_mut()).map(|step| {
                 gradient_values(&step.gradients(&rbm, x.tensor(&device)).unwrap(), &rbm)
             });
             let expected: Vec<f64> = (without.into_iter().zip(&whole))
                 .map(|(without, whole)| f64::from(without) + share * whole)
                 .collect();
-            assert_close(&with, &expected, 1e-6);
+            assert_close(&with, &expected, 2e-6);
         }
     }
+}
+
+#[test]
+fn a_warm_up_raises_the_strength_along_a_line() {
+    let shares = [0.0, 0.0, 0.25, 0.5, 0.75, 1.0, 1.0];
+    check_shares(|inner| WarmUp::new(inner, 1..5).unwrap(), &shares);
+}
+
+#[test]
+fn every_third_step_takes_the_penalty_three_times() {
+    check_shares(
+        |inner| Every::new(inner, 3).unwrap(),
+        &[0.0, 0.0, 3.0, 0.0, 0.0, 3.0],
+    );
+    check_shares(
+        |inner| Every::new(WarmUp::new(inner, 0..4).unwrap(), 3).unwrap(),
+        &[0.0, 0.0, 1.5, 0.0, 0.0, 3.0],
+    );
+    assert!(Every::new(sparsity(), 0).is_err());
 }

@@ -1,103 +1,95 @@
-"""Times a training step of `rbm`, scikit-learn and a NumPy loop, by turns on the same data.
+"""Times `rbm` and its peers by turns on the same data, and prints Markdown tables.
 
-    python benchmarks/compare.py train-images-idx3-ubyte.gz
+    python benchmarks/compare.py --data FOLDER --backends flex,ndarray
 
-The data is the first 50,000 MNIST digits, thresholded at 0.5. Each contender runs with one thread
-and with all, and its faster median counts. Run it on a quiet machine.
+The model is 784 × 500 in float32. The data is MNIST thresholded at 0.5 unless a row says otherwise;
+the real-valued rows are 0.9 × the grey pixels plus uniform noise from 0.01 to 0.09. Each contender
+runs with its best thread count, and a peer with its best BLAS. Run it on a quiet machine, with TMPDIR
+on the disk that `transform` should write to.
 """
 
 import argparse
-import gzip
-import json
-import os
-import statistics
-import subprocess
+import sys
 import tempfile
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from scipy.special import expit
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_limits
 
+import datasets
+import floor
 import peers
-
-ROWS = 50_000
-
-
-def build(features):
-    """The path of a release build of `rbm`."""
-    command = ["cargo", "build", "--release", "--message-format=json", "--features", features]
-    output = subprocess.run(command, cwd=Path(__file__).parents[1], check=True, stdout=subprocess.PIPE)
-    return [path for line in output.stdout.splitlines() if (path := json.loads(line).get("executable"))][-1]
+import report
+from program import Program
+from rows import ROWS
+from turns import contenders, thread_counts
+from workers import Worker
 
 
-def ours(program, backend):
-    def train(data, epochs, threads):
-        with tempfile.TemporaryDirectory() as folder:
-            def rbm(*arguments):
-                command = [program, *map(str, arguments), "--json", "--quiet", "--backend", backend]
-                return json.loads(subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout)
-
-            np.save(Path(folder, "data.npy"), data.astype(np.uint8))
-            run = rbm("train", "data.npy", "--preset", "plain", "--epochs", epochs, "--threads", threads, "--out", "run")
-            assert run["steps"] == epochs * ROWS // peers.BATCH and run["hidden"] == peers.HIDDEN
-            rbm("export", "run", "--out", "model.npz")
-            with np.load(Path(folder, "model.npz")) as model:
-                return run["seconds"], model["weight"], model["visible_bias"], model["hidden_bias"]
-
-    return train
-
-
-def peer(function):
-    def train(data, epochs, threads):
-        with threadpool_limits(threads):
-            return function(data, epochs)
-
-    return train
-
-
-def squared_error(data, weight, visible_bias, hidden_bias):
-    """Shows that each contender learned."""
-    reconstruction = expit(expit(data @ weight + hidden_bias) @ weight.T + visible_bias)
-    return ((reconstruction - data) ** 2).sum(1).mean()
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("images", type=Path, help="MNIST's gzipped training images")
-    parser.add_argument("--backends", default="flex", help="separated by commas")
-    parser.add_argument("--epochs", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=3)
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    datasets.add_argument(parser)
+    parser.add_argument("--program", type=Path, help="a built `rbm` [default: build one]")
+    parser.add_argument("--backends", default="flex", help="the ratios are to the first [default: flex]")
+    parser.add_argument("--pythons", default=sys.executable, help="one for each BLAS to try [default: this one]")
+    parser.add_argument("--only", default=",".join(ROWS), metavar="ROW,...", help=f"some of: {', '.join(ROWS)}")
+    parser.add_argument("--rounds", type=int, default=5, help="[default: 5]")
+    parser.add_argument("--skip-peers", action="store_true", help="time only `rbm`")
+    parser.add_argument("--check", action="store_true", help="test the hand-written loops, and time nothing")
     options = parser.parse_args()
+    if unknown := set(options.only.split(",")) - set(ROWS):
+        parser.error(f"no row is named {', '.join(sorted(unknown))}; there are {', '.join(ROWS)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return options
 
-    pixels = np.frombuffer(gzip.decompress(options.images.read_bytes()), np.uint8, offset=16)
-    data = (pixels.reshape(-1, 784)[:ROWS] > 127).astype(np.float32)
-    program = build(options.backends)
-    contenders = {f"rbm ({backend})": ours(program, backend) for backend in options.backends.split(",")}
-    contenders |= {"NumPy loop": peer(peers.numpy_loop), "scikit-learn": peer(peers.scikit_learn)}
-    thread_counts = sorted({1, os.cpu_count()})
 
-    times, errors = {}, {}
-    for _ in range(options.rounds):
-        for name, train in contenders.items():
-            for threads in thread_counts:
-                seconds, *parameters = train(data, options.epochs, threads)
-                times.setdefault((name, threads), []).append(1e6 * seconds * peers.BATCH / ROWS / options.epochs)
-                errors[name] = squared_error(data[:2000], *parameters)
+def compare(options: argparse.Namespace, data: datasets.Datasets, workers: list[Worker]) -> bool:
+    """Whether every contender ran."""
+    built = Program.at_or_built(options.program, options.backends)
+    programs = [replace(built, backend=backend) for backend in options.backends.split(",")]
+    races = []
+    for row in (ROWS[name] for name in options.only.split(",")):
+        job = row.job(data, programs[0])
+        races.append(report.Race(row, job, contenders(job, programs, workers if row.target and not options.skip_peers else [])))
+    compared = [race for race in races if race.row.target]
+    floors = [floor.of(race.job) for race in compared]
 
-    medians = {key: statistics.median(values) for key, values in times.items()}
-    best = {name: min(medians[name, threads] for threads in thread_counts) for name in contenders}
-    libraries = [each for each in threadpool_info() if each["user_api"] == "blas"]
-    print("BLAS:", ", ".join(f"{each['internal_api']} {each['version']} ({each.get('architecture')})" for each in libraries))
-    print("µs a step: median (range), by threads")
-    print(f"{'':<14}", *(f"{threads:>20}" for threads in thread_counts), "  times ours  squared error")
-    for name in contenders:
-        cells = (
-            f"{medians[name, threads]:.0f} ({min(times[name, threads]):.0f}–{max(times[name, threads]):.0f})"
-            for threads in thread_counts
-        )
-        ratio = best[name] / next(iter(best.values()))
-        print(f"{name:<14}", *(f"{cell:>20}" for cell in cells), f"{ratio:>12.1f} {errors[name]:>14.1f}")
+    rate = 0.0
+    for done in range(options.rounds):
+        rate = max(rate, *(worker.call("sgemm_rate", thread_counts()[-1]) for worker in workers))
+        for race in races:
+            print(f"round {done + 1} of {options.rounds}: {race.row.title}", file=sys.stderr)
+            for contender in race.contenders:
+                contender.take_turn()
+
+    print(f"Times are the median of {options.rounds} rounds, and their range.", end=" ")
+    print(f"The floors are at the best sgemm rate seen, {rate / 1e9:.0f} GFLOP/s on {thread_counts()[-1]} threads.\n")
+    if compared:
+        report.summary(compared, floors, rate)
+    for race, its_floor in zip(compared, floors):
+        report.details(race, its_floor, rate)
+    if others := [race for race in races if not race.row.target]:
+        report.settings(others)
+    if compared and not options.skip_peers:
+        print("## The peers\n", peers.NOTES, *(f"- {worker.libraries}" for worker in workers), sep="\n")
+    return not any(contender.failure for race in races for contender in race.contenders)
+
+
+def main() -> None:
+    options = arguments()
+    if options.check:
+        import check
+
+        return check.main()
+    with ExitStack() as stack:
+        # Idle BLAS threads of this process would spin while a contender is timed.
+        stack.enter_context(threadpool_limits(1))
+        data = datasets.Datasets(options.data, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        workers = [stack.enter_context(closing(Worker(python))) for python in options.pythons.split(",")]
+        if not compare(options, data, workers):
+            raise SystemExit("some contenders failed")
 
 
 if __name__ == "__main__":

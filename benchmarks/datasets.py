@@ -1,0 +1,65 @@
+"""The benchmarks' data, as .npy files that every contender reads."""
+
+import argparse
+import gzip
+import os
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy.io import loadmat
+
+MNIST = "mnist/train-images-idx3-ubyte.gz"
+CALTECH = "caltech101_silhouettes/caltech101_silhouettes_28_split1.mat"
+TRAINING_ROWS = 50_000
+
+
+def add_argument(parser: argparse.ArgumentParser) -> None:
+    help = f"the folder that holds {MNIST} and {CALTECH} [default: RBM_DATA_DIR]"
+    parser.add_argument("--data", type=Path, default=os.environ.get("RBM_DATA_DIR"), help=help)
+
+
+class Datasets:
+    """Makes each file in `scratch` when it is first asked for."""
+
+    def __init__(self, folder: Path | None, scratch: Path) -> None:
+        if folder is None:
+            raise SystemExit("name the folder of the data sets with --data or RBM_DATA_DIR")
+        self.folder, self.scratch = folder, scratch
+
+    def source(self, name: str) -> Path:
+        if not (path := self.folder / name).is_file():
+            raise SystemExit(f"{path} is missing; docs/data.md says where the data sets come from")
+        return path
+
+    def save(self, name: str, rows: np.ndarray) -> Path:
+        path = self.scratch / f"{name}.npy"
+        if not path.exists():
+            with path.open("wb") as file:
+                np.save(file, np.ascontiguousarray(rows))
+                # Otherwise the system would write it out while a contender is timed.
+                file.flush()
+                os.fsync(file.fileno())
+        return path
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        raw = gzip.decompress(self.source(MNIST).read_bytes())
+        return np.frombuffer(raw, np.uint8, offset=16).reshape(-1, 784)
+
+    def grey(self, rows: int = TRAINING_ROWS) -> Path:
+        return self.save(f"grey-{rows}", self.pixels[:rows])
+
+    def binary(self, rows: int = TRAINING_ROWS) -> Path:
+        return self.save(f"binary-{rows}", (self.pixels[:rows] > 127).view(np.uint8))
+
+    def real(self) -> Path:
+        """The noise leaves no zeros to skip, and no values that bytes could hold."""
+        pixels = self.pixels[:TRAINING_ROWS]
+        noise = np.random.default_rng(0).random(pixels.shape, np.float32)
+        return self.save("real", pixels * np.float32(0.9 / 255) + 0.01 + 0.08 * noise)
+
+    def caltech(self) -> Path:
+        """Repeated, so that an epoch is about as long as MNIST's."""
+        rows = loadmat(self.source(CALTECH))["train_data"].astype(np.uint8)
+        return self.save("caltech", np.tile(rows, (12, 1)))

@@ -1,0 +1,56 @@
+"""The three kinds of work, and what a contender reports about one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from model import Penalties
+
+
+@dataclass(frozen=True)
+class Train:
+    """One epoch of CD-1 from fresh weights."""
+
+    data: Path
+    batch: int
+    penalties: Penalties = Penalties()
+    # Further settings, which only `rbm` takes.
+    flags: str = ""
+    preset: str = "plain"
+
+
+@dataclass(frozen=True)
+class Anneal:
+    """Annealed importance sampling. `run` and `arrays` hold the same model."""
+
+    data: Path
+    run: Path
+    arrays: Path
+    chains: int = 100
+    temperatures: int = 640
+
+
+@dataclass(frozen=True)
+class Transform:
+    """The features of one file, as another that is flushed to the disk."""
+
+    data: Path
+    run: Path
+    arrays: Path
+    out: Path
+
+
+Job = Train | Anneal | Transform
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    steps: int
+    # A squared error, a log Z or a difference of features, to show that the work was done.
+    sanity: float
+    # The part of a peer's `Transform` that is not reading or writing.
+    in_memory: float | None = None
+
+    @property
+    def step_seconds(self) -> float:
+        return self.seconds / self.steps

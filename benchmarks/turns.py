@@ -1,0 +1,93 @@
+"""Lets the contenders of a row take turns, each in the setups that suit it best."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from statistics import median
+
+import ours
+from jobs import Job, Result
+from peers import PEERS, Peer
+from program import Failed, Program
+from workers import Worker
+
+# A peer stops short of the whole job if that would take longer than this.
+PEER_SECONDS = 0.8
+TRIAL_SECONDS = 0.15
+# A trial is noisy, so the runner-up stays in if it is this close.
+CLOSE = 0.15
+
+
+def thread_counts() -> list[int]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return sorted({cores, *(2**power for power in range(cores.bit_length()))})
+
+
+@dataclass
+class Setup:
+    """A thread count, and for a peer a BLAS."""
+
+    name: str
+    # Its argument is roughly how many seconds a peer may take.
+    run: Callable[[float], Result]
+    results: list[Result] = field(default_factory=list)
+
+    @property
+    def step_seconds(self) -> float:
+        return median(result.step_seconds for result in self.results)
+
+
+@dataclass
+class Contender:
+    name: str
+    is_ours: bool
+    setups: list[Setup]
+    failure: str | None = None
+
+    @property
+    def best(self) -> Setup:
+        return min(self.setups, key=lambda setup: setup.step_seconds)
+
+    def take_turn(self) -> None:
+        """The first turn starts with a trial of every setup, which does not count."""
+        if self.failure:
+            return
+        try:
+            if len(self.setups) > 1 and not self.setups[0].results:
+                trials = [(setup.run(TRIAL_SECONDS).step_seconds, setup) for setup in self.setups]
+                trials.sort(key=lambda trial: trial[0])
+                self.setups = [setup for seconds, setup in trials[:2] if seconds <= trials[0][0] + CLOSE * abs(trials[0][0])]
+            for setup in self.setups:
+                setup.results.append(setup.run(PEER_SECONDS))
+        except Failed as error:
+            self.failure = str(error)
+            print(f"{self.name} failed: {error}", file=sys.stderr)
+
+
+def threads_name(threads: int) -> str:
+    return f"{threads} thread" + "s" * (threads > 1)
+
+
+def our_setup(program: Program, job: Job, threads: int) -> Setup:
+    return Setup(threads_name(threads), lambda _: ours.measure(program, job, threads))
+
+
+def peer_setup(worker: Worker, peer: Peer, job: Job, threads: int) -> Setup:
+    def run(seconds: float) -> Result:
+        return worker.call("measure", peer.module, job, threads, seconds)
+
+    return Setup(f"{threads_name(threads)}, {worker.blas}", run)
+
+
+def contenders(job: Job, programs: list[Program], workers: list[Worker]) -> list[Contender]:
+    counts = thread_counts()
+    found = [
+        Contender(f"`rbm`, {program.backend}", True, [our_setup(program, job, threads) for threads in counts])
+        for program in programs
+    ]
+    for peer in PEERS:
+        if workers and peer.can(job):
+            setups = [peer_setup(worker, peer, job, threads) for worker in workers for threads in counts]
+            found.append(Contender(peer.name, False, setups))
+    return found

@@ -64,7 +64,7 @@ def compare(options: argparse.Namespace, data: datasets.Datasets, workers: list[
             for contender in race.contenders:
                 contender.take_turn()
 
-    print(f"Times are the median of {options.rounds} rounds, and their range.", end=" ")
+    print(f"Times are the median of the rounds ({options.rounds}), and their range.", end=" ")
     print(f"The floors are at the best sgemm rate seen, {rate / 1e9:.0f} GFLOP/s on {thread_counts()[-1]} threads.\n")
     if compared:
         report.summary(compared, floors, rate)

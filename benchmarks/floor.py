@@ -23,7 +23,7 @@ def density(values: np.ndarray) -> float:
 
 
 def of(job: Job) -> Floor:
-    """The samples' densities are their means over a run of the NumPy loop."""
+    """The samples' densities are their means over a run of the NumPy loop, whose ladder is even."""
     data = np.load(job.data)
     with np.errstate(over="ignore"):
         match job:

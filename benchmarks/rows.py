@@ -25,7 +25,7 @@ class Row:
 def trained(data: Datasets, program: Program) -> tuple[Path, Path]:
     """The model that everyone anneals and transforms with, as a run and as arrays.
 
-    It is trained by PCD: under CD-1 the chains fall into a mode that is nothing like a digit.
+    It is trained by PCD, like the models whose likelihood is worth measuring.
     """
     run = data.scratch / "trained"
     settings = "--preset plain --sampler pcd --batch-size 100 --learning-rate 0.05 --schedule linear --epochs 10"

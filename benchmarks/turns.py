@@ -13,10 +13,10 @@ from program import Failed, Program
 from workers import Worker
 
 # A peer stops short of the whole job if that would take longer than this.
-PEER_SECONDS = 0.8
+PEER_SECONDS = 0.7
 TRIAL_SECONDS = 0.15
-# A trial is noisy, so the runner-up stays in if it is this close.
-CLOSE = 0.15
+# How many setups run in the first round, the second, and the rest. A short trial picks the first ones.
+KEPT = (3, 2, 1)
 
 
 def thread_counts() -> list[int]:
@@ -49,15 +49,19 @@ class Contender:
     def best(self) -> Setup:
         return min(self.setups, key=lambda setup: setup.step_seconds)
 
+    def narrow(self) -> None:
+        """Drops the slower setups. Noise only adds time, so each is judged by its fastest run."""
+        turns = len(self.setups[0].results)
+        kept = KEPT[min(turns, len(KEPT) - 1)]
+        if len(self.setups) > kept:
+            self.setups.sort(key=lambda setup: min(each.step_seconds for each in setup.results or [setup.run(TRIAL_SECONDS)]))
+            del self.setups[kept:]
+
     def take_turn(self) -> None:
-        """The first turn starts with a trial of every setup, which does not count."""
         if self.failure:
             return
         try:
-            if len(self.setups) > 1 and not self.setups[0].results:
-                trials = [(setup.run(TRIAL_SECONDS).step_seconds, setup) for setup in self.setups]
-                trials.sort(key=lambda trial: trial[0])
-                self.setups = [setup for seconds, setup in trials[:2] if seconds <= trials[0][0] + CLOSE * abs(trials[0][0])]
+            self.narrow()
             for setup in self.setups:
                 setup.results.append(setup.run(PEER_SECONDS))
         except Failed as error:

@@ -1,0 +1,144 @@
+"""Tests `rbm` on a GPU, and times its CD-1 beside PyTorch's.
+
+    python benchmarks/gpu.py
+
+It needs NumPy and a PyTorch built for CUDA or MPS, and makes its own data. The first epoch, which
+compiles and tunes the kernels, does not count. To try the script without a GPU:
+
+    python benchmarks/gpu.py --backend flex --torch-device cpu --skip-tests --sizes 64x10 --steps 50
+"""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+
+from markdown import spread, table, verdict
+from model import Model, Penalties
+from peers.torch_loop import Trainer
+from program import REPOSITORY, Failed, Program, epoch_step_seconds
+
+# The seconds of a step in each epoch, and the trained model.
+Run = tuple[list[float], Model]
+
+
+def digit_like(rows: int) -> np.ndarray:
+    """Noisy copies of a hundred patterns, with MNIST's width and about its density."""
+    random = np.random.default_rng(0)
+    patterns = random.random((100, 784)) < 0.12
+    flips = random.integers(100, size=(rows, 784), dtype=np.uint8) < 2
+    return (patterns[random.integers(100, size=rows)] ^ flips).view(np.uint8)
+
+
+def ours(program: Program, data: np.ndarray, hidden: int, batch: int, epochs: int) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        path, run = Path(folder, "data.npy"), Path(folder, "run")
+        np.save(path, data)
+        program.run("train", path, "--preset", "plain", "--hidden", hidden, "--batch-size", batch, "--epochs", epochs, "--out", run)
+        return epoch_step_seconds(run), program.export(run)
+
+
+def as_graph(trainer: Trainer) -> Callable[[torch.Tensor], None]:
+    """The step as a CUDA graph, which launches all its kernels at once."""
+    indices, graph, side = trainer.batches()[0].clone(), torch.cuda.CUDAGraph(), torch.cuda.Stream()
+    # cuBLAS must have set itself up before a capture, and on a stream other than the default.
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        for _ in range(3):
+            trainer.step(indices)
+    torch.cuda.current_stream().wait_stream(side)
+    with torch.cuda.graph(graph):
+        trainer.step(indices)
+
+    def step(batch: torch.Tensor) -> None:
+        indices.copy_(batch)
+        graph.replay()
+
+    return step
+
+
+@torch.inference_mode()
+def pytorch(device: str, graph: bool, data: np.ndarray, hidden: int, batch: int, epochs: int) -> Run:
+    trainer = Trainer(Model.fresh(data, hidden), data.astype(np.float32), batch, Penalties(), device)
+    step, times = as_graph(trainer) if graph else trainer.step, []
+    for _ in range(epochs):
+        start, batches = time.perf_counter(), trainer.batches()
+        for indices in batches:
+            step(indices)
+        # Reading a value waits for the device, whatever its kind.
+        trainer.weight[0, 0].item()
+        times.append((time.perf_counter() - start) / len(batches))
+    return times, trainer.model()
+
+
+def compare(contenders: dict[str, Callable[..., Run]], hidden: int, batch: int, options: argparse.Namespace) -> None:
+    data = digit_like(options.steps * batch)
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    errors = {}
+    for _ in range(options.rounds):
+        for name, train in contenders.items():
+            epochs, model = train(data, hidden, batch, 1 + options.epochs)
+            times[name] += epochs[1:]
+            errors[name] = model.squared_error(data)
+    our_time, *peer_times = map(median, times.values())
+    table(
+        [f"784 × {hidden}, batch {batch}", "µs a step", "time ÷ ours", "squared error"],
+        ([name, spread(each), f"{median(each) / our_time:.2f}", f"{errors[name]:.1f}"] for name, each in times.items()),
+    )
+    print(f"The target, to be ahead: {verdict(our_time < min(peer_times))}.\n")
+
+
+def sizes(text: str) -> list[tuple[int, int]]:
+    return [(int(hidden), int(batch)) for hidden, batch in (size.split("x") for size in text.split(","))]
+
+
+def main() -> None:
+    found = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--program", type=Path, help="a built `rbm` [default: build one]")
+    parser.add_argument("--features", default="wgpu,autotune", help="to build with [default: %(default)s]")
+    parser.add_argument("--backend", default="wgpu", help="[default: %(default)s]")
+    parser.add_argument("--torch-device", default=found, help="[default: cuda or mps]")
+    parser.add_argument("--skip-tests", action="store_true")
+    parser.add_argument("--sizes", type=sizes, default="500x100,4096x1024", help="hidden units x batch [default: %(default)s]")
+    parser.add_argument("--steps", type=int, default=500, help="in an epoch [default: %(default)s]")
+    parser.add_argument("--epochs", type=int, default=3, help="timed in each round [default: %(default)s]")
+    parser.add_argument("--rounds", type=int, default=3, help="[default: %(default)s]")
+    options = parser.parse_args()
+    if not (device := options.torch_device):
+        parser.error("this PyTorch sees no GPU; install one built for CUDA or MPS, or name a --torch-device")
+    if min(options.steps, options.epochs, options.rounds) < 1:
+        parser.error("--steps, --epochs and --rounds must be at least 1")
+
+    program = replace(Program.at_or_built(options.program, options.features), backend=options.backend)
+    if not options.skip_tests:
+        environment = os.environ | {"RBM_REQUIRE_WGPU": "1"}
+        if subprocess.run(["cargo", "test", "--workspace", "wgpu"], cwd=REPOSITORY, env=environment, stdout=2).returncode:
+            raise SystemExit("the tests failed")
+
+    # No TF32: both sides compute in float32.
+    torch.set_float32_matmul_precision("highest")
+    contenders = {f"`rbm`, {program.backend}": partial(ours, program), "PyTorch loop": partial(pytorch, device, False)}
+    if is_cuda := device.startswith("cuda"):
+        torch.cuda.set_device(torch.device(device).index or 0)
+        contenders["PyTorch, CUDA graph"] = partial(pytorch, device, True)
+    print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name() if is_cuda else device}.", end=" ")
+    print("Times are the median of the epochs, and their range.\n")
+    try:
+        for hidden, batch in options.sizes:
+            compare(contenders, hidden, batch, options)
+    except Failed as error:
+        raise SystemExit(str(error)) from None
+
+
+if __name__ == "__main__":
+    main()

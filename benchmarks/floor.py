@@ -70,8 +70,7 @@ def transform(job: Transform, data: np.ndarray) -> Floor:
         with job.out.open("wb", buffering=0) as file:
             for _ in range(len(data) // 1000):
                 file.write(block)
-            os.fsync(file.fileno())
         seconds.append(time.perf_counter() - start)
         job.out.unlink()
-    basis = f"{density(data):.0%} of the data is not zero; writing and flushing the result alone takes {1e3 * min(seconds):.0f} ms"
+    basis = f"{density(data):.0%} of the data is not zero; writing the result alone takes {1e3 * min(seconds):.0f} ms"
     return Floor(2 * np.count_nonzero(data) * HIDDEN, basis)

@@ -1,6 +1,5 @@
 """Times a peer on a job. This runs in a process of its own; see `workers.py`."""
 
-import os
 import time
 from collections.abc import Callable
 from copy import deepcopy
@@ -94,9 +93,6 @@ def transform(peer: ModuleType, job: Transform) -> Result:
             seconds, block = timed(lambda: features(np.asarray(data[first : first + BLOCK])))
             in_memory += seconds
             file.write(np.ascontiguousarray(block))
-        # `rbm` does the same before it gives a file its name.
-        file.flush()
-        os.fsync(file.fileno())
     seconds = time.perf_counter() - start
     error = model.feature_error(job.data, job.out)
     job.out.unlink()

@@ -15,6 +15,18 @@ pub(crate) struct RowNoise {
 }
 
 impl Noise {
+    /// The right shift of the 32-bit hash's first and last round.
+    pub const OUTER_SHIFT: u32 = 16;
+    /// The right shift between its two multiplications.
+    pub const INNER_SHIFT: u32 = 15;
+    /// Its multipliers, which are those of Chris Wellons's `lowbias32`.
+    pub const MULTIPLIERS: [u32; 2] = [0x7FEB_352D, 0x846C_A68B];
+    /// The low bits that a number does without. The other 24 fill a float's significand exactly,
+    /// so 1 is never reached.
+    pub const SPARE_BITS: u32 = 8;
+    /// The distance between neighbouring numbers.
+    pub const SPACING: f32 = 1.0 / (1u32 << (32 - Self::SPARE_BITS)) as f32;
+
     /// The root key for a seed.
     pub fn new(seed: u64) -> Self {
         Self(mix64(seed))
@@ -31,6 +43,12 @@ impl Noise {
         self.0
     }
 
+    /// The key's low and high 32 bits.
+    #[inline(always)]
+    pub fn halves(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32]
+    }
+
     /// Numbers uniform on `[0, 1)` in row-major order, the same that
     /// [`Cpu::bernoulli`](crate::Cpu::bernoulli) compares with.
     pub fn uniforms(self, [rows, columns]: [usize; 2]) -> Vec<f32> {
@@ -45,7 +63,7 @@ impl Noise {
     /// Below the key everything is 32-bit arithmetic, which every GPU has too.
     #[inline(always)]
     pub(crate) fn row(self, row: usize) -> RowNoise {
-        let (low, high) = (self.0 as u32, (self.0 >> 32) as u32);
+        let [low, high] = self.halves();
         let offset = mix32(mix32(low.wrapping_add(row as u32)) ^ high);
         RowNoise {
             offset,
@@ -58,8 +76,7 @@ impl RowNoise {
     #[inline(always)]
     pub(crate) fn uniform(self, column: u32) -> f32 {
         let bits = mix32(mix32(column.wrapping_add(self.offset)) ^ self.key);
-        // 24 bits fill a float's significand exactly, so 1 is never reached.
-        (bits >> 8) as i32 as f32 * (1.0 / (1 << 24) as f32)
+        (bits >> Noise::SPARE_BITS) as i32 as f32 * Noise::SPACING
     }
 }
 
@@ -71,12 +88,12 @@ fn mix64(state: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-/// A bijection of 32 bits, with the multipliers of Chris Wellons's `lowbias32`.
+/// A bijection of 32 bits.
 #[inline(always)]
 fn mix32(mut x: u32) -> u32 {
-    x = (x ^ (x >> 16)).wrapping_mul(0x7FEB_352D);
-    x = (x ^ (x >> 15)).wrapping_mul(0x846C_A68B);
-    x ^ (x >> 16)
+    x = (x ^ (x >> Noise::OUTER_SHIFT)).wrapping_mul(Noise::MULTIPLIERS[0]);
+    x = (x ^ (x >> Noise::INNER_SHIFT)).wrapping_mul(Noise::MULTIPLIERS[1]);
+    x ^ (x >> Noise::OUTER_SHIFT)
 }
 
 #[cfg(test)]

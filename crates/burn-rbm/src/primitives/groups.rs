@@ -1,20 +1,52 @@
 //! The portable form of the primitives on one-hot groups. Groups of one size go together, so that
 //! the number of tensor operations does not grow with the number of groups.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use burn::Tensor;
 use burn::tensor::activation::softmax;
 use burn::tensor::{Device, Int, TensorData};
 
+/// The [`Buckets`] made so far, so that their indices are uploaded once. A model has one or two.
+#[derive(Debug, Default)]
+pub(super) struct Groupings(RefCell<Vec<Rc<Buckets>>>);
+
+impl Groupings {
+    /// The buckets for these `groups` of the columns of `matrix`.
+    pub(super) fn of(&self, groups: &[Range<usize>], matrix: &Tensor<2>) -> Rc<Buckets> {
+        let ([_, width], mut known) = (matrix.dims(), self.0.borrow_mut());
+        let fits = |each: &&Rc<Buckets>| each.sources.dims() == [width] && each.groups == groups;
+        known.iter().find(fits).cloned().unwrap_or_else(|| {
+            let device = matrix.device().without_autodiff();
+            let buckets = Rc::new(Buckets::new(groups, width, &device));
+            known.push(buckets.clone());
+            buckets
+        })
+    }
+}
+
+#[derive(Debug)]
 pub(super) struct Buckets {
-    /// For each size, the columns of its groups, group after group.
-    columns: BTreeMap<usize, Vec<usize>>,
+    groups: Vec<Range<usize>>,
+    buckets: Vec<Bucket>,
+    /// For each column, its place in a whole row that is followed by the buckets' columns.
+    sources: Tensor<1, Int>,
+}
+
+/// The groups of one size.
+#[derive(Debug)]
+struct Bucket {
+    /// Their columns, group after group.
+    columns: Tensor<1, Int>,
+    /// `[1, 1, size]`: `0, 1, 2, …`.
+    levels: Tensor<3, Int>,
 }
 
 impl Buckets {
-    pub(super) fn new(groups: &[Range<usize>]) -> Self {
+    fn new(groups: &[Range<usize>], width: usize, device: &Device) -> Self {
         let mut columns = BTreeMap::<_, Vec<_>>::new();
         for group in groups {
             columns
@@ -22,12 +54,24 @@ impl Buckets {
                 .or_default()
                 .extend(group.clone());
         }
-        Self { columns }
+        let mut sources: Vec<usize> = (0..width).collect();
+        for (position, &column) in columns.values().flatten().enumerate() {
+            sources[column] = width + position;
+        }
+        let buckets = columns.into_iter().map(|(size, columns)| Bucket {
+            columns: indices(&columns, device),
+            levels: Tensor::<1, Int>::arange(0..size as i64, device).unsqueeze(),
+        });
+        Self {
+            groups: groups.to_vec(),
+            buckets: buckets.collect(),
+            sources: indices(&sources, device),
+        }
     }
 
     /// The softmax of `inputs` in the groups, and `others` elsewhere.
     pub(super) fn softmax(&self, inputs: &Tensor<2>, others: Tensor<2>) -> Tensor<2> {
-        self.merge(self.split(inputs).map(|part| softmax(part, 2)), others)
+        self.merge(|bucket| softmax(bucket.part(inputs), 2), others)
     }
 
     /// A draw from `means` in the groups, and `others` elsewhere.
@@ -37,59 +81,51 @@ impl Buckets {
         uniforms: &Tensor<2>,
         others: Tensor<2>,
     ) -> Tensor<2> {
-        let draw = |(means, uniforms): (Tensor<3>, Tensor<3>)| {
-            let ([.., size], dtype) = (means.dims(), means.dtype());
-            let first = uniforms.narrow(2, 0, 1);
-            if size == 1 {
+        let draw = |bucket: &Bucket| {
+            let first = bucket.part(uniforms).narrow(2, 0, 1);
+            if bucket.size() == 1 {
                 return first.ones_like();
             }
-            let below = means.narrow(2, 0, size - 1).cumsum(2);
-            let chosen = (first.clone() - below)
-                .greater_equal_elem(0.0)
-                .int()
-                .sum_dim(2);
-            let levels = Tensor::<1, Int>::arange(0..size as i64, &first.device());
-            (chosen - levels.unsqueeze())
+            let below = bucket.part(means).narrow(2, 0, bucket.size() - 1).cumsum(2);
+            let chosen = (first - below).greater_equal_elem(0.0).int().sum_dim(2);
+            (chosen - bucket.levels.clone())
                 .equal_elem(0)
                 .float()
-                .cast(dtype)
+                .cast(means.dtype())
         };
-        self.merge(
-            self.split(means).zip(self.split(uniforms)).map(draw),
-            others,
-        )
+        self.merge(draw, others)
     }
 
     /// For each row, the log-sum-exp of `inputs` in each group plus the `others` elsewhere.
     pub(super) fn log_sums(&self, inputs: &Tensor<2>, others: Tensor<2>) -> Tensor<1> {
         // Each column of a group takes an equal share of the group's term.
-        let shares = self.split(inputs).map(|part| {
+        let shares = |bucket: &Bucket| {
+            let part = bucket.part(inputs);
             let dims = part.dims();
             let largest = part.clone().without_autodiff().max_dim(2);
             let log_sum = (part - largest.clone()).exp().sum_dim(2).log() + largest;
             (log_sum / dims[2] as f64).expand(dims)
-        });
+        };
         self.merge(shares, others).sum_dim(1).squeeze_dim(1)
     }
 
-    /// For each size, the `[rows, groups, size]` values of its groups.
-    fn split(&self, matrix: &Tensor<2>) -> impl Iterator<Item = Tensor<3>> {
-        self.columns.iter().map(|(&size, columns)| {
-            let part = matrix.clone().select(1, indices(columns, &matrix.device()));
-            part.reshape([matrix.dims()[0], columns.len() / size, size])
-        })
+    /// Puts each bucket's `part`, shaped as by [`Bucket::part`], in its places among the `others`.
+    fn merge(&self, part: impl Fn(&Bucket) -> Tensor<3>, others: Tensor<2>) -> Tensor<2> {
+        let parts = self.buckets.iter().map(|bucket| part(bucket).flatten(1, 2));
+        Tensor::cat([others].into_iter().chain(parts).collect(), 1).select(1, self.sources.clone())
+    }
+}
+
+impl Bucket {
+    fn size(&self) -> usize {
+        self.levels.dims()[2]
     }
 
-    /// Puts `parts`, as from [`split`](Self::split), in their places among the `others`.
-    fn merge(&self, parts: impl Iterator<Item = Tensor<3>>, others: Tensor<2>) -> Tensor<2> {
-        let ([_, width], device) = (others.dims(), others.device());
-        let mut sources: Vec<usize> = (0..width).collect();
-        for (position, &column) in self.columns.values().flatten().enumerate() {
-            sources[column] = width + position;
-        }
-        let parts = parts.map(|part| part.flatten(1, 2));
-        Tensor::cat([others].into_iter().chain(parts).collect(), 1)
-            .select(1, indices(&sources, &device))
+    /// The `[rows, groups, size]` values of these groups.
+    fn part(&self, matrix: &Tensor<2>) -> Tensor<3> {
+        let part = matrix.clone().select(1, self.columns.clone());
+        let [rows, columns] = part.dims();
+        part.reshape([rows, columns / self.size(), self.size()])
     }
 }
 

@@ -1,10 +1,13 @@
 //! The few operations that every algorithm here is written in, each in two forms.
 
+#[cfg(test)]
+mod draw_tests;
 mod groups;
 mod portable;
 #[cfg(test)]
 mod tests;
 mod tuned;
+mod uniforms;
 
 use std::ops::Range;
 

@@ -1,27 +1,65 @@
 //! The primitives as tensor operations: any device, and differentiable.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use burn::Tensor;
 use burn::tensor::activation::{log_sigmoid, sigmoid};
 use burn::tensor::{DType, Device};
 use burn_rbm_kernels::{Noise, Thinning};
 
-use super::groups::Buckets;
+use super::groups::Groupings;
+use super::uniforms::Uniforms;
 use super::{Gradient, Primitives};
-use crate::examples::tensor;
+use crate::Backend;
 
+/// It and its clones upload each index tensor once, so keep one for as long as the work lasts.
 #[derive(Clone, Debug)]
-pub(crate) struct Portable(Device);
+pub(crate) struct Portable {
+    device: Device,
+    uniforms: Rc<Uniforms>,
+    groupings: Rc<Groupings>,
+}
 
 impl Portable {
     pub(crate) fn new(device: &Device) -> Self {
-        Self(device.clone())
+        Self {
+            device: device.clone(),
+            uniforms: Rc::new(Uniforms::new(device)),
+            groupings: Rc::default(),
+        }
     }
 
     fn uniforms(&self, like: &Tensor<2>, noise: Noise) -> Tensor<2> {
-        tensor(noise.uniforms(like.dims()), like.dims(), &self.0).cast(like.dtype())
+        self.uniforms.of(noise, like.dims()).cast(like.dtype())
     }
+
+    /// Ends the fused kernel that computes `result`, by a view that fusion does not take.
+    ///
+    /// Left to itself, burn's planner looks at the operations of several primitives at once, and
+    /// where it cannot untangle them it launches each one alone.
+    fn sealed(&self, result: Tensor<2>) -> Tensor<2> {
+        if Backend::is_cpu(&self.device) {
+            return result;
+        }
+        let dims = result.dims();
+        result.expand(dims)
+    }
+}
+
+/// `σ(scale·inputs + bias)`.
+fn activate(inputs: Tensor<2>, scale: f32, bias: &Tensor<2>) -> Tensor<2> {
+    if inputs.is_autodiff() || bias.is_autodiff() {
+        return sigmoid(inputs * scale + bias.clone());
+    }
+    // This takes half as many operations, but its derivative overflows.
+    ((inputs * -scale - bias.clone()).exp() + 1.0).recip()
+}
+
+/// Ones where `uniforms < probs`. Casting the comparison would end the fused kernel.
+fn below(uniforms: Tensor<2>, probs: Tensor<2>) -> Tensor<2> {
+    let zeros = uniforms.zeros_like();
+    zeros.mask_fill(uniforms.lower(probs), 1.0)
 }
 
 fn softplus<const D: usize>(inputs: Tensor<D>) -> Tensor<D> {
@@ -37,7 +75,7 @@ impl Primitives for Portable {
     type Matrix = Tensor<2>;
 
     fn device(&self) -> &Device {
-        &self.0
+        &self.device
     }
 
     fn load(&self, tensor: Tensor<2>) -> Tensor<2> {
@@ -53,7 +91,7 @@ impl Primitives for Portable {
     }
 
     fn zeros(&self, dims: [usize; 2]) -> Tensor<2> {
-        Tensor::zeros(dims, (&self.0, DType::F32))
+        Tensor::zeros(dims, (&self.device, DType::F32))
     }
 
     fn up(&self, rows: &Tensor<2>, weights: &Tensor<2>) -> Tensor<2> {
@@ -65,19 +103,33 @@ impl Primitives for Portable {
     }
 
     fn logistic(&self, inputs: Tensor<2>, bias: &Tensor<2>) -> Tensor<2> {
-        sigmoid(inputs + bias.clone())
+        self.sealed(activate(inputs, 1.0, bias))
     }
 
     fn bernoulli(&self, probs: &Tensor<2>, noise: Noise) -> Tensor<2> {
-        self.uniforms(probs, noise)
-            .lower(probs.clone())
-            .float()
-            .cast(probs.dtype())
+        self.sealed(below(self.uniforms(probs, noise), probs.clone()))
+    }
+
+    fn draw(&self, inputs: Tensor<2>, scale: f32, bias: &Tensor<2>, noise: Noise) -> Tensor<2> {
+        let probs = activate(inputs, scale, bias);
+        // The probabilities are used up before the kernel ends, so it does not write them.
+        self.sealed(below(self.uniforms(&probs, noise), probs))
+    }
+
+    fn logistic_and_draw(
+        &self,
+        inputs: Tensor<2>,
+        bias: &Tensor<2>,
+        noise: Noise,
+    ) -> [Tensor<2>; 2] {
+        let probs = activate(inputs, 1.0, bias);
+        let states = self.bernoulli(&probs, noise);
+        [probs, states]
     }
 
     fn thin(&self, matrix: &Tensor<2>, thinning: Thinning) -> Tensor<2> {
         let dropped = (self.uniforms(matrix, thinning.noise)).greater_equal_elem(thinning.keep);
-        (matrix.clone() * thinning.scale).mask_fill(dropped, thinning.fill)
+        self.sealed((matrix.clone() * thinning.scale).mask_fill(dropped, thinning.fill))
     }
 
     fn grouped_means(
@@ -87,13 +139,15 @@ impl Primitives for Portable {
         groups: &[Range<usize>],
     ) -> Tensor<2> {
         let inputs = inputs + bias.clone();
-        Buckets::new(groups).softmax(&inputs, sigmoid(inputs.clone()))
+        let buckets = self.groupings.of(groups, &inputs);
+        self.sealed(buckets.softmax(&inputs, sigmoid(inputs.clone())))
     }
 
     fn grouped_draw(&self, means: &Tensor<2>, groups: &[Range<usize>], noise: Noise) -> Tensor<2> {
         let uniforms = self.uniforms(means, noise);
-        let others = uniforms.clone().lower(means.clone()).float();
-        Buckets::new(groups).draw(means, &uniforms, others.cast(means.dtype()))
+        let others = below(uniforms.clone(), means.clone());
+        let buckets = self.groupings.of(groups, means);
+        self.sealed(buckets.draw(means, &uniforms, others))
     }
 
     fn grouped_log_sums(
@@ -103,7 +157,9 @@ impl Primitives for Portable {
         groups: &[Range<usize>],
     ) -> Tensor<1> {
         let inputs = inputs.clone() + bias.clone();
-        Buckets::new(groups).log_sums(&inputs, softplus(inputs.clone()))
+        self.groupings
+            .of(groups, &inputs)
+            .log_sums(&inputs, softplus(inputs.clone()))
     }
 
     fn pair_softplus_sums(
@@ -133,14 +189,20 @@ impl Primitives for Portable {
     }
 
     fn add_scaled(&self, matrix: Tensor<2>, other: &Tensor<2>, scale: f32) -> Tensor<2> {
-        matrix + other.clone() * scale
+        self.sealed(other.clone() * scale + matrix)
     }
 
     fn column_sums(&self, terms: &[(&Tensor<2>, f32)]) -> Tensor<2> {
-        let sum = |&(matrix, scale): &(&Tensor<2>, f32)| matrix.clone().sum_dim(0) * scale;
-        terms[1..]
-            .iter()
-            .fold(sum(&terms[0]), |total, term| total + sum(term))
+        // Terms of one height are added as their one reduction reads them.
+        let sums = terms
+            .chunk_by(|a, b| a.0.dims() == b.0.dims())
+            .filter_map(|run| {
+                let scaled = run.iter().map(|&(matrix, scale)| matrix.clone() * scale);
+                // The planner fuses a reduction only if an operation follows it.
+                Some(self.sealed(scaled.reduce(Tensor::add)?.sum_dim(0) * 1.0))
+            });
+        sums.reduce(Tensor::add)
+            .expect("there is at least one term")
     }
 
     fn softplus_sums(&self, inputs: &Tensor<2>, bias: &Tensor<2>) -> Tensor<1> {
@@ -166,16 +228,20 @@ impl Primitives for Portable {
     }
 
     fn densify(&self, gradient: &Gradient<Tensor<2>>, parameter: &Tensor<2>) -> Tensor<2> {
-        let products = (gradient.terms.iter()).map(|term| {
-            term.left
-                .clone()
-                .transpose()
-                .matmul(term.right.clone() * term.scale)
-        });
-        let decay = (gradient.decay != 0.0).then(|| parameter.clone() * gradient.decay);
-        let sum = products
+        // The products come first, so that all the rest, and the update, can follow the last one
+        // in its kernel. Stacking the factors for one product would move more data than it saves.
+        let mut products = Vec::new();
+        for (index, term) in gradient.terms.iter().enumerate() {
+            let mut product = term.left.clone().transpose().matmul(term.right.clone());
+            if index + 1 < gradient.terms.len() {
+                product = self.sealed(product);
+            }
+            products.push((product, term.scale));
+        }
+        let decay = (gradient.decay != 0.0).then(|| (parameter.clone(), gradient.decay));
+        let sum = (products.into_iter().rev().chain(decay))
+            .map(|(matrix, scale)| matrix * scale)
             .chain(gradient.dense.clone())
-            .chain(decay)
             .reduce(Tensor::add);
         sum.unwrap_or_else(|| parameter.zeros_like())
     }
@@ -189,14 +255,14 @@ impl Primitives for Portable {
     ) {
         let mut direction = self.densify(gradient, parameter);
         if let Some((momentum, velocity)) = momentum {
-            velocity.inplace(|velocity| velocity * momentum + direction.clone());
+            *velocity = velocity.clone() * momentum + direction;
             direction = velocity.clone();
         }
-        parameter.inplace(|parameter| parameter - direction * rate);
+        *parameter = self.sealed(parameter.clone() - direction * rate);
     }
 
     fn limit_norms(&self, weights: &mut Tensor<2>, limit: f32) {
         let excess = (weights.clone().square().sum_dim(0).sqrt() / limit).clamp_min(1.0);
-        weights.inplace(|weights| weights / excess);
+        *weights = self.sealed(weights.clone() / excess);
     }
 }

@@ -244,4 +244,8 @@ impl Examples for Input {
             device,
         ))
     }
+
+    fn is_fixed(&self) -> bool {
+        true
+    }
 }

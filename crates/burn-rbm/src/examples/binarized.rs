@@ -51,4 +51,8 @@ impl Examples for Binarized<'_> {
         }
         Ok(tensor(batch, [rows.len(), width], device))
     }
+
+    fn is_fixed(&self) -> bool {
+        self.data.is_fixed()
+    }
 }

@@ -68,4 +68,8 @@ impl Examples for Joint<'_> {
         let labels = tensor(labels, [rows.len(), self.classes], device);
         Ok(Tensor::cat(vec![inputs, labels], 1))
     }
+
+    fn is_fixed(&self) -> bool {
+        self.data.examples.is_fixed()
+    }
 }

@@ -23,6 +23,12 @@ pub trait Examples {
 
     /// The given rows, in the given order, as a tensor on `device`.
     fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>>;
+
+    /// Whether a row has the same values whenever it is asked for. A trainer may then keep a copy
+    /// of the data on a GPU. Otherwise, and by default, it asks for each batch.
+    fn is_fixed(&self) -> bool {
+        false
+    }
 }
 
 impl Examples for Tensor<2> {
@@ -44,6 +50,10 @@ impl Examples for Tensor<2> {
         let indices = TensorData::new(rows.iter().map(|&row| row as i64).collect(), [rows.len()]);
         let indices = Tensor::<1, Int>::from_data(indices, &source.device());
         Ok(source.select(0, indices).to_device(device))
+    }
+
+    fn is_fixed(&self) -> bool {
+        true
     }
 }
 

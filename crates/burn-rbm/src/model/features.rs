@@ -45,4 +45,8 @@ impl Examples for Features<'_> {
         let visible = fetch(self.data, rows, &self.device)?;
         Ok((self.compute)(visible)?.to_device(device))
     }
+
+    fn is_fixed(&self) -> bool {
+        self.data.is_fixed()
+    }
 }

@@ -1,6 +1,7 @@
 //! The training loop.
 
 mod config;
+mod feed;
 mod max_norm;
 mod monitor;
 mod report;

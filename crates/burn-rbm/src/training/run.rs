@@ -3,15 +3,16 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::Module;
 
+use super::feed::{Feed, Limits};
 use super::monitor::Monitor;
 use super::update::Update;
 use super::{Epoch, Inputs, Progress, Stop, Trained, Trainer, monitor};
 use crate::classifier::LabelGroup;
 use crate::contrastive::{Offsets, Task};
-use crate::examples::fetch;
 use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
@@ -20,7 +21,8 @@ use crate::{Error, Examples, Generator, Objective, Rbm, Result};
 
 pub(super) struct Run<'a, 'd, P: Primitives> {
     trainer: Trainer<'a>,
-    data: &'d dyn Examples,
+    feed: Feed<'d>,
+    rows: usize,
     monitor: Monitor<'d, P::Matrix>,
     machine: Machine<P>,
     update: Update<P::Matrix>,
@@ -88,8 +90,9 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 history: Vec::new(),
                 stop: Stop::Finished,
             },
+            feed: Feed::new(data, machine.ops.device(), Limits::GPU)?,
+            rows: data.dims()[0],
             trainer,
-            data,
             machine,
         })
     }
@@ -144,9 +147,9 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
     }
 
     fn epoch(&mut self) -> Result<ControlFlow<()>> {
-        let order = self.shuffler.permutation(self.data.dims()[0]);
-        for rows in order.chunks(self.trainer.config.batch_size) {
-            self.step(rows)?;
+        let order = self.shuffler.permutation(self.rows);
+        for batch in self.feed.batches(&order, self.trainer.config.batch_size) {
+            self.step(batch?);
             let progress = Progress::Step {
                 done: self.steps,
                 total: self.total_steps,
@@ -158,9 +161,9 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn step(&mut self, rows: &[usize]) -> Result<()> {
+    fn step(&mut self, batch: Tensor<2>) {
         let ops = &self.machine.ops;
-        let mut batch = ops.load(fetch(self.data, rows, ops.device())?);
+        let mut batch = ops.load(batch);
         if self.trainer.config.inputs == Inputs::Sampled {
             batch = self.machine.layer.draw(ops, &batch, self.binarizer.noise());
         }
@@ -174,7 +177,6 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         self.update
             .apply(&mut self.machine, gradients, rates, max_norm);
         self.steps += 1;
-        Ok(())
     }
 
     fn next_rates(&mut self) -> ModuleLearningRate {

@@ -1,2 +1,4 @@
+#[cfg(feature = "wgpu")]
+mod feed;
 mod masks;
 mod runs;

@@ -1,0 +1,127 @@
+//! An epoch's batches, on the device that trains.
+
+use std::iter;
+use std::rc::Rc;
+
+use burn::Tensor;
+use burn::tensor::kind::Basic;
+use burn::tensor::{DType, Device, Int, TensorData};
+
+use crate::examples::{chunks, fetch};
+use crate::{Backend, Examples, Result};
+
+/// Sizes in `f32` values.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// Of the data that is copied to a device.
+    pub(super) total: usize,
+    /// Of one tensor of that copy.
+    pub(super) buffer: usize,
+    /// Of the batches that are gathered at once, unless one alone is larger.
+    pub(super) window: usize,
+}
+
+impl Limits {
+    /// 1 GiB, 64 MiB and 32 MiB. burn tells neither a GPU's memory nor its largest buffer, but
+    /// WebGPU grants a binding of 128 MiB.
+    pub(super) const GPU: Self = Self {
+        total: 1 << 28,
+        buffer: 1 << 24,
+        window: 1 << 23,
+    };
+}
+
+pub(super) enum Feed<'d> {
+    /// Each batch is asked of the data.
+    Streamed(&'d dyn Examples, Device),
+    /// The data is on the device.
+    Resident(Rc<Strips>),
+}
+
+/// Borrows the order and the data, but not the feed.
+type Batches<'a> = Box<dyn Iterator<Item = Result<Tensor<2>>> + 'a>;
+
+impl<'d> Feed<'d> {
+    pub(super) fn new(data: &'d dyn Examples, device: &Device, limits: Limits) -> Result<Self> {
+        let [rows, columns] = data.dims();
+        let fits =
+            rows.saturating_mul(columns) <= limits.total && rows.max(columns) <= limits.buffer;
+        Ok(if fits && data.is_fixed() && !Backend::is_cpu(device) {
+            Self::Resident(Rc::new(Strips::upload(data, device, limits)?))
+        } else {
+            Self::Streamed(data, device.clone())
+        })
+    }
+
+    /// The rows of `order`, `size` at a time.
+    pub(super) fn batches<'a>(&self, order: &'a [usize], size: usize) -> Batches<'a>
+    where
+        'd: 'a,
+    {
+        match self {
+            Self::Streamed(data, device) => {
+                let (data, device) = (*data, device.clone());
+                Box::new(
+                    order
+                        .chunks(size)
+                        .map(move |rows| fetch(data, rows, &device)),
+                )
+            }
+            Self::Resident(strips) => Box::new(strips.clone().batches(order, size).map(Ok)),
+        }
+    }
+}
+
+/// A matrix cut into strips of columns, so that each strip has its part of any row.
+pub(super) struct Strips {
+    strips: Vec<Tensor<2>>,
+    device: Device,
+    window_rows: usize,
+}
+
+impl Strips {
+    fn upload(data: &dyn Examples, device: &Device, limits: Limits) -> Result<Self> {
+        let [rows, columns] = data.dims();
+        let chunks = chunks(data, columns, device)?;
+        let width = limits.buffer / rows;
+        let mut strips: Vec<_> = ((0..columns).step_by(width))
+            .map(|first| Tensor::zeros([rows, width.min(columns - first)], (device, DType::F32)))
+            .collect();
+        let mut done = 0;
+        for chunk in chunks {
+            let chunk = chunk?;
+            let place = done..done + chunk.dims()[0];
+            done = place.end;
+            strips = iter::zip(strips, chunk.split(width, 1))
+                .map(|(strip, part)| strip.slice_assign([place.clone()], part))
+                .collect();
+        }
+        Ok(Self {
+            strips,
+            device: device.clone(),
+            window_rows: limits.window / columns,
+        })
+    }
+
+    /// Gathers many batches at once. Each is then a slice, which is a view if it is aligned.
+    fn batches(self: Rc<Self>, order: &[usize], size: usize) -> impl Iterator<Item = Tensor<2>> {
+        let size = size.min(order.len());
+        let window = (self.window_rows / size).max(1) * size;
+        let rows = order.iter().map(|&row| row as i32).collect();
+        let order = Tensor::<1, Int>::from_data(TensorData::new(rows, [order.len()]), &self.device);
+        pieces(order, window).flat_map(move |rows| {
+            let parts = (self.strips.iter()).map(|strip| strip.clone().select(0, rows.clone()));
+            pieces(Tensor::cat(parts.collect(), 1), size)
+        })
+    }
+}
+
+/// [`Tensor::split`] along the rows, but each piece is cut when it is wanted.
+fn pieces<const D: usize, K: Basic>(
+    tensor: Tensor<D, K>,
+    height: usize,
+) -> impl Iterator<Item = Tensor<D, K>> {
+    let rows = tensor.dims()[0];
+    ((0..rows).step_by(height))
+        .map(move |first| tensor.clone().narrow(0, first, height.min(rows - first)))
+}

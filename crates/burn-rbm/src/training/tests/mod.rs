@@ -1,4 +1,6 @@
 #[cfg(feature = "wgpu")]
 mod feed;
+#[cfg(feature = "wgpu")]
+mod launches;
 mod masks;
 mod runs;

@@ -50,6 +50,11 @@ impl<M: Clone> PenaltyGradients<M> {
             .filter(Tensor::is_tracked)
             .reduce(Tensor::add);
         let mut gradients = penalty.map(|penalty| penalty.backward());
+        if gradients.is_some() {
+            // On a GPU, a backward pass that is still queued keeps the next draw from being fused.
+            // A failure would show in the next read.
+            let _ = ops.device().flush();
+        }
         let mut tensor = |quantity| context.asked(quantity)?.grad_remove(gradients.as_mut()?);
         let [weights_only, with_bias] = [Reach::Weights, Reach::WeightsAndBias].map(|reach| {
             let probs = || context.hidden_probs(reach).without_autodiff();

@@ -88,8 +88,7 @@ fn a_draw_is_one_kernel_and_a_step_uploads_nothing() {
     let sections = |name| (parts.windows(2)).filter(move |pair| pair[1].starts_with(name));
     let counts = |name| Vec::from_iter(sections(name).map(|pair| launches(pair[0])));
     assert_eq!(counts("draw"), [1; 4]);
-    // Five products with what follows each, two sums of columns and two biases. A draw that is
-    // asked for apart from its probabilities adds one.
+    // Five products with what follows each, two sums of columns and two biases.
     assert!(
         matches!(counts("step")[..], [9..=11]),
         "{:?}",

@@ -10,6 +10,7 @@ mod probing;
 mod run;
 mod runtime;
 mod settings;
+mod streaming;
 
 use std::process::ExitCode;
 

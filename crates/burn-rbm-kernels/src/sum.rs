@@ -121,9 +121,19 @@ fn panel_sum(matrix: &Matrix, panel: usize) -> Line {
     let Some(masks) = matrix.bits() else {
         return Line::sum((matrix.block_sums(panel)).unwrap_or_else(|| matrix.panel(panel)));
     };
+    // Sixty-four counters side by side: plane `i` holds bit `i` of each.
     let mut sum = Line::ZERO;
-    for &mask in &masks[panel * matrix.rows()..][..matrix.rows()] {
-        sum.add_scaled(&Line::from_bits(mask), 1.0);
+    for masks in masks[panel * matrix.rows()..][..matrix.rows()].chunks(15) {
+        let mut planes = [0u64; 4];
+        for &mask in masks {
+            let mut carry = mask;
+            for plane in &mut planes {
+                (*plane, carry) = (*plane ^ carry, *plane & carry);
+            }
+        }
+        for (plane, weight) in planes.into_iter().zip([1.0, 2.0, 4.0, 8.0]) {
+            sum.add_scaled(&Line::from_bits(plane), weight);
+        }
     }
     sum
 }

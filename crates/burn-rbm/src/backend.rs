@@ -43,8 +43,8 @@ impl Backend {
         }
     }
 
-    /// Whether the backend keeps its tensors in the CPU's memory and `device` is its device.
-    pub(crate) fn is_cpu(device: &Device) -> bool {
+    /// Whether `device` is that of flex or ndarray, whose tensors are in the CPU's memory.
+    pub fn is_cpu(device: &Device) -> bool {
         let owns = |backend: Self| backend.device().is_ok_and(|own| own == *device);
         owns(Self::Flex) || owns(Self::NdArray)
     }

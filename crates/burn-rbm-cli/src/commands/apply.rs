@@ -1,16 +1,16 @@
 //! `rbm transform`, `reconstruct` and `score`: a row out for each row in.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Model, ModelFile, Output};
-use burn_rbm_data::RowWriter;
+use burn_rbm::{Examples, ModelFile, Output};
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
-use crate::data::{Input, unit_names};
+use crate::data::unit_names;
 use crate::files::{Written, require_extension};
+use crate::streaming::write_rows;
 
 #[derive(clap::Args)]
 pub(crate) struct Apply {
@@ -42,19 +42,4 @@ impl Apply {
         let what = format!("{} × {} values", input.dims()[0], names.len());
         console.result(&Written::new(&self.out, what))
     }
-}
-
-/// Streams the `model`'s `output` for the rows to a file.
-pub(super) fn write_rows(
-    path: &Path,
-    names: &[String],
-    input: &Input,
-    model: &Model,
-    output: Output,
-) -> Result<()> {
-    let mut writer = RowWriter::create(path, input.dims()[0], names, input.dataset().ids())?;
-    for batch in model.outputs(input, output)? {
-        writer.write(&batch?.try_into_vec_as()?)?;
-    }
-    Ok(writer.finish()?)
 }

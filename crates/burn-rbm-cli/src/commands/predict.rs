@@ -9,12 +9,12 @@ use burn_rbm::{Examples, Labelled, Model, Output};
 use burn_rbm_data::write_labels;
 use serde::Serialize;
 
-use super::apply::write_rows;
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
 use crate::data::class_names;
 use crate::failure::wrong_call;
 use crate::files::{Written, require_extension};
+use crate::streaming::write_rows;
 
 #[derive(clap::Args)]
 pub(crate) struct Predict {

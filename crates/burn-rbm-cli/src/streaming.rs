@@ -46,7 +46,11 @@ pub(crate) fn write_rows(
         let mut queues = Vec::new();
         for share in 0..shares {
             let (sender, receiver) = sync_channel(QUEUE);
-            let stripes = Stripes { input, share, shares };
+            let stripes = Stripes {
+                input,
+                share,
+                shares,
+            };
             let work = move || {
                 if let Err(error) = stripes.send_outputs(model, output, &sender) {
                     // This fails only if the file has failed already.
@@ -96,12 +100,15 @@ impl Stripes<'_> {
 impl Examples for Stripes<'_> {
     fn dims(&self) -> [usize; 2] {
         let ([rows, columns], round) = (self.input.dims(), self.shares * STRIPE);
-        let last = (rows % round).saturating_sub(self.share * STRIPE).min(STRIPE);
+        let last = (rows % round)
+            .saturating_sub(self.share * STRIPE)
+            .min(STRIPE);
         [rows / round * STRIPE + last, columns]
     }
 
     fn batch(&self, rows: &[usize], device: &Device) -> burn_rbm::Result<Tensor<2>> {
         let place = |row: &usize| (row / STRIPE * self.shares + self.share) * STRIPE + row % STRIPE;
-        self.input.batch(&Vec::from_iter(rows.iter().map(place)), device)
+        self.input
+            .batch(&Vec::from_iter(rows.iter().map(place)), device)
     }
 }

@@ -3,6 +3,7 @@
 use crate::elementary::logistic;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH, low_bits};
+use crate::matrix::runs;
 use crate::target::Target;
 use crate::{Cpu, Matrix, Noise};
 
@@ -125,14 +126,4 @@ pub(crate) fn states<S: Target>(
         *uniform = noise.uniform(first_column.wrapping_add(column as u32));
     }
     simd.below(&uniforms, probs)
-}
-
-/// Cuts a value for each line of a matrix as [`Matrix::blocks`] of 64 rows cuts the lines.
-pub(crate) fn runs<T>(
-    values: &mut [T],
-    rows: usize,
-) -> impl Iterator<Item = (usize, usize, &mut [T])> {
-    (values.chunks_mut(rows.max(1)).enumerate()).flat_map(|(panel, values)| {
-        (values.chunks_mut(WIDTH).enumerate()).map(move |(index, run)| (panel, index * WIDTH, run))
-    })
 }

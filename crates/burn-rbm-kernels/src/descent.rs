@@ -13,7 +13,7 @@ use crate::{Cpu, Matrix, Outer};
 const NEGLIGIBLE: f32 = 1e-30;
 
 /// Rows of the parameters in a task: a panel of them fits an L2 cache.
-const HEIGHT: usize = 1024;
+const TALL: usize = 1024;
 
 /// One step of gradient descent on parameters `θ`:
 /// `g = Σ terms + dense + decay·θ`, then `v = momentum·v + g`, then `θ −= rate·v`.
@@ -53,8 +53,8 @@ impl Cpu {
             rate,
         };
 
-        let mut velocities = (velocity.into_iter()).flat_map(|velocity| velocity.blocks(HEIGHT));
-        let blocks = parameters.blocks(HEIGHT).into_iter();
+        let mut velocities = (velocity.into_iter()).flat_map(|velocity| velocity.blocks(TALL));
+        let blocks = parameters.blocks(TALL).into_iter();
         let mut tasks: Vec<_> = blocks.map(|block| (block, velocities.next())).collect();
         self.for_each_share(&mut tasks, work, move |tasks| {
             let (passes, mut rights) = (factors::passes(self, terms), Buffer::stale(WIDTH));
@@ -101,7 +101,7 @@ impl Step<'_> {
         mut velocity: Option<&mut [Line]>,
     ) {
         // A single pass does all its work on a few rows while they are in the nearest cache.
-        let height = if passes.len() == 1 { WIDTH } else { HEIGHT };
+        let height = if passes.len() == 1 { WIDTH } else { TALL };
         for (index, pass) in passes.iter().enumerate() {
             let scale = if velocity.is_some() { 1.0 } else { -self.rate };
             pass.gather(block.panel, scale, rights);

@@ -1,24 +1,31 @@
 //! Products with the transposed weights, which are transposed a tile at a time.
 
+use std::ops::Range;
+
 use crate::activation::Units;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
-use crate::up::{HEIGHT, add_tile};
+use crate::matrix::{Block, HEIGHT};
+use crate::pattern::Pattern;
+use crate::up::add_tile;
 use crate::{Cpu, Matrix, Noise, transpose};
+
+/// Larger weights (8 MB) do not stay in the threads' own caches, however they are shared.
+const MOST_CACHED_LINES: usize = 1 << 15;
 
 impl Cpu {
     /// `rows · weightsᵀ`, skipping the zeros of `rows`.
     pub fn product_transposed(self, rows: &Matrix, weights: &Matrix) -> Matrix {
-        let halves = Halves::new(self, rows, weights);
-        let mut out = Matrix::stale([rows.rows(), weights.rows()]);
-        let work = 4 * out.line_count();
-        self.for_each(&mut out.blocks(WIDTH), work, |block| {
-            with_simd!(self.isa(), |_simd| {
-                for (row, line) in block.rows().zip(&mut *block.lines) {
-                    *line = halves.sum(block.panel, row);
-                }
-            });
+        let product = Product::new(self, rows, weights);
+        let (halves, mut out) = (product.halves(), Matrix::stale(product.dims()));
+        let work = if halves.is_some() {
+            4 * out.line_count()
+        } else {
+            product.work()
+        };
+        self.for_each(&mut out.blocks(HEIGHT), work, |block| {
+            product.finish(halves.as_ref(), block);
         });
         out
     }
@@ -32,64 +39,113 @@ impl Cpu {
         noise: Noise,
     ) -> Matrix {
         assert_eq!(bias.dims(), [1, weights.rows()]);
-        let (halves, dims) = (
-            &Halves::new(self, rows, weights),
-            [rows.rows(), weights.rows()],
-        );
-        self.drawn(dims, 16, move |panel, first_row, masks| {
-            let units = Units::new(bias, panel, 1.0);
+        let product = Product::new(self, rows, weights);
+        let halves = product.halves();
+        let halves = halves.as_ref();
+        self.drawn(product.dims(), 16, move |panel, first_row, masks| {
+            let (units, lines) = (
+                Units::new(bias, panel, 1.0),
+                &mut *Buffer::stale(masks.len()),
+            );
+            product.finish(
+                halves,
+                &mut Block {
+                    panel,
+                    first_row,
+                    lines,
+                },
+            );
             with_simd!(self.isa(), |simd| {
-                for (row, mask) in (first_row..).zip(masks) {
-                    *mask = units.draw(simd, &halves.sum(panel, row), noise, row);
+                for (row, (mask, line)) in (first_row..).zip(masks.iter_mut().zip(&*lines)) {
+                    *mask = units.draw(simd, line, noise, row);
                 }
             });
         })
     }
 }
 
-/// What the two halves of the weights' panels each add to `rows · weightsᵀ`, side by side.
-///
-/// They are summed apart whatever the thread count, so that each of two threads reads only the
-/// half of the weights that it also updates.
-struct Halves {
-    sums: Matrix,
-    /// The panels of the result.
-    panels: usize,
+#[derive(Clone, Copy)]
+struct Product<'a> {
+    cpu: Cpu,
+    rows: &'a Matrix,
+    pattern: &'a Pattern,
+    weights: &'a Matrix,
 }
 
-impl Halves {
-    fn new(cpu: Cpu, rows: &Matrix, weights: &Matrix) -> Self {
+impl<'a> Product<'a> {
+    fn new(cpu: Cpu, rows: &'a Matrix, weights: &'a Matrix) -> Self {
         assert_eq!(rows.columns(), weights.columns());
-        let (pattern, panels) = (rows.pattern(cpu), weights.rows().div_ceil(WIDTH));
-        let mut sums = Matrix::stale([rows.rows(), 2 * panels * WIDTH]);
-        let bounds = [0, weights.panels().div_ceil(2), weights.panels()];
-        let work = (weights.line_count() / 8) * (rows.rows() + 8);
-        cpu.for_each_share(&mut sums.blocks(HEIGHT), work, move |blocks| {
-            let mut turned = Buffer::stale(WIDTH);
-            let turned = &mut turned.as_chunks_mut().0[0];
-            with_simd!(cpu.isa(), |simd| {
-                for block in blocks {
-                    let (half, panel) = (block.panel / panels, block.panel % panels);
-                    block.lines.fill(Line::ZERO);
-                    for inner in bounds[half]..bounds[half + 1] {
-                        let next = match inner + 1 < bounds[half + 1] {
-                            true => weights.tile(inner + 1, panel),
-                            false => weights.tile(bounds[half], (panel + 1) % panels),
-                        };
-                        transpose::tile(simd, weights.tile(inner, panel), next, turned);
-                        let tile = &turned[..weights.width(inner)];
-                        add_tile(simd, block, rows, pattern, inner, tile);
-                    }
-                }
-            });
-        });
-        Self { sums, panels }
+        Self {
+            cpu,
+            rows,
+            pattern: rows.pattern(cpu),
+            weights,
+        }
     }
 
-    #[inline(always)]
-    fn sum(&self, panel: usize, row: usize) -> Line {
-        let mut sum = self.sums.panel(panel)[row];
-        sum.add_scaled(&self.sums.panel(self.panels + panel)[row], 1.0);
-        sum
+    fn dims(self) -> [usize; 2] {
+        [self.rows.rows(), self.weights.rows()]
+    }
+
+    /// The panels of the result.
+    fn panels(self) -> usize {
+        self.weights.rows().div_ceil(WIDTH)
+    }
+
+    fn work(self) -> usize {
+        (self.weights.line_count() / 8) * (self.rows.rows() + 8)
+    }
+
+    /// What the two halves of the weights' panels each add, side by side, if the weights are small.
+    ///
+    /// They are summed apart whatever the thread count, so that each of two threads reads only the
+    /// half of the weights that it also updates.
+    fn halves(self) -> Option<Matrix> {
+        let (inner, panels) = (self.weights.panels(), self.panels());
+        if inner < 2 || self.weights.line_count() > MOST_CACHED_LINES {
+            return None;
+        }
+        let mut sums = Matrix::stale([self.rows.rows(), 2 * panels * WIDTH]);
+        let bounds = [0, inner.div_ceil(2), inner];
+        self.cpu
+            .for_each(&mut sums.blocks(HEIGHT), self.work(), move |block| {
+                let (half, panel) = (block.panel / panels, block.panel % panels);
+                self.write(panel, bounds[half]..bounds[half + 1], block);
+            });
+        Some(sums)
+    }
+
+    /// Writes a block of the result, from the [`halves`](Self::halves) if there are any.
+    fn finish(self, halves: Option<&Matrix>, block: &mut Block<'_>) {
+        let Some(halves) = halves else {
+            return self.write(block.panel, 0..self.weights.panels(), block);
+        };
+        let [first, second] =
+            [0, self.panels()].map(|start| &halves.panel(start + block.panel)[block.rows()]);
+        with_simd!(self.cpu.isa(), |_simd| {
+            for (line, (first, second)) in block.lines.iter_mut().zip(first.iter().zip(second)) {
+                let mut sum = *first;
+                sum.add_scaled(second, 1.0);
+                *line = sum;
+            }
+        });
+    }
+
+    /// Writes what these `inner` panels of the weights add to a `panel` of the result.
+    fn write(self, panel: usize, inner: Range<usize>, block: &mut Block<'_>) {
+        let (weights, mut turned) = (self.weights, Buffer::stale(WIDTH));
+        let turned = &mut turned.as_chunks_mut().0[0];
+        with_simd!(self.cpu.isa(), |simd| {
+            block.lines.fill(Line::ZERO);
+            for index in inner.clone() {
+                let next = match index + 1 < inner.end {
+                    true => weights.tile(index + 1, panel),
+                    false => weights.tile(inner.start, (panel + 1) % self.panels()),
+                };
+                transpose::tile(simd, weights.tile(index, panel), next, turned);
+                let tile = &turned[..weights.width(index)];
+                add_tile(simd, block, self.rows, self.pattern, index, tile);
+            }
+        });
     }
 }

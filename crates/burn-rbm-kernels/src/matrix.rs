@@ -8,6 +8,9 @@ use crate::line::{Line, WIDTH};
 use crate::pattern::Pattern;
 use crate::{Cpu, Isa};
 
+/// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
+pub(crate) const HEIGHT: usize = 256;
+
 /// A matrix of `f32`, laid out for the kernels.
 ///
 /// Each panel of 64 columns is contiguous and aligned, so that a thread can keep its own panels
@@ -248,5 +251,17 @@ fn cut(lines: &mut [Line], rows: usize, height: usize) -> impl Iterator<Item = B
         };
         (rest, first_row) = (later, first_row + height);
         block
+    })
+}
+
+/// Cuts a value for each line of a matrix as [`Matrix::blocks`] of [`HEIGHT`] rows cuts the lines.
+/// Each run comes with its panel and its first row.
+pub(crate) fn runs<T>(
+    values: &mut [T],
+    rows: usize,
+) -> impl Iterator<Item = (usize, usize, &mut [T])> {
+    (values.chunks_mut(rows.max(1)).enumerate()).flat_map(|(panel, values)| {
+        (values.chunks_mut(HEIGHT).enumerate())
+            .map(move |(index, run)| (panel, index * HEIGHT, run))
     })
 }

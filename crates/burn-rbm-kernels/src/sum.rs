@@ -1,8 +1,8 @@
 //! Sums of matrices, down their columns and along their rows.
 
-use crate::activation::runs;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
+use crate::matrix::runs;
 use crate::{Cpu, Matrix};
 
 impl Cpu {

@@ -3,14 +3,11 @@
 use crate::activation::{Units, states};
 use crate::isa::with_simd;
 use crate::line::Line;
-use crate::matrix::Block;
+use crate::matrix::{Block, HEIGHT, runs};
 use crate::pattern::{Pattern, count};
 use crate::target::Target;
 use crate::tile::{self, ByRow, Signs};
 use crate::{Cpu, Matrix, Noise};
-
-/// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
-pub(crate) const HEIGHT: usize = 256;
 
 /// Longer runs of lines are found by the hardware's own prefetching.
 const PREFETCHED: usize = 16;
@@ -75,16 +72,14 @@ impl Cpu {
         let product = Product::new(self, rows, weights, None);
         let [mut inputs, mut probs] = [product.dims(); 2].map(Matrix::stale);
         let mut masks = vec![0; inputs.line_count()];
-        let runs =
-            (masks.chunks_mut(rows.rows().max(1))).flat_map(|masks| masks.chunks_mut(HEIGHT));
         let mut tasks: Vec<_> = (inputs.blocks(HEIGHT).into_iter())
             .zip(probs.summed_blocks(HEIGHT))
-            .zip(runs)
+            .zip(runs(&mut masks, rows.rows()))
             .collect();
         self.for_each(
             &mut tasks,
             product.work(),
-            move |((inputs, (probs, sum)), masks)| {
+            move |((inputs, (probs, sum)), (_, _, masks))| {
                 let units = Units::new(bias, inputs.panel, 1.0);
                 product.write(inputs);
                 with_simd!(self.isa(), |simd| {

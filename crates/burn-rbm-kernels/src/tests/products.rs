@@ -56,3 +56,20 @@ proptest! {
         check(&turned.times(&plain).plus(&identity, -1.0), 1e-4, |cpu| cpu.gram_excess(&packed));
     }
 }
+
+#[test]
+fn weights_too_large_for_the_caches_go_down_in_one_piece() {
+    let noise = Noise::new(1);
+    let hidden = Plain::random(noise.child(1), [2, 65], 0.3).made(true);
+    let weights = Plain::random(noise.child(2), [16_500, 65], 1.0);
+    let bias = Plain::random(noise.child(3), [1, 16_500], 1.0);
+    let inputs = hidden.times(&weights.transposed());
+    let probs = inputs.logistic(&bias);
+    let [hidden, weights, bias] = [hidden, weights, bias].map(|plain| plain.packed());
+    check(&inputs, 2e-5, |cpu| {
+        cpu.product_transposed(&hidden, &weights)
+    });
+    check_draw(&probs, noise, |cpu| {
+        cpu.draw_transposed(&hidden, &weights, &bias, noise)
+    });
+}

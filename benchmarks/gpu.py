@@ -27,6 +27,9 @@ from model import Model, Penalties
 from peers.torch_loop import Trainer
 from program import REPOSITORY, Failed, Program, epoch_step_seconds
 
+# `rbm` keeps up to 1 GiB of data on the device.
+MOST_ROWS = 1 << 18
+
 # The seconds of a step in each epoch, and the trained model.
 Run = tuple[list[float], Model]
 
@@ -81,7 +84,7 @@ def pytorch(device: str, graph: bool, data: np.ndarray, hidden: int, batch: int,
 
 
 def compare(contenders: dict[str, Callable[..., Run]], hidden: int, batch: int, options: argparse.Namespace) -> None:
-    data = digit_like(options.steps * batch)
+    data = digit_like(min(options.steps, max(1, MOST_ROWS // batch)) * batch)
     times: dict[str, list[float]] = {name: [] for name in contenders}
     errors = {}
     for _ in range(options.rounds):
@@ -110,7 +113,7 @@ def main() -> None:
     parser.add_argument("--torch-device", default=found, help="[default: cuda or mps]")
     parser.add_argument("--skip-tests", action="store_true")
     parser.add_argument("--sizes", type=sizes, default="500x100,4096x1024", help="hidden units x batch [default: %(default)s]")
-    parser.add_argument("--steps", type=int, default=500, help="in an epoch [default: %(default)s]")
+    parser.add_argument("--steps", type=int, default=500, help=f"in an epoch, of at most {MOST_ROWS} rows [default: %(default)s]")
     parser.add_argument("--epochs", type=int, default=3, help="timed in each round [default: %(default)s]")
     parser.add_argument("--rounds", type=int, default=3, help="[default: %(default)s]")
     options = parser.parse_args()

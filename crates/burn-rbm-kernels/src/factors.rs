@@ -20,14 +20,22 @@ pub struct Outer<'a> {
     pub scale: f32,
 }
 
-/// A term, or a share of two.
+/// A share of a term. The `other` is always set, since the compiler may multiply its scale ahead
+/// of need, and stray bits are likely to be a denormal.
 #[derive(Clone, Copy)]
-enum Part<'a> {
-    Whole(Outer<'a>),
-    /// The ones that two left factors have in common, which take both right factors at once.
-    Both(Outer<'a>, Outer<'a>),
-    /// The ones of a term that the other left factor lacks.
-    Only(Outer<'a>, &'a Matrix),
+struct Part<'a> {
+    share: Share,
+    term: Outer<'a>,
+    other: Outer<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Share {
+    Whole,
+    /// The ones that both left factors have, which take both right factors at once.
+    Both,
+    /// The ones that the other left factor lacks.
+    Only,
 }
 
 /// Some rows of a part.
@@ -66,7 +74,7 @@ pub(crate) fn prepare(cpu: Cpu, [rows, columns]: [usize; 2], terms: &[Outer<'_>]
 pub(crate) fn passes<'a>(cpu: Cpu, terms: &[Outer<'a>]) -> Vec<Pass<'a>> {
     let (mut passes, mut pass, mut room) = (Vec::new(), Pass::default(), WIDTH);
     for part in parts(cpu, terms) {
-        let left = part.term().left;
+        let left = part.term.left;
         let mut first = 0;
         while first < left.rows() {
             if room == 0 {
@@ -99,21 +107,23 @@ pub(crate) fn passes<'a>(cpu: Cpu, terms: &[Outer<'a>]) -> Vec<Pass<'a>> {
 fn parts<'a>(cpu: Cpu, terms: &[Outer<'a>]) -> Vec<Part<'a>> {
     let (binary, others): (Vec<Outer<'_>>, Vec<_>) =
         terms.iter().partition(|term| term.left.bits().is_some());
-    let mut parts = match binary[..] {
+    let part = |share, term, other| Part { share, term, other };
+    let (mut parts, rest) = match binary[..] {
         [first, second, ref rest @ ..] if are_alike(cpu, first.left, second.left) => {
-            let shared = [
-                Part::Both(first, second),
-                Part::Only(first, second.left),
-                Part::Only(second, first.left),
+            let shared = vec![
+                part(Share::Both, first, second),
+                part(Share::Only, first, second),
+                part(Share::Only, second, first),
             ];
-            (shared
-                .into_iter()
-                .chain(rest.iter().copied().map(Part::Whole)))
-            .collect()
+            (shared, rest)
         }
-        _ => Vec::from_iter(binary.into_iter().map(Part::Whole)),
+        _ => (Vec::new(), &binary[..]),
     };
-    parts.extend(others.into_iter().map(Part::Whole));
+    parts.extend(
+        rest.iter()
+            .chain(&others)
+            .map(|&term| part(Share::Whole, term, term)),
+    );
     parts
 }
 
@@ -129,14 +139,6 @@ fn are_alike(cpu: Cpu, first: &Matrix, second: &Matrix) -> bool {
         })
 }
 
-impl<'a> Part<'a> {
-    fn term(self) -> Outer<'a> {
-        match self {
-            Self::Whole(term) | Self::Both(term, _) | Self::Only(term, _) => term,
-        }
-    }
-}
-
 impl Slab<'_> {
     #[inline(always)]
     fn find_masks(&mut self, cpu: Cpu) {
@@ -146,13 +148,13 @@ impl Slab<'_> {
                 let masks =
                     |left| &Matrix::pattern(left, cpu).masks[panel * left.rows()..][rows.clone()];
                 let (own, later) = rest.split_at_mut(rows.len());
-                own.copy_from_slice(masks(part.term().left));
-                let (other, flip) = match *part {
-                    Part::Whole(_) => (&[][..], 0),
-                    Part::Both(_, other) => (masks(other.left), 0),
-                    Part::Only(_, other) => (masks(other), u64::MAX),
+                own.copy_from_slice(masks(part.term.left));
+                let flip = if part.share == Share::Only {
+                    u64::MAX
+                } else {
+                    0
                 };
-                for (own, other) in own.iter_mut().zip(other) {
+                for (own, other) in own.iter_mut().zip(masks(part.other.left)) {
                     *own &= other ^ flip;
                 }
                 rest = later;
@@ -172,11 +174,11 @@ impl Pass<'_> {
     pub(crate) fn gather(&self, panel: usize, scale: f32, rights: &mut [Line]) {
         let mut rights = rights.iter_mut();
         for Piece { part, rows } in self.slabs.iter().flat_map(|slab| &slab.pieces) {
-            let term = part.term();
+            let Part { share, term, other } = *part;
             for (row, out) in rows.clone().zip(&mut rights) {
                 let mut line = Line::ZERO;
                 line.add_scaled(&term.right.panel(panel)[row], scale * term.scale);
-                if let Part::Both(_, other) = part {
+                if share == Share::Both {
                     line.add_scaled(&other.right.panel(panel)[row], scale * other.scale);
                 }
                 *out = line;

@@ -67,3 +67,58 @@ fn new_data_is_treated_as_the_training_data_was() {
     let expected: String = expected.map(|(id, row)| format!("{id},{row}\n")).collect();
     assert_eq!(sandbox.text("second.csv"), expected);
 }
+
+#[test]
+fn threads_that_share_the_rows_keep_their_order() {
+    let sandbox = Sandbox::empty();
+    let bits = |row: usize| (0..11).map(move |bit| (row >> bit & 1) as f32);
+    let line = |row| Vec::from_iter(bits(row).map(|bit| bit.to_string())).join(",") + "\n";
+    sandbox.write("counting.csv", String::from_iter((0..1300).map(line)));
+    // The free energy of a row is then minus its number, less ln 2.
+    let biases = (0..11).map(|bit| format!("{}\n", 1 << bit));
+    sandbox.write("b.csv", String::from_iter(biases));
+    sandbox.write("w.csv", "0\n".repeat(11));
+    sandbox.write("c.csv", "0\n");
+    let import =
+        "import --weight w.csv --visible-bias b.csv --hidden-bias c.csv --out m.safetensors";
+    sandbox.rbm(import).succeeded();
+    let expected = Vec::from_iter((0..1300).map(|row| -(row as f32) - std::f32::consts::LN_2));
+    for threads in [1, 2, 3, 5, 8] {
+        let score = format!("score m.safetensors counting.csv --threads {threads} --out out.npy");
+        sandbox.rbm(&score).succeeded();
+        assert_close(&sandbox.values("out.npy"), &expected, 1e-3);
+    }
+}
+
+#[test]
+fn a_sparse_file_trains_the_model_that_its_dense_form_does() {
+    let sandbox = Sandbox::empty();
+    let ones = |row: usize| [row % 7, 100 + row % 11, 299];
+    let (mut dense, mut sparse) = (String::new(), String::new());
+    for row in 0..40 {
+        let cells = (0..300).map(|column| {
+            if ones(row).contains(&column) {
+                "1"
+            } else {
+                "0"
+            }
+        });
+        dense += &(Vec::from_iter(cells).join(",") + "\n");
+        sparse.extend(ones(row).map(|column| format!("{} {}\n", row + 1, column + 1)));
+    }
+    sandbox.write("x.csv", dense);
+    let header = "%%MatrixMarket matrix coordinate pattern general\n40 300 120\n";
+    sandbox.write("x.mtx", header.to_owned() + &sparse);
+    let [dense, sparse] = ["csv", "mtx"].map(|kind| {
+        sandbox
+            .rbm(&format!(
+                "train x.{kind} --hidden 3 --epochs 2 --out {kind}"
+            ))
+            .succeeded();
+        sandbox
+            .rbm(&format!("transform {kind} x.{kind} --out {kind}.npy"))
+            .succeeded();
+        sandbox.values(&format!("{kind}.npy"))
+    });
+    assert_eq!(dense, sparse);
+}

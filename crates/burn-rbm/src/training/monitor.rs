@@ -4,13 +4,13 @@ use burn::Tensor;
 
 use super::{Inputs, TrainerConfig};
 use crate::classifier::LabelGroup;
-use crate::examples::{chunks, fetch, total, values};
+use crate::examples::{chunks, fetch, total, with_values};
 use crate::likelihood::Tracker;
 use crate::measure::{cross_entropy, squared_error};
 use crate::model::{Machine, Parameters, Values};
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::{Binarized, Error, Examples, Generator, Measure, Rbm, Result};
+use crate::{Backend, Binarized, Error, Examples, Generator, Measure, Rbm, Result};
 
 /// The training rows that each epoch is measured on: at most this many rows, and values.
 const SAMPLE_ROWS: usize = 1000;
@@ -133,10 +133,11 @@ impl<'d, M: Clone> Monitor<'d, M> {
 
 /// Whether a parameter is NaN or absurdly large.
 pub(super) fn has_diverged(parameters: &Parameters<Tensor<2>>) -> bool {
-    let is_sane = |tensor| {
-        values(tensor)
-            .iter()
-            .all(|value| value.abs() < LARGEST_SANE)
+    let is_sane = |tensor: Tensor<2>| match Backend::is_cpu(&tensor.device()) {
+        true => with_values(tensor, |values| {
+            values.iter().all(|value| value.abs() < LARGEST_SANE)
+        }),
+        false => tensor.abs().lower_elem(LARGEST_SANE).all().into_scalar(),
     };
     !parameters.clone().into_array().into_iter().all(is_sane)
 }

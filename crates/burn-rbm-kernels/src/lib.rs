@@ -1,7 +1,7 @@
 //! The CPU routines behind `burn-rbm`: products that skip zeros, the logistic function,
 //! counter-based sampling and a low-rank gradient step.
 //!
-//! The instruction set is chosen at run time. Every sum runs in an order that the shapes alone
+//! The instruction set is chosen at run time. Every sum runs in an order that the operands alone
 //! fix, so a result never depends on the number of threads.
 //!
 //! This crate is a part of `burn-rbm` and checks shapes with assertions; user input is validated

@@ -1,6 +1,4 @@
-#[cfg(feature = "wgpu")]
-mod feed;
-#[cfg(feature = "wgpu")]
-mod launches;
 mod masks;
 mod runs;
+#[cfg(feature = "wgpu")]
+mod wgpu;

@@ -12,7 +12,7 @@ use crate::primitives::{Portable, Primitives};
 use crate::testing::{Plain, device};
 use crate::{Backend, Progress, RbmConfig, Schedule, TrainerConfig};
 
-const TEST: &str = "launches::on_wgpu_a_draw_is_one_kernel_and_a_step_uploads_nothing";
+const TEST: &str = "launches::a_draw_is_one_kernel_and_a_step_uploads_nothing";
 const LOG: &str = "BURN_FUSION_LOG";
 
 /// Ends a section of the log.
@@ -72,7 +72,7 @@ fn launches(section: &str) -> usize {
 }
 
 #[test]
-fn on_wgpu_a_draw_is_one_kernel_and_a_step_uploads_nothing() {
+fn a_draw_is_one_kernel_and_a_step_uploads_nothing() {
     let Some(device) = device(Backend::Wgpu) else {
         return;
     };

@@ -125,7 +125,8 @@ def main() -> None:
     program = replace(Program.at_or_built(options.program, options.features), backend=options.backend)
     if not options.skip_tests:
         environment = os.environ | {"RBM_REQUIRE_WGPU": "1"}
-        if subprocess.run(["cargo", "test", "--workspace", "wgpu"], cwd=REPOSITORY, env=environment, stdout=2).returncode:
+        features = ",".join(f"burn-rbm/{feature}" for feature in options.features.split(","))
+        if subprocess.run(["cargo", "test", "--workspace", "--features", features, "wgpu"], cwd=REPOSITORY, env=environment, stdout=2).returncode:
             raise SystemExit("the tests failed")
 
     # No TF32: both sides compute in float32.

@@ -12,10 +12,14 @@ use crate::data::Input;
 /// Without labelled validation data, this share of the training rows chooses the L2 weight.
 const HOLDOUT: f64 = 0.1;
 
+/// The probe holds its inputs as floats, however they were stored. These take 512 MiB.
+const MOST_RAW_VALUES: usize = 1 << 27;
+
 #[derive(Serialize)]
 pub(crate) struct Comparison {
     features: Outcome,
-    raw: Outcome,
+    /// `None` if the inputs are too large.
+    raw: Option<Outcome>,
 }
 
 /// Errors are shares, from 0 to 1.
@@ -66,8 +70,16 @@ pub(crate) fn compare(
         .collect::<Result<Vec<_>, _>>()?;
     let features =
         fit(features.iter().map(|set| set as _).collect()).context("the probe failed")?;
-    console.progress("fitting a linear classifier to the raw inputs");
-    let raw = fit(inputs.iter().map(|&set| set as _).collect()).context("the probe failed")?;
+    let [rows, columns] = train.dims();
+    let raw = if rows.saturating_mul(columns) > MOST_RAW_VALUES {
+        console.note(format_args!(
+            "no linear classifier on the raw inputs: {rows} × {columns} values are too many to hold with their zeros"
+        ));
+        None
+    } else {
+        console.progress("fitting a linear classifier to the raw inputs");
+        Some(fit(inputs.iter().map(|&set| set as _).collect()).context("the probe failed")?)
+    };
     Ok(Comparison { features, raw })
 }
 
@@ -92,10 +104,11 @@ impl fmt::Display for Comparison {
             formatter,
             "linear classifier on   test error   validation error   L2 weight"
         )?;
-        for (name, outcome) in [
-            ("learned features", &self.features),
-            ("raw inputs", &self.raw),
-        ] {
+        let raw = self.raw.as_ref().map(|raw| ("raw inputs", raw));
+        for (name, outcome) in [("learned features", &self.features)]
+            .into_iter()
+            .chain(raw)
+        {
             let test = outcome.test_error.map_or("-".to_owned(), percent);
             writeln!(
                 formatter,

@@ -71,23 +71,46 @@ fn new_data_is_treated_as_the_training_data_was() {
 #[test]
 fn threads_that_share_the_rows_keep_their_order() {
     let sandbox = Sandbox::empty();
-    let bits = |row: usize| (0..11).map(move |bit| (row >> bit & 1) as f32);
+    let bits = |row: usize| (0..14).map(move |bit| (row >> bit & 1) as f32);
     let line = |row| Vec::from_iter(bits(row).map(|bit| bit.to_string())).join(",") + "\n";
-    sandbox.write("counting.csv", String::from_iter((0..1300).map(line)));
+    sandbox.write("counting.csv", String::from_iter((0..9000).map(line)));
     // The free energy of a row is then minus its number, less ln 2.
-    let biases = (0..11).map(|bit| format!("{}\n", 1 << bit));
+    let biases = (0..14).map(|bit| format!("{}\n", 1 << bit));
     sandbox.write("b.csv", String::from_iter(biases));
-    sandbox.write("w.csv", "0\n".repeat(11));
+    sandbox.write("w.csv", "0\n".repeat(14));
     sandbox.write("c.csv", "0\n");
     let import =
         "import --weight w.csv --visible-bias b.csv --hidden-bias c.csv --out m.safetensors";
     sandbox.rbm(import).succeeded();
-    let expected = Vec::from_iter((0..1300).map(|row| -(row as f32) - std::f32::consts::LN_2));
+    let expected = Vec::from_iter((0..9000).map(|row| -(row as f32) - std::f32::consts::LN_2));
     for threads in [1, 2, 3, 5, 8] {
         let score = format!("score m.safetensors counting.csv --threads {threads} --out out.npy");
         sandbox.rbm(&score).succeeded();
         assert_close(&sandbox.values("out.npy"), &expected, 1e-3);
     }
+}
+
+#[test]
+fn the_features_do_not_depend_on_the_threads() {
+    let sandbox = Sandbox::empty();
+    // The kernels add dense and sparse rows in different orders, chosen for a block at a time.
+    let line = |row: usize| {
+        let cell = |column: usize| (column * column + 7 * row) % 97 < row % 90;
+        Vec::from_iter((0..400).map(|column| if cell(column) { "1" } else { "0" })).join(",") + "\n"
+    };
+    sandbox.write("x.csv", String::from_iter((0..1100).map(line)));
+    sandbox
+        .rbm("train x.csv --rows 0..100 --hidden 8 --epochs 1 --out run")
+        .succeeded();
+    let [one, three] = [1, 3].map(|threads| {
+        sandbox
+            .rbm(&format!(
+                "transform run x.csv --threads {threads} --out out.npy"
+            ))
+            .succeeded();
+        sandbox.bytes("out.npy")
+    });
+    assert!(one == three);
 }
 
 #[test]

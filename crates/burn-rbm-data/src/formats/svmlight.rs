@@ -126,10 +126,11 @@ fn add_row(
     for word in line.words() {
         let (index, value) = pair(word)
             .ok_or_else(|| problem!("{} is not a pair such as 3:0.5; correct it", quoted(word)))?;
-        entries.push([row, index], value).ok_or_else(|| {
-            problem!(
+        entries.push([row, index], value).ok_or_else(|| match width {
+            u64::MAX => problem!("index {index} is too large; correct it"),
+            _ => problem!(
                 "index {index} is beyond the expected {width} columns, which count from 0; remove the features that the model was not trained on"
-            )
+            ),
         })?;
         indices.push(index);
     }

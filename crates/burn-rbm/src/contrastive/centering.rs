@@ -36,7 +36,7 @@ impl<M: Clone> Offsets<M> {
     }
 
     /// The data does not change, so all its batches count alike. The hidden probabilities do.
-    pub(super) fn follow<P: Primitives<Matrix = M>>(&mut self, ops: &P, batch: &M, probs: &M) {
+    pub(super) fn observe<P: Primitives<Matrix = M>>(&mut self, ops: &P, batch: &M, probs: &M) {
         self.batches += 1;
         let (share, rows) = ((self.batches as f32).recip(), ops.dims(batch)[0] as f32);
         let news = [(batch, share), (probs, share.max(SLIDING))];
@@ -45,20 +45,31 @@ impl<M: Clone> Offsets<M> {
         }
     }
 
-    pub(super) fn center<P: Primitives<Matrix = M>>(
+    /// `−μ·g_cᵀ − g_b·νᵀ`, which makes `G̃` of `G`.
+    pub(super) fn shift<P: Primitives<Matrix = M>>(
+        &self,
+        machine: &Machine<P>,
+        biases: [&Gradient<M>; 2],
+    ) -> Term<M> {
+        let (ops, [mu, nu]) = (&machine.ops, &self.means);
+        let [visible, hidden] = densified(machine, biases);
+        Term {
+            left: ops.stacked(&[mu, &visible]),
+            right: ops.stacked(&[&hidden, nu]),
+            scale: -1.0,
+        }
+    }
+
+    /// Makes the biases follow a gradient of the weights that has been [shifted](Self::shift).
+    pub(super) fn follow_weights<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
         gradients: Gradients<P>,
     ) -> Gradients<P> {
         let (ops, [mu, nu], parameters) = (&machine.ops, &self.means, &machine.parameters);
-        let mut weight = gradients.weight;
-        let mut visible = ops.densify(&gradients.visible_bias, &parameters.visible_bias);
-        let mut hidden = ops.densify(&gradients.hidden_bias, &parameters.hidden_bias);
-        weight.terms.push(Term {
-            left: ops.stacked(&[mu, &visible]),
-            right: ops.stacked(&[&hidden, nu]),
-            scale: -1.0,
-        });
+        let [mut visible, mut hidden] =
+            densified(machine, [&gradients.visible_bias, &gradients.hidden_bias]);
+        let weight = gradients.weight;
         for Term { left, right, scale } in &weight.terms {
             visible = ops.add_scaled(visible, &ops.weighted_sum(nu, right, left), -scale);
             hidden = ops.add_scaled(hidden, &ops.weighted_sum(mu, left, right), -scale);
@@ -74,4 +85,16 @@ impl<M: Clone> Offsets<M> {
             hidden_bias: Gradient::dense(hidden),
         }
     }
+}
+
+fn densified<P: Primitives>(
+    Machine {
+        ops, parameters, ..
+    }: &Machine<P>,
+    [visible, hidden]: [&Gradient<P::Matrix>; 2],
+) -> [P::Matrix; 2] {
+    [
+        ops.densify(visible, &parameters.visible_bias),
+        ops.densify(hidden, &parameters.hidden_bias),
+    ]
 }

@@ -74,10 +74,14 @@ impl Estimator {
         );
         if let Some(offsets) = &mut task.offsets {
             match &through_batch {
-                Some((probs, _)) => offsets.follow(ops, &batch, probs),
-                None => offsets.follow(ops, &batch, &machine.hidden_probs(&batch)),
+                Some((probs, _)) => offsets.observe(ops, &batch, probs),
+                None => offsets.observe(ops, &batch, &machine.hidden_probs(&batch)),
             }
         }
+        // The likelihood is centered before DropConnect's mask applies, which thins both alike.
+        let shift = |biases: [&_; 2]| Some(task.offsets.as_ref()?.shift(machine, biases));
+        let likelihoods = shift([&gradients.visible_bias, &gradients.hidden_bias]);
+        gradients.weight.terms.extend(likelihoods);
         if let Some(mask) = masks.weights {
             let terms = through_batch.take().map(|(right, scale)| Term {
                 left: batch.clone(),
@@ -100,6 +104,10 @@ impl Estimator {
                 }
                 (gradient, data) => data.or(gradient.map(|gradient| (gradient, 1.0))),
             };
+            if penalties.hidden_bias.dense.is_some() {
+                let none = Gradient::low_rank(Vec::new());
+                (gradients.weight.terms).extend(shift([&none, &penalties.hidden_bias]));
+            }
             gradients.weight = gradients.weight.plus(ops, penalties.weight);
             gradients.hidden_bias = gradients.hidden_bias.plus(ops, penalties.hidden_bias);
         }
@@ -114,7 +122,7 @@ impl Estimator {
             );
         }
         match &task.offsets {
-            Some(offsets) => offsets.center(machine, gradients),
+            Some(offsets) => offsets.follow_weights(machine, gradients),
             None => gradients,
         }
     }

@@ -3,7 +3,7 @@ use burn::tensor::Device;
 use super::*;
 use crate::primitives::Portable;
 use crate::regularizer::{
-    EntropyConfig, OrthonormalConfig, ReconstructionConfig, WeightDecayConfig,
+    EntropyConfig, OrthonormalConfig, ReconstructionConfig, SparsityConfig, WeightDecayConfig,
 };
 use crate::testing::{Exact, Plain, assert_close, default_device, gradient_values};
 
@@ -121,13 +121,14 @@ fn single_steps_agree_with_the_portable_form_on_the_default_backend(device: &Dev
 fn a_centered_step_is_a_step_of_the_centered_parameters(device: &Device) {
     let exact = Exact::random(7, [7, 5], 0.8);
     let rbm = exact.rbm(device);
-    // The penalties add a thin term, a dense one and decay.
+    // The penalties add thin terms, a dense one, decay, and a gradient for the hidden bias.
     let mut steps = [true, false].map(|centered| {
         (ContrastiveDivergenceConfig::new()
             .with_centered(centered)
             .init()
             .unwrap())
         .with_regularizer(ReconstructionConfig::new(0.02).init().unwrap())
+        .with_regularizer(SparsityConfig::new(2.0).init().unwrap())
         .with_regularizer(OrthonormalConfig::new(0.05).init().unwrap())
         .with_regularizer(WeightDecayConfig::new(0.1).init().unwrap())
     });

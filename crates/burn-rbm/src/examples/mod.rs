@@ -8,4 +8,4 @@ pub use binarized::Binarized;
 pub(crate) use labelled::Joint;
 pub use labelled::Labelled;
 pub use source::Examples;
-pub(crate) use source::{checked, chunks, fetch, tensor, total, values, with_values};
+pub(crate) use source::{checked, chunks, fetch, spans, tensor, total, values, with_values};

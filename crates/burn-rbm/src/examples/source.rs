@@ -1,5 +1,7 @@
 //! The trait, and passes over a data set.
 
+use std::ops::Range;
+
 use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
 
@@ -71,6 +73,16 @@ pub(crate) fn chunks<'a>(
     width: usize,
     device: &Device,
 ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+    let (spans, device) = (spans(examples, width, device)?, device.clone());
+    Ok(spans.map(move |rows| fetch(examples, &Vec::from_iter(rows), &device)))
+}
+
+/// The rows of each of the [`chunks`].
+pub(crate) fn spans(
+    examples: &dyn Examples,
+    width: usize,
+    device: &Device,
+) -> Result<impl Iterator<Item = Range<usize>> + use<>> {
     let [rows, columns] = examples.dims();
     if rows == 0 || columns == 0 {
         return Err(Error::Empty);
@@ -80,14 +92,7 @@ pub(crate) fn chunks<'a>(
         true => fitting(CPU_CHUNK).max(fitting(GPU_CHUNK).min(WIDE_CHUNK_ROWS)),
         false => fitting(GPU_CHUNK),
     };
-    let device = device.clone();
-    Ok((0..rows).step_by(height).map(move |first| {
-        fetch(
-            examples,
-            &(first..rows.min(first + height)).collect::<Vec<_>>(),
-            &device,
-        )
-    }))
+    Ok(((0..rows).step_by(height)).map(move |first| first..rows.min(first + height)))
 }
 
 /// A tensor's values in row-major order.

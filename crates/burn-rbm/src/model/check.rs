@@ -1,11 +1,13 @@
 //! Refusing data that a model's units cannot take.
 
+use std::ops::Range;
+
 use burn::Tensor;
 use burn::tensor::Device;
 
 use super::VisibleLayer;
 use crate::error::require_size;
-use crate::examples::{checked, chunks};
+use crate::examples::{checked, fetch, spans};
 use crate::{Error, Examples, Result};
 
 /// How far from 1 the probabilities of a group's levels may sum.
@@ -25,7 +27,7 @@ impl VisibleLayer {
         (self.checked_chunks(data, wanted, 0, device)?).try_for_each(|chunk| chunk.map(drop))
     }
 
-    /// [`chunks`] that have each been checked, for work that needs only one pass.
+    /// Chunks that have each been checked, for work that needs only one pass.
     pub(crate) fn checked_chunks<'a>(
         &'a self,
         data: &'a dyn Examples,
@@ -34,15 +36,23 @@ impl VisibleLayer {
         device: &Device,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
         require_size("columns", self.width(), data.dims()[1])?;
-        let mut first_row = 0;
-        let chunks = chunks(data, width, &device.clone().without_autodiff())?;
-        Ok(chunks.map(move |chunk| {
-            let chunk = checked(chunk?, |values| {
-                self.check_values(values, wanted, first_row)
-            })?;
-            first_row += chunk.dims()[0];
-            Ok(chunk)
-        }))
+        let device = device.clone().without_autodiff();
+        let spans = spans(data, width, &device)?;
+        Ok(spans.map(move |rows| self.checked_rows(data, rows, wanted, &device)))
+    }
+
+    /// One of the [`checked_chunks`](Self::checked_chunks).
+    pub(super) fn checked_rows(
+        &self,
+        data: &dyn Examples,
+        rows: Range<usize>,
+        wanted: Values,
+        device: &Device,
+    ) -> Result<Tensor<2>> {
+        let batch = fetch(data, &Vec::from_iter(rows.clone()), device)?;
+        checked(batch, |values| {
+            self.check_values(values, wanted, rows.start)
+        })
     }
 
     /// Whether one row holds probabilities.

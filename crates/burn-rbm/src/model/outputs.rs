@@ -4,6 +4,8 @@ use burn::Tensor;
 
 use super::{Machine, Model, Values};
 use crate::classifier::Head;
+use crate::error::require_size;
+use crate::examples::spans;
 use crate::primitives::{Primitives, with_primitives};
 use crate::{Error, Examples, Result};
 
@@ -28,13 +30,19 @@ impl Model {
     /// The outputs for all the rows of `data`, in order and a batch at a time, in `f32`.
     ///
     /// The parameters are converted once for the whole pass. Each batch is checked as it comes.
+    /// Those that `nth`, `skip` or `step_by` pass over cost nothing, so threads can share a pass.
     pub fn outputs<'a>(
         &'a self,
         data: &'a dyn Examples,
         output: Output,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+        let (layer, device) = (self.input_layer(), self.device().without_autodiff());
+        require_size("columns", layer.width(), data.dims()[1])?;
         let compute = self.compute(output);
-        Ok((self.checked_chunks(data, Values::Means)?).map(move |chunk| compute(chunk?)))
+        Ok(OnDemand {
+            spans: spans(data, self.widest_row(), &device)?,
+            make: move |rows| compute(layer.checked_rows(data, rows, Values::Means, &device)?),
+        })
     }
 
     pub(super) fn compute(&self, output: Output) -> Compute {
@@ -61,11 +69,32 @@ impl Model {
         data: &'a dyn Examples,
         wanted: Values,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-        let width = match self {
+        (self.input_layer()).checked_chunks(data, wanted, self.widest_row(), &self.device())
+    }
+
+    fn widest_row(&self) -> usize {
+        match self {
             Self::Rbm(rbm) => rbm.dims()[1],
             Self::ClassRbm(model) => model.widest_row(),
-        };
-        (self.input_layer()).checked_chunks(data, wanted, width, &self.device())
+        }
+    }
+}
+
+/// [`Iterator::map`], except that it makes nothing of what is skipped.
+struct OnDemand<I, F> {
+    spans: I,
+    make: F,
+}
+
+impl<I: Iterator, T, F: Fn(I::Item) -> T> Iterator for OnDemand<I, F> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.nth(0)
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        self.spans.nth(skipped).map(&self.make)
     }
 }
 

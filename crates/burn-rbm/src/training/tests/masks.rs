@@ -149,31 +149,29 @@ fn dropconnect_steps_as_the_masked_model_does(device: &Device) {
         Exact::random(6, [30, 20], 0.3),
         Plain::uniform(7, [5, 30]).tensor(device),
     );
-    let gradient = |exact: &Exact, rate| {
-        let (rbm, config) = (
+    let step = |exact: &Exact, rate, centered| {
+        let config = ContrastiveDivergenceConfig::new().with_dropconnect(rate);
+        let (rbm, mut step) = (
             exact.rbm(device),
-            ContrastiveDivergenceConfig::new().with_dropconnect(rate),
+            config.with_centered(centered).init().unwrap(),
         );
-        gradient_values(
-            &config
-                .init()
-                .unwrap()
-                .gradients(&rbm, data.clone())
-                .unwrap(),
-            &rbm,
-        )
+        gradient_values(&step.gradients(&rbm, data.clone()).unwrap(), &rbm)
     };
-    let found = gradient(&exact, 0.2);
+    let [found, centered] = [false, true].map(|centered| step(&exact, 0.2, centered));
     let kept = Plain::from_fn([30, 20], |i, j| f64::from(found[i * 20 + j] != 0.0));
     assert_close(&[kept.sum() / 600.0], &[0.8], 0.06);
 
     // The model holds the mean weights, which are 0.8 of those that are present.
     let weight = Plain::from_fn([30, 20], |i, j| kept.at(i, j) * exact.weight.at(i, j) / 0.8);
-    let mut expected = gradient(&Exact { weight, ..exact }, 0.0);
-    for (value, kept) in expected.iter_mut().zip(&kept.values) {
-        *value *= 0.8 * *kept as f32;
+    let masked = Exact { weight, ..exact };
+    // Centered biases follow the weights' step, and so differ by the mask.
+    for (found, is_centered) in [(&found[..], false), (&centered[..600], true)] {
+        let mut expected = step(&masked, 0.0, is_centered);
+        for (value, kept) in expected.iter_mut().zip(&kept.values) {
+            *value *= 0.8 * *kept as f32;
+        }
+        assert_close(found, &expected[..found.len()], 1e-5);
     }
-    assert_close(&found, &expected, 1e-5);
 }
 
 fn the_max_norm_shrinks_only_the_columns_above_it(device: &Device) {

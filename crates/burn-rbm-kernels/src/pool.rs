@@ -1,6 +1,6 @@
 //! A fork-join pool for tasks of a few microseconds.
 //!
-//! A training step forks five times in 100 µs. Work-stealing pools let their threads sleep
+//! A training step forks five times in 150 µs. Work-stealing pools let their threads sleep
 //! between forks and move tasks between cores, which costs more than the second core brings.
 //! Here each worker polls a mailbox of its own, and sleeps only after a quiet millisecond. The
 //! caller takes back a share that its worker has not started, so a busy machine does not stall it.

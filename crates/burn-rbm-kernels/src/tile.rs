@@ -38,7 +38,7 @@ impl Coefficients for ByColumn<'_> {
 
 /// For the sparse form alone: every coefficient that is not zero is one.
 #[derive(Clone, Copy)]
-pub(crate) struct Ones;
+struct Ones;
 
 impl Coefficients for Ones {
     #[inline(always)]
@@ -120,7 +120,7 @@ pub(crate) fn sparse<S: Target>(
 
 /// The dense form, for as many rows as it can take. It returns their number.
 #[inline(always)]
-pub(crate) fn dense<S: Target>(
+fn dense<S: Target>(
     simd: S,
     out: &mut [Line],
     coefficients: impl Coefficients,

@@ -90,9 +90,7 @@ impl Input {
             )),
             _ => {}
         }
-        // The steps keep the order of the values, so the two ends speak for all of them.
-        let mut ends = [summary.min(), summary.max()];
-        self.steps.iter().for_each(|step| step.apply(&mut ends));
+        let ends = scaling::ends(&self.steps, &summary);
         let is_plain = !self.has_categories && *model.model().input_layer() == self.layer;
         if is_plain && self.dims()[0] > 0 && ends.iter().all(|end| (0.0..=1.0).contains(end)) {
             return Ok(self);

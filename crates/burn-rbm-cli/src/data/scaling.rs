@@ -50,11 +50,17 @@ pub(crate) fn takes_big_values(steps: &[Preprocessing]) -> bool {
     })
 }
 
+/// The least and the greatest value after the steps, which keep the order of the values.
+pub(super) fn ends(steps: &[Preprocessing], summary: &Summary) -> [f32; 2] {
+    let mut ends = [summary.min(), summary.max()];
+    steps.iter().for_each(|step| step.apply(&mut ends));
+    ends
+}
+
 /// Why the steps look wrong for these values, if they do.
 pub(super) fn misfit(steps: &[Preprocessing], summary: &Summary) -> Option<String> {
     let (min, max) = (summary.min(), summary.max());
-    let mut ends = [min, max];
-    steps.iter().for_each(|step| step.apply(&mut ends));
+    let ends = ends(steps, summary);
     let shrinks = |step: &_| matches!(step, Preprocessing::Divide { by } if *by > 1.0);
     if min == max {
         None

@@ -187,7 +187,7 @@ impl<P: Primitives> Machine<P> {
         } = &self.parameters;
         match self.layer.groups() {
             [] => self.ops.down_draw(hidden, weight, visible_bias, noise),
-            _ => (self.layer).sample(&self.ops, self.down(hidden), 1.0, visible_bias, noise),
+            _ => (self.layer).draw(&self.ops, &self.visible_means(hidden), noise),
         }
     }
 

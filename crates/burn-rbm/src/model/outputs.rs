@@ -129,7 +129,10 @@ impl<P: Primitives> Prepared<P> {
         Ok(match (output, &self.head) {
             (Output::Features, _) => ops.unload(&features()),
             (Output::Reconstruction, _) => ops.unload(&machine.reconstruction(&features())),
-            (Output::FreeEnergy, _) => self.infer(inputs).0.unsqueeze_dim(1),
+            (Output::FreeEnergy, Some(head)) => head.infer(machine, inputs).0.unsqueeze_dim(1),
+            (Output::FreeEnergy, None) => {
+                (machine.free_energy(inputs, &machine.up(inputs))).unsqueeze_dim(1)
+            }
             (Output::ClassProbs, Some(head)) => head.log_probs(machine, inputs).exp(),
             (Output::ClassProbs, None) => {
                 return Err(Error::Mismatch(

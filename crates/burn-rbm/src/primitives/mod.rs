@@ -13,7 +13,6 @@ use std::ops::Range;
 
 use burn::Tensor;
 use burn::tensor::Device;
-use burn::tensor::activation::log_sigmoid;
 use burn_rbm_kernels::{Noise, Thinning};
 
 pub(crate) use portable::Portable;
@@ -88,7 +87,7 @@ impl<M> Gradient<M> {
 
 /// Rows are examples, and a bias is a matrix of one row. A clone of a matrix shares its values.
 ///
-/// The provided methods are compositions of the others, which a form may do faster in one go.
+/// Some methods are compositions of others, which a form may do faster in one go.
 pub(crate) trait Primitives: Clone {
     type Matrix: Clone;
 
@@ -114,31 +113,15 @@ pub(crate) trait Primitives: Clone {
         scale: f32,
         bias: &Self::Matrix,
         noise: Noise,
-    ) -> Self::Matrix {
-        self.bernoulli(&self.logistic(self.scale(inputs, scale), bias), noise)
-    }
-    /// `σ(inputs + bias)`, and a draw from it.
-    fn logistic_and_draw(
-        &self,
-        inputs: Self::Matrix,
-        bias: &Self::Matrix,
-        noise: Noise,
-    ) -> [Self::Matrix; 2] {
-        let probs = self.logistic(inputs, bias);
-        let states = self.bernoulli(&probs, noise);
-        [probs, states]
-    }
-
+    ) -> Self::Matrix;
     /// `σ(rows · weights + bias)`. What is `known` of similar rows may spare work.
     fn up_logistic(
         &self,
         rows: &Self::Matrix,
         weights: &Self::Matrix,
         bias: &Self::Matrix,
-        _known: Option<Known<'_, Self::Matrix>>,
-    ) -> Self::Matrix {
-        self.logistic(self.up(rows, weights), bias)
-    }
+        known: Option<Known<'_, Self::Matrix>>,
+    ) -> Self::Matrix;
     /// `rows · weights`, `σ` of that plus `bias`, and a draw from those probabilities.
     fn up_and_draw(
         &self,
@@ -146,11 +129,7 @@ pub(crate) trait Primitives: Clone {
         weights: &Self::Matrix,
         bias: &Self::Matrix,
         noise: Noise,
-    ) -> [Self::Matrix; 3] {
-        let projection = self.up(rows, weights);
-        let [probs, states] = self.logistic_and_draw(projection.clone(), bias, noise);
-        [projection, probs, states]
-    }
+    ) -> [Self::Matrix; 3];
     /// A draw from `σ(rows · weightsᵀ + bias)`.
     fn down_draw(
         &self,
@@ -158,38 +137,23 @@ pub(crate) trait Primitives: Clone {
         weights: &Self::Matrix,
         bias: &Self::Matrix,
         noise: Noise,
-    ) -> Self::Matrix {
-        self.draw(self.down(rows, weights), 1.0, bias, noise)
-    }
+    ) -> Self::Matrix;
 
     /// `matrixᵀ`.
-    fn transposed(&self, matrix: &Self::Matrix) -> Self::Matrix {
-        self.load(self.unload(matrix).transpose())
-    }
+    fn transposed(&self, matrix: &Self::Matrix) -> Self::Matrix;
     /// `matrixᵀ · matrix − I`.
-    fn gram_excess(&self, matrix: &Self::Matrix) -> Self::Matrix {
-        let gram = self.unload(&self.up(&self.transposed(matrix), matrix));
-        let identity = Tensor::<2>::eye(gram.dims()[0], &gram.device().without_autodiff());
-        self.load(gram.clone() - identity.cast(gram.dtype()))
-    }
+    fn gram_excess(&self, matrix: &Self::Matrix) -> Self::Matrix;
     /// `softplus(inputs + bias)`.
-    fn softplus(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Self::Matrix {
-        self.load(-log_sigmoid(-(self.unload(inputs) + self.unload(bias))))
-    }
+    fn softplus(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
     /// Matrices of one width, one above the other.
-    fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix {
-        let parts = parts.iter().map(|part| self.unload(part));
-        self.load(Tensor::cat(parts.collect(), 0))
-    }
+    fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix;
     /// One row: the rows of `values`, each times the dot product of its row of `keys` with `query`.
     fn weighted_sum(
         &self,
         query: &Self::Matrix,
         keys: &Self::Matrix,
         values: &Self::Matrix,
-    ) -> Self::Matrix {
-        self.up(&self.down(query, keys), values)
-    }
+    ) -> Self::Matrix;
 
     /// A copy with values dropped at random.
     fn thin(&self, matrix: &Self::Matrix, thinning: Thinning) -> Self::Matrix;

@@ -10,7 +10,7 @@ use burn_rbm_kernels::{Noise, Thinning};
 
 use super::groups::Groupings;
 use super::uniforms::Uniforms;
-use super::{Gradient, Primitives};
+use super::{Gradient, Known, Primitives};
 use crate::Backend;
 
 /// It and its clones upload each index tensor once, so keep one for as long as the work lasts.
@@ -32,6 +32,18 @@ impl Portable {
 
     fn uniforms(&self, like: &Tensor<2>, noise: Noise) -> Tensor<2> {
         self.uniforms.of(noise, like.dims()).cast(like.dtype())
+    }
+
+    /// `σ(inputs + bias)` and a draw from it, in one kernel.
+    pub(crate) fn logistic_and_draw(
+        &self,
+        inputs: Tensor<2>,
+        bias: &Tensor<2>,
+        noise: Noise,
+    ) -> [Tensor<2>; 2] {
+        let probs = activate(inputs, 1.0, bias);
+        let states = self.bernoulli(&probs, noise);
+        [probs, states]
     }
 
     /// Ends the fused kernel that computes `result`, by a view that fusion does not take.
@@ -116,15 +128,58 @@ impl Primitives for Portable {
         self.sealed(below(self.uniforms(&probs, noise), probs))
     }
 
-    fn logistic_and_draw(
+    fn up_logistic(
         &self,
-        inputs: Tensor<2>,
+        rows: &Tensor<2>,
+        weights: &Tensor<2>,
+        bias: &Tensor<2>,
+        _known: Option<Known<'_, Tensor<2>>>,
+    ) -> Tensor<2> {
+        self.logistic(self.up(rows, weights), bias)
+    }
+
+    fn up_and_draw(
+        &self,
+        rows: &Tensor<2>,
+        weights: &Tensor<2>,
         bias: &Tensor<2>,
         noise: Noise,
-    ) -> [Tensor<2>; 2] {
-        let probs = activate(inputs, 1.0, bias);
-        let states = self.bernoulli(&probs, noise);
-        [probs, states]
+    ) -> [Tensor<2>; 3] {
+        let projection = self.up(rows, weights);
+        let [probs, states] = self.logistic_and_draw(projection.clone(), bias, noise);
+        [projection, probs, states]
+    }
+
+    fn down_draw(
+        &self,
+        rows: &Tensor<2>,
+        weights: &Tensor<2>,
+        bias: &Tensor<2>,
+        noise: Noise,
+    ) -> Tensor<2> {
+        self.draw(self.down(rows, weights), 1.0, bias, noise)
+    }
+
+    fn transposed(&self, matrix: &Tensor<2>) -> Tensor<2> {
+        matrix.clone().transpose()
+    }
+
+    fn gram_excess(&self, matrix: &Tensor<2>) -> Tensor<2> {
+        let gram = self.up(&self.transposed(matrix), matrix);
+        let identity = Tensor::<2>::eye(gram.dims()[0], &gram.device().without_autodiff());
+        gram.clone() - identity.cast(gram.dtype())
+    }
+
+    fn softplus(&self, inputs: &Tensor<2>, bias: &Tensor<2>) -> Tensor<2> {
+        softplus(inputs.clone() + bias.clone())
+    }
+
+    fn stacked(&self, parts: &[&Tensor<2>]) -> Tensor<2> {
+        Tensor::cat(parts.iter().copied().cloned().collect(), 0)
+    }
+
+    fn weighted_sum(&self, query: &Tensor<2>, keys: &Tensor<2>, values: &Tensor<2>) -> Tensor<2> {
+        self.up(&self.down(query, keys), values)
     }
 
     fn thin(&self, matrix: &Tensor<2>, thinning: Thinning) -> Tensor<2> {
@@ -206,9 +261,7 @@ impl Primitives for Portable {
     }
 
     fn softplus_sums(&self, inputs: &Tensor<2>, bias: &Tensor<2>) -> Tensor<1> {
-        softplus(inputs.clone() + bias.clone())
-            .sum_dim(1)
-            .squeeze_dim(1)
+        self.softplus(inputs, bias).sum_dim(1).squeeze_dim(1)
     }
 
     fn softplus_gains(

@@ -109,12 +109,19 @@ impl ReadOptions {
         self
     }
 
-    /// Whether any column is categorical.
+    /// Whether a table's columns of words are categorical without being named.
+    pub(crate) fn infers_categories(&self) -> bool {
+        self.known_columns.is_empty() && matches!(self.categorical, Categorical::Inferred(_))
+    }
+
+    /// Whether any column is categorical, whatever the file holds.
     pub(crate) fn has_categories(&self) -> bool {
         match (&self.known_columns[..], &self.categorical) {
             ([], Categorical::None) => false,
             ([], Categorical::All) => true,
-            ([], Categorical::Columns(columns)) => !columns.is_empty(),
+            ([], Categorical::Columns(columns) | Categorical::Inferred(columns)) => {
+                !columns.is_empty()
+            }
             (known, _) => known.iter().any(|column| column.levels.is_some()),
         }
     }
@@ -136,7 +143,11 @@ impl ReadOptions {
     /// The columns that were asked for by name or position, and so must exist.
     pub(crate) fn requested_columns(&self) -> impl Iterator<Item = &String> {
         let categorical = match &self.categorical {
-            Categorical::Columns(columns) if self.known_columns.is_empty() => &columns[..],
+            Categorical::Columns(columns) | Categorical::Inferred(columns)
+                if self.known_columns.is_empty() =>
+            {
+                &columns[..]
+            }
             _ => &[],
         };
         self.label_column

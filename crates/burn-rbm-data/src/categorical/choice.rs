@@ -11,6 +11,9 @@ pub enum Categorical {
     All,
     /// These, each a name, a position in the file from 1, or `last`.
     Columns(Vec<String>),
+    /// These, as in [`Columns`](Self::Columns), and every other column of a text table that holds
+    /// words and no number. It is an error if the words of such a column hardly recur.
+    Inferred(Vec<String>),
 }
 
 /// An input column of a trained model.

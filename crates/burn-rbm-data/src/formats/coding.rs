@@ -36,7 +36,7 @@ impl Coding {
         coding.coders.resize_with(roles.columns, || None);
         let values: Vec<usize> = roles.values().collect();
         match (&options.known_columns[..], &options.categorical) {
-            ([], Categorical::Columns(wanted)) => {
+            ([], Categorical::Columns(wanted) | Categorical::Inferred(wanted)) => {
                 for wanted in wanted {
                     let column = chosen(wanted, roles, names)
                         .map_err(|problem| problem.at("--categorical"))?;
@@ -56,6 +56,14 @@ impl Coding {
             }
         }
         Ok(coding)
+    }
+
+    /// Makes one more column of the file categorical.
+    pub(super) fn add(&mut self, column: usize) -> Parsed<()> {
+        limits::check_categorical_width(self.roles.columns)?;
+        self.coders.resize_with(self.roles.columns, || None);
+        self.coders[column] = Some(Coder::default());
+        Ok(())
     }
 
     pub(super) fn has_categories(&self) -> bool {

@@ -14,7 +14,19 @@ use crate::labels::is_missing;
 use crate::matrix::MatrixBuilder;
 use crate::{Dataset, Ids, Labels, Orientation, ReadOptions, limits};
 
+/// A table whose layout is settled, and whose rows are yet to be read.
+pub(super) struct Table {
+    pub(super) layout: Layout,
+    pub(super) roles: Roles,
+}
+
 pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
+    let table = locate(text, options)?;
+    let coding = Coding::plan(options, table.roles, table.layout.names.as_deref())?;
+    read(text, table, coding, options)
+}
+
+pub(super) fn locate(text: &str, options: &ReadOptions) -> Parsed<Table> {
     if options.orientation == Orientation::ColumnPerExample {
         return Err(problem!(
             "--transpose is for arrays, and this is a text table; save it with an example a row, or as NPY"
@@ -27,9 +39,18 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     let delimiter = delimiter.unwrap_or(Delimiter::COMMA);
     let mut layout = Layout::detect(text, delimiter, options)?;
     let roles = roles(&mut layout, options)?;
-    let columns = roles.value_columns()?;
-    let mut coding = Coding::plan(options, roles, layout.names.as_deref())?;
+    roles.value_columns()?;
+    Ok(Table { layout, roles })
+}
 
+pub(super) fn read(
+    text: &str,
+    table: Table,
+    mut coding: Coding,
+    options: &ReadOptions,
+) -> Parsed<Dataset> {
+    let Table { mut layout, roles } = table;
+    let columns = roles.value_columns()?;
     let (mut builder, mut marks) = (MatrixBuilder::new(columns), Marks::default());
     let (mut labels, mut ids) = (Vec::new(), Vec::new());
     let mut spellings = Spellings::default();
@@ -75,7 +96,7 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     dataset.notices = layout.notices;
     dataset.notices.extend(spellings.into_notice());
     coding.finish(&mut dataset);
-    dataset.notices.extend(marks.judge(delimiter)?);
+    dataset.notices.extend(marks.judge(layout.delimiter)?);
     if counts.empty > 0 {
         dataset.notices.push(format!(
             "skipped {} of empty cells within the table",
@@ -129,14 +150,14 @@ fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
     Ok(roles)
 }
 
-struct Counts {
+pub(super) struct Counts {
     rows: usize,
     /// Rows of empty cells between rows of data.
     empty: usize,
 }
 
 /// Calls `visit` with each row's cells, and a way to describe where a column of that row is.
-fn for_each_row(
+pub(super) fn for_each_row(
     text: &str,
     layout: &Layout,
     mut visit: impl FnMut(&[&str], &dyn Fn(usize) -> String) -> Parsed<()>,

@@ -7,6 +7,7 @@ mod delimiter;
 mod extent;
 mod fields;
 mod header;
+mod inference;
 mod known;
 mod label_list;
 mod layout;
@@ -22,6 +23,6 @@ pub(super) const FORMAT: Format = Format {
     has_named_arrays: false,
     recognises: encoding::is_text,
     header: None,
-    dataset: |input| body::dataset(&encoding::decode(input.bytes)?, input.options),
+    dataset: |input| inference::dataset(&encoding::decode(input.bytes)?, input.options),
     labels: |input| body::labels(&encoding::decode(input.bytes)?, input.options),
 };

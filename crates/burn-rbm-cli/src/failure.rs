@@ -14,7 +14,10 @@ macro_rules! wrong_call {
 pub(crate) use wrong_call;
 
 pub(crate) fn exit_code(error: &anyhow::Error) -> ExitCode {
-    let is_setting = matches!(error.downcast_ref(), Some(burn_rbm::Error::Setting { .. }));
+    let is_setting = matches!(
+        error.downcast_ref(),
+        Some(burn_rbm::Error::Setting { .. } | burn_rbm::Error::Groups(_))
+    );
     ExitCode::from(if is_setting || error.is::<WrongCall>() {
         2
     } else {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::categorical::Levels;
 use crate::columns::positions;
 use crate::error::{Result, counted, problem};
+use crate::formats::Roles;
 use crate::{Ids, Labels, Matrix};
 
 /// How the pixels of an image follow one another in a row of the matrix.
@@ -24,6 +25,8 @@ pub struct Dataset {
     /// The file or named set, for messages.
     pub(crate) name: String,
     pub(crate) matrix: Matrix,
+    /// Which of the file's columns the matrix holds.
+    pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
     pub(crate) label_column: Option<String>,
     pub(crate) ids: Option<Ids>,
@@ -38,6 +41,7 @@ impl From<Matrix> for Dataset {
     fn from(matrix: Matrix) -> Self {
         Self {
             name: "matrix".to_owned(),
+            roles: Roles::only_values(matrix.columns()),
             matrix,
             labels: None,
             label_column: None,
@@ -80,6 +84,12 @@ impl Dataset {
     /// A name for each column of the matrix, if the file had a header.
     pub fn column_names(&self) -> Option<&[String]> {
         self.column_names.as_deref()
+    }
+
+    /// The column of the matrix with this name, at this position in the file from 1, or `last`.
+    pub fn find_column(&self, wanted: &str) -> Result<usize> {
+        (self.roles.in_matrix(wanted, self.column_names()))
+            .map_err(|problem| problem.in_file(&self.name))
     }
 
     /// The levels of a categorical column of the matrix, which holds their indices from 0.
@@ -130,6 +140,7 @@ impl Dataset {
         Self {
             name: self.name.clone(),
             matrix: self.matrix.select(rows),
+            roles: self.roles,
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
@@ -187,6 +198,7 @@ impl Dataset {
 
     pub(crate) fn reorder(&mut self, columns: &[usize]) {
         self.matrix = self.matrix.select_columns(columns);
+        self.roles = Roles::only_values(columns.len());
         self.levels = self.levels.select(columns);
         if let Some(names) = &mut self.column_names {
             *names = columns

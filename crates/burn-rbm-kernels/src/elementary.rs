@@ -51,3 +51,40 @@ pub(crate) fn exp<S: Target>(_: S, mut line: Line) -> Line {
     }
     series
 }
+
+/// `ln x`, for a positive normal `x`.
+#[inline(always)]
+pub(crate) fn ln<S: Target>(_: S, mut line: Line) -> Line {
+    const LOWEST: i32 = std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32;
+    const ODD_RECIPROCALS: [f32; 4] = [1.0 / 7.0, 0.2, 1.0 / 3.0, 1.0];
+
+    // x = 2ⁿ·m with m within a factor √2 of 1, and ln m = 2·artanh((m − 1) / (m + 1)).
+    for value in &mut line.0 {
+        let bits = value.to_bits() as i32;
+        let n = bits.wrapping_sub(LOWEST) >> 23;
+        let m = f32::from_bits(bits.wrapping_sub(n << 23) as u32);
+        let (argument, mut series) = ((m - 1.0) / (m + 1.0), 1.0 / 9.0);
+        for coefficient in ODD_RECIPROCALS {
+            series = S::mul_add(series, argument * argument, coefficient);
+        }
+        *value = S::mul_add(n as f32, std::f32::consts::LN_2, 2.0 * argument * series);
+    }
+    line
+}
+
+/// `cos(2πx)`, for `x` from 0 to 1.
+#[inline(always)]
+pub(crate) fn cos_turns<S: Target>(_: S, mut line: Line) -> Line {
+    const TAYLOR: [f32; 5] = [1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+
+    // It is the sine of an angle from −π/2 to π/2.
+    for value in &mut line.0 {
+        let angle = std::f32::consts::TAU * ((*value - 0.5).abs() - 0.25);
+        let mut series = -1.0 / 39_916_800.0;
+        for coefficient in TAYLOR {
+            series = S::mul_add(series, angle * angle, coefficient);
+        }
+        *value = angle * series;
+    }
+    line
+}

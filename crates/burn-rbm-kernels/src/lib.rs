@@ -17,6 +17,7 @@
 
 mod activation;
 mod buffer;
+mod columnwise;
 mod cpu;
 mod descent;
 mod down;

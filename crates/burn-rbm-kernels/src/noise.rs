@@ -38,6 +38,11 @@ impl Noise {
         Self(mix64(self.0 ^ mix64(!index)))
     }
 
+    /// The keys of the radii and of the turns that make normal numbers.
+    pub fn polar(self) -> [Self; 2] {
+        [self.child(0), self.child(1)]
+    }
+
     /// The key as 64 random bits.
     pub fn bits(self) -> u64 {
         self.0

@@ -44,6 +44,15 @@ pub enum Error {
         value: f32,
     },
 
+    /// NaN or an infinity for a Gaussian unit.
+    #[error("row {}, column {} is {value}, but Gaussian units take finite values", row + 1, column + 1)]
+    #[non_exhaustive]
+    NotReal {
+        row: usize,
+        column: usize,
+        value: f32,
+    },
+
     /// A value between 0 and 1, where a likelihood needs one or the other.
     #[error("row {}, column {} is {value}, but a likelihood is of zeros and ones; threshold the data, or draw from it with `Binarized`", row + 1, column + 1)]
     #[non_exhaustive]
@@ -77,6 +86,10 @@ pub enum Error {
     /// A measure or validation data that does not go with the kind of model.
     #[error("{0}")]
     Mismatch(&'static str),
+
+    /// Groups that do not fit the hidden units. The message names sizes that do.
+    #[error("{0}")]
+    Groups(String),
 
     /// A model with too many states to sum over.
     #[error(
@@ -161,6 +174,14 @@ pub(crate) fn require_finite(what: &'static str, values: &[f32]) -> Result<()> {
         return Ok(());
     }
     Err(Error::NotFinite { what })
+}
+
+/// Refuses deviations that cannot be divided by.
+pub(crate) fn require_deviations(deviations: &[f32]) -> Result<()> {
+    deviations.iter().try_for_each(|&deviation| {
+        let valid = deviation > 0.0 && deviation.is_normal();
+        require(valid, "a deviation", "finite and above 0", deviation)
+    })
 }
 
 /// Refuses a size other than the `expected` one.

@@ -21,6 +21,7 @@
 //! | train it | [`TrainerConfig`], [`Trainer`] |
 //! | train it in a loop of your own | [`ContrastiveDivergence`] |
 //! | add a penalty, or write one | [`regularizer`] |
+//! | order the features on a map | [`Groups`], [`Model::topography`] |
 //! | classify | [`ClassRbm`] |
 //! | measure the likelihood | [`LikelihoodConfig`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
@@ -46,6 +47,7 @@ mod classifier;
 mod contrastive;
 mod error;
 mod examples;
+mod groups;
 mod likelihood;
 mod measure;
 mod model;
@@ -60,14 +62,19 @@ pub use burn;
 
 pub use backend::Backend;
 pub use classifier::{ClassRbm, Objective};
-pub use contrastive::{ContrastiveDivergence, ContrastiveDivergenceConfig, Sampler};
+pub use contrastive::{
+    ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep, Sampler, VarianceMode,
+};
 pub use error::{Error, Result};
 pub use examples::{Binarized, Examples, Labelled};
+pub use groups::{GroupLayout, Groups};
 pub use likelihood::{
     Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
 };
-pub use measure::{Evaluation, Measure};
-pub use model::{BaseRates, Features, Model, Output, Rbm, RbmConfig, Units, VisibleLayer};
+pub use measure::{Evaluation, Measure, Order, Topography, hoyer_sparseness};
+pub use model::{
+    BaseRates, Features, Model, Output, Rbm, RbmConfig, Standardization, Units, VisibleLayer,
+};
 pub use primitives::{instruction_set, set_threads};
 pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;

@@ -41,6 +41,20 @@ impl Export {
                 rbm.hidden_bias().try_into_vec_as()?,
             ),
         ];
+        if let Some((logs, standardization)) = rbm.log_variance().zip(rbm.standardization()) {
+            console.note("where gaussian is 1, the weights take (value − mean) / deviation / exp(log_variance)");
+            let kinds = rbm.visible_layer().variables();
+            let mask = kinds
+                .flat_map(|(units, span)| span.map(move |_| f32::from(units == Units::Gaussian)));
+            arrays.push(("gaussian", vec![visible], mask.collect()));
+            for (name, values) in [
+                ("log_variance", logs),
+                ("mean", standardization.means()),
+                ("deviation", standardization.deviations()),
+            ] {
+                arrays.push((name, vec![visible], values.try_into_vec_as()?));
+            }
+        }
         let groups = rbm
             .visible_layer()
             .variables()

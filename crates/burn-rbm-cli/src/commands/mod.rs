@@ -51,7 +51,7 @@ pub(crate) enum Command {
     /// Fit logistic regression to the features, and to the raw inputs beside them
     #[command(after_help = "Example:\n  rbm probe run train.csv test.csv --label-column species")]
     Probe(Box<probe::Probe>),
-    /// Draw a model's filters
+    /// Draw a model's filters, or histograms of its activations
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
     Plot(plot::Plot),
     /// Make a model file from parameters that were trained elsewhere

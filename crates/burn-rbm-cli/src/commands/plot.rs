@@ -4,35 +4,60 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
+use burn_rbm::{Examples, GroupLayout};
+use burn_rbm_data::write_atomically;
 
 use crate::console::Console;
+use crate::data::{Origin, Reader, TableFlags};
 use crate::failure::wrong_call;
-use crate::files::{Written, load_model, require_extension};
-use crate::pictures::{DEFAULT_FILTERS, filters_png};
+use crate::files::{Written, load_model, protect_inputs, require_extension};
+use crate::pictures::{activations_svg, filters_png};
 
 #[derive(clap::Args)]
 pub(crate) struct Plot {
     /// A model file, or the folder of a run
     model: PathBuf,
-    /// The picture to write: .png
+    /// The picture to write: .png for filters, .svg for --activations
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// How many filters to draw, those with the largest weights first
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_FILTERS)]
-    count: usize,
+    /// Draw so many filters, those with the largest weights first [default: 100, or the map of a model with groups]
+    #[arg(long, value_name = "N")]
+    count: Option<usize>,
+    /// Lay the filters out in these groups [default: as in training]
+    #[arg(long, value_name = "LAYOUT", conflicts_with = "count")]
+    groups: Option<GroupLayout>,
+    /// Draw histograms of the hidden probabilities on this data instead
+    #[arg(long, value_name = "DATA", conflicts_with_all = ["count", "groups"])]
+    activations: Option<Origin>,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 impl Plot {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["png"])?;
-        if self.count == 0 {
+        let extension = self.activations.as_ref().map_or("png", |_| "svg");
+        require_extension("--out", &self.out, &[extension])?;
+        if self.count == Some(0) {
             return Err(wrong_call!("--count must be at least 1"));
         }
-        let model = load_model(&self.model, device)?;
-        burn_rbm_data::write_atomically(&self.out, &filters_png(&model, self.count)?)?;
-        console.result(&Written::new(
-            &self.out,
-            format!("{} filters", self.count.min(model.model().dims()[1])),
-        ))
+        let mut model = load_model(&self.model, device)?;
+        if let Some(layout) = self.groups {
+            model = model.with_groups(layout)?;
+        }
+        let (bytes, what) = match &self.activations {
+            Some(data) => {
+                protect_inputs(&self.out, data.path())?;
+                let reader = Reader::new(&self.table, console).for_model(&model);
+                let input = reader.input(data, None, None)?.prepare(&model, console)?;
+                let what = format!("histograms for {} rows", input.dims()[0]);
+                (activations_svg(model.model(), &input)?.into_bytes(), what)
+            }
+            None => {
+                let (png, count) = filters_png(&model, self.count)?;
+                (png, format!("{count} filters"))
+            }
+        };
+        write_atomically(&self.out, &bytes)?;
+        console.result(&Written::new(&self.out, what))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use burn_rbm::{ClassRbm, Error, Examples, Labelled, Model, Objective, Stop, Trained};
+use burn_rbm::{ClassRbm, Error, Examples, Labelled, Model, Objective, Stop, Trained, Units};
 
 use crate::console::Console;
 use crate::data::Input;
@@ -31,13 +31,18 @@ impl Train {
             .init()
             .map(|path| load_model(path, &device))
             .transpose()?;
-        let settings = layers.resolve(init.as_ref())?;
+        let settings = layers.clone().resolve(init.as_ref(), None)?;
         // A wrong setting is refused before the data is read.
         drop(settings.trainer(1)?);
+        let folder = Folder::choose(&settings.out)?;
+        let train = Setup::read(&settings, init.as_ref(), console)?;
+        let layer = init
+            .as_ref()
+            .map_or(train.layer(), |file| file.model().input_layer());
+        let settings = layers.resolve(init.as_ref(), Some(layer))?;
         settings.doubts().for_each(|doubt| console.warn(doubt));
         let config = settings.to_config(runtime.backend())?;
-        let folder = Folder::choose(&settings.out)?;
-        let setup = Setup::new(&settings, init, &device, console)?;
+        let setup = Setup::new(&settings, train, init, &device, console)?;
         let claim = folder.claim()?;
 
         let [rows, columns] = setup.train.dims();
@@ -56,6 +61,7 @@ impl Train {
         let trained = fit(&setup, &settings, console)?;
         let model = setup.file.clone().with_model(trained.model().clone())?;
         folder.save(&model, &config, trained.history(), settings.measure())?;
+        folder.save_activations(model.model(), &setup.train)?;
         drop(claim);
 
         let kept = match trained.model_epoch() {
@@ -70,8 +76,12 @@ impl Train {
         };
         match trained.stop() {
             Stop::Diverged => bail!(
-                "training diverged in epoch {}; lower --learning-rate or each --regularizer's LAMBDA tenfold ({kept})",
-                trained.history().len() + 1
+                "training diverged in epoch {}; lower --learning-rate or each --regularizer's LAMBDA tenfold{} ({kept})",
+                trained.history().len() + 1,
+                match setup.train.layer().has(Units::Gaussian) {
+                    true => ", or steady the Gaussian units with --centered or --hidden-bias -4",
+                    false => "",
+                }
             ),
             Stop::Interrupted => bail!("interrupted; {kept}"),
             _ => console.result(&summarize(&trained, &setup, &settings, console)?),
@@ -134,9 +144,14 @@ fn summarize(
     };
     let mut summary = Summary::new(&settings.out, trained, model.evaluate(train)?);
     (summary.valid, summary.test) = (evaluate(valid)?, evaluate(test)?);
+    summary.topography = (setup.file.groups())
+        .map(|groups| model.topography(train, groups))
+        .transpose()?;
     if let (Model::ClassRbm(model), Some(classes)) = (model, &setup.classes) {
         summary.classifier = Some(classes.errors(model, setup)?);
-    } else if let Some(warning) = summary.stuck_units() {
+    }
+    let killed = summary.killed_units().filter(|_| settings.has_penalties());
+    if let Some(warning) = killed.or_else(|| summary.stuck_units()) {
         console.warn(warning);
     }
     if setup.probes {

@@ -3,14 +3,16 @@
 use burn_rbm::{ModelFile, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, KnownColumn};
 
-/// A binary unit for each column, or a group for each that has levels.
-pub(super) fn layer_of(dataset: &Dataset) -> VisibleLayer {
-    (0..dataset.matrix().columns()).fold(VisibleLayer::default(), |layer, column| {
-        match dataset.levels(column) {
+/// The layer for columns of these `kinds`. A column with levels is a group whatever its kind.
+pub(super) fn layer_of(dataset: &Dataset, kinds: impl IntoIterator<Item = Units>) -> VisibleLayer {
+    let columns = (0..dataset.matrix().columns()).zip(kinds);
+    columns.fold(
+        VisibleLayer::default(),
+        |layer, (column, units)| match dataset.levels(column) {
             Some(levels) => layer.then(Units::Categorical, levels.len()),
-            None => layer.then(Units::Bernoulli, 1),
-        }
-    })
+            None => layer.then(units, 1),
+        },
+    )
 }
 
 /// Each variable's levels. Those that the file does not name are numbered from 0.

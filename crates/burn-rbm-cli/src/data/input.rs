@@ -1,12 +1,14 @@
 //! A data set that is preprocessed a batch at a time, so that it stays compact in memory.
 
+use std::iter::repeat;
+
 use anyhow::{Context, Result, anyhow, bail};
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
-use burn_rbm::{Error, Examples, Generator, ModelFile, Preprocessing, VisibleLayer};
+use burn_rbm::{Error, Examples, Generator, ModelFile, Preprocessing, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix, Summary};
 
-use super::{columns, scaling};
+use super::{Typing, columns, scaling};
 use crate::console::Console;
 
 pub(crate) struct Input {
@@ -14,7 +16,9 @@ pub(crate) struct Input {
     dataset: Dataset,
     /// The units that the columns become.
     layer: VisibleLayer,
-    has_categories: bool,
+    /// The kind of each column.
+    kinds: Vec<Units>,
+    /// What is done to the columns of binary units.
     steps: Vec<Preprocessing>,
     /// Where its rows start in the file, for messages.
     first_row: usize,
@@ -24,12 +28,27 @@ impl Input {
     pub(super) fn new(name: String, dataset: Dataset, first_row: usize) -> Self {
         Self {
             name,
-            layer: columns::layer_of(&dataset),
-            has_categories: (0..dataset.matrix().columns())
-                .any(|column| dataset.levels(column).is_some()),
+            layer: VisibleLayer::default(),
+            kinds: Vec::new(),
             dataset,
             steps: Vec::new(),
             first_row,
+        }
+        .of_kinds(repeat(Units::Bernoulli))
+    }
+
+    /// Gives the columns the units of a new model.
+    pub(crate) fn typed(self, typing: &Typing<'_>) -> Result<Self> {
+        let kinds = typing.kinds(&self.dataset)?;
+        Ok(self.of_kinds(kinds))
+    }
+
+    fn of_kinds(self, kinds: impl IntoIterator<Item = Units>) -> Self {
+        let layer = columns::layer_of(&self.dataset, kinds);
+        Self {
+            kinds: layer.variables().map(|(units, _)| units).collect(),
+            layer,
+            ..self
         }
     }
 
@@ -73,6 +92,8 @@ impl Input {
             );
         }
 
+        let wanted = model.model().input_layer();
+        self = self.of_kinds(wanted.variables().map(|(units, _)| units));
         let summary = self.summary()?;
         self.steps = scaling::steps_for(model.preprocessing(), &summary, columns);
         if let Some(misfit) = scaling::misfit(&self.steps, &summary) {
@@ -91,7 +112,7 @@ impl Input {
             _ => {}
         }
         let ends = scaling::ends(&self.steps, &summary);
-        let is_plain = !self.has_categories && *model.model().input_layer() == self.layer;
+        let is_plain = self.is_all(Units::Bernoulli) && *wanted == self.layer;
         if is_plain && self.dims()[0] > 0 && ends.iter().all(|end| (0.0..=1.0).contains(end)) {
             return Ok(self);
         }
@@ -118,10 +139,11 @@ impl Input {
         Ok([&order[count..], &order[..count]].map(|rows| Self {
             steps: self.steps.clone(),
             ..Self::new(self.name.clone(), self.dataset.select(rows), 0)
+                .of_kinds(self.kinds.clone())
         }))
     }
 
-    /// Whether every unit is 0 or 1 once it is preprocessed.
+    /// Whether every binary unit is 0 or 1 once it is preprocessed.
     pub(crate) fn is_binary(&self) -> bool {
         self.first_grey().is_none()
     }
@@ -141,20 +163,24 @@ impl Input {
         self.dataset.matrix().columns()
     }
 
-    fn has_levels(&self, column: usize) -> bool {
-        self.dataset.levels(column).is_some()
+    fn is_all(&self, units: Units) -> bool {
+        self.kinds.iter().all(|&kind| kind == units)
     }
 
-    /// The summary of the columns that are not categorical.
+    fn is_bernoulli(&self, column: usize) -> bool {
+        self.kinds[column] == Units::Bernoulli
+    }
+
+    /// The summary of the binary units' columns.
     fn summary(&self) -> Result<Summary> {
         let matrix = self.dataset.matrix();
-        if !self.has_categories {
+        if self.is_all(Units::Bernoulli) {
             return Ok(matrix.summary());
         }
         let mut values = vec![0.0];
         for row in 0..matrix.rows() {
             matrix.for_each_nonzero(row, |column, value| {
-                values.extend((!self.has_levels(column)).then_some(value));
+                values.extend(self.is_bernoulli(column).then_some(value));
             });
         }
         Ok(Matrix::from_values(values, 1)?.summary())
@@ -169,7 +195,7 @@ impl Input {
                 .for_each_nonzero(row, |column, value| {
                     let mut values = [value];
                     self.steps.iter().for_each(|step| step.apply(&mut values));
-                    if ![0.0, 1.0].contains(&values[0]) && !self.has_levels(column) {
+                    if ![0.0, 1.0].contains(&values[0]) && self.is_bernoulli(column) {
                         first.get_or_insert((row, column, values[0]));
                     }
                 });
@@ -201,11 +227,11 @@ impl Input {
             .take_while(|(_, units)| units.end <= unit)
             .count();
         let fix = if value < 0.0 {
-            "rescale the data, or train with --binarize threshold --threshold 0".to_owned()
+            "correct it, or train with --visible gaussian, or with --binarize threshold --threshold 0".to_owned()
         } else {
             let largest = self.summary().map_or(value, |summary| summary.max());
             format!(
-                "name a column of labels with --label-column, or train with --divide-by {largest}, --binarize threshold or --categorical"
+                "name a column of labels with --label-column, or train with --divide-by {largest}, --binarize threshold, --visible gaussian or --categorical"
             )
         };
         anyhow!(
@@ -224,7 +250,9 @@ impl Examples for Input {
         let (matrix, width) = (self.dataset.matrix(), self.layer.width());
         let preprocess = |values: &mut [f32]| self.steps.iter().for_each(|step| step.apply(values));
         let mut values = vec![0.0; rows.len() * width];
-        let mut coded = self.has_categories.then(|| vec![0.0; self.columns()]);
+        let is_whole = !self.layer.has(Units::Categorical)
+            && (self.steps.is_empty() || !self.layer.has(Units::Gaussian));
+        let mut coded = (!is_whole).then(|| vec![0.0; self.columns()]);
         for (&row, out) in rows.iter().zip(values.chunks_exact_mut(width)) {
             let Some(variables) = &mut coded else {
                 matrix.copy_row(row, out);
@@ -232,7 +260,7 @@ impl Examples for Input {
                 continue;
             };
             matrix.copy_row(row, variables);
-            for column in (0..variables.len()).filter(|&column| !self.has_levels(column)) {
+            for column in (0..variables.len()).filter(|&column| self.is_bernoulli(column)) {
                 preprocess(&mut variables[column..=column]);
             }
             self.layer.encode(variables, out)?;

@@ -8,6 +8,7 @@ mod reader;
 mod row_range;
 mod sample;
 mod scaling;
+mod typing;
 
 pub(crate) use columns::{class_names, unit_names};
 pub(crate) use input::Input;
@@ -15,3 +16,4 @@ pub(crate) use origin::Origin;
 pub(crate) use reader::{Reader, TableFlags};
 pub(crate) use row_range::RowRange;
 pub(crate) use scaling::takes_big_values;
+pub(crate) use typing::Typing;

@@ -5,17 +5,7 @@ use burn_rbm::Epoch;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-const PANEL: (u32, u32) = (720, 400);
-/// From Okabe and Ito's palette, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-];
+use super::{PALETTE, PANEL};
 
 struct Curve<'a> {
     name: &'a str,
@@ -96,12 +86,12 @@ fn panel(
         .label_style(("sans-serif", 16))
         .light_line_style(TRANSPARENT)
         .draw()?;
-    for (curve, colour) in curves
+    for (curve, [red, green, blue]) in curves
         .iter()
         .filter(|curve| !curve.points.is_empty())
-        .zip(COLOURS.into_iter().cycle())
+        .zip(PALETTE.into_iter().cycle())
     {
-        let style = colour.filled().stroke_width(2);
+        let style = RGBColor(red, green, blue).filled().stroke_width(2);
         (chart.draw_series(LineSeries::new(curve.points.iter().copied(), style).point_size(2))?)
             .label(curve.name)
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));

@@ -47,18 +47,24 @@ pub(super) fn continued(
         .variables()
         .map(|(units, _)| units)
         .collect();
-    let groups = units
-        .iter()
-        .filter(|&&units| units == Units::Categorical)
-        .count();
+    let count = |kind| units.iter().filter(|&&units| units == kind).count();
+    let (groups, typing) = (count(Units::Categorical), settings.typing());
+    let is_named_otherwise = |(kind, _, names): (Units, _, &[String])| {
+        let mut columns = names.iter().map(|name| train.dataset().find_column(name));
+        columns.any(|column| column.is_ok_and(|column| units.get(column) != Some(&kind)))
+    };
     let agrees = match settings.categorical() {
         Categorical::All => groups == units.len(),
         Categorical::Columns(columns) => groups == columns.len(),
+        Categorical::Inferred(columns) => groups >= columns.len(),
         _ => true,
-    };
+    } && typing.rest.is_none_or(|kind| count(kind) > 0)
+        && !typing.named.into_iter().any(is_named_otherwise);
     if !agrees {
         return Err(wrong_call!(
-            "the model of --init has {groups} categorical columns, which --visible and --categorical cannot change"
+            "the model of --init has {groups} categorical columns, {} Gaussian and {} binary, which --visible and the flags that name columns cannot change",
+            count(Units::Gaussian),
+            count(Units::Bernoulli)
         ));
     }
     match (file.model().clone(), settings.objective()) {

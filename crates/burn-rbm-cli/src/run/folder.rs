@@ -4,17 +4,19 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use burn_rbm::{Epoch, Measure, ModelFile};
+use burn_rbm::{Epoch, Examples, Measure, Model, ModelFile};
 use burn_rbm_data::write_atomically;
 
+use super::history::history_csv;
 use super::measure_names;
 use crate::files::MODEL;
-use crate::pictures::{DEFAULT_FILTERS, curves_svg, filters_png};
+use crate::pictures::{activations_svg, curves_svg, filters_png};
 
 const CONFIG: &str = "config.toml";
 const HISTORY: &str = "history.csv";
 const FILTERS: &str = "filters.png";
 const CURVES: &str = "curves.svg";
+const ACTIVATIONS: &str = "activations.svg";
 const LOCK: &str = ".lock";
 
 pub(crate) struct Folder(PathBuf);
@@ -32,7 +34,7 @@ impl Drop for Claim {
 }
 
 impl Folder {
-    pub(crate) const FILES: [&str; 5] = [MODEL, CONFIG, HISTORY, FILTERS, CURVES];
+    pub(crate) const FILES: [&str; 6] = [MODEL, CONFIG, HISTORY, FILTERS, CURVES, ACTIVATIONS];
 
     /// Refuses a folder in which the run would replace something. It makes nothing yet.
     pub(crate) fn choose(path: &Path) -> Result<Self> {
@@ -80,36 +82,13 @@ impl Folder {
         model.save(self.0.join(MODEL))?;
         write(CONFIG, config.as_bytes())?;
         write(HISTORY, history_csv(history, key).as_bytes())?;
-        write(FILTERS, &filters_png(model, DEFAULT_FILTERS)?)?;
+        write(FILTERS, &filters_png(model, None)?.0)?;
         write(CURVES, curves_svg(history, title)?.as_bytes())?;
         Ok(())
     }
-}
 
-fn history_csv(history: &[Epoch], measure: &str) -> String {
-    let mut csv = format!("epoch,steps,seconds,learning_rate,train_{measure}");
-    if let Some(first) = history.first() {
-        csv.extend(first.validation.map(|_| format!(",valid_{measure}")));
-        csv.extend(first.penalties.iter().map(|(name, _)| format!(",{name}")));
+    pub(crate) fn save_activations(&self, model: &Model, data: &dyn Examples) -> Result<()> {
+        let svg = activations_svg(model, data)?;
+        Ok(write_atomically(&self.0.join(ACTIVATIONS), svg.as_bytes())?)
     }
-    for epoch in history {
-        let Epoch {
-            number,
-            steps,
-            elapsed,
-            learning_rate,
-            train,
-            validation,
-            penalties,
-            ..
-        } = epoch;
-        csv += &format!("\n{number},{steps},{:.4}", elapsed.as_secs_f64());
-        let figures = [learning_rate, train]
-            .into_iter()
-            .chain(validation)
-            .chain(penalties.iter().map(|(_, value)| value));
-        // Adding zero turns −0 into 0.
-        csv.extend(figures.map(|&value| format!(",{}", value as f32 + 0.0)));
-    }
-    csv + "\n"
 }

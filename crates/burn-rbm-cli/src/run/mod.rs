@@ -3,6 +3,7 @@
 mod classes;
 mod first_model;
 mod folder;
+mod history;
 mod progress;
 mod setup;
 mod summary;

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Inputs, Measure, Model, ModelFile};
+use burn_rbm::{Inputs, Measure, Model, ModelFile, Units};
 
 use super::{Classes, first_model};
 use crate::console::Console;
@@ -20,18 +20,31 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
+    /// The training data, with its columns typed. Nothing that a default preset sets bears on it.
+    pub(crate) fn read(
+        settings: &Settings,
+        init: Option<&ModelFile>,
+        console: Console,
+    ) -> Result<Input> {
+        let reader = Reader::new(&settings.table, console);
+        let read =
+            |reader: Reader| reader.input(&settings.data, settings.labels.as_ref(), settings.rows);
+        if let Some(file) = init {
+            return read(reader.for_model(file));
+        }
+        let train =
+            read(reader.with_categorical(settings.categorical()))?.typed(&settings.typing())?;
+        note_kinds(&train, settings, console);
+        Ok(train)
+    }
+
     pub(crate) fn new(
         settings: &Settings,
+        train: Input,
         init: Option<ModelFile>,
         device: &Device,
         console: Console,
     ) -> Result<Self> {
-        let reader = || Reader::new(&settings.table, console);
-        let train = match &init {
-            Some(file) => reader().for_model(file),
-            None => reader().with_categorical(settings.categorical()),
-        }
-        .input(&settings.data, settings.labels.as_ref(), settings.rows)?;
         let is_new = init.is_none();
         let mut file = match init {
             Some(file) => first_model::continued(file, settings, &train)?,
@@ -47,6 +60,10 @@ impl Setup {
         if let Some(objective) = settings.objective() {
             file = file.with_objective(objective)?;
         }
+        if let Some(layout) = settings.groups {
+            file = file.with_groups(layout)?;
+        }
+        (settings.idle_on(file.model().input_layer())).for_each(|doubt| console.warn(doubt));
         let mut train = train.prepare(&file, console)?;
         let file = first_model::described(file, &train)?;
 
@@ -54,7 +71,7 @@ impl Setup {
         if is_new {
             warn_of_rare_levels(&train, console);
         }
-        let reader = reader().for_model(&file);
+        let reader = Reader::new(&settings.table, console).for_model(&file);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
             let read = |origin| {
                 reader
@@ -114,6 +131,40 @@ impl Setup {
             probes,
         })
     }
+}
+
+/// Says what the columns became, unless they are all binary or all as `--visible` says.
+fn note_kinds(train: &Input, settings: &Settings, console: Console) {
+    const MOST_NAMES: usize = 6;
+    let kinds = Vec::from_iter(train.layer().variables().map(|(units, _)| units));
+    let expected = settings.typing().rest.unwrap_or(Units::Bernoulli);
+    if kinds.iter().all(|&units| units == expected) {
+        return;
+    }
+    let words = [
+        (Units::Gaussian, "Gaussian"),
+        (Units::Categorical, "categorical"),
+        (Units::Bernoulli, "binary"),
+    ];
+    let parts = words.into_iter().filter_map(|(units, word)| {
+        let columns = Vec::from_iter((0..kinds.len()).filter(|&column| kinds[column] == units));
+        let names = train
+            .dataset()
+            .column_names()
+            .filter(|_| columns.len() <= MOST_NAMES);
+        let names = names.map(|names| {
+            let names =
+                Vec::from_iter(columns.iter().map(|&column| format!("{:?}", names[column])));
+            format!(" ({})", names.join(", "))
+        });
+        (!columns.is_empty())
+            .then(|| format!("{} {word}{}", columns.len(), names.unwrap_or_default()))
+    });
+    console.note(format_args!(
+        "the columns of {}: {}; --visible, --gaussian, --categorical and --bernoulli choose otherwise",
+        train.name(),
+        Vec::from_iter(parts).join(", ")
+    ));
 }
 
 /// A model learns nothing from levels that do not recur.

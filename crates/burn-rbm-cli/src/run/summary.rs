@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use burn_rbm::{Evaluation, Model, Stop, Trained};
+use burn_rbm::{Evaluation, Model, Stop, Topography, Trained};
 use serde::Serialize;
 
 use super::Folder;
@@ -24,6 +24,9 @@ pub(crate) struct Summary {
     pub(crate) train: Evaluation,
     pub(crate) valid: Option<Evaluation>,
     pub(crate) test: Option<Evaluation>,
+    /// On the training data, for a model with groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) topography: Option<Topography>,
     pub(crate) probe: Option<Comparison>,
     pub(crate) classifier: Option<ClassErrors>,
 }
@@ -43,9 +46,20 @@ impl Summary {
             train,
             valid: None,
             test: None,
+            topography: None,
             probe: None,
             classifier: None,
         }
+    }
+
+    /// A warning, if most hidden units have lost their weights or do not respond to the data.
+    pub(crate) fn killed_units(&self) -> Option<String> {
+        let (figures, hidden) = (&self.train, self.hidden);
+        let killed = (hidden - figures.live_units).max(figures.constant_units);
+        (2 * killed > hidden).then(|| format!(
+            "the penalties have killed most units: {killed} of {hidden} have lost their weights or do not respond to the data; \
+             lower each --regularizer's LAMBDA, or give it a --warm-up"
+        ))
     }
 
     /// A warning, if more than a fifth of the hidden units tell no training rows apart.
@@ -58,7 +72,7 @@ impl Summary {
             },
             hidden,
         ) = (&self.train, self.hidden);
-        ((dead + saturated) * 5 > hidden).then(|| format!(
+        (self.classifier.is_none() && (dead + saturated) * 5 > hidden).then(|| format!(
             "of {hidden} hidden units, {dead} are dead (never on) and {saturated} are saturated (always on); \
              try a lower --learning-rate or fewer --hidden"
         ))
@@ -105,6 +119,23 @@ impl fmt::Display for Summary {
             .filter_map(|(name, figure)| Some(format!("{name} {}", figure?)))
             .collect();
         write!(formatter, "\n{title}: {}", parts.join(", "))?;
+        if let Some(Topography { order, .. }) = &self.topography {
+            let shown = [
+                ("same", order.same),
+                ("next", order.next),
+                ("far", order.far),
+            ]
+            .map(|(name, figure)| match figure {
+                Some(figure) => format!("{name} {figure:.3}"),
+                None => format!("{name} none"),
+            });
+            let live = self.train.live_units;
+            write!(
+                formatter,
+                "\n{live} of {hidden} units are live; order: {}",
+                shown.join(", ")
+            )?;
+        }
         if let Some(probe) = &self.probe {
             write!(formatter, "\n\n{probe}")?;
         }

@@ -2,9 +2,13 @@
 
 use std::path::PathBuf;
 
+use burn_rbm::GroupLayout;
 use serde::{Deserialize, Serialize};
 
-use super::choices::{Binarize, Classifier, SamplerName, ScheduleName, StopOn, Visible};
+use super::choices::{
+    Binarize, Classifier, ReachName, SamplerName, ScheduleName, StepName, StopOn, VarianceName,
+    Visible,
+};
 use super::penalty::Penalty;
 use super::period::Period;
 use super::warm_up::Ramp;
@@ -13,7 +17,7 @@ use crate::data::{Origin, RowRange, TableFlags};
 use crate::runtime::BackendName;
 
 /// One layer of settings, any of which may be missing.
-#[derive(Debug, Default, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub(crate) struct TrainFlags {
     /// The training data [default: sample:train, the built-in digits]
@@ -21,7 +25,7 @@ pub(crate) struct TrainFlags {
     /// The folder for the model, its config.toml, history.csv and pictures
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The settings to start from; `rbm presets` lists them [default: features, or classifier]
+    /// The settings to start from; `rbm presets` lists them [default: features, gaussian or classifier]
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub(super) preset: Option<Preset>,
     /// Continue from this model's parameters
@@ -74,7 +78,7 @@ pub(crate) struct TrainFlags {
     /// The number of hidden units
     #[arg(long, value_name = "N", help_heading = "Model")]
     pub(super) hidden: Option<usize>,
-    /// The kind of the visible units; categorical makes each column a one-hot group
+    /// The kind of the columns that no flag names; auto goes by their values [default: auto]
     #[arg(long, help_heading = "Model")]
     visible: Option<Visible>,
     /// Make these columns categorical: names, or positions from 1
@@ -86,6 +90,36 @@ pub(crate) struct TrainFlags {
     )]
     #[serde(deserialize_with = "lists::columns")]
     categorical: Option<Vec<String>>,
+    /// Make these columns Gaussian: real numbers, which are standardized
+    #[arg(
+        long,
+        value_name = "NAME,...",
+        value_delimiter = ',',
+        help_heading = "Model"
+    )]
+    #[serde(deserialize_with = "lists::columns")]
+    gaussian: Option<Vec<String>>,
+    /// Make these columns binary
+    #[arg(
+        long,
+        value_name = "NAME,...",
+        value_delimiter = ',',
+        help_heading = "Model"
+    )]
+    #[serde(deserialize_with = "lists::columns")]
+    bernoulli: Option<Vec<String>>,
+    /// Whether the Gaussian units' variance is trained [default: as in the preset, else fixed]
+    #[arg(long, help_heading = "Model")]
+    pub(super) variance: Option<VarianceName>,
+    /// A new model's variance, as a share of each column's [default: 1]
+    #[arg(long, value_name = "X", help_heading = "Model")]
+    initial_variance: Option<f64>,
+    /// A new model's hidden bias [default: 0]
+    #[arg(long, value_name = "X", help_heading = "Model")]
+    hidden_bias: Option<f64>,
+    /// Group the hidden units: disjoint:SIZE, ring:SIZE:STRIDE or torus:SIDE:STRIDE
+    #[arg(long, value_name = "LAYOUT", help_heading = "Model")]
+    pub(super) groups: Option<GroupLayout>,
     /// Train a classifier, with the label as one more group of units [alone: hybrid]
     #[arg(long, value_name = "OBJECTIVE", num_args = 0..=1, default_missing_value = "hybrid", help_heading = "Model")]
     pub(super) classifier: Option<Classifier>,
@@ -93,7 +127,7 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "ALPHA", help_heading = "Model")]
     pub(super) generative_weight: Option<f64>,
 
-    /// Add a penalty: entropy, orthonormal, reconstruction, sparsity, variance or weight-decay; a LAMBDA of 0 removes one
+    /// Add a penalty: entropy, group-sparsity, group-weight, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
     #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) regularizer: Vec<Penalty>,
@@ -101,13 +135,16 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) warm_up: Vec<Ramp>,
-    /// Apply orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
+    /// Apply group-weight, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
     #[arg(long, value_name = "NAME=K", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) every: Vec<Period>,
-    /// The rate of activity that the penalty sparsity aims at [default: 0.1]
+    /// The rate of activity that sparsity and mean-activation aim at [default: 0.1]
     #[arg(long, value_name = "RATE", help_heading = "Regularization")]
     sparsity_target: Option<f64>,
+    /// What mean-activation moves [default: bias]
+    #[arg(long, value_name = "REACH", help_heading = "Regularization")]
+    mean_activation_reach: Option<ReachName>,
     /// Shrink a hidden unit's weights to this norm when they exceed it; 0 is no limit
     #[arg(long, value_name = "NORM", help_heading = "Regularization")]
     max_norm: Option<f64>,
@@ -124,6 +161,9 @@ pub(crate) struct TrainFlags {
     /// Gibbs steps for each gradient
     #[arg(long, value_name = "K", help_heading = "Training")]
     gibbs_steps: Option<usize>,
+    /// What the chains take for a Gaussian unit; its mean gives cleaner filters [default: sample]
+    #[arg(long, value_name = "STEP", help_heading = "Training")]
+    pub(super) gaussian_step: Option<StepName>,
     /// Passes over the data
     #[arg(long, value_name = "N", help_heading = "Training")]
     epochs: Option<usize>,

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Model, ModelFile, Objective, Preprocessing};
+use burn_rbm::{Groups, Model, ModelFile, Objective, Preprocessing, VisibleLayer};
 use toml::Table;
 
-use super::choices::{Binarize, Classifier, StopOn};
+use super::choices::{Binarize, Classifier, StepName, StopOn, VarianceName};
 use super::penalty::Penalty;
 use super::period::Period;
 use super::warm_up::Ramp;
@@ -16,6 +16,7 @@ use crate::failure::wrong_call;
 use crate::runtime::Runtime;
 
 /// What the user gave: the config file, then the flags.
+#[derive(Clone)]
 pub(crate) struct Layers {
     file: TrainFlags,
     flags: TrainFlags,
@@ -52,7 +53,12 @@ impl Layers {
     }
 
     /// The model of `--init`, if there is one, overrides the preset and yields to the user.
-    pub(crate) fn resolve(mut self, init: Option<&ModelFile>) -> Result<Settings> {
+    /// The `layer`, once the data has shown it, has a say in the default preset.
+    pub(crate) fn resolve(
+        mut self,
+        init: Option<&ModelFile>,
+        layer: Option<&VisibleLayer>,
+    ) -> Result<Settings> {
         let named = self.flags.preset.or(self.file.preset);
         let mut implied = init.map(implied_by).unwrap_or_default();
         let classifier = self
@@ -64,7 +70,7 @@ impl Layers {
             &self
                 .flags
                 .preset
-                .insert(named.unwrap_or(Preset::default_for(classifier)))
+                .insert(named.unwrap_or(Preset::default_for(classifier, layer)))
                 .text(),
         )?;
         if named.is_some() && preset.classifier.is_some() {
@@ -80,6 +86,12 @@ impl Layers {
             // Either way of getting validation data overrides the other in an earlier layer.
             if layer.valid.is_some() || layer.holdout.is_some() {
                 table.retain(|key, _| !["valid", "holdout"].contains(&key));
+            }
+            // A learned variance and a step to the mean each override the other likewise.
+            if layer.variance == Some(VarianceName::Learned) {
+                layer.gaussian_step.get_or_insert(StepName::Sample);
+            } else if layer.gaussian_step == Some(StepName::Mean) {
+                layer.variance.get_or_insert(VarianceName::Fixed);
             }
             if layer.patience.is_some() && stop_on == StopOn::None {
                 layer.stop_on.get_or_insert(StopOn::Likelihood);
@@ -142,6 +154,7 @@ fn parse(text: &str) -> Result<TrainFlags> {
 fn implied_by(model: &ModelFile) -> TrainFlags {
     let mut flags = TrainFlags::default();
     flags.hidden = Some(model.model().dims()[1]);
+    flags.groups = model.groups().map(Groups::layout);
     // Weights that were trained with dropout are too large to go on without it.
     flags.dropout = Some(1.0 - model.model().rbm().keep_rate()).filter(|&rate| rate > 0.0);
     flags.classifier = match (model.model(), model.objective()) {

@@ -9,6 +9,7 @@ mod period;
 mod preset;
 mod resolved;
 mod trainer;
+mod units;
 mod warm_up;
 
 pub(crate) use choices::Binarize;

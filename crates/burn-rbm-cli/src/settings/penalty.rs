@@ -2,26 +2,52 @@
 
 use std::str::FromStr;
 
+use anyhow::Context;
+use burn_rbm::Groups;
 use burn_rbm::regularizer::{
-    EntropyConfig, OrthonormalConfig, ReconstructionConfig, Regularizer, SparsityConfig,
-    VarianceConfig, WeightDecayConfig,
+    EntropyConfig, GroupSparsityConfig, GroupWeightConfig, MeanActivationConfig, OrthonormalConfig,
+    Reach, ReconstructionConfig, Regularizer, SparsityConfig, TopographicConfig, VarianceConfig,
+    WeightDecayConfig,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::failure::wrong_call;
+
 /// What some regularizers take beside their strength.
-#[derive(Clone, Copy)]
 pub(super) struct Options {
     pub(super) sparsity_target: f64,
+    pub(super) reach: Reach,
+    pub(super) groups: Option<Groups>,
+}
+
+impl Options {
+    fn groups(&self) -> anyhow::Result<Groups> {
+        (self.groups.clone()).ok_or_else(|| wrong_call!("it needs --groups, such as ring:8:4"))
+    }
 }
 
 type Entry = (
     &'static str,
-    fn(f64, Options) -> burn_rbm::Result<Box<dyn Regularizer>>,
+    fn(f64, &Options) -> anyhow::Result<Box<dyn Regularizer>>,
 );
 
 const REGULARIZERS: &[Entry] = &[
     ("entropy", |strength, _| {
         Ok(Box::new(EntropyConfig::new(strength).init()?))
+    }),
+    ("group-sparsity", |strength, options| {
+        Ok(Box::new(
+            GroupSparsityConfig::new(strength, options.groups()?).init()?,
+        ))
+    }),
+    ("group-weight", |strength, options| {
+        Ok(Box::new(
+            GroupWeightConfig::new(strength, options.groups()?).init()?,
+        ))
+    }),
+    ("mean-activation", |strength, options| {
+        let config = MeanActivationConfig::new(strength).with_target(options.sparsity_target);
+        Ok(Box::new(config.with_reach(options.reach).init()?))
     }),
     ("orthonormal", |strength, _| {
         Ok(Box::new(OrthonormalConfig::new(strength).init()?))
@@ -32,6 +58,11 @@ const REGULARIZERS: &[Entry] = &[
     ("sparsity", |strength, options| {
         let config = SparsityConfig::new(strength).with_target(options.sparsity_target);
         Ok(Box::new(config.init()?))
+    }),
+    ("topographic", |strength, options| {
+        Ok(Box::new(
+            TopographicConfig::new(strength, options.groups()?).init()?,
+        ))
     }),
     ("variance", |strength, _| {
         Ok(Box::new(VarianceConfig::new(strength).init()?))
@@ -68,11 +99,16 @@ impl Penalty {
         self.entry.0
     }
 
+    pub(super) fn is_on(self) -> bool {
+        self.strength != 0.0
+    }
+
     /// `None` if the strength is zero.
-    pub(super) fn init(self, options: Options) -> burn_rbm::Result<Option<Box<dyn Regularizer>>> {
-        (self.strength != 0.0)
+    pub(super) fn init(self, options: &Options) -> anyhow::Result<Option<Box<dyn Regularizer>>> {
+        (self.is_on())
             .then(|| (self.entry.1)(self.strength, options))
             .transpose()
+            .with_context(|| format!("--regularizer {}", self.name()))
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::penalty::known_name;
 
 /// The penalties that read no batch. Any other would see only a share of the rows.
-const ON_WEIGHTS_ALONE: [&str; 2] = ["orthonormal", "weight-decay"];
+const ON_WEIGHTS_ALONE: [&str; 3] = ["group-weight", "orthonormal", "weight-decay"];
 
 /// `NAME=K`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl FromStr for Period {
         if !ON_WEIGHTS_ALONE.contains(&name) {
             return Err(format!(
                 "{name} depends on the batch; only {} can skip steps",
-                ON_WEIGHTS_ALONE.join(" and ")
+                ON_WEIGHTS_ALONE.join(", ")
             ));
         }
         let steps = steps.trim().parse().map_err(|_| malformed())?;

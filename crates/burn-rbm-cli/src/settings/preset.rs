@@ -1,5 +1,6 @@
 //! Named settings. Each is a config file: a base that several may share, and lines of its own.
 
+use burn_rbm::{Units, VisibleLayer};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,25 @@ const CLASSIFIER: Preset = Preset {
     own: "",
 };
 
+const GAUSSIAN: Preset = Preset {
+    name: "gaussian",
+    description: "Features of real values (the default when a column is Gaussian).",
+    base: include_str!("../../presets/gaussian.toml"),
+    own: "",
+};
+
+/// A model of picture patches, trained as the models of Chen et al. (2015) are here.
+macro_rules! on_patches {
+    ($name:literal, $description:literal, $own:literal) => {
+        Preset {
+            name: $name,
+            description: $description,
+            base: include_str!("../../presets/patches/base.toml"),
+            own: include_str!(concat!("../../presets/patches/", $own, ".toml")),
+        }
+    };
+}
+
 /// A row of the tables in Tomczak (2015), by the protocol of its section 5.3.
 macro_rules! tomczak {
     ($name:literal, $row:literal, $own:literal) => {
@@ -59,7 +79,14 @@ macro_rules! tomczak {
 const PRESETS: &[Preset] = &[
     FEATURES,
     PLAIN,
+    GAUSSIAN,
     CLASSIFIER,
+    on_patches!("topographic", "An ordered ring of edge detectors, from the output of `rbm patches`.", "tosgrbm"),
+    on_patches!("topographic-torus", "An ordered map of edge detectors in two dimensions.", "torus"),
+    on_patches!("chen-srbm", "Chen's SRBM: a target for each unit's mean activation.", "srbm"),
+    on_patches!("chen-sgrbm", "Chen's SGRBM: sparse disjoint groups.", "sgrbm"),
+    on_patches!("chen-ntosgrbm", "Chen's NTOSGRBM: SGRBM with weight decay by groups.", "ntosgrbm"),
+    on_patches!("chen-tosgrbm", "Chen's TOSGRBM: the same as topographic.", "tosgrbm"),
     tomczak!("rbm", "RBM: no regularizer", ""),
     tomczak!("wd", "RBM+wd: weight decay", r#"regularizer = ["weight-decay=1e-3"]"#),
     tomczak!("itr", "RBM+itr: entropy", r#"regularizer = ["entropy=1e-2"]"#),
@@ -78,9 +105,13 @@ const PRESETS: &[Preset] = &[
 
 impl Preset {
     /// The preset of a run that names none.
-    pub(super) fn default_for(classifier: Option<Classifier>) -> Self {
+    pub(super) fn default_for(
+        classifier: Option<Classifier>,
+        layer: Option<&VisibleLayer>,
+    ) -> Self {
         match classifier {
             Some(Classifier::Discriminative | Classifier::Hybrid) => CLASSIFIER,
+            _ if layer.is_some_and(|layer| layer.has(Units::Gaussian)) => GAUSSIAN,
             Some(Classifier::None | Classifier::Generative) | None => FEATURES,
         }
     }

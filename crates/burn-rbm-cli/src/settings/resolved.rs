@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use burn_rbm::{Backend, Preprocessing, RbmConfig, VisibleLayer};
-use burn_rbm_data::{Categorical, Split};
+use burn_rbm::{Backend, GroupLayout, Preprocessing};
+use burn_rbm_data::Split;
 use serde::{Deserialize, Serialize};
 
 use super::Preset;
 use super::choices::{
-    Binarize, Classifier, DEFAULT_THRESHOLD, SamplerName, ScheduleName, StopOn, Visible,
+    Binarize, Classifier, DEFAULT_THRESHOLD, ReachName, SamplerName, ScheduleName, StepName,
+    StopOn, VarianceName, Visible,
 };
 use super::penalty::Penalty;
 use super::period::Period;
@@ -49,10 +50,18 @@ pub(crate) struct Settings {
 
     init: Option<PathBuf>,
     #[serde(default)]
-    visible: Visible,
+    pub(super) visible: Visible,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    categorical: Vec<String>,
+    pub(super) categorical: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) gaussian: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) bernoulli: Vec<String>,
+    pub(super) variance: Option<VarianceName>,
+    pub(super) initial_variance: Option<f64>,
     pub(crate) hidden: usize,
+    pub(super) hidden_bias: Option<f64>,
+    pub(crate) groups: Option<GroupLayout>,
     #[serde(default)]
     pub(super) classifier: Classifier,
     pub(super) generative_weight: Option<f64>,
@@ -63,6 +72,7 @@ pub(crate) struct Settings {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) every: Vec<Period>,
     pub(super) sparsity_target: Option<f64>,
+    pub(super) mean_activation_reach: Option<ReachName>,
     #[serde(default)]
     pub(super) max_norm: f64,
     #[serde(default)]
@@ -72,6 +82,7 @@ pub(crate) struct Settings {
 
     pub(super) sampler: SamplerName,
     pub(super) gibbs_steps: usize,
+    pub(super) gaussian_step: Option<StepName>,
     pub(crate) epochs: usize,
     pub(super) batch_size: usize,
     pub(super) learning_rate: f64,
@@ -135,13 +146,19 @@ impl Settings {
                 "--{flag} {name} needs --regularizer {name}=LAMBDA"
             ));
         }
-        if has("sparsity") {
+        if has("sparsity") || has("mean-activation") {
             self.sparsity_target.get_or_insert(DEFAULT_SPARSITY_TARGET);
         } else if self.sparsity_target.is_some() {
             return Err(wrong_call!(
-                "--sparsity-target needs --regularizer sparsity=LAMBDA"
+                "--sparsity-target needs --regularizer sparsity=LAMBDA or mean-activation=LAMBDA"
             ));
         }
+        if self.mean_activation_reach.is_some() && !has("mean-activation") {
+            return Err(wrong_call!(
+                "--mean-activation-reach needs --regularizer mean-activation=LAMBDA"
+            ));
+        }
+        self.check_units()?;
         self.threshold = (self.binarize == Binarize::Threshold)
             .then(|| self.threshold.unwrap_or(DEFAULT_THRESHOLD));
         self.test = self.test.or_else(|| self.data.companion(Split::Test));
@@ -168,18 +185,6 @@ impl Settings {
             .into_iter()
             .chain(self.binarize.step(self.threshold))
             .collect()
-    }
-
-    pub(crate) fn categorical(&self) -> Categorical {
-        match self.visible {
-            Visible::Categorical => Categorical::All,
-            Visible::Bernoulli if self.categorical.is_empty() => Categorical::None,
-            Visible::Bernoulli => Categorical::Columns(self.categorical.clone()),
-        }
-    }
-
-    pub(crate) fn model(&self, layer: VisibleLayer) -> RbmConfig {
-        RbmConfig::for_layer(layer, self.hidden).with_seed(self.seed)
     }
 
     /// A config file that repeats the run from any folder.

@@ -1,11 +1,11 @@
 //! The trainer that the settings describe.
 
 use anyhow::Result;
-use burn_rbm::regularizer::{Every, WarmUp};
+use burn_rbm::regularizer::{Every, Reach, WarmUp};
 use burn_rbm::{EarlyStopping, Inputs, Measure, Objective, Trainer, TrainerConfig};
 
 use super::Settings;
-use super::choices::{Binarize, Classifier, StopOn};
+use super::choices::{Binarize, Classifier, ReachName, StopOn};
 use super::penalty::Options;
 use super::resolved::{DEFAULT_GENERATIVE_WEIGHT, DEFAULT_SPARSITY_TARGET};
 
@@ -36,6 +36,10 @@ impl Settings {
         )
     }
 
+    pub(crate) fn has_penalties(&self) -> bool {
+        self.regularizer.iter().any(|penalty| penalty.is_on())
+    }
+
     /// The measure that the run reports.
     pub(crate) fn measure(&self) -> Measure {
         match (self.stop_on, self.classifier) {
@@ -62,6 +66,8 @@ impl Settings {
         let mut trainer = TrainerConfig::new()
             .with_sampler(self.sampler.into())
             .with_gibbs_steps(self.gibbs_steps)
+            .with_variance(self.variance())
+            .with_gaussian_step(self.gaussian_step())
             .with_epochs(self.epochs)
             .with_batch_size(self.batch_size)
             .with_learning_rate(self.learning_rate)
@@ -78,9 +84,17 @@ impl Settings {
             .init()?;
         let options = Options {
             sparsity_target: self.sparsity_target.unwrap_or(DEFAULT_SPARSITY_TARGET),
+            reach: match self.mean_activation_reach {
+                Some(ReachName::WeightsAndBias) => Reach::WeightsAndBias,
+                Some(ReachName::Bias) | None => Reach::Bias,
+            },
+            groups: self.groups()?,
         };
+        if let Some(groups) = &options.groups {
+            trainer = trainer.with_groups(groups.clone());
+        }
         for penalty in &self.regularizer {
-            let Some(mut regularizer) = penalty.init(options)? else {
+            let Some(mut regularizer) = penalty.init(&options)? else {
                 continue;
             };
             let name = penalty.name();

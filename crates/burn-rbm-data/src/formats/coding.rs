@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::roles::{Roles, position};
+use super::roles::Roles;
 use crate::categorical::{Coder, Levels};
 use crate::error::{Parsed, counted, problem, quoted};
 use crate::{Categorical, Dataset, ReadOptions, columns, limits};
@@ -38,7 +38,8 @@ impl Coding {
         match (&options.known_columns[..], &options.categorical) {
             ([], Categorical::Columns(wanted) | Categorical::Inferred(wanted)) => {
                 for wanted in wanted {
-                    let column = chosen(wanted, roles, names)
+                    let column = roles
+                        .chosen(wanted, names)
                         .map_err(|problem| problem.at("--categorical"))?;
                     coding.coders[column] = Some(Coder::default());
                 }
@@ -125,17 +126,6 @@ fn case_notice(levels: &[String]) -> Option<String> {
             quoted(level)
         ))
     })
-}
-
-fn chosen(wanted: &str, roles: Roles, names: Option<&[String]>) -> Parsed<usize> {
-    let column = position(wanted, names, roles.columns)?;
-    if !roles.is_value(column) {
-        return Err(problem!(
-            "column {} holds the labels or IDs; leave it out",
-            quoted(wanted)
-        ));
-    }
-    Ok(column)
 }
 
 /// Checks that the file has the model's columns, and finds them if they are in another order.

@@ -37,6 +37,7 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
     }
     let mut coding = Coding::plan(options, roles, None)?;
     let mut dataset = Dataset::from(grid.values(roles, &mut coding)?);
+    dataset.roles = roles;
     if let Some(column) = roles.label {
         dataset.labels = Some(label_column(grid, column)?);
     }

@@ -25,6 +25,7 @@ mod unsupported;
 pub(crate) use grid::with_categories;
 use registry::Format;
 pub(crate) use registry::{Input, dataset, labels};
+pub(crate) use roles::Roles;
 pub(crate) use stream::streamed;
 
 /// Tried in order. Tables have no magic number, so they come last.

@@ -3,8 +3,8 @@
 use crate::ReadOptions;
 use crate::error::{Parsed, counted, listed, problem, quoted};
 
-#[derive(Clone, Copy)]
-pub(super) struct Roles {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Roles {
     pub(super) label: Option<usize>,
     pub(super) id: Option<usize>,
     /// An unnamed index, which is never a value even when another column gives the IDs.
@@ -44,7 +44,7 @@ impl Roles {
         })
     }
 
-    pub(super) fn only_values(columns: usize) -> Self {
+    pub(crate) fn only_values(columns: usize) -> Self {
         Self {
             label: None,
             id: None,
@@ -67,6 +67,30 @@ impl Roles {
 
     pub(super) fn is_value(self, column: usize) -> bool {
         ![self.label, self.id, self.index].contains(&Some(column))
+    }
+
+    /// The column of the matrix that a user means. `names` are those of the matrix's columns.
+    pub(crate) fn in_matrix(self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
+        let in_file = names.map(|names| {
+            let name = |column| match self.is_value(column) {
+                true => names[self.values_before(column)].clone(),
+                false => "(labels or IDs)".to_owned(),
+            };
+            Vec::from_iter((0..self.columns).map(name))
+        });
+        Ok(self.values_before(self.chosen(wanted, in_file.as_deref())?))
+    }
+
+    /// The column of the file that a user means, which must hold values.
+    pub(super) fn chosen(self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
+        let column = position(wanted, names, self.columns)?;
+        if !self.is_value(column) {
+            return Err(problem!(
+                "column {} holds the labels or IDs; leave it out",
+                quoted(wanted)
+            ));
+        }
+        Ok(column)
     }
 
     /// The width of the matrix.

@@ -66,6 +66,29 @@ proptest! {
     }
 
     #[test]
+    fn columnwise(seed: u64, dims in [size(), size()]) {
+        let noise = Noise::new(seed);
+        let [plain, other, shift, scale] = [(2, dims[0]), (3, dims[0]), (4, 1), (5, 1)]
+            .map(|(index, height)| Plain::random(noise.child(index), [height, dims[1]], 1.0));
+        let each = |value: &dyn Fn(f64, usize, usize) -> f64| {
+            Plain::from_fn(dims, |row, column| value(plain.at(row, column), row, column))
+        };
+        let moved = each(&|value, _, column| (value + shift.at(0, column)) * scale.at(0, column));
+        check(&moved, 3e-7, |cpu| cpu.affine(plain.packed(), &shift.packed(), &scale.packed()));
+        for factors in [&other, &scale] {
+            let products = each(&|value, row, column| value * factors.at(row % factors.dims[0], column));
+            check(&products, 1e-7, |cpu| cpu.multiply(&plain.packed(), &factors.packed()));
+        }
+
+        let [radii, turns] = noise.polar().map(|noise| noise.uniforms(dims));
+        let noisy = each(&|value, row, column| {
+            let [radius, turn] = [&radii, &turns].map(|values| f64::from(values[row * dims[1] + column]));
+            value + scale.at(0, column) * (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * turn).cos()
+        });
+        check(&noisy, 2e-6, |cpu| cpu.add_normal(plain.packed(), &scale.packed(), noise));
+    }
+
+    #[test]
     fn pairs(seed: u64, rows in 1..12usize, classes in 1..12usize, columns in size()) {
         let random = |index, dims| Plain::random(Noise::new(seed).child(index), dims, 1.0);
         let [a, u, bias] = [(1, rows), (2, classes), (3, 1)].map(|(index, height)| random(index, [height, columns]));

@@ -43,8 +43,8 @@ macro_rules! run {
             .accept($inputs, "columns", model.inputs.width())?;
         let (tuned, device) = (model.joint.tuned_for(&[&$inputs]), model.joint.device());
         Ok(with_primitives!(tuned, or & device, |ops| {
-            let $inputs = ops.load($inputs);
             let ($machine, $head) = model.split(ops, model.joint.tensors());
+            let $inputs = $machine.load_rows($inputs);
             $body
         }))
     }};
@@ -117,7 +117,7 @@ impl ClassRbm {
     pub fn reconstruct(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         run!(self, |machine, head, inputs| {
             let (_, hidden) = head.infer(&machine, &inputs);
-            machine.ops.unload(&machine.reconstruction(&hidden))
+            machine.unload_rows(machine.reconstruction(&hidden))
         })
     }
 
@@ -173,12 +173,10 @@ impl ClassRbm {
         let tensors = Parameters {
             weight: tensors.weight.narrow(0, 0, inputs),
             visible_bias: tensors.visible_bias.narrow(1, 0, inputs),
+            log_variance: tensors.log_variance.map(|logs| logs.narrow(1, 0, inputs)),
             ..tensors
         };
-        (
-            Machine::new(ops, &self.inputs, self.joint.keep_rate(), tensors),
-            head,
-        )
+        (self.joint.first_units(ops, &self.inputs, tensors), head)
     }
 }
 

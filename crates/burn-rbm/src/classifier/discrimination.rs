@@ -4,6 +4,7 @@ use burn_rbm_kernels::Thinning;
 
 use super::Head;
 use super::class_rbm::likeliest;
+use crate::VarianceMode;
 use crate::examples::{tensor, total};
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
@@ -41,6 +42,7 @@ impl<M: Clone> LabelGroup<M> {
         machine: &Machine<P>,
         batch: &M,
         dropped: Option<Thinning>,
+        variance: VarianceMode,
     ) -> Parameters<Gradient<M>> {
         let (ops, head) = (&machine.ops, self.head(machine));
         let (inputs, labels) = self.split(ops, batch);
@@ -63,7 +65,13 @@ impl<M: Clone> LabelGroup<M> {
         let scale = 1.0 / ops.dims(batch)[0] as f32;
         let label_bias = ops.column_sums(&[(&residuals, scale)]);
         let term = |left, right| Term { left, right, scale };
+        let is_learned = variance == VarianceMode::Learned && machine.layer.gaussians().is_some();
         Parameters {
+            // A Gaussian input `u` falls as `1/σ²` does.
+            log_variance: is_learned.then(|| {
+                let slopes = ops.multiply(&inputs, &machine.down(&by_row));
+                Gradient::dense(ops.column_sums(&[(&slopes, -scale)]))
+            }),
             visible_bias: Gradient::dense(ops.up(&label_bias, &self.selector)),
             hidden_bias: Gradient::dense(ops.column_sums(&[(&by_row, scale)])),
             weight: Gradient::low_rank(vec![

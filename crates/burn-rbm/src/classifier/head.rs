@@ -59,7 +59,7 @@ impl<M: Clone> Head<M> {
         let projection = machine.up(inputs);
         let scores = self.scores(machine, &projection);
         let classes = 0..ops.dims(&scores)[1];
-        let free_energy = -ops.row_dots(inputs, &parameters.visible_bias)
+        let free_energy = machine.visible_energy(inputs)
             - ops.grouped_log_sums(&scores, &self.bias, slice::from_ref(&classes));
         let probs = self.probs(ops, scores);
         let [hidden, _] =

@@ -15,7 +15,7 @@ impl RbmConfig {
     ///
     /// `ln p(y | x)` is flat where the weights are small, so these are larger than an RBM's: the
     /// inputs' have a deviation of at least `2/√inputs`, and the labels' of 1. The hidden biases
-    /// are `−½·ln(hidden)`, so that few units are on. For generative training, start with
+    /// are lower by `½·ln(hidden)`, so that few units are on. For generative training, start with
     /// [`ClassRbm::from_rbm`] on a new RBM instead.
     pub fn init_classifier(&self, classes: usize, device: &Device) -> Result<ClassRbm> {
         let deviation = self
@@ -43,19 +43,27 @@ fn joined(rbm: &Rbm, classes: usize, label_weights: impl FnOnce() -> Vec<f32>) -
     require_weights(inputs.saturating_add(classes), hidden)?;
     let (device, dtype) = (rbm.device(), rbm.weight().dtype());
     let label_weights = tensor(label_weights(), [classes, hidden], &device).cast(dtype);
-    let label_biases = Tensor::zeros([classes], (&device, dtype));
+    let padded = |values, fill: f32| {
+        Tensor::cat(
+            vec![values, Tensor::full([classes], fill, (&device, dtype))],
+            0,
+        )
+    };
     let joint = Rbm::from_parameters(
         Tensor::cat(vec![rbm.weight(), label_weights], 0),
-        Tensor::cat(vec![rbm.visible_bias(), label_biases], 0),
+        padded(rbm.visible_bias(), 0.0),
         rbm.hidden_bias(),
     )?;
     let layer = rbm
         .visible_layer()
         .clone()
         .then(Units::Categorical, classes);
-    ClassRbm::from_joint(
-        joint
-            .with_visible_layer(layer)?
-            .with_keep_rate(rbm.keep_rate())?,
-    )
+    let mut joint = (joint.with_visible_layer(layer)?).with_keep_rate(rbm.keep_rate())?;
+    if let Some((logs, standardization)) = rbm.log_variance().zip(rbm.standardization()) {
+        joint = (joint.with_log_variance(padded(logs, 0.0))?).with_standardization(
+            padded(standardization.means(), 0.0),
+            padded(standardization.deviations(), 1.0),
+        )?;
+    }
+    ClassRbm::from_joint(joint)
 }

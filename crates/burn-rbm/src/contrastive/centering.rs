@@ -83,6 +83,7 @@ impl<M: Clone> Offsets<M> {
             weight,
             visible_bias: Gradient::dense(visible),
             hidden_bias: Gradient::dense(hidden),
+            log_variance: gradients.log_variance,
         }
     }
 }

@@ -3,10 +3,10 @@
 use burn::optim::GradientsParams;
 use burn_rbm_kernels::Thinning;
 
+use super::gaussian::{preconditioned, variance_statistics};
 use super::sampler::Phases;
-use super::{Masker, Offsets, Sampler};
+use super::{Chains, Masker, Offsets, VarianceMode};
 use crate::classifier::LabelGroup;
-use crate::error::require_some;
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::random::Stream;
@@ -16,11 +16,19 @@ use crate::{Generator, Objective, Rbm, Result};
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
 pub(crate) struct Estimator {
-    sampler: Sampler,
-    gibbs_steps: usize,
+    pub(crate) chains: Chains,
+    direction: Direction,
     generator: Generator,
     masker: Masker,
     pub(crate) regularizers: Vec<Box<dyn Regularizer>>,
+}
+
+/// What an [`Estimator`] gives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Direction {
+    Gradient,
+    /// The gradient, [`preconditioned`] for Gaussian units.
+    Descent,
 }
 
 /// What steps hand on to each other, in the form of their primitives.
@@ -35,20 +43,19 @@ pub(crate) struct Task<M> {
 pub(super) type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
 
 impl Estimator {
-    pub(crate) fn new(
-        sampler: Sampler,
-        gibbs_steps: usize,
-        masker: Masker,
-        seed: u64,
-    ) -> Result<Self> {
-        require_some("the number of Gibbs steps", gibbs_steps)?;
-        Ok(Self {
-            sampler,
-            gibbs_steps,
+    pub(crate) fn new(chains: Chains, direction: Direction, masker: Masker, seed: u64) -> Self {
+        Self {
+            chains,
+            direction,
             generator: Generator::stream(seed, Stream::Gibbs),
             masker,
             regularizers: Vec::new(),
-        })
+        }
+    }
+
+    /// Refuses a model that a regularizer does not fit.
+    pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
+        (self.regularizers.iter()).try_for_each(|each| each.check(rbm.dims()))
     }
 
     /// The masks apply to the likelihood. The penalties see the whole model.
@@ -121,6 +128,15 @@ impl Estimator {
                 },
             );
         }
+        if let Some(gaussians) = machine.layer.gaussians() {
+            gradients.log_variance = gradients.log_variance.map(|gradient| {
+                let slopes = ops.densify(&gradient, &machine.parameters.visible_bias);
+                Gradient::dense(ops.multiply(&slopes, &ops.load(gaussians.mask.clone())))
+            });
+            if self.direction == Direction::Descent {
+                gradients = preconditioned(machine, gaussians, gradients);
+            }
+        }
         match &task.offsets {
             Some(offsets) => offsets.follow_weights(machine, gradients),
             None => gradients,
@@ -138,11 +154,12 @@ impl Estimator {
             &machine.ops,
             task.labels.as_ref().map(|(_, objective)| *objective),
         );
+        let variance = self.chains.gaussians.variance;
         let mut rest = match &task.labels {
             None | Some((_, Objective::Generative)) => {
                 Parameters::from_fn(|| Gradient::low_rank(Vec::new()))
             }
-            Some((labels, _)) => labels.gradient(machine, batch, dropped),
+            Some((labels, _)) => labels.gradient(machine, batch, dropped, variance),
         };
         let weight = objective.map_or(1.0, Objective::generative_weight);
         if weight == 0.0 {
@@ -159,20 +176,28 @@ impl Estimator {
             batch_probs: probs,
             samples,
             sample_probs,
-        } = (self.sampler).sample(
+        } = (self.chains).sample(
             machine,
             batch,
             &mut task.chains,
-            self.gibbs_steps,
             dropped,
             &mut self.generator,
         );
         let positive = -weight / ops.dims(batch)[0] as f32;
         let negative = weight / ops.dims(&samples)[0] as f32;
-        let contrast =
-            |data, model| Gradient::dense(ops.column_sums(&[(data, positive), (model, negative)]));
+        let contrast = |data: &_, model: &_| {
+            Gradient::dense(ops.column_sums(&[(data, positive), (model, negative)]))
+        };
         rest.visible_bias = rest.visible_bias.plus(ops, contrast(batch, &samples));
         rest.hidden_bias = rest.hidden_bias.plus(ops, contrast(&probs, &sample_probs));
+        if let (Some(gaussians), VarianceMode::Learned) = (machine.layer.gaussians(), variance) {
+            let [data, model] = [(batch, &probs), (&samples, &sample_probs)]
+                .map(|(rows, probs)| variance_statistics(machine, gaussians, rows, probs));
+            let gradients = [contrast(&data, &model)]
+                .into_iter()
+                .chain(rest.log_variance);
+            rest.log_variance = gradients.reduce(|sum, other| sum.plus(ops, other));
+        }
         rest.weight.terms.push(Term {
             left: samples,
             right: sample_probs,
@@ -208,5 +233,8 @@ pub(crate) fn into_params<P: Primitives>(
     params.register(ids.weight, dense.weight);
     params.register::<1>(ids.visible_bias, dense.visible_bias.squeeze_dim(0));
     params.register::<1>(ids.hidden_bias, dense.hidden_bias.squeeze_dim(0));
+    if let Some((id, gradient)) = ids.log_variance.zip(dense.log_variance) {
+        params.register::<1>(id, gradient.squeeze_dim(0));
+    }
     params
 }

@@ -2,6 +2,7 @@
 
 mod centering;
 mod estimator;
+mod gaussian;
 mod masks;
 mod sampler;
 mod step;
@@ -9,7 +10,10 @@ mod step;
 mod tests;
 
 pub(crate) use centering::Offsets;
-pub(crate) use estimator::{Estimator, Task, into_params};
+pub(crate) use estimator::{Direction, Estimator, Task, into_params};
+pub(crate) use gaussian::GaussianRule;
+pub use gaussian::{GaussianStep, VarianceMode};
 pub(crate) use masks::Masker;
+pub(crate) use sampler::Chains;
 pub use sampler::Sampler;
 pub use step::{ContrastiveDivergence, ContrastiveDivergenceConfig};

@@ -4,9 +4,11 @@ use burn_rbm_kernels::Thinning;
 use serde::{Deserialize, Serialize};
 
 use super::masks::masked;
-use crate::Generator;
+use super::{GaussianRule, GaussianStep};
+use crate::error::require_some;
 use crate::model::Machine;
 use crate::primitives::{Known, Primitives};
+use crate::{Generator, Result};
 
 /// Where the Gibbs chains of the negative phase start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,21 +31,43 @@ pub(super) struct Phases<M> {
     pub(super) sample_probs: M,
 }
 
-impl Sampler {
-    /// Runs `steps` Gibbs steps, at least one, without the hidden units that are `dropped`.
+/// How the chains run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chains {
+    sampler: Sampler,
+    steps: usize,
+    pub(crate) gaussians: GaussianRule,
+}
+
+impl Chains {
+    pub(crate) fn new(sampler: Sampler, steps: usize, gaussians: GaussianRule) -> Result<Self> {
+        require_some("the number of Gibbs steps", steps)?;
+        Ok(Self {
+            sampler,
+            steps,
+            gaussians,
+        })
+    }
+
+    /// Runs the Gibbs steps without the hidden units that are `dropped`.
     /// `chains` holds the hidden states between calls, unmasked, for the next mask to apply to.
     pub(super) fn sample<P: Primitives>(
         self,
         machine: &Machine<P>,
         batch: &P::Matrix,
         chains: &mut Option<P::Matrix>,
-        steps: usize,
         dropped: Option<Thinning>,
         generator: &mut Generator,
     ) -> Phases<P::Matrix> {
         let ops = &machine.ops;
         let descend = |hidden, generator: &mut Generator| {
-            machine.sample_visible(&masked(ops, hidden, dropped), generator.noise())
+            let (hidden, noise) = (masked(ops, hidden, dropped), generator.noise());
+            match (self.gaussians.step, machine.layer.gaussians()) {
+                (GaussianStep::Mean, Some(_)) => {
+                    (machine.layer).draw_discrete(ops, machine.visible_means(&hidden), noise)
+                }
+                _ => machine.sample_visible(&hidden, noise),
+            }
         };
         let [projection, batch_probs, hidden] = match chains.take() {
             None => machine.respond(batch, generator.noise()),
@@ -53,18 +77,18 @@ impl Sampler {
             }
         };
         let mut samples = descend(hidden, generator);
-        for _ in 1..steps {
+        for _ in 1..self.steps {
             samples = descend(
                 machine.sample_hidden(&samples, generator.noise()),
                 generator,
             );
         }
-        let sample_probs = match self {
-            Self::Cd => {
+        let sample_probs = match self.sampler {
+            Sampler::Cd => {
                 let (rows, projection) = (batch, &projection);
                 machine.hidden_probs_near(&samples, Some(Known { rows, projection }))
             }
-            Self::Pcd => {
+            Sampler::Pcd => {
                 let [_, probs, states] = machine.respond(&samples, generator.noise());
                 *chains = Some(states);
                 probs

@@ -5,7 +5,10 @@ use burn::config::Config;
 use burn::optim::GradientsParams;
 use burn::tensor::{DType, Device};
 
-use super::{Estimator, Masker, Offsets, Sampler, Task, into_params};
+use super::{
+    Chains, Direction, Estimator, GaussianRule, GaussianStep, Masker, Offsets, Sampler, Task,
+    VarianceMode, into_params,
+};
 use crate::Rbm;
 use crate::error::{require_device, require_size};
 use crate::primitives::{Primitives, with_primitives};
@@ -20,6 +23,12 @@ pub struct ContrastiveDivergenceConfig {
     /// The `k` of CD-k.
     #[config(default = 1)]
     gibbs_steps: usize,
+    /// Whether the Gaussian units' variance is trained.
+    #[config(default = "VarianceMode::Fixed")]
+    variance: VarianceMode,
+    /// What the chains take for a Gaussian unit.
+    #[config(default = "GaussianStep::Sample")]
+    gaussian_step: GaussianStep,
     /// The share of the hidden units that each row does without. Give the model the
     /// [keep rate](Rbm::with_keep_rate) that goes with it.
     #[config(default = 0.0)]
@@ -39,7 +48,9 @@ impl ContrastiveDivergenceConfig {
     /// The step, with no regularizer yet.
     pub fn init(&self) -> crate::Result<ContrastiveDivergence> {
         let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
-        let estimator = Estimator::new(self.sampler, self.gibbs_steps, masker, self.seed)?;
+        let gaussians = GaussianRule::new(self.variance, self.gaussian_step)?;
+        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?;
+        let estimator = Estimator::new(chains, Direction::Gradient, masker, self.seed);
         Ok(ContrastiveDivergence {
             estimator,
             centered: self.centered,
@@ -99,6 +110,7 @@ impl ContrastiveDivergence {
             .accept_visible(batch)?
             .without_autodiff()
             .cast(DType::F32);
+        self.estimator.check(rbm)?;
         let device = batch.device();
         if let Some(([visible, hidden], before)) = &self.seen {
             require_size(
@@ -134,7 +146,7 @@ impl ContrastiveDivergence {
         };
         let gradients = self
             .estimator
-            .gradients(&machine, ops.load(batch), &mut task);
+            .gradients(&machine, machine.load_rows(batch), &mut task);
         self.chains = task.chains.map(|chains| ops.unload(&chains));
         self.offsets = (task.offsets).map(|offsets| offsets.map(|mean| ops.unload(&mean)));
         if self.chains.is_some() || self.offsets.is_some() {

@@ -11,6 +11,7 @@ use crate::random::Stream;
 use crate::{Generator, Result, VisibleLayer};
 
 /// A data set whose values are taken as probabilities, and replaced by one draw from them.
+/// Those of Gaussian units stay as they are.
 ///
 /// A row is the same whenever it is asked for, so a likelihood can be measured on it.
 pub struct Binarized<'a> {
@@ -46,7 +47,10 @@ impl Examples for Binarized<'_> {
                 let (noise, groups) = (self.noise.child(row as u64), self.layer.groups());
                 let states =
                     host_cpu().grouped_draw(&Matrix::from_rows(means, [1, width]), groups, noise);
-                means.copy_from_slice(&states.to_rows());
+                let units = states.to_rows().into_iter().zip(self.layer.are_gaussian());
+                for (mean, (state, is_gaussian)) in means.iter_mut().zip(units) {
+                    *mean = if is_gaussian { *mean } else { state };
+                }
             }
         }
         Ok(tensor(batch, [rows.len(), width], device))

@@ -5,16 +5,20 @@
 //! `ln f(v) = aᵀv + β·(b − a)ᵀv + Σⱼ softplus(β·(vW + c)ⱼ)`. That is the base-rate model at 0 and
 //! the RBM at 1. Either way along, a chain's estimate of `ln Z` is the base's plus the rises of
 //! `ln f` from each temperature to the next.
+//!
+//! The Gaussian units' quadratic term moves along the same line, from the base's to the model's. So
+//! the chains start as wide as the data, however small a variance the model has learned.
 
-use std::f64::consts::LN_2;
+use std::borrow::Cow;
 
 use burn::Tensor;
 use burn::tensor::Device;
 
+use super::base::Base;
 use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
 use crate::examples::{fetch, values};
-use crate::model::Machine;
+use crate::model::{Conditional, Machine};
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::{BaseRates, Examples, Generator, Result};
@@ -44,8 +48,17 @@ pub(super) struct Path<'a, P: Primitives> {
     base: P::Matrix,
     /// `b − a`.
     shift: P::Matrix,
+    curvatures: Option<Curvatures<P::Matrix>>,
     base_log_z: f64,
     ladder: Ladder,
+}
+
+/// The factors of `u²/2` in the Gaussian units' energy.
+struct Curvatures<M> {
+    base: Tensor<2>,
+    model: Tensor<2>,
+    /// The model's less the base's.
+    shift: M,
 }
 
 /// Each chain's rise of `ln f` over each stretch of the ladder.
@@ -76,10 +89,23 @@ impl Rises {
 impl<'a, P: Primitives> Path<'a, P> {
     pub(super) fn new(machine: &'a Machine<P>, rates: &BaseRates, temperatures: usize) -> Self {
         let ops = &machine.ops;
-        let base = ops.load(rates.tensor(ops.device()));
+        let Base {
+            biases,
+            curvatures,
+            log_z,
+        } = Base::new(machine, rates);
+        let base = ops.load(biases);
         Self {
+            curvatures: (curvatures.zip(machine.layer.gaussians())).map(|(base, gaussians)| {
+                let model = gaussians.variances.clone();
+                Curvatures {
+                    shift: ops.load(model.clone() - base.clone()),
+                    base,
+                    model,
+                }
+            }),
             shift: ops.add_scaled(machine.parameters.visible_bias.clone(), &base, -1.0),
-            base_log_z: rates.log_z() + machine.dims()[1] as f64 * LN_2,
+            base_log_z: log_z,
             transposed: ops.transposed(&machine.parameters.weight),
             machine,
             base,
@@ -137,9 +163,9 @@ impl<'a, P: Primitives> Path<'a, P> {
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
     ) -> Rises {
-        let Machine { ops, layer, .. } = self.machine;
-        let means = layer.means(ops, ops.zeros([chains, layer.width()]), &self.base);
-        let mut visible = layer.draw(ops, &means, generator.noise());
+        let (ops, layer) = (&self.machine.ops, self.layer(0.0));
+        let means = layer.means(ops, ops.zeros([chains, self.machine.dims()[0]]), &self.base);
+        let mut visible = layer.draw(ops, means, generator.noise());
         let rises = (1..=self.ladder.steps()).map(|step| {
             let projection = self.machine.up(&visible);
             let rise = self.rise(&visible, &projection, step);
@@ -172,8 +198,22 @@ impl<'a, P: Primitives> Path<'a, P> {
             ops, parameters, ..
         } = self.machine;
         let [from, to] = [step - 1, step].map(|step| self.ladder.beta(step));
-        ops.row_dots(visible, &self.shift) * (to - from)
-            + ops.softplus_gains(projection, &parameters.hidden_bias, [from, to])
+        let mut slope = ops.row_dots(visible, &self.shift);
+        if let Some(Curvatures { shift, .. }) = &self.curvatures {
+            slope = slope - ops.row_dots(&ops.multiply(visible, shift), visible) * 0.5;
+        }
+        slope * (to - from) + ops.softplus_gains(projection, &parameters.hidden_bias, [from, to])
+    }
+
+    /// The visible units at the inverse temperature `beta`.
+    fn layer(&self, beta: f32) -> Cow<'_, Conditional<P::Matrix>> {
+        let mut layer = Cow::Borrowed(&self.machine.layer);
+        if let Some(Curvatures { base, model, .. }) = &self.curvatures {
+            let curvatures = base.clone() * (1.0 - beta) + model.clone() * beta;
+            (layer.to_mut())
+                .change_gaussians(|units| units.with_curvatures(&self.machine.ops, &curvatures));
+        }
+        layer
     }
 
     /// One Gibbs step at temperature `step`, from the visible states with this `projection`.
@@ -183,20 +223,15 @@ impl<'a, P: Primitives> Path<'a, P> {
         step: usize,
         generator: &mut Generator,
     ) -> P::Matrix {
-        let (
-            Machine {
-                ops,
-                layer,
-                parameters,
-                ..
-            },
-            beta,
-        ) = (self.machine, self.ladder.beta(step));
+        let Machine {
+            ops, parameters, ..
+        } = self.machine;
+        let beta = self.ladder.beta(step);
         let hidden_bias = ops.scale(parameters.hidden_bias.clone(), beta);
         let hidden = ops.draw(projection, beta, &hidden_bias, generator.noise());
         let inputs = ops.up(&hidden, &self.transposed);
         let visible_bias = ops.add_scaled(self.base.clone(), &self.shift, beta);
-        layer.sample(ops, inputs, beta, &visible_bias, generator.noise())
+        (self.layer(beta)).sample(ops, inputs, beta, &visible_bias, generator.noise())
     }
 
     fn add_up(

@@ -1,4 +1,5 @@
-//! Exact `ln Z`: a sum over the states of the smaller layer, with the other summed out.
+//! Exact `ln Z`: a sum over the states of the smaller layer, with the other summed out. With
+//! Gaussian units the sum is over the hidden layer, and they are integrated out.
 //!
 //! A state is an *inner* and an *outer* part. What the inner parts send to the other layer is
 //! computed once, and each outer part then only shifts that layer's bias.
@@ -7,7 +8,7 @@ use std::ops::Range;
 
 use super::log_sum_exp;
 use crate::examples::{tensor, values};
-use crate::model::Machine;
+use crate::model::{Conditional, Machine};
 use crate::primitives::Primitives;
 use crate::{Units, VisibleLayer};
 
@@ -35,7 +36,7 @@ impl Cost {
             .variables()
             .map(|each| (arity(&each) as f64).log2())
             .sum();
-        let over_hidden = hidden as f64 <= visible_bits;
+        let over_hidden = layer.has(Units::Gaussian) || hidden as f64 <= visible_bits;
         let (state_bits, others) = match over_hidden {
             true => (hidden as f64, layer.width()),
             false => (visible_bits, hidden),
@@ -53,8 +54,8 @@ pub(super) fn log_z<P: Primitives>(machine: &Machine<P>, progress: &mut dyn FnMu
     let Machine {
         ops, parameters, ..
     } = machine;
-    let hidden = VisibleLayer::binary(machine.dims()[1]);
-    let over_hidden = Cost::new(&machine.layer, hidden.width()).over_hidden;
+    let hidden = Conditional::new(VisibleLayer::binary(machine.dims()[1]), None);
+    let over_hidden = Cost::new(machine.layer.units(), machine.dims()[1]).over_hidden;
     let mut sides = [
         (&machine.layer, &parameters.visible_bias),
         (&hidden, &parameters.hidden_bias),
@@ -63,6 +64,7 @@ pub(super) fn log_z<P: Primitives>(machine: &Machine<P>, progress: &mut dyn FnMu
         sides.reverse();
     }
     let [(layer, bias), (other, other_bias)] = sides;
+    let (layer, other_width) = (layer.units(), other.units().width());
     // For some states of some variables: their own part of `−E`, and what they send.
     let send = |variables: &[Variable], indices: Range<usize>| {
         let dims = [indices.len(), layer.width()];
@@ -81,10 +83,10 @@ pub(super) fn log_z<P: Primitives>(machine: &Machine<P>, progress: &mut dyn FnMu
 
     let mut variables: Vec<Variable> = layer.variables().collect();
     variables.sort_by_key(arity);
-    let most_inner = (INNER_VALUES / other.width().max(64)).max(16);
+    let most_inner = (INNER_VALUES / other_width.max(64)).max(16);
     let fits = |count: &usize| combinations(&variables[..*count]) <= most_inner;
     let one_fits =
-        arity(&variables[0]).saturating_mul(layer.width().max(other.width())) <= MOST_STATE_VALUES;
+        arity(&variables[0]).saturating_mul(layer.width().max(other_width)) <= MOST_STATE_VALUES;
     let split = (1..=variables.len())
         .take_while(fits)
         .last()
@@ -109,13 +111,18 @@ pub(super) fn log_z<P: Primitives>(machine: &Machine<P>, progress: &mut dyn FnMu
         sums = vec![log_sum_exp(&sums)];
         progress((first + OUTER_BATCH).min(total) as f64 / total as f64);
     }
-    log_sum_exp(&sums)
+    let completion = (machine.layer.gaussians()).map(|gaussians| {
+        gaussians
+            .completion(ops, &parameters.visible_bias)
+            .into_scalar()
+    });
+    log_sum_exp(&sums) - completion.unwrap_or(0.0)
 }
 
 fn arity((units, span): &Variable) -> usize {
     match units {
-        Units::Bernoulli => 2,
         Units::Categorical => span.len(),
+        _ => 2,
     }
 }
 
@@ -131,8 +138,8 @@ fn states(variables: &[Variable], indices: Range<usize>, width: usize) -> Vec<f3
             let digit = index % arity(variable);
             index /= arity(variable);
             match units {
-                Units::Bernoulli => row[span.start] = digit as f32,
                 Units::Categorical => row[span.start + digit] = 1.0,
+                _ => row[span.start] = digit as f32,
             }
         }
     }

@@ -31,7 +31,8 @@ const MOST_CHAIN_VALUES: usize = 1 << 27;
 pub enum Method {
     /// Exactly if the smaller layer has up to about 25 binary units, and otherwise by annealing.
     Auto,
-    /// By a sum over the states of the smaller layer. Each unit doubles the time.
+    /// By a sum over the states of the smaller layer. Each unit doubles the time. With Gaussian
+    /// units, the hidden layer counts as the smaller.
     Exact,
     /// By annealed importance sampling, forwards and in reverse.
     Annealing,
@@ -116,8 +117,9 @@ impl<'a> LikelihoodEstimator<'a> {
         }
     }
 
-    /// The likelihood of `data`, which must hold only zeros and ones. For a classifier it is that
-    /// of the inputs, with the class summed out.
+    /// The likelihood of `data`, which must hold only zeros and ones for units that are not
+    /// Gaussian. With Gaussian units it is a density in the data's own units. For a classifier it is
+    /// that of the inputs, with the class summed out.
     pub fn measure(
         &mut self,
         model: impl Into<Model>,
@@ -216,7 +218,7 @@ impl<'a> LikelihoodEstimator<'a> {
             },
         ) = (&machine.ops, self.config.clone());
         let generator = &mut Generator::stream(seed, Stream::Annealing);
-        let start = machine.layer.draw(ops, &ops.load(start), generator.noise());
+        let start = (machine.layer).draw_discrete(ops, machine.load_rows(start), generator.noise());
         let path = Path::new(machine, rates, temperatures);
         let [weights, reverse] = path.both_ways(&start, generator, &mut self.callback);
         // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the

@@ -7,7 +7,7 @@ use crate::examples::{fetch, tensor, values};
 use crate::model::{Machine, Values};
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
-use crate::{Examples, Generator, Rbm, Result, Units};
+use crate::{Error, Examples, Generator, Rbm, Result, Units};
 
 /// A row costs a pass over the weights. These many weights in all take a few seconds.
 const MOST_WORK: usize = 1 << 32;
@@ -24,12 +24,18 @@ pub struct PseudoLikelihood {
 }
 
 impl Rbm {
-    /// How well each variable is predicted from the others. `data` must hold only zeros and ones.
+    /// How well each variable is predicted from the others. `data` must hold only zeros and ones,
+    /// and a model with Gaussian units is refused.
     ///
     /// It is exact for each row. Of more than 2³² ÷ (the number of weights) rows, which is 10,956
     /// for 784 × 500, a fixed random sample of that size is taken, but at least 100.
     pub fn pseudo_likelihood(&self, data: &dyn Examples) -> Result<PseudoLikelihood> {
         let (device, [visible, hidden]) = (self.device().without_autodiff(), self.dims());
+        if self.visible_layer().has(Units::Gaussian) {
+            return Err(Error::Mismatch(
+                "Gaussian units have no pseudo-likelihood in closed form",
+            ));
+        }
         self.visible_layer().check(data, Values::States, &device)?;
         let mut rows = Generator::stream(0, Stream::Rows).permutation(data.dims()[0]);
         rows.truncate((MOST_WORK / (visible * hidden)).max(FEWEST_ROWS));
@@ -43,7 +49,8 @@ impl Rbm {
 
 fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize]) -> Result<f64> {
     let (ops, [width, hidden]) = (&machine.ops, machine.dims());
-    let [weights, biases, _] = machine.tensors().map(values).into_array();
+    let tensors = machine.tensors();
+    let (weights, biases) = (values(tensors.weight), values(tensors.visible_bias));
     let weights: Vec<&[f32]> = weights.chunks_exact(hidden).collect();
     let mut sum = 0.0;
     for batch in rows.chunks(64) {
@@ -64,7 +71,7 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
 
             // The others lose a unit. The first of these changes is none: the row itself.
             let (mut changes, mut others) = (vec![0.0; hidden], Vec::new());
-            for (units, span) in machine.layer.variables() {
+            for (units, span) in machine.layer.units().variables() {
                 let Some(old) = span.clone().find(|&unit| row[unit] == 1.0) else {
                     continue;
                 };
@@ -88,10 +95,10 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
             }
             // ln p(neighbour) − ln p(row).
             odds.iter_mut().for_each(|odds| *odds -= f64::from(logs[0]));
-            for (units, span) in machine.layer.variables() {
+            for (units, span) in machine.layer.units().variables() {
                 sum -= match units {
-                    Units::Bernoulli => log_sum_exp(&[0.0, odds[span.start]]),
                     Units::Categorical => log_sum_exp(&odds[span]),
+                    _ => log_sum_exp(&[0.0, odds[span.start]]),
                 };
             }
         }

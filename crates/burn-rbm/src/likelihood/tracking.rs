@@ -61,7 +61,7 @@ impl Tracker {
             } => {
                 let (path, start) = (
                     Path::new(machine, rates, TEMPERATURES),
-                    machine.ops.load(Tensor::clone(start)),
+                    machine.load_rows(Tensor::clone(start)),
                 );
                 let [forward, reverse] =
                     path.both_ways(&start, &mut generator.clone(), &mut |_| {});

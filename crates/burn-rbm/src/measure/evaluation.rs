@@ -3,7 +3,8 @@
 use burn::Tensor;
 use serde::Serialize;
 
-use super::{cross_entropy, squared_error};
+use super::sparseness::Filters;
+use super::{cross_entropy, hoyer_sparseness, squared_error};
 use crate::examples::{total, values};
 use crate::model::{Prepared, Values};
 use crate::primitives::{Primitives, with_primitives};
@@ -32,6 +33,14 @@ pub struct Evaluation {
     pub dead_units: usize,
     /// Hidden units whose probability is above 0.95 on every row.
     pub saturated_units: usize,
+    /// Hidden units whose probability varies by less than 0.05 over the rows, those two kinds included.
+    pub constant_units: usize,
+    /// Hidden units whose weights' norm is above a quarter of the largest.
+    pub live_units: usize,
+    /// The mean [`hoyer_sparseness`] of a row's hidden probabilities.
+    pub activation_sparseness: f64,
+    /// The mean [`hoyer_sparseness`] of a live unit's weights.
+    pub weight_sparseness: f64,
 }
 
 impl Rbm {
@@ -58,7 +67,8 @@ impl Model {
         let chunks = self.checked_chunks(data, wanted)?;
         with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
             &self.prepared(ops),
-            chunks
+            chunks,
+            Filters::of(self)
         ))
     }
 }
@@ -66,14 +76,15 @@ impl Model {
 fn evaluate<P: Primitives>(
     model: &Prepared<P>,
     chunks: impl Iterator<Item = Result<Tensor<2>>>,
+    filters: Filters,
 ) -> Result<Evaluation> {
     let machine = &model.machine;
     let (ops, [_, hidden]) = (&machine.ops, machine.dims());
     let (mut entropy, mut squares, mut free_energy, mut activation) = (0.0, 0.0, 0.0, 0.0);
-    let (mut rows, mut active) = (0, 0);
+    let (mut rows, mut active, mut sparseness) = (0, 0, 0.0);
     let (mut lowest, mut highest) = (vec![1.0f32; hidden], vec![0.0f32; hidden]);
     for chunk in chunks {
-        let visible = ops.load(chunk?);
+        let visible = machine.load_rows(chunk?);
         let (free_energies, probs) = model.infer(&visible);
         let inputs = machine.expected_down(&probs);
         free_energy += total(free_energies);
@@ -85,6 +96,7 @@ fn evaluate<P: Primitives>(
                 (*lowest, *highest) = (lowest.min(prob), highest.max(prob));
             }
             active += row.iter().filter(|&&prob| prob > 0.5).count();
+            sparseness += hoyer_sparseness(row);
             rows += 1;
         }
     }
@@ -97,5 +109,11 @@ fn evaluate<P: Primitives>(
         active_units: active as f64 / rows as f64,
         dead_units: highest.iter().filter(|&&prob| prob < STUCK).count(),
         saturated_units: lowest.iter().filter(|&&prob| prob > 1.0 - STUCK).count(),
+        constant_units: (lowest.iter().zip(&highest))
+            .filter(|&(lowest, highest)| highest - lowest < STUCK)
+            .count(),
+        live_units: filters.live.iter().filter(|&&live| live).count(),
+        activation_sparseness: sparseness / rows as f64,
+        weight_sparseness: filters.sparseness,
     })
 }

@@ -3,7 +3,13 @@
 mod evaluation;
 mod per_epoch;
 mod reconstruction;
+mod sparseness;
+#[cfg(test)]
+mod tests;
+mod topography;
 
 pub use evaluation::Evaluation;
 pub use per_epoch::Measure;
 pub(crate) use reconstruction::{cross_entropy, squared_error};
+pub use sparseness::hoyer_sparseness;
+pub use topography::{Order, Topography};

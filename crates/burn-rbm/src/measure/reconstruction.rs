@@ -27,6 +27,9 @@ pub(crate) fn squared_error<P: Primitives>(
     let means = machine
         .layer
         .means(ops, inputs, &machine.parameters.visible_bias);
-    let residuals = ops.add_scaled(means, visible, -1.0);
+    let mut residuals = ops.add_scaled(means, visible, -1.0);
+    if let Some(gaussians) = machine.layer.gaussians() {
+        residuals = gaussians.decode_difference(ops, &residuals);
+    }
     total(ops.row_dots(&residuals, &residuals))
 }

@@ -1,50 +1,71 @@
 //! The model in which the variables are independent.
 
-use burn::Tensor;
+use std::f64::consts::TAU;
+use std::ops::Range;
+
 use burn::tensor::Device;
 
 use super::{Units, Values, VisibleLayer};
-use crate::error::{require_finite, require_size};
-use crate::examples::{tensor, with_values};
+use crate::error::{require_deviations, require_finite, require_size};
+use crate::examples::with_values;
 use crate::{Error, Examples, Result};
 
-/// Independent variables, each with the rates that it has in a data set.
+/// A deviation is at least this share of its mean, below which it is a matter of rounding.
+const RESOLUTION: f64 = 4.0 * f32::EPSILON as f64;
+/// A column that varies by less is constant.
+const SMALLEST_DEVIATION: f64 = 1e-30;
+
+/// Independent variables, each with the rates that it has in a data set, or with its mean and
+/// deviation there.
 ///
 /// It is an RBM without weights: the start of training and of annealing, and the likelihood that
 /// any model should beat. [`Rbm::base_rates`](crate::Rbm::base_rates) fits one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BaseRates {
     layer: VisibleLayer,
+    /// That of a Gaussian unit is its mean.
     biases: Vec<f32>,
+    /// 1 for a unit that is not Gaussian.
+    deviations: Vec<f32>,
 }
 
 impl BaseRates {
-    pub(crate) fn new(layer: VisibleLayer, biases: Vec<f32>) -> Result<Self> {
+    pub(crate) fn new(layer: VisibleLayer, biases: Vec<f32>, deviations: Vec<f32>) -> Result<Self> {
         require_size("base rates", layer.width(), biases.len())?;
+        require_size("deviations", layer.width(), deviations.len())?;
         require_finite("base rates", &biases)?;
-        Ok(Self { layer, biases })
+        require_deviations(&deviations)?;
+        Ok(Self {
+            layer,
+            biases,
+            deviations,
+        })
     }
 
     pub(crate) fn fit(layer: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Self> {
-        let (sums, rows) = (column_sums(layer, data, device)?, data.dims()[0] as f64);
+        let (moments, rows) = (moments(layer, data, device)?, data.dims()[0] as f64);
         // One imagined row of each value keeps the bias of a constant column finite.
-        let biases = layer.variables().flat_map(|(units, span)| {
+        let fitted = layer.variables().flat_map(|(units, span)| {
             let levels = span.len() as f64;
-            sums[span].iter().map(move |sum| {
-                let others = match units {
-                    Units::Bernoulli => rows - sum + 1.0,
-                    Units::Categorical => rows + levels,
+            moments[span].iter().map(move |&[mean, variance]| {
+                let ones = mean * rows + 1.0;
+                let (bias, deviation) = match units {
+                    Units::Bernoulli => ((ones / (rows + 2.0 - ones)).ln(), 1.0),
+                    Units::Categorical => ((ones / (rows + levels)).ln(), 1.0),
+                    Units::Gaussian => (mean, usable(variance.sqrt(), mean)),
                 };
-                ((sum + 1.0) / others).ln() as f32
+                (bias as f32, deviation as f32)
             })
         });
-        Self::new(layer.clone(), biases.collect())
+        let (biases, deviations) = fitted.unzip();
+        Self::new(layer.clone(), biases, deviations)
     }
 
     /// The same with one more variable, whose levels are equally likely.
     pub(crate) fn with_group(mut self, levels: usize) -> Self {
-        self.biases.resize(self.biases.len() + levels, 0.0);
         self.layer = self.layer.then(Units::Categorical, levels);
+        self.biases.resize(self.layer.width(), 0.0);
+        self.deviations.resize(self.layer.width(), 1.0);
         self
     }
 
@@ -61,41 +82,82 @@ impl BaseRates {
         &self.biases
     }
 
-    /// The biases as one row.
-    pub(crate) fn tensor(&self, device: &Device) -> Tensor<2> {
-        tensor(self.biases.clone(), [1, self.biases.len()], device)
+    pub(crate) fn deviations(&self) -> &[f32] {
+        &self.deviations
     }
 
-    /// `ln Σᵥ exp(biasesᵀv)`.
-    pub(crate) fn log_z(&self) -> f64 {
-        let variable = |(units, span): (Units, std::ops::Range<usize>)| {
+    /// `ln Σᵥ exp(biasesᵀv)` over the units that are not Gaussian.
+    pub(crate) fn discrete_log_z(&self) -> f64 {
+        let variable = |(units, span): (Units, Range<usize>)| {
             let off = (units == Units::Bernoulli).then_some(0.0);
             let on = self.biases[span].iter().map(|&bias| f64::from(bias));
             crate::likelihood::log_sum_exp(&on.chain(off).collect::<Vec<_>>())
         };
-        self.layer.variables().map(variable).sum()
+        (self.layer.variables())
+            .filter(|(units, _)| *units != Units::Gaussian)
+            .map(variable)
+            .sum()
     }
 
     /// The mean over the rows, in nats.
     pub(crate) fn log_likelihood(&self, data: &dyn Examples, device: &Device) -> Result<f64> {
-        let sums = column_sums(&self.layer, data, device)?;
-        let total: f64 = (sums.iter().zip(&self.biases))
-            .map(|(sum, &bias)| sum * f64::from(bias))
-            .sum();
-        Ok(total / data.dims()[0] as f64 - self.log_z())
+        let moments = moments(&self.layer, data, device)?;
+        let term = |(unit, is_gaussian): (usize, bool)| {
+            let ([mean, variance], bias) = (moments[unit], f64::from(self.biases[unit]));
+            let own = f64::from(self.deviations[unit]).powi(2);
+            match is_gaussian {
+                true => -0.5 * ((variance + (mean - bias).powi(2)) / own + (TAU * own).ln()),
+                false => mean * bias,
+            }
+        };
+        let total: f64 = self.layer.are_gaussian().enumerate().map(term).sum();
+        Ok(total - self.discrete_log_z())
     }
 }
 
-fn column_sums(layer: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Vec<f64>> {
-    let mut sums = vec![0.0f64; layer.width()];
+/// A deviation to divide by. A constant column is left at its own scale.
+fn usable(deviation: f64, mean: f64) -> f64 {
+    let deviation = match deviation < SMALLEST_DEVIATION {
+        true => 1.0,
+        false => deviation,
+    };
+    deviation.max(RESOLUTION * mean.abs())
+}
+
+/// Each unit's mean and, if any is Gaussian, its variance.
+fn moments(layer: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Vec<[f64; 2]>> {
+    let (width, has_gaussians) = (layer.width(), layer.has(Units::Gaussian));
+    let (mut sums, mut squares) = (vec![0.0f64; width], vec![0.0f64; width]);
+    // Squares about the first row lose no digits to a large mean, and are 0 for a constant.
+    let mut origin = Vec::new();
     for chunk in layer.checked_chunks(data, Values::Means, 0, device)? {
         with_values(chunk?, |values| {
-            for row in values.chunks_exact(layer.width()) {
-                for (sum, &value) in sums.iter_mut().zip(row) {
-                    *sum += f64::from(value);
+            if origin.is_empty() {
+                let first = values[..width].iter().zip(layer.are_gaussian());
+                origin.extend(first.map(|(&value, is)| if is { f64::from(value) } else { 0.0 }));
+            }
+            for row in values.chunks_exact(width) {
+                let offsets = || {
+                    row.iter()
+                        .zip(&origin)
+                        .map(|(&x, from)| f64::from(x) - from)
+                };
+                sums.iter_mut()
+                    .zip(offsets())
+                    .for_each(|(sum, x)| *sum += x);
+                if has_gaussians {
+                    (squares.iter_mut().zip(offsets())).for_each(|(sum, x)| *sum += x * x);
                 }
             }
         });
     }
-    Ok(sums)
+    let rows = data.dims()[0] as f64;
+    let each = |unit: usize| {
+        let mean = sums[unit] / rows;
+        [
+            origin[unit] + mean,
+            (squares[unit] / rows - mean * mean).max(0.0),
+        ]
+    };
+    Ok((0..width).map(each).collect())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::VisibleLayer;
+use super::{Units, VisibleLayer};
 use crate::error::require_size;
 use crate::examples::{checked, fetch, spans};
 use crate::{Error, Examples, Result};
@@ -13,7 +13,7 @@ use crate::{Error, Examples, Result};
 /// How far from 1 the probabilities of a group's levels may sum.
 const SUM_TOLERANCE: f32 = 1e-3;
 
-/// What a row must hold.
+/// What a row must hold for its binary and categorical units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Values {
     /// States, or their probabilities.
@@ -61,22 +61,17 @@ impl VisibleLayer {
     }
 
     fn check_values(&self, values: &[f32], wanted: Values, first_row: usize) -> Result<()> {
-        let locate = |index: usize| {
-            (
-                first_row + index / self.width(),
-                index % self.width(),
-                values[index],
-            )
-        };
-        if let Some(index) = first_without(values, |value| (0.0..=1.0).contains(&value)) {
-            let (row, column, value) = locate(index);
-            return Err(Error::OutOfRange { row, column, value });
-        }
-        if wanted == Values::States
-            && let Some(index) = first_without(values, |value| value == 0.0 || value == 1.0)
-        {
-            let (row, column, value) = locate(index);
-            return Err(Error::NotBinary { row, column, value });
+        let width = self.width();
+        if self.has(Units::Gaussian) {
+            for (row, values) in (first_row..).zip(values.chunks_exact(width)) {
+                for (units, span) in self.spans() {
+                    let place = |index| (row, span.start + index);
+                    check_run(units, &values[span.clone()], wanted, place)?;
+                }
+            }
+        } else {
+            let place = |index| (first_row + index / width, index % width);
+            check_run(Units::Bernoulli, values, wanted, place)?;
         }
         for (row, values) in values.chunks_exact(self.width()).enumerate() {
             for group in self.groups() {
@@ -89,6 +84,33 @@ impl VisibleLayer {
         }
         Ok(())
     }
+}
+
+/// `place` gives the row and the column of an index.
+fn check_run(
+    units: Units,
+    values: &[f32],
+    wanted: Values,
+    place: impl Fn(usize) -> (usize, usize),
+) -> Result<()> {
+    let locate = |index: usize| (place(index), values[index]);
+    if units == Units::Gaussian {
+        return match first_without(values, f32::is_finite).map(locate) {
+            Some(((row, column), value)) => Err(Error::NotReal { row, column, value }),
+            None => Ok(()),
+        };
+    }
+    if let Some(index) = first_without(values, |value| (0.0..=1.0).contains(&value)) {
+        let ((row, column), value) = locate(index);
+        return Err(Error::OutOfRange { row, column, value });
+    }
+    if wanted == Values::States
+        && let Some(index) = first_without(values, |value| value == 0.0 || value == 1.0)
+    {
+        let ((row, column), value) = locate(index);
+        return Err(Error::NotBinary { row, column, value });
+    }
+    Ok(())
 }
 
 fn first_without(values: &[f32], property: impl Fn(f32) -> bool) -> Option<usize> {

@@ -3,72 +3,136 @@
 use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use super::VisibleLayer;
+use super::{Gaussians, VisibleLayer};
 use crate::primitives::Primitives;
 
-impl VisibleLayer {
-    pub(crate) fn means<P: Primitives>(
-        &self,
-        ops: &P,
-        inputs: P::Matrix,
-        bias: &P::Matrix,
-    ) -> P::Matrix {
-        match self.groups() {
+/// A layer's units, with what their distribution needs in the form `M`.
+#[derive(Clone)]
+pub(crate) struct Conditional<M> {
+    units: VisibleLayer,
+    gaussians: Option<Gaussians<M>>,
+}
+
+impl<M: Clone> Conditional<M> {
+    pub(crate) fn new(units: VisibleLayer, gaussians: Option<Gaussians<M>>) -> Self {
+        Self { units, gaussians }
+    }
+
+    pub(crate) fn units(&self) -> &VisibleLayer {
+        &self.units
+    }
+
+    pub(crate) fn gaussians(&self) -> Option<&Gaussians<M>> {
+        self.gaussians.as_ref()
+    }
+
+    /// Replaces the Gaussian units, if there are any.
+    pub(crate) fn change_gaussians(&mut self, change: impl FnOnce(Gaussians<M>) -> Gaussians<M>) {
+        self.gaussians = self.gaussians.take().map(change);
+    }
+
+    pub(crate) fn is_binary(&self) -> bool {
+        self.gaussians.is_none() && self.units.groups().is_empty()
+    }
+
+    pub(crate) fn means<P: Primitives<Matrix = M>>(&self, ops: &P, inputs: M, bias: &M) -> M {
+        let discrete = |inputs, bias: &M| match self.units.groups() {
             [] => ops.logistic(inputs, bias),
             groups => ops.grouped_means(inputs, bias, groups),
+        };
+        let Some(gaussians) = &self.gaussians else {
+            return discrete(inputs, bias);
+        };
+        let others = (gaussians.others_bias(ops, bias)).map(|bias| discrete(inputs.clone(), &bias));
+        let means = gaussians.means(ops, inputs, bias);
+        match others {
+            Some(others) => ops.add_scaled(means, &others, 1.0),
+            None => means,
         }
     }
 
-    pub(crate) fn draw<P: Primitives>(
+    /// Draws the binary and categorical units, and leaves the Gaussian ones as they are.
+    pub(crate) fn draw_discrete<P: Primitives<Matrix = M>>(
         &self,
         ops: &P,
-        means: &P::Matrix,
+        means: M,
         noise: Noise,
-    ) -> P::Matrix {
-        match self.groups() {
+    ) -> M {
+        let discrete = |means| match self.units.groups() {
             [] => ops.bernoulli(means, noise),
             groups => ops.grouped_draw(means, groups, noise),
+        };
+        let Some(gaussians) = &self.gaussians else {
+            return discrete(&means);
+        };
+        match gaussians.others_part(ops, &means) {
+            Some(others) => {
+                let states = discrete(&others);
+                ops.add_scaled(ops.add_scaled(means, &others, -1.0), &states, 1.0)
+            }
+            None => means,
+        }
+    }
+
+    pub(crate) fn draw<P: Primitives<Matrix = M>>(&self, ops: &P, means: M, noise: Noise) -> M {
+        let states = self.draw_discrete(ops, means, noise);
+        match &self.gaussians {
+            Some(gaussians) => gaussians.draw(ops, states, noise),
+            None => states,
         }
     }
 
     /// A draw from the means for `scale·inputs`.
-    pub(crate) fn sample<P: Primitives>(
+    pub(crate) fn sample<P: Primitives<Matrix = M>>(
         &self,
         ops: &P,
-        inputs: P::Matrix,
+        inputs: M,
         scale: f32,
-        bias: &P::Matrix,
+        bias: &M,
         noise: Noise,
-    ) -> P::Matrix {
-        match self.groups() {
-            [] => ops.draw(inputs, scale, bias, noise),
-            _ => self.draw(ops, &self.means(ops, ops.scale(inputs, scale), bias), noise),
+    ) -> M {
+        match self.is_binary() {
+            true => ops.draw(inputs, scale, bias, noise),
+            false => self.draw(ops, self.means(ops, ops.scale(inputs, scale), bias), noise),
         }
     }
 
-    /// For each row, `ln Σᵥ exp(vᵀ(inputs + bias))` over the layer's states.
-    pub(crate) fn log_sums<P: Primitives>(
+    /// For each row, `ln Σᵥ exp(vᵀ(inputs + bias))` over the layer's states. For Gaussian units
+    /// that is an integral, with their quadratic term.
+    pub(crate) fn log_sums<P: Primitives<Matrix = M>>(
         &self,
         ops: &P,
-        inputs: &P::Matrix,
-        bias: &P::Matrix,
+        inputs: &M,
+        bias: &M,
     ) -> Tensor<1> {
-        match self.groups() {
+        let discrete = |bias: &M| match self.units.groups() {
             [] => ops.softplus_sums(inputs, bias),
             groups => ops.grouped_log_sums(inputs, bias, groups),
+        };
+        let Some(gaussians) = &self.gaussians else {
+            return discrete(bias);
+        };
+        let integrals = gaussians.log_integrals(ops, inputs, bias);
+        match gaussians.others_bias(ops, bias) {
+            Some(bias) => integrals + discrete(&bias),
+            None => integrals,
         }
     }
 
     /// For each row, `−ln p(visible)`.
-    pub(crate) fn cross_entropy<P: Primitives>(
+    pub(crate) fn cross_entropy<P: Primitives<Matrix = M>>(
         &self,
         ops: &P,
-        visible: &P::Matrix,
-        inputs: &P::Matrix,
-        bias: &P::Matrix,
+        visible: &M,
+        inputs: &M,
+        bias: &M,
     ) -> Tensor<1> {
-        self.log_sums(ops, inputs, bias)
+        let linear = self.log_sums(ops, inputs, bias)
             - ops.row_dots(visible, inputs)
-            - ops.row_dots(visible, bias)
+            - ops.row_dots(visible, bias);
+        match &self.gaussians {
+            Some(gaussians) => linear + gaussians.quadratic(ops, visible),
+            None => linear,
+        }
     }
 }

@@ -25,6 +25,13 @@ pub struct RbmConfig {
     /// The standard deviation of the normal initial weights.
     #[config(default = 0.01)]
     pub(crate) weight_deviation: f64,
+    /// The initial bias of every hidden unit. One well below zero keeps most units off, which
+    /// lets Gaussian visible units bear a high learning rate.
+    #[config(default = 0.0)]
+    hidden_bias: f64,
+    /// The initial `σ²` of the Gaussian units, in standardized units.
+    #[config(default = 1.0)]
+    variance: f64,
     /// The seed of the initial weights, which are the same on every backend.
     #[config(default = 0)]
     pub(crate) seed: u64,
@@ -36,7 +43,7 @@ impl RbmConfig {
         Self::new(layer.width(), hidden).with_visible_layer(Some(layer))
     }
 
-    /// A model with small random weights and zero biases.
+    /// A model with small random weights and zero visible biases.
     pub fn init(&self, device: &Device) -> crate::Result<Rbm> {
         let (visible, hidden, deviation) = (self.visible, self.hidden, self.weight_deviation);
         let layer = self.visible_layer.clone();
@@ -51,15 +58,28 @@ impl RbmConfig {
             "from 0 to 1e6",
             deviation,
         )?;
+        let (bias, variance) = (self.hidden_bias, self.variance);
+        require(
+            bias.abs() <= 100.0,
+            "the hidden bias",
+            "from -100 to 100",
+            bias,
+        )?;
+        let valid = (1e-6..=1e6).contains(&variance);
+        require(valid, "the variance", "from 1e-6 to 1e6", variance)?;
 
         let weights =
             Generator::stream(self.seed, Stream::Weights).normals([visible, hidden], deviation);
-        Ok(Rbm::new(
+        let rbm = Rbm::new(
             tensor(weights, [visible, hidden], device),
             tensor(vec![0.0; visible], [visible], device),
-            tensor(vec![0.0; hidden], [hidden], device),
-            layer,
-        ))
+            tensor(vec![bias as f32; hidden], [hidden], device),
+        )
+        .with_visible_layer(layer)?;
+        match rbm.log_variance() {
+            Some(zeros) => rbm.with_log_variance(zeros + variance.ln()),
+            None => Ok(rbm),
+        }
     }
 }
 
@@ -94,12 +114,14 @@ impl Rbm {
             weight,
             beside_weight(visible_bias),
             beside_weight(hidden_bias),
-            VisibleLayer::binary(visible),
         ))
     }
 
     /// Sets the visible biases so that, without weights, each unit has its column's mean.
     /// The hidden units then need not spend their first epochs on learning the means.
+    ///
+    /// Gaussian units get that from a [`Standardization`](super::Standardization) by their
+    /// columns' means and deviations, which the model keeps. A constant column is only shifted.
     pub fn with_base_rates(self, data: &dyn Examples) -> crate::Result<Self> {
         let rates = self.base_rates(data)?;
         self.with_rates(&rates)
@@ -108,9 +130,20 @@ impl Rbm {
     /// [`with_base_rates`](Self::with_base_rates), for rates that are already fitted.
     pub fn with_rates(self, rates: &BaseRates) -> crate::Result<Self> {
         rates.check_layer(self.visible_layer())?;
+        let units = rates
+            .biases()
+            .iter()
+            .zip(self.visible_layer().are_gaussian());
+        let biases = units.map(|(&bias, is_gaussian)| if is_gaussian { 0.0 } else { bias });
         let mut tensors = self.tensors();
-        tensors.visible_bias = rates.tensor(&self.device().without_autodiff());
-        Ok(self.with_tensors(tensors))
+        tensors.visible_bias = self.beside_weight(biases.collect()).unsqueeze();
+        let rbm = self.with_tensors(tensors);
+        if rbm.standardization().is_none() {
+            return Ok(rbm);
+        }
+        let [means, deviations] =
+            [rates.biases(), rates.deviations()].map(|values| rbm.beside_weight(values.to_vec()));
+        rbm.with_standardization(means, deviations)
     }
 }
 

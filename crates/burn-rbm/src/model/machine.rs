@@ -3,68 +3,16 @@
 use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use super::VisibleLayer;
+use super::{Conditional, Parameters};
 use crate::Generator;
 use crate::primitives::{Known, Primitives};
 
-/// Something for each of the model's parameters: its value, its gradient, its velocity.
-#[derive(Clone, Debug)]
-pub(crate) struct Parameters<T> {
-    pub(crate) weight: T,
-    pub(crate) visible_bias: T,
-    pub(crate) hidden_bias: T,
-}
-
-impl<T> Parameters<T> {
-    pub(crate) fn from_fn(make: impl Fn() -> T) -> Self {
-        Self {
-            weight: make(),
-            visible_bias: make(),
-            hidden_bias: make(),
-        }
-    }
-
-    pub(crate) fn map<U>(self, mut change: impl FnMut(T) -> U) -> Parameters<U> {
-        Parameters {
-            weight: change(self.weight),
-            visible_bias: change(self.visible_bias),
-            hidden_bias: change(self.hidden_bias),
-        }
-    }
-
-    pub(crate) fn zip<U>(self, other: Parameters<U>) -> Parameters<(T, U)> {
-        Parameters {
-            weight: (self.weight, other.weight),
-            visible_bias: (self.visible_bias, other.visible_bias),
-            hidden_bias: (self.hidden_bias, other.hidden_bias),
-        }
-    }
-
-    pub(crate) fn as_ref(&self) -> Parameters<&T> {
-        Parameters {
-            weight: &self.weight,
-            visible_bias: &self.visible_bias,
-            hidden_bias: &self.hidden_bias,
-        }
-    }
-
-    pub(crate) fn as_mut(&mut self) -> Parameters<&mut T> {
-        Parameters {
-            weight: &mut self.weight,
-            visible_bias: &mut self.visible_bias,
-            hidden_bias: &mut self.hidden_bias,
-        }
-    }
-
-    pub(crate) fn into_array(self) -> [T; 3] {
-        [self.weight, self.visible_bias, self.hidden_bias]
-    }
-}
-
 /// An [`Rbm`](super::Rbm) with its parameters in the form that the primitives `P` work on.
+///
+/// Its visible rows are those of [`load_rows`](Self::load_rows).
 pub(crate) struct Machine<P: Primitives> {
     pub(crate) ops: P,
-    pub(crate) layer: VisibleLayer,
+    pub(crate) layer: Conditional<P::Matrix>,
     /// The share of the hidden units that were present in training.
     pub(crate) keep_rate: f64,
     pub(crate) parameters: Parameters<P::Matrix>,
@@ -73,14 +21,14 @@ pub(crate) struct Machine<P: Primitives> {
 impl<P: Primitives> Machine<P> {
     pub(crate) fn new(
         ops: P,
-        layer: &VisibleLayer,
+        layer: Conditional<P::Matrix>,
         keep_rate: f64,
         tensors: Parameters<Tensor<2>>,
     ) -> Self {
         let parameters = tensors.map(|tensor| ops.load(tensor));
         Self {
             ops,
-            layer: layer.clone(),
+            layer,
             keep_rate,
             parameters,
         }
@@ -94,8 +42,7 @@ impl<P: Primitives> Machine<P> {
             keep_rate: self.keep_rate,
             parameters: Parameters {
                 weight,
-                visible_bias: self.parameters.visible_bias.clone(),
-                hidden_bias: self.parameters.hidden_bias.clone(),
+                ..self.parameters.clone()
             },
         }
     }
@@ -109,6 +56,28 @@ impl<P: Primitives> Machine<P> {
         self.parameters
             .as_ref()
             .map(|matrix| self.ops.unload(matrix))
+    }
+
+    /// Rows of hidden units.
+    pub(crate) fn load(&self, hidden: Tensor<2>) -> P::Matrix {
+        self.ops.load(hidden)
+    }
+
+    /// Rows of data as the formulas take them, which changes the [Gaussian](super::Gaussians) units.
+    pub(crate) fn load_rows(&self, rows: Tensor<2>) -> P::Matrix {
+        let rows = self.ops.load(rows);
+        match self.layer.gaussians() {
+            Some(gaussians) => gaussians.encode(&self.ops, rows),
+            None => rows,
+        }
+    }
+
+    /// The inverse of [`load_rows`](Self::load_rows).
+    pub(crate) fn unload_rows(&self, rows: P::Matrix) -> Tensor<2> {
+        self.ops.unload(&match self.layer.gaussians() {
+            Some(gaussians) => gaussians.decode(&self.ops, rows),
+            None => rows,
+        })
     }
 
     /// `V·W`.
@@ -185,9 +154,9 @@ impl<P: Primitives> Machine<P> {
             visible_bias,
             ..
         } = &self.parameters;
-        match self.layer.groups() {
-            [] => self.ops.down_draw(hidden, weight, visible_bias, noise),
-            _ => (self.layer).draw(&self.ops, &self.visible_means(hidden), noise),
+        match self.layer.is_binary() {
+            true => self.ops.down_draw(hidden, weight, visible_bias, noise),
+            false => (self.layer).draw(&self.ops, self.visible_means(hidden), noise),
         }
     }
 
@@ -203,11 +172,23 @@ impl<P: Primitives> Machine<P> {
         })
     }
 
+    /// The terms of the energy that hold no hidden unit.
+    pub(crate) fn visible_energy(&self, visible: &P::Matrix) -> Tensor<1> {
+        let (ops, bias) = (&self.ops, &self.parameters.visible_bias);
+        let linear = -ops.row_dots(visible, bias);
+        match self.layer.gaussians() {
+            Some(gaussians) => {
+                linear + gaussians.quadratic(ops, visible) + gaussians.completion(ops, bias)
+            }
+            None => linear,
+        }
+    }
+
     pub(crate) fn energy(&self, visible: &P::Matrix, hidden: &P::Matrix) -> Tensor<1> {
         let Self {
             ops, parameters, ..
         } = self;
-        -ops.row_dots(visible, &parameters.visible_bias)
+        self.visible_energy(visible)
             - ops.row_dots(hidden, &parameters.hidden_bias)
             - ops.row_dots(&self.up(visible), hidden)
     }
@@ -217,7 +198,6 @@ impl<P: Primitives> Machine<P> {
         let Self {
             ops, parameters, ..
         } = self;
-        -ops.row_dots(visible, &parameters.visible_bias)
-            - ops.softplus_sums(projection, &parameters.hidden_bias)
+        self.visible_energy(visible) - ops.softplus_sums(projection, &parameters.hidden_bias)
     }
 }

@@ -121,14 +121,14 @@ impl<P: Primitives> Prepared<P> {
 
     fn compute(&self, inputs: Tensor<2>, output: Output) -> Result<Tensor<2>> {
         let (machine, ops) = (&self.machine, &self.machine.ops);
-        let inputs = &ops.load(inputs);
+        let inputs = &machine.load_rows(inputs);
         let features = || match self.head {
             Some(_) => self.infer(inputs).1,
             None => machine.hidden_probs(inputs),
         };
         Ok(match (output, &self.head) {
             (Output::Features, _) => ops.unload(&features()),
-            (Output::Reconstruction, _) => ops.unload(&machine.reconstruction(&features())),
+            (Output::Reconstruction, _) => machine.unload_rows(machine.reconstruction(&features())),
             (Output::FreeEnergy, Some(head)) => head.infer(machine, inputs).0.unsqueeze_dim(1),
             (Output::FreeEnergy, None) => {
                 (machine.free_energy(inputs, &machine.up(inputs))).unsqueeze_dim(1)

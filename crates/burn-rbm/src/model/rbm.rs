@@ -4,7 +4,10 @@ use burn::Tensor;
 use burn::module::{Module, Param, ParamId};
 use burn::tensor::{DType, Device};
 
-use super::{BaseRates, Machine, Parameters, Values, VisibleLayer};
+use super::{
+    BaseRates, Conditional, Gaussians, Machine, Parameters, Standardization, Units, Values,
+    VisibleLayer,
+};
 use crate::error::{require, require_device, require_size};
 use crate::primitives::{Primitives, Tuned, with_primitives};
 use crate::{Error, Examples, Generator, Result};
@@ -12,6 +15,10 @@ use crate::{Error, Examples, Generator, Result};
 /// A restricted Boltzmann machine with binary hidden units.
 ///
 /// `E(v, h) = −bᵀv − cᵀh − vᵀWh`, and `p(v, h)` is proportional to `exp(−E)`.
+///
+/// A Gaussian unit with the [standardized](Standardization) value `x` adds
+/// `(x − b)²/2σ² − (x/σ²)·Wh + ln deviation` instead. Methods take and give values in the data's
+/// own units, and `p` is a density over those.
 ///
 /// Make one with [`RbmConfig`](super::RbmConfig). Every method takes a row for each example and
 /// checks its shape and device. On an autodiff device, all but the sampling methods are
@@ -21,19 +28,22 @@ pub struct Rbm {
     weight: Param<Tensor<2>>,
     visible_bias: Param<Tensor<1>>,
     hidden_bias: Param<Tensor<1>>,
+    /// These two are there if any unit is Gaussian.
+    log_variance: Option<Param<Tensor<1>>>,
+    standardization: Option<Standardization>,
     #[module(skip)]
     layer: VisibleLayer,
     keep_rate: f64,
 }
 
 /// Evaluates `$body` with the model and its `$input`s in the fastest form that keeps their graph
-/// and their precision.
+/// and their precision. Each input comes with the method that loads it.
 macro_rules! run {
-    ($rbm:expr, |$machine:ident, $($input:ident),+| $body:expr) => {{
+    ($rbm:expr, |$machine:ident, $($input:ident: $load:ident),+| $body:expr) => {{
         let rbm: &Rbm = $rbm;
         with_primitives!(rbm.tuned_for(&[$(&$input),+]), or &rbm.device(), |ops| {
-            $(let $input = ops.load($input);)+
-            let $machine = Machine::new(ops, &rbm.layer, rbm.keep_rate, rbm.tensors());
+            let $machine = rbm.machine_with(ops, rbm.tensors());
+            $(let $input = $machine.$load($input);)+
             $body
         })
     }};
@@ -55,6 +65,16 @@ impl Rbm {
         self.hidden_bias.val()
     }
 
+    /// `ln σ²` in standardized units, `[visible]`, if any unit is Gaussian. It is 0 for the others.
+    pub fn log_variance(&self) -> Option<Tensor<1>> {
+        self.log_variance.as_ref().map(Param::val)
+    }
+
+    /// How the Gaussian units see their columns, if there are any.
+    pub fn standardization(&self) -> Option<&Standardization> {
+        self.standardization.as_ref()
+    }
+
     /// The numbers of units, `[visible, hidden]`.
     pub fn dims(&self) -> [usize; 2] {
         self.weight().dims()
@@ -65,10 +85,21 @@ impl Rbm {
         &self.layer
     }
 
-    /// The same parameters, with visible units of other kinds.
+    /// The same parameters, with visible units of other kinds. Gaussian units of a new layer have
+    /// the variance 1, and take their values as they are.
     pub fn with_visible_layer(self, layer: VisibleLayer) -> Result<Self> {
         layer.check_width(self.dims()[0])?;
-        Ok(Self { layer, ..self })
+        if layer == self.layer {
+            return Ok(self);
+        }
+        let is_real = layer.has(Units::Gaussian);
+        let each = |value| self.beside_weight(vec![value; layer.width()]);
+        Ok(Self {
+            log_variance: is_real.then(|| Param::from_tensor(each(0.0).detach())),
+            standardization: is_real.then(|| Standardization::new(each(0.0), each(1.0))),
+            layer,
+            ..self
+        })
     }
 
     /// The share of the hidden units that dropout kept in training; 1 without dropout.
@@ -94,7 +125,7 @@ impl Rbm {
     /// `p(h = 1 | v) = σ(vW + c)`: the features of each row, `[rows, hidden]`.
     pub fn hidden_probs(&self, visible: Tensor<2>) -> Result<Tensor<2>> {
         let visible = self.accept_visible(visible)?;
-        Ok(run!(self, |machine, visible| machine
+        Ok(run!(self, |machine, visible: load_rows| machine
             .ops
             .unload(&machine.hidden_probs(&visible))))
     }
@@ -102,17 +133,16 @@ impl Rbm {
     /// The mean of `v` given `h`, which for binary units is `σ(hWᵀ + b)`; `[rows, visible]`.
     pub fn visible_means(&self, hidden: Tensor<2>) -> Result<Tensor<2>> {
         let hidden = self.accept_hidden(hidden)?;
-        Ok(run!(self, |machine, hidden| machine
-            .ops
-            .unload(&machine.visible_means(&hidden))))
+        Ok(run!(self, |machine, hidden: load| machine
+            .unload_rows(machine.visible_means(&hidden))))
     }
 
     /// The visible means given the hidden probabilities. Nothing is drawn.
     pub fn reconstruct(&self, visible: Tensor<2>) -> Result<Tensor<2>> {
         let visible = self.accept_visible(visible)?;
-        Ok(run!(self, |machine, visible| {
+        Ok(run!(self, |machine, visible: load_rows| {
             let hidden = machine.hidden_probs(&visible);
-            machine.ops.unload(&machine.reconstruction(&hidden))
+            machine.unload_rows(machine.reconstruction(&hidden))
         }))
     }
 
@@ -120,15 +150,16 @@ impl Rbm {
     pub fn energy(&self, visible: Tensor<2>, hidden: Tensor<2>) -> Result<Tensor<1>> {
         require_size("rows of hidden states", visible.dims()[0], hidden.dims()[0])?;
         let (visible, hidden) = (self.accept_visible(visible)?, self.accept_hidden(hidden)?);
-        Ok(run!(self, |machine, visible, hidden| machine
-            .energy(&visible, &hidden)))
+        Ok(run!(self, |machine, visible: load_rows, hidden: load| {
+            machine.energy(&visible, &hidden)
+        }))
     }
 
-    /// `F(v) = −ln Σₕ exp(−E(v, h)) = −bᵀv − Σⱼ softplus(vW + c)ⱼ` for each row.
-    /// A lower value means a likelier row.
+    /// `F(v) = −ln Σₕ exp(−E(v, h))` for each row, which for binary units is
+    /// `−bᵀv − Σⱼ softplus(vW + c)ⱼ`. A lower value means a likelier row.
     pub fn free_energy(&self, visible: Tensor<2>) -> Result<Tensor<1>> {
         let visible = self.accept_visible(visible)?;
-        Ok(run!(self, |machine, visible| machine
+        Ok(run!(self, |machine, visible: load_rows| machine
             .free_energy(&visible, &machine.up(&visible))))
     }
 
@@ -142,7 +173,7 @@ impl Rbm {
             self.accept_visible(visible)?.without_autodiff(),
             generator.noise(),
         );
-        Ok(run!(&self.valid(), |machine, visible| {
+        Ok(run!(&self.valid(), |machine, visible: load_rows| {
             machine.ops.unload(&machine.sample_hidden(&visible, noise))
         }))
     }
@@ -157,8 +188,8 @@ impl Rbm {
             self.accept_hidden(hidden)?.without_autodiff(),
             generator.noise(),
         );
-        Ok(run!(&self.valid(), |machine, hidden| {
-            machine.ops.unload(&machine.sample_visible(&hidden, noise))
+        Ok(run!(&self.valid(), |machine, hidden: load| {
+            machine.unload_rows(machine.sample_visible(&hidden, noise))
         }))
     }
 
@@ -170,10 +201,8 @@ impl Rbm {
         generator: &mut Generator,
     ) -> Result<Tensor<2>> {
         let visible = self.accept_visible(visible)?.without_autodiff();
-        Ok(run!(&self.valid(), |machine, visible| {
-            machine
-                .ops
-                .unload(&machine.gibbs(visible, steps, generator))
+        Ok(run!(&self.valid(), |machine, visible: load_rows| {
+            machine.unload_rows(machine.gibbs(visible, steps, generator))
         }))
     }
 
@@ -217,19 +246,23 @@ impl Rbm {
         Ok(input.cast(self.weight().dtype()))
     }
 
-    /// The caller has checked the shapes.
-    pub(super) fn new(
-        weight: Tensor<2>,
-        visible_bias: Tensor<1>,
-        hidden_bias: Tensor<1>,
-        layer: VisibleLayer,
-    ) -> Self {
+    /// A model with binary units. The caller has checked the shapes.
+    pub(super) fn new(weight: Tensor<2>, visible_bias: Tensor<1>, hidden_bias: Tensor<1>) -> Self {
         Self {
+            layer: VisibleLayer::binary(weight.dims()[0]),
             weight: Param::from_tensor(weight.detach()),
             visible_bias: Param::from_tensor(visible_bias.detach()),
             hidden_bias: Param::from_tensor(hidden_bias.detach()),
-            layer,
+            log_variance: None,
+            standardization: None,
             keep_rate: 1.0,
+        }
+    }
+
+    pub(super) fn standardized_by(self, standardization: Standardization) -> Self {
+        Self {
+            standardization: Some(standardization),
+            ..self
         }
     }
 
@@ -238,6 +271,7 @@ impl Rbm {
             weight: self.weight.id,
             visible_bias: self.visible_bias.id,
             hidden_bias: self.hidden_bias.id,
+            log_variance: self.log_variance.as_ref().map(|parameter| parameter.id),
         }
     }
 
@@ -247,6 +281,7 @@ impl Rbm {
             weight: self.weight(),
             visible_bias: self.visible_bias().unsqueeze(),
             hidden_bias: self.hidden_bias().unsqueeze(),
+            log_variance: self.log_variance().map(Tensor::unsqueeze),
         }
     }
 
@@ -256,7 +291,31 @@ impl Rbm {
     }
 
     pub(crate) fn machine<P: Primitives>(&self, ops: P) -> Machine<P> {
-        Machine::new(ops, &self.layer, self.keep_rate, self.plain_tensors())
+        self.machine_with(ops, self.plain_tensors())
+    }
+
+    fn machine_with<P: Primitives>(&self, ops: P, tensors: Parameters<Tensor<2>>) -> Machine<P> {
+        self.first_units(ops, &self.layer, tensors)
+    }
+
+    /// The machine over the first visible units, which are `layer`, and whose values are `tensors`.
+    pub(crate) fn first_units<P: Primitives>(
+        &self,
+        ops: P,
+        layer: &VisibleLayer,
+        tensors: Parameters<Tensor<2>>,
+    ) -> Machine<P> {
+        let parts = (tensors.log_variance.clone()).zip(self.standardization.as_ref());
+        let gaussians = parts.map(|(log_variance, standardization)| {
+            Gaussians::new(
+                &ops,
+                layer,
+                log_variance,
+                standardization.rows(layer.width()),
+            )
+        });
+        let layer = Conditional::new(layer.clone(), gaussians);
+        Machine::new(ops, layer, self.keep_rate, tensors)
     }
 
     /// The same module, down to its parameters' ids and autodiff state, with other values.
@@ -265,6 +324,8 @@ impl Rbm {
             weight: replace(self.weight, tensors.weight),
             visible_bias: replace(self.visible_bias, tensors.visible_bias.squeeze_dim(0)),
             hidden_bias: replace(self.hidden_bias, tensors.hidden_bias.squeeze_dim(0)),
+            log_variance: (self.log_variance.zip(tensors.log_variance))
+                .map(|(parameter, value)| replace(parameter, value.squeeze_dim(0))),
             ..self
         }
     }

@@ -1,5 +1,6 @@
 //! The kinds of visible unit, and their order in a row.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -17,11 +18,13 @@ pub enum Units {
     /// A group with a unit for each level of one variable, of which exactly one is on. Values that
     /// sum to 1 count as the levels' probabilities.
     Categorical,
+    /// A real number, which is normal given the hidden units.
+    Gaussian,
 }
 
 /// The kinds of a model's visible units, in order.
 ///
-/// A *variable* is one binary unit, or one whole categorical group.
+/// A *variable* is one binary or Gaussian unit, or one whole categorical group.
 ///
 /// ```
 /// use burn_rbm::{Units, VisibleLayer};
@@ -55,21 +58,24 @@ impl VisibleLayer {
         Self::default().then(Units::Bernoulli, count)
     }
 
-    /// Appends `count` binary units, or one categorical group of `count` levels.
+    /// `count` Gaussian units.
+    pub fn gaussian(count: usize) -> Self {
+        Self::default().then(Units::Gaussian, count)
+    }
+
+    /// Appends `count` binary or Gaussian units, or one categorical group of `count` levels.
     #[must_use]
     pub fn then(mut self, units: Units, count: usize) -> Self {
         let start = self.width;
         self.width = start.saturating_add(count);
         match (units, self.runs.last_mut()) {
-            (Units::Bernoulli, _) if count == 0 => {}
-            (Units::Bernoulli, Some(last)) if last.units == units => {
-                last.count = last.count.saturating_add(count);
-            }
-            (Units::Bernoulli, _) => self.runs.push(Run { units, count }),
             (Units::Categorical, _) => {
                 self.runs.push(Run { units, count });
                 self.groups.push(start..self.width);
             }
+            _ if count == 0 => {}
+            (_, Some(last)) if last.units == units => last.count = last.count.saturating_add(count),
+            _ => self.runs.push(Run { units, count }),
         }
         self
     }
@@ -79,11 +85,16 @@ impl VisibleLayer {
         self.width
     }
 
+    /// Whether any of its units are of this kind.
+    pub fn has(&self, units: Units) -> bool {
+        self.runs.iter().any(|run| run.units == units)
+    }
+
     /// Each variable's kind and units.
     pub fn variables(&self) -> impl Iterator<Item = (Units, Range<usize>)> + Clone + '_ {
         self.spans().flat_map(|(units, span)| {
             let (count, size) = match units {
-                Units::Bernoulli => (span.len(), 1),
+                Units::Bernoulli | Units::Gaussian => (span.len(), 1),
                 Units::Categorical => (1, span.len()),
             };
             let first = span.start;
@@ -99,7 +110,7 @@ impl VisibleLayer {
         for ((units, span), &value) in self.variables().zip(variables) {
             let row = &mut row[span];
             match units {
-                Units::Bernoulli => row[0] = value,
+                Units::Bernoulli | Units::Gaussian => row[0] = value,
                 Units::Categorical => {
                     let level = value as usize;
                     let known = level as f32 == value && level < row.len();
@@ -122,6 +133,11 @@ impl VisibleLayer {
         &self.groups
     }
 
+    /// Whether each unit is Gaussian.
+    pub(crate) fn are_gaussian(&self) -> impl Iterator<Item = bool> + Clone + '_ {
+        (self.runs.iter()).flat_map(|run| repeat_n(run.units == Units::Gaussian, run.count))
+    }
+
     /// The layer before its last variable, and that variable's size, if it is categorical.
     pub(crate) fn split_last_group(&self) -> Option<(Self, usize)> {
         let (last, others) = self.runs.split_last()?;
@@ -140,7 +156,8 @@ impl VisibleLayer {
         (self.groups.iter()).try_for_each(|group| require_some("a group's size", group.len()))
     }
 
-    fn spans(&self) -> impl Iterator<Item = (Units, Range<usize>)> + Clone + '_ {
+    /// Each run of one kind, and its units.
+    pub(super) fn spans(&self) -> impl Iterator<Item = (Units, Range<usize>)> + Clone + '_ {
         self.runs.iter().scan(0usize, |end, run| {
             let start = std::mem::replace(end, end.saturating_add(run.count));
             Some((run.units, start..*end))

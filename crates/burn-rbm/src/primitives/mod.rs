@@ -200,6 +200,22 @@ pub(crate) trait Primitives: Clone {
     fn scale(&self, matrix: Self::Matrix, scale: f32) -> Self::Matrix;
     /// `matrix + scale · other`.
     fn add_scaled(&self, matrix: Self::Matrix, other: &Self::Matrix, scale: f32) -> Self::Matrix;
+    /// `(matrix + shift) · scale`, for a `shift` and a `scale` of one row.
+    fn affine(
+        &self,
+        matrix: Self::Matrix,
+        shift: &Self::Matrix,
+        scale: &Self::Matrix,
+    ) -> Self::Matrix;
+    /// Each value times that of `other` in the same row, or in its only row.
+    fn multiply(&self, matrix: &Self::Matrix, other: &Self::Matrix) -> Self::Matrix;
+    /// Adds normal noise with each column's deviation. Both forms make the same numbers.
+    fn add_normal(
+        &self,
+        matrix: Self::Matrix,
+        deviations: &Self::Matrix,
+        noise: Noise,
+    ) -> Self::Matrix;
     /// One row: the scaled sums of the matrices' rows, added up. There is at least one term.
     fn column_sums(&self, terms: &[(&Self::Matrix, f32)]) -> Self::Matrix;
     /// For each row, `Σⱼ softplus(inputsⱼ + biasⱼ)`.

@@ -247,6 +247,25 @@ impl Primitives for Portable {
         self.sealed(other.clone() * scale + matrix)
     }
 
+    fn affine(&self, matrix: Tensor<2>, shift: &Tensor<2>, scale: &Tensor<2>) -> Tensor<2> {
+        self.sealed((matrix + shift.clone()) * scale.clone())
+    }
+
+    fn multiply(&self, matrix: &Tensor<2>, other: &Tensor<2>) -> Tensor<2> {
+        self.sealed(matrix.clone() * other.clone())
+    }
+
+    fn add_normal(&self, matrix: Tensor<2>, deviations: &Tensor<2>, noise: Noise) -> Tensor<2> {
+        // Two hashes are more than one fused kernel holds.
+        let [radii, turns] = noise.polar();
+        let logs = (-self.uniforms(&matrix, radii) + 1.0).log();
+        // A GPU's logarithm of 1 may be a little above zero.
+        let radii = self.sealed((logs.abs() * 2.0).sqrt() * deviations.clone());
+        // Its cosine is accurate only from −π to π.
+        let angles = (self.uniforms(&matrix, turns) - 0.5) * std::f32::consts::TAU;
+        self.sealed(matrix - radii * angles.cos())
+    }
+
     fn column_sums(&self, terms: &[(&Tensor<2>, f32)]) -> Tensor<2> {
         // Terms of one height are added as their one reduction reads them.
         let sums = terms

@@ -200,6 +200,19 @@ impl Primitives for Tuned {
         .into()
     }
 
+    fn affine(&self, matrix: Matrix, shift: &Matrix, scale: &Matrix) -> Matrix {
+        (self.cpu.affine(Arc::unwrap_or_clone(matrix), shift, scale)).into()
+    }
+
+    fn multiply(&self, matrix: &Matrix, other: &Matrix) -> Matrix {
+        self.cpu.multiply(matrix, other).into()
+    }
+
+    fn add_normal(&self, matrix: Matrix, deviations: &Matrix, noise: Noise) -> Matrix {
+        let matrix = Arc::unwrap_or_clone(matrix);
+        self.cpu.add_normal(matrix, deviations, noise).into()
+    }
+
     fn column_sums(&self, terms: &[(&Matrix, f32)]) -> Matrix {
         let terms = Vec::from_iter(terms.iter().map(|&(matrix, scale)| (&**matrix, scale)));
         self.cpu.column_sums(&terms).into()

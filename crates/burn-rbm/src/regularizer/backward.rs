@@ -3,8 +3,10 @@
 //! `Z = XW` and `R = ZWᵀ` are computed by the primitives and enter autodiff as leaves. With their
 //! gradients `Z̄` and `R̄`, the chain rule gives `W̄ = Xᵀ(Z̄ + R̄W) + R̄ᵀZ`: two low-rank terms.
 //!
-//! What else is costly is a leaf too. `G = WᵀW − I` adds the dense `W(Ḡ + Ḡᵀ)`. `P = σ(A)` and
-//! `S = softplus(A)` add `(P̄(1 − P) + S̄)·P` to the gradient of `A = Z + c`.
+//! What else is costly is a leaf too. `G = WᵀW − I` adds the dense `W(Ḡ + Ḡᵀ)`. `P = σ(A)`,
+//! `S = softplus(A)` and `L = ln P` add `(P̄·P + L̄)(1 − P) + S̄·P` to the gradient of `A = Z + c`.
+
+use std::cell::OnceCell;
 
 use burn::Tensor;
 
@@ -30,9 +32,14 @@ impl<M: Clone> PenaltyGradients<M> {
         inputs: &M,
         projection: &M,
     ) -> Self {
-        let ops = &machine.ops;
+        let (ops, probs) = (&machine.ops, OnceCell::new());
+        let activate = || machine.activate(projection.clone());
         let supply = |quantity| {
-            let tensor = value(quantity, machine, inputs, projection).autodiff();
+            let tensor = match quantity {
+                Quantity::Probs(_) => ops.unload(probs.get_or_init(activate)),
+                _ => value(quantity, machine, inputs, projection),
+            };
+            let tensor = tensor.autodiff();
             tensor.set_require_grad(!matches!(quantity, Quantity::Inputs))
         };
         let context = Context::supplied(machine.dims(), &supply);
@@ -56,19 +63,17 @@ impl<M: Clone> PenaltyGradients<M> {
             let _ = ops.device().flush();
         }
         let mut tensor = |quantity| context.asked(quantity)?.grad_remove(gradients.as_mut()?);
-        let [weights_only, with_bias] = [Reach::Weights, Reach::WeightsAndBias].map(|reach| {
-            let probs = || context.hidden_probs(reach).without_autodiff();
-            let through_probs =
-                tensor(Quantity::Probs(reach)).map(|gradient| gradient * (1.0 - probs()));
-            Some(total([through_probs, tensor(Quantity::Softplus(reach))])? * probs())
+        let [weights_only, with_bias, bias_only] = Reach::ALL.map(|reach| {
+            let slopes = [Quantity::Probs, Quantity::Softplus, Quantity::LogProbs]
+                .map(|quantity| tensor(quantity(reach)).map(|gradient| ops.load(gradient)));
+            through_activations(ops, slopes, || probs.get_or_init(activate))
         });
-        let through_bias = with_bias.clone().map(|gradient| gradient.sum_dim(0));
-        let hidden_bias = total([tensor(Quantity::HiddenBias), through_bias]);
-        let direct = total([tensor(Quantity::Projection), weights_only, with_bias]);
-        let [hidden_bias, direct] = [hidden_bias, direct].map(|sum| sum.map(|sum| ops.load(sum)));
-
         let mut take = |quantity| Some(ops.load(tensor(quantity)?));
         let sum = |sum, other| ops.add_scaled(sum, &other, 1.0);
+        let to_bias = [&with_bias, &bias_only].into_iter().flatten();
+        let to_bias = to_bias.map(|gradient| ops.column_sums(&[(gradient, 1.0)]));
+        let hidden_bias = to_bias.chain(take(Quantity::HiddenBias)).reduce(sum);
+        let direct = [take(Quantity::Projection), weights_only, with_bias];
         let through_gram = take(Quantity::GramExcess).map(|gradient| {
             let symmetric = sum(ops.transposed(&gradient), gradient);
             match is_tall(machine.dims()) {
@@ -80,7 +85,7 @@ impl<M: Clone> PenaltyGradients<M> {
         let back = take(Quantity::BackProjection);
         let through_back = back.as_ref().map(|back| machine.up(back));
         let gradients = Self {
-            projection: (direct.into_iter().chain(through_back)).reduce(sum),
+            projection: (direct.into_iter().flatten().chain(through_back)).reduce(sum),
             weight: Gradient {
                 terms: Vec::from_iter(back.map(|left| Term {
                     left,
@@ -145,11 +150,28 @@ fn value<P: Primitives>(
         Quantity::Softplus(_) => {
             ops.unload(&ops.softplus(projection, &machine.parameters.hidden_bias))
         }
+        Quantity::LogProbs(_) => {
+            let [inputs, bias] = [projection, &machine.parameters.hidden_bias]
+                .map(|matrix| ops.scale(matrix.clone(), -1.0));
+            ops.unload(&ops.scale(ops.softplus(&inputs, &bias), -1.0))
+        }
     }
 }
 
-fn total<const N: usize>(terms: [Option<Tensor<2>>; N]) -> Option<Tensor<2>> {
-    terms.into_iter().flatten().reduce(Tensor::add)
+/// The gradient of `A`, from those of `P`, `S` and `L`.
+fn through_activations<'a, P: Primitives<Matrix: 'a>>(
+    ops: &P,
+    [of_probs, of_softplus, of_logs]: [Option<P::Matrix>; 3],
+    probs: impl Fn() -> &'a P::Matrix,
+) -> Option<P::Matrix> {
+    let sum = |sum, other| ops.add_scaled(sum, &other, 1.0);
+    let times_probs = |gradient: P::Matrix| ops.multiply(&gradient, probs());
+    let of_logs = (of_probs.map(times_probs).into_iter().chain(of_logs)).reduce(sum);
+    let through_logs = of_logs.map(|gradient| {
+        let part = ops.multiply(&gradient, probs());
+        ops.add_scaled(gradient, &part, -1.0)
+    });
+    (through_logs.into_iter().chain(of_softplus.map(times_probs))).reduce(sum)
 }
 
 /// A penalty that comes in several parts counts as their sum.

@@ -18,6 +18,12 @@ pub trait Regularizer: Debug + Send {
     /// `λ·Ω`, as a tensor of one element.
     fn penalty(&self, context: &Context) -> Tensor<1>;
 
+    /// Refuses a layer of `[visible, hidden]` units that the penalty does not fit, as with groups
+    /// for another number of units. Training asks first; elsewhere such a penalty is NaN.
+    fn check(&self, _dims: [usize; 2]) -> Result<()> {
+        Ok(())
+    }
+
     /// Moves any state on, such as a running mean. Training calls it once a step, after
     /// [`penalty`](Self::penalty) and with the same context.
     fn advance(&mut self, _context: &Context) {}
@@ -41,6 +47,10 @@ impl Regularizer for Box<dyn Regularizer> {
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
         self.as_ref().penalty(context)
+    }
+
+    fn check(&self, dims: [usize; 2]) -> Result<()> {
+        self.as_ref().check(dims)
     }
 
     fn advance(&mut self, context: &Context) {

@@ -19,6 +19,12 @@ pub enum Reach {
     Weights,
     /// The hidden bias is penalized too.
     WeightsAndBias,
+    /// The weights are read as constants.
+    Bias,
+}
+
+impl Reach {
+    pub(super) const ALL: [Self; 3] = [Self::Weights, Self::WeightsAndBias, Self::Bias];
 }
 
 /// A layer and a batch, as a [`Regularizer`](super::Regularizer) sees them.
@@ -28,7 +34,7 @@ pub enum Reach {
 pub struct Context<'a> {
     dims: [usize; 2],
     source: Source<'a>,
-    known: [OnceCell<Tensor<2>>; 10],
+    known: [OnceCell<Tensor<2>>; 15],
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +48,7 @@ pub(super) enum Quantity {
     GramExcess,
     Probs(Reach),
     Softplus(Reach),
+    LogProbs(Reach),
 }
 
 impl Quantity {
@@ -54,7 +61,8 @@ impl Quantity {
             Self::BackProjection => 4,
             Self::GramExcess => 5,
             Self::Probs(reach) => 6 + reach as usize,
-            Self::Softplus(reach) => 8 + reach as usize,
+            Self::Softplus(reach) => 9 + reach as usize,
+            Self::LogProbs(reach) => 12 + reach as usize,
         }
     }
 }
@@ -114,7 +122,8 @@ impl<'a> Context<'a> {
         self.dims
     }
 
-    /// The batch `X`, `[rows, visible]`.
+    /// The batch `X`, `[rows, visible]`. For a Gaussian unit it holds what meets the weights: the
+    /// standardized value over `σ²`, to which no penalty sends a gradient.
     pub fn inputs(&self) -> Tensor<2> {
         self.get(Quantity::Inputs)
     }
@@ -152,6 +161,7 @@ impl<'a> Context<'a> {
             // `detach` alone would leave a leaf that still asks for its gradient.
             Reach::Weights => self.projection() + bias.without_autodiff(),
             Reach::WeightsAndBias => self.projection() + bias,
+            Reach::Bias => self.projection().without_autodiff() + bias,
         }
     }
 
@@ -160,10 +170,14 @@ impl<'a> Context<'a> {
         self.get(Quantity::Probs(reach))
     }
 
-    /// `softplus(A) = −ln(1 − P)`, `[rows, hidden]`. It is finite where that logarithm is not, and
-    /// so is `ln P = A − softplus(A)`.
+    /// `softplus(A) = −ln(1 − P)`, `[rows, hidden]`. It is finite where that logarithm is not.
     pub fn softplus(&self, reach: Reach) -> Tensor<2> {
         self.get(Quantity::Softplus(reach))
+    }
+
+    /// `ln P`, `[rows, hidden]`. It is finite where `P` has rounded to zero.
+    pub fn log_probs(&self, reach: Reach) -> Tensor<2> {
+        self.get(Quantity::LogProbs(reach))
     }
 
     /// The quantity, if a penalty has asked for it.
@@ -185,6 +199,7 @@ impl<'a> Context<'a> {
                 }
                 Quantity::Probs(reach) => sigmoid(self.pre_activations(reach)),
                 Quantity::Softplus(reach) => -log_sigmoid(-self.pre_activations(reach)),
+                Quantity::LogProbs(reach) => log_sigmoid(self.pre_activations(reach)),
             },
         };
         self.known[quantity.index()].get_or_init(compute).clone()

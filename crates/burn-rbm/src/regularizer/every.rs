@@ -44,6 +44,10 @@ impl<R: Regularizer> Regularizer for Every<R> {
         self.regularizer.penalty(context)
     }
 
+    fn check(&self, dims: [usize; 2]) -> crate::Result<()> {
+        self.regularizer.check(dims)
+    }
+
     fn advance(&mut self, context: &Context) {
         self.regularizer.advance(context);
         self.waited = (self.waited + 1) % self.period;

@@ -53,6 +53,10 @@ impl<R: Regularizer> Regularizer for WarmUp<R> {
         self.regularizer.penalty(context) * self.share()
     }
 
+    fn check(&self, dims: [usize; 2]) -> crate::Result<()> {
+        self.regularizer.check(dims)
+    }
+
     fn advance(&mut self, context: &Context) {
         self.regularizer.advance(context);
         self.steps += 1;

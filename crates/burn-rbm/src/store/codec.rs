@@ -6,21 +6,24 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::container::{self, Array, Arrays};
-use super::metadata::{Kind, Metadata, VERSION};
+use super::metadata::{Kind, Metadata, Moments, VERSION};
 use super::{ModelFile, PixelOrder};
-use crate::error::require_finite;
+use crate::error::{require_finite, require_size};
 use crate::examples::{tensor, values};
-use crate::{BaseRates, ClassRbm, Error, Model, Rbm, Result};
+use crate::{BaseRates, ClassRbm, Error, Groups, Model, Rbm, Result, Units};
 
 impl ModelFile {
     /// Writes the file atomically: a failure leaves an earlier file at `path` as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let rbm = self.model().rbm();
-        let arrays = Arrays::from([
+        let mut arrays = Arrays::from([
             entry("weight", rbm.weight())?,
             entry("visible_bias", rbm.visible_bias())?,
             entry("hidden_bias", rbm.hidden_bias())?,
         ]);
+        if let Some(logs) = rbm.log_variance() {
+            arrays.extend([entry("log_variance", logs)?]);
+        }
         let path = path.as_ref();
         container::encode(self.metadata(), &arrays)
             .and_then(|bytes| container::write_atomically(path, &bytes))
@@ -48,11 +51,14 @@ impl ModelFile {
         let weight = take(&mut arrays, "weight", device)?;
         let visible_bias = take(&mut arrays, "visible_bias", device)?;
         let hidden_bias = take(&mut arrays, "hidden_bias", device)?;
+        let log_variance = (metadata.visible.has(Units::Gaussian))
+            .then(|| take(&mut arrays, "log_variance", device))
+            .transpose()?;
         if let Some(name) = arrays.keys().next() {
             return Err(format!("it has an unknown tensor {name:?}"));
         }
         Rbm::from_parameters(weight, visible_bias, hidden_bias)
-            .and_then(|rbm| Self::described(rbm, metadata))
+            .and_then(|rbm| Self::described(rbm, log_variance, metadata))
             .map_err(|error| error.to_string())
     }
 
@@ -76,12 +82,31 @@ impl ModelFile {
             levels: self.levels().map(<[_]>::to_vec),
             label_column: self.label_column().map(str::to_owned),
             base_rate_biases: self.base_rates().map(|rates| rates.biases().to_vec()),
+            base_rate_deviations: (self.base_rates())
+                .filter(|_| rbm.standardization().is_some())
+                .map(|rates| rates.deviations().to_vec()),
+            standardization: rbm.standardization().map(|standardization| Moments {
+                means: values(standardization.means()),
+                deviations: values(standardization.deviations()),
+            }),
+            groups: self.groups().map(Groups::layout),
         }
     }
 
-    fn described(rbm: Rbm, metadata: Metadata) -> Result<Self> {
-        let rbm = (rbm.with_visible_layer(metadata.visible)?)
+    fn described(rbm: Rbm, log_variance: Option<Tensor<1>>, metadata: Metadata) -> Result<Self> {
+        let mut rbm = (rbm.with_visible_layer(metadata.visible)?)
             .with_keep_rate(metadata.keep_rate.unwrap_or(1.0))?;
+        if let Some(logs) = log_variance {
+            rbm = rbm.with_log_variance(logs)?;
+        }
+        if let Some(Moments { means, deviations }) = metadata.standardization {
+            let (device, [visible, _]) = (rbm.device(), rbm.dims());
+            require_size("means", visible, means.len())?;
+            require_size("deviations", visible, deviations.len())?;
+            let [means, deviations] =
+                [means, deviations].map(|row| tensor(row, [visible], &device));
+            rbm = rbm.with_standardization(means, deviations)?;
+        }
         let mut file = match metadata.kind {
             Kind::Rbm => Self::new(rbm),
             Kind::ClassRbm => Self::new(ClassRbm::from_joint(rbm)?),
@@ -107,8 +132,12 @@ impl ModelFile {
             file = file.with_image_shape(shape)?;
         }
         if let Some(biases) = metadata.base_rate_biases {
-            let rates = BaseRates::new(file.model().input_layer().clone(), biases)?;
+            let deviations = (metadata.base_rate_deviations).unwrap_or(vec![1.0; biases.len()]);
+            let rates = BaseRates::new(file.model().input_layer().clone(), biases, deviations)?;
             file = file.with_base_rates(rates)?;
+        }
+        if let Some(layout) = metadata.groups {
+            file = file.with_groups(layout)?;
         }
         Ok(file)
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{PixelOrder, Preprocessing};
-use crate::{Objective, VisibleLayer};
+use crate::{GroupLayout, Objective, VisibleLayer};
 
 /// The newest format. Every earlier one stays readable.
 pub(super) const VERSION: u32 = 1;
@@ -36,6 +36,20 @@ pub(super) struct Metadata {
     pub(super) label_column: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) base_rate_biases: Option<Vec<f32>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) base_rate_deviations: Option<Vec<f32>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) standardization: Option<Moments>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) groups: Option<GroupLayout>,
+}
+
+/// A value for each visible unit.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Moments {
+    pub(super) means: Vec<f32>,
+    pub(super) deviations: Vec<f32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

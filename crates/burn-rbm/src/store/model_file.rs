@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Preprocessing;
 use crate::error::{require, require_size};
-use crate::{BaseRates, Error, Model, Objective, Result};
+use crate::{BaseRates, Error, GroupLayout, Groups, Model, Objective, Result};
 
 /// How the pixels of a picture follow each other in a row of data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +47,7 @@ pub struct ModelFile {
     image_shape: Option<[usize; 2]>,
     pixel_order: PixelOrder,
     base_rates: Option<BaseRates>,
+    groups: Option<Groups>,
 }
 
 impl ModelFile {
@@ -63,6 +64,7 @@ impl ModelFile {
             image_shape: None,
             pixel_order: PixelOrder::default(),
             base_rates: None,
+            groups: None,
         }
     }
 
@@ -74,7 +76,10 @@ impl ModelFile {
                 "the new model has other input units than the old",
             ));
         }
-        let file = Self { model, ..self };
+        let mut file = Self { model, ..self };
+        if let Some(layout) = file.groups().map(Groups::layout) {
+            file = file.with_groups(layout)?;
+        }
         match file.label_names.clone() {
             Some(names) => file.with_label_names(names),
             None => Ok(file),
@@ -175,6 +180,14 @@ impl ModelFile {
         })
     }
 
+    /// Records how the hidden units were grouped in training.
+    pub fn with_groups(self, layout: GroupLayout) -> Result<Self> {
+        Ok(Self {
+            groups: Some(Groups::new(layout, self.model.dims()[1])?),
+            ..self
+        })
+    }
+
     /// The model.
     pub fn model(&self) -> &Model {
         &self.model
@@ -229,6 +242,11 @@ impl ModelFile {
     /// The training data's base rates.
     pub fn base_rates(&self) -> Option<&BaseRates> {
         self.base_rates.as_ref()
+    }
+
+    /// The hidden units' groups.
+    pub fn groups(&self) -> Option<&Groups> {
+        self.groups.as_ref()
     }
 }
 

@@ -54,12 +54,11 @@ impl Exact {
     }
 
     pub(crate) fn of(rbm: &Rbm) -> Self {
-        let [weight, visible_bias, hidden_bias] =
-            rbm.tensors().map(Plain::from_tensor).into_array();
+        let plain = rbm.tensors().map(Plain::from_tensor);
         Self {
-            weight,
-            visible_bias,
-            hidden_bias,
+            weight: plain.weight,
+            visible_bias: plain.visible_bias,
+            hidden_bias: plain.hidden_bias,
         }
     }
 

@@ -125,11 +125,7 @@ pub(crate) fn assert_close<A: Copy + Into<f64>, B: Copy + Into<f64>>(
 
 /// `W`, `b` and `c`, end to end.
 pub(crate) fn parameter_values(rbm: &Rbm) -> Vec<f32> {
-    rbm.tensors()
-        .into_array()
-        .into_iter()
-        .flat_map(values)
-        .collect()
+    rbm.tensors().all().flat_map(values).collect()
 }
 
 /// The gradients for `W`, `b` and `c`, end to end.

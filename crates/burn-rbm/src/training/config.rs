@@ -4,11 +4,11 @@ use burn::config::Config;
 use serde::{Deserialize, Serialize};
 
 use super::{EarlyStopping, Schedule, Trainer, max_norm};
-use crate::contrastive::{Estimator, Masker};
+use crate::contrastive::{Chains, Direction, Estimator, GaussianRule, Masker};
 use crate::error::{require, require_some};
-use crate::{Measure, Sampler};
+use crate::{GaussianStep, Measure, Sampler, VarianceMode};
 
-/// What training does with values between 0 and 1.
+/// What training does with values between 0 and 1 for binary and categorical units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -47,6 +47,12 @@ pub struct TrainerConfig {
     /// The `k` of CD-k.
     #[config(default = 1)]
     gibbs_steps: usize,
+    /// Whether the Gaussian units' variance is trained.
+    #[config(default = "VarianceMode::Fixed")]
+    variance: VarianceMode,
+    /// What the chains take for a Gaussian unit.
+    #[config(default = "GaussianStep::Sample")]
+    gaussian_step: GaussianStep,
     /// The share of the hidden units that each row does without, in both phases. The trained
     /// model's [keep rate](crate::Rbm::keep_rate) is 1 less this.
     #[config(default = 0.0)]
@@ -94,9 +100,9 @@ impl TrainerConfig {
         self.early_stopping.map(EarlyStopping::check).transpose()?;
         self.max_norm.map(max_norm::check).transpose()?;
         let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
-        Ok(Trainer::new(
-            self.clone(),
-            Estimator::new(self.sampler, self.gibbs_steps, masker, self.seed)?,
-        ))
+        let gaussians = GaussianRule::new(self.variance, self.gaussian_step)?;
+        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?;
+        let estimator = Estimator::new(chains, Direction::Descent, masker, self.seed);
+        Ok(Trainer::new(self.clone(), estimator))
     }
 }

@@ -10,7 +10,10 @@ use crate::measure::{cross_entropy, squared_error};
 use crate::model::{Machine, Parameters, Values};
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::{Backend, Binarized, Error, Examples, Generator, Measure, Rbm, Result};
+use crate::{
+    Backend, Binarized, Error, Evaluation, Examples, Generator, Groups, Measure, Model, Rbm,
+    Result, Topography,
+};
 
 /// The training rows that each epoch is measured on: at most this many rows, and values.
 const SAMPLE_ROWS: usize = 1000;
@@ -101,6 +104,11 @@ impl<'d, M: Clone> Monitor<'d, M> {
         Ok((mean(&self.sample)?, validation.map(mean).transpose()?))
     }
 
+    pub(super) fn structure(&self, rbm: Rbm, groups: &Groups) -> Result<(Evaluation, Topography)> {
+        let (model, data) = (Model::from(rbm), self.validation.unwrap_or(&self.sample));
+        Ok((model.evaluate(data)?, model.topography(data, groups)?))
+    }
+
     fn mean<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
@@ -115,7 +123,7 @@ impl<'d, M: Clone> Monitor<'d, M> {
         };
         let mut sum = 0.0;
         for chunk in chunks(data, width, ops.device())? {
-            let visible = &ops.load(chunk?);
+            let visible = &machine.load_rows(chunk?);
             let sent_down = || machine.expected_down(&machine.hidden_probs(visible));
             sum += match &self.gauge {
                 Gauge::CrossEntropy => cross_entropy(machine, visible, &sent_down()),
@@ -139,5 +147,5 @@ pub(super) fn has_diverged(parameters: &Parameters<Tensor<2>>) -> bool {
         }),
         false => tensor.abs().lower_elem(LARGEST_SANE).all().into_scalar(),
     };
-    !parameters.clone().into_array().into_iter().all(is_sane)
+    !parameters.clone().all().all(is_sane)
 }

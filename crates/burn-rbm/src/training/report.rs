@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Rbm;
+use crate::{Evaluation, Rbm, Topography};
 
 /// News for [`Trainer::with_callback`](super::Trainer::with_callback).
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,9 @@ pub struct Epoch {
     pub validation: Option<f64>,
     /// Each regularizer's name and its penalty `λ·Ω` on that sample, with the `λ` of the next step.
     pub penalties: Vec<(String, f64)>,
+    /// For a trainer [with groups](super::Trainer::with_groups): the figures on the validation data,
+    /// or else on that sample.
+    pub structure: Option<(Evaluation, Topography)>,
 }
 
 /// Why a run ended.

@@ -163,9 +163,9 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
 
     fn step(&mut self, batch: Tensor<2>) {
         let ops = &self.machine.ops;
-        let mut batch = ops.load(batch);
+        let mut batch = self.machine.load_rows(batch);
         if self.trainer.config.inputs == Inputs::Sampled {
-            batch = self.machine.layer.draw(ops, &batch, self.binarizer.noise());
+            batch = (self.machine.layer).draw_discrete(ops, batch, self.binarizer.noise());
         }
         let gradients = self
             .trainer
@@ -205,8 +205,14 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             penalties: penalty_values(
                 &trainer.estimator.regularizers,
                 machine,
-                &machine.ops.load(monitor.sample.clone()),
+                &machine.load_rows(monitor.sample.clone()),
             ),
+            structure: (trainer.groups.as_ref())
+                .map(|groups| {
+                    let rbm = self.kept.model.clone().with_tensors(machine.tensors());
+                    monitor.structure(rbm.with_keep_rate(machine.keep_rate)?, groups)
+                })
+                .transpose()?,
             elapsed: self.started.elapsed(),
         })
     }

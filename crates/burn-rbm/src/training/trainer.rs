@@ -11,7 +11,7 @@ use crate::contrastive::Estimator;
 use crate::error::require;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
-use crate::{ClassRbm, Error, Examples, Labelled, Objective, Rbm, Result};
+use crate::{ClassRbm, Error, Examples, Groups, Labelled, Objective, Rbm, Result};
 
 type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
 
@@ -26,6 +26,7 @@ pub struct Trainer<'a> {
     labelled_validation: Option<Labelled<'a>>,
     pub(super) optimizer: Option<ModuleOptimizer>,
     pub(super) scheduler: Option<ModuleLrScheduler>,
+    pub(super) groups: Option<Groups>,
     pub(super) callback: Callback<'a>,
 }
 
@@ -39,6 +40,7 @@ impl<'a> Trainer<'a> {
             labelled_validation: None,
             optimizer: None,
             scheduler: None,
+            groups: None,
             callback,
         }
     }
@@ -63,6 +65,15 @@ impl<'a> Trainer<'a> {
         Self {
             validation: Some(data.examples),
             labelled_validation: Some(data),
+            ..self
+        }
+    }
+
+    /// Measures sparseness and the order in these groups after each epoch, as
+    /// [`Epoch::structure`](super::Epoch::structure). It does not change what is learned.
+    pub fn with_groups(self, groups: Groups) -> Self {
+        Self {
+            groups: Some(groups),
             ..self
         }
     }
@@ -150,6 +161,8 @@ impl<'a> Trainer<'a> {
         validation: Option<&dyn Examples>,
         classes: Option<(usize, Objective)>,
     ) -> Result<Trained> {
+        self.estimator.check(&rbm)?;
+        (self.groups.iter()).try_for_each(|groups| groups.check(rbm.dims()[1]))?;
         rbm.check(data)?;
         match validation {
             Some(validation) => rbm.check(validation)?,

@@ -1,5 +1,6 @@
 //! Applying a gradient.
 
+use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::ParamId;
 use burn::optim::ModuleOptimizer;
@@ -14,7 +15,13 @@ const PATHS: Parameters<&str> = Parameters {
     weight: "weight",
     visible_bias: "visible_bias",
     hidden_bias: "hidden_bias",
+    log_variance: Some("log_variance"),
 };
+
+/// `ln 0.01`. A constant column, or a copy of another, would drive its variance to zero.
+const LOWEST_LOG_VARIANCE: f32 = -4.605_17;
+/// The gradient of `ln σ²` grows with the square of an outlier, so a step moves it this far at most.
+const LARGEST_VARIANCE_STEP: f32 = 0.1;
 
 pub(super) enum Update<M> {
     /// SGD, in place and without forming the gradient.
@@ -53,6 +60,9 @@ impl<M> Update<M> {
         rates: ModuleLearningRate,
         max_norm: Option<f32>,
     ) {
+        let learned = gradients.log_variance.as_ref();
+        let before = learned.and(machine.parameters.log_variance.as_ref());
+        let before = before.map(|logs| machine.ops.unload(logs));
         match self {
             Self::Sgd {
                 momentum,
@@ -63,7 +73,7 @@ impl<M> Update<M> {
                     .map(|(id, path)| rates.lr_from_param(*id, Some(path)));
                 let steps = gradients.zip(rates).zip(velocities.as_mut());
                 for (parameter, ((gradient, rate), velocity)) in
-                    machine.parameters.as_mut().zip(steps).into_array()
+                    machine.parameters.as_mut().zip(steps).all()
                 {
                     let momentum = velocity.as_mut().map(|velocity| (*momentum, velocity));
                     machine
@@ -85,5 +95,23 @@ impl<M> Update<M> {
                 *machine = module.machine(machine.ops.clone());
             }
         }
+        if let Some(before) = before {
+            restrain_variance(machine, before);
+            if let Self::Burn { module, .. } = self {
+                **module = Rbm::clone(module).with_tensors(machine.tensors());
+            }
+        }
+    }
+}
+
+/// Limits the step that `ln σ²` has taken from `before`, and makes the Gaussian units follow it.
+fn restrain_variance<P: Primitives>(machine: &mut Machine<P>, before: Tensor<2>) {
+    let ops = &machine.ops;
+    if let Some(logs) = &mut machine.parameters.log_variance {
+        let step = ops.unload(logs) - before.clone();
+        let step = step.clamp(-LARGEST_VARIANCE_STEP, LARGEST_VARIANCE_STEP);
+        let after = (before + step).clamp_min(LOWEST_LOG_VARIANCE);
+        *logs = ops.load(after.clone());
+        (machine.layer).change_gaussians(|gaussians| gaussians.with_log_variance(ops, after));
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Binarized, Examples, Labelled, Model, Objective};
+use burn_rbm::{Binarized, Examples, GroupLayout, Groups, Labelled, Model, Objective};
 
 use super::binarization::{Binarization, BinarizeFlags};
 use super::likelihood::LikelihoodFlags;
@@ -20,6 +20,9 @@ pub(crate) struct Evaluate {
     /// The seed of the annealing, and of --binarize sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Measure the order of the hidden units in these groups [default: as in training]
+    #[arg(long, value_name = "LAYOUT")]
+    groups: Option<GroupLayout>,
     #[command(flatten)]
     binarize: BinarizeFlags,
     #[command(flatten)]
@@ -41,7 +44,10 @@ impl Evaluate {
         if estimator.is_some() && stored.objective() == Some(Objective::Discriminative) {
             console.warn("the classifier was trained discriminatively, so expect no good likelihood of the inputs");
         }
-        let file = self.binarize.apply_to(stored.clone())?;
+        let mut file = self.binarize.apply_to(stored.clone())?;
+        if let Some(layout) = self.groups {
+            file = file.with_groups(layout)?;
+        }
         let (model, input) = (
             file.model(),
             self.inputs.data(&file, self.labels.as_ref(), console)?,
@@ -76,6 +82,7 @@ impl Evaluate {
         let [visible, hidden] = model.dims();
         console.result(&Report {
             is_classifier,
+            layer: model.input_layer().clone(),
             visible,
             hidden,
             keep_rate: model.rbm().keep_rate(),
@@ -83,6 +90,8 @@ impl Evaluate {
             binarization,
             likelihood: likelihood.transpose()?,
             figures: model.evaluate(data)?,
+            groups: file.groups().map(Groups::layout),
+            topography: (file.groups().map(|groups| model.topography(data, groups))).transpose()?,
             class_error,
         })
     }

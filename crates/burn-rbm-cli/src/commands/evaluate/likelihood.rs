@@ -3,6 +3,7 @@
 use anyhow::Result;
 use burn_rbm::{
     Annealing, BaseRates, Error, Examples, LikelihoodConfig, LikelihoodEstimator, Method, Model,
+    Units,
 };
 use serde::Serialize;
 
@@ -57,7 +58,7 @@ pub(super) struct Figures {
     pub(super) directions_disagree: bool,
     pub(super) baseline_log_likelihood: f64,
     pub(super) baseline_rows: Rows,
-    /// A classifier has none.
+    /// A classifier has none, and nor has a model with Gaussian units.
     pub(super) pseudo_likelihood: Option<f64>,
     pub(super) pseudo_likelihood_rows: Option<usize>,
 }
@@ -110,7 +111,9 @@ impl Estimator {
             error => error.into(),
         })?;
         let pseudo = match model {
-            Model::Rbm(rbm) => Some(rbm.pseudo_likelihood(data)?),
+            Model::Rbm(rbm) if !rbm.visible_layer().has(Units::Gaussian) => {
+                Some(rbm.pseudo_likelihood(data)?)
+            }
             _ => None,
         };
         let figures = Figures {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use burn_rbm::{Annealing, Evaluation, Preprocessing};
+use burn_rbm::{
+    Annealing, Evaluation, GroupLayout, Preprocessing, Topography, Units, VisibleLayer,
+};
 use serde::Serialize;
 
 use super::binarization::Binarization;
@@ -12,6 +14,8 @@ use super::likelihood::{Figures, Rows};
 pub(super) struct Report {
     #[serde(skip)]
     pub(super) is_classifier: bool,
+    #[serde(skip)]
+    pub(super) layer: VisibleLayer,
     pub(super) visible: usize,
     pub(super) hidden: usize,
     pub(super) keep_rate: f64,
@@ -19,6 +23,10 @@ pub(super) struct Report {
     pub(super) binarization: Binarization,
     #[serde(flatten)]
     pub(super) figures: Evaluation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) groups: Option<GroupLayout>,
+    #[serde(flatten)]
+    pub(super) topography: Option<Topography>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) class_error: Option<f64>,
     #[serde(flatten)]
@@ -63,7 +71,18 @@ impl fmt::Display for Report {
                 _ => {}
             }
         }
-        writeln!(out, ", {}", self.binarization)?;
+        match (
+            self.layer.has(Units::Gaussian),
+            self.layer.has(Units::Bernoulli),
+        ) {
+            (true, false) => writeln!(out, ", with Gaussian units")?,
+            (true, true) => writeln!(
+                out,
+                ", with Gaussian units, and binary ones {}",
+                self.binarization
+            )?,
+            (false, _) => writeln!(out, ", {}", self.binarization)?,
+        }
         if let Some(error) = self.class_error {
             line(
                 out,
@@ -110,8 +129,43 @@ impl fmt::Display for Report {
             0,
             "",
         )?;
+        let live = "(weights above a quarter of the largest)";
+        line(out, "live hidden units", figures.live_units as f64, 0, live)?;
+        let of_rows = figures.activation_sparseness;
+        line(
+            out,
+            "sparseness of activations",
+            of_rows,
+            3,
+            "(Hoyer, a row)",
+        )?;
+        let of_units = figures.weight_sparseness;
+        line(
+            out,
+            "sparseness of weights",
+            of_units,
+            3,
+            "(Hoyer, a live unit)",
+        )?;
+        if let Some((groups, Topography { tof, order, .. })) =
+            self.groups.zip(self.topography.as_ref())
+        {
+            line(out, "TOF", *tof, 5, format_args!("a row (groups {groups})"))?;
+            for (name, figure) in [
+                ("order: same group", order.same),
+                ("order: next groups", order.next),
+                ("order: far apart", order.far),
+            ] {
+                if let Some(figure) = figure {
+                    line(out, name, figure, 3, "(correlation of squared responses)")?;
+                }
+            }
+        }
         if let Some(likelihood) = &self.likelihood {
             write!(out, "\n{likelihood}")?;
+            if self.layer.has(Units::Gaussian) {
+                writeln!(out, "\nThese are densities, in the data's own units.")?;
+            }
             if self.is_classifier {
                 writeln!(
                     out,

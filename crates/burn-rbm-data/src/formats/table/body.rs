@@ -92,6 +92,7 @@ pub(super) fn read(
     dataset.ids = roles
         .id
         .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
+    dataset.roles = roles;
     dataset.column_names = roles.values().map(name_of).collect();
     dataset.notices = layout.notices;
     dataset.notices.extend(spellings.into_notice());

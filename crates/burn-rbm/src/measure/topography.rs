@@ -1,0 +1,130 @@
+//! How well the hidden units are ordered on their map.
+
+use burn::Tensor;
+use serde::Serialize;
+
+use crate::examples::values;
+use crate::model::{Machine, Values};
+use crate::primitives::{Gradient, Primitives, Term, with_primitives};
+use crate::regularizer::{Regularizer, TopographicConfig, penalty_values};
+use crate::{Examples, Groups, Model, Result};
+
+/// The correlations are a matrix with a row and a column for each unit.
+const MOST_UNITS: usize = 1 << 12;
+
+/// A model's figures on a map. See [`Model::topography`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Topography {
+    /// The mean `Ω` of [`Topographic`](crate::regularizer::Topographic). Units that are always off
+    /// make it low too, so it shows no order by itself.
+    pub tof: f64,
+    /// Whether units that are near each other respond together.
+    pub order: Order,
+}
+
+/// The mean correlation, over the rows, between the squared responses `(XW)²` of two
+/// [live](Model::live_units) units. A figure is `None` if there is no such pair, or if the model
+/// has more than 4,096 hidden units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Order {
+    /// For units that share a group.
+    pub same: Option<f64>,
+    /// For units that share none, but each share one with a third unit.
+    pub next: Option<f64>,
+    /// For all other pairs.
+    pub far: Option<f64>,
+}
+
+impl Model {
+    /// Measures the order of the hidden units in these `groups`, whether or not it was trained with
+    /// them. Of a classifier it takes the inputs' weights alone.
+    pub fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
+        groups.check(self.dims()[1])?;
+        let chunks = self.checked_chunks(data, Values::Means)?;
+        with_primitives!(&self.device().without_autodiff(), |ops| {
+            measure(
+                &self.prepared(ops).machine,
+                chunks,
+                groups,
+                &self.live_units(),
+            )
+        })
+    }
+}
+
+fn measure<P: Primitives>(
+    machine: &Machine<P>,
+    chunks: impl Iterator<Item = Result<Tensor<2>>>,
+    groups: &Groups,
+    live: &[bool],
+) -> Result<Topography> {
+    let penalty: Box<dyn Regularizer> =
+        Box::new(TopographicConfig::new(1.0, groups.clone()).init()?);
+    let mut moments = (live.len() <= MOST_UNITS).then(|| Moments::new(live.len()));
+    let (mut tof, mut rows) = (0.0, 0.0);
+    for chunk in chunks {
+        let visible = machine.load_rows(chunk?);
+        let count = machine.ops.dims(&visible)[0] as f64;
+        tof += count * penalty_values(std::slice::from_ref(&penalty), machine, &visible)[0].1;
+        rows += count;
+        if let Some(moments) = &mut moments {
+            moments.add(&machine.ops, &machine.up(&visible));
+        }
+    }
+    Ok(Topography {
+        tof: tof / rows,
+        order: moments.map_or_else(Order::default, |moments| moments.order(rows, groups, live)),
+    })
+}
+
+/// Sums over the rows of each unit's squared response, and of their products.
+struct Moments {
+    sums: Vec<f64>,
+    products: Vec<f64>,
+}
+
+impl Moments {
+    fn new(units: usize) -> Self {
+        Self {
+            sums: vec![0.0; units],
+            products: vec![0.0; units * units],
+        }
+    }
+
+    fn add<P: Primitives>(&mut self, ops: &P, responses: &P::Matrix) {
+        let (squares, units) = (ops.multiply(responses, responses), self.sums.len());
+        let sums = ops.column_sums(&[(&squares, 1.0)]);
+        let term = Term {
+            left: squares.clone(),
+            right: squares,
+            scale: 1.0,
+        };
+        let products = ops.densify(&Gradient::low_rank(vec![term]), &ops.zeros([units; 2]));
+        for (totals, part) in [(&mut self.sums, sums), (&mut self.products, products)] {
+            let part = values(ops.unload(&part));
+            (totals.iter_mut().zip(part)).for_each(|(total, value)| *total += f64::from(value));
+        }
+    }
+
+    fn order(&self, rows: f64, groups: &Groups, live: &[bool]) -> Order {
+        let units = live.len();
+        let covariance =
+            |i: usize, j: usize| self.products[i * units + j] - self.sums[i] * self.sums[j] / rows;
+        // What is left of a constant response is rounding.
+        let varies =
+            |unit: usize| covariance(unit, unit) > 1e-4 * self.products[unit * (units + 1)];
+        let kept = Vec::from_iter((0..units).filter(|&unit| live[unit] && varies(unit)));
+        let mut totals = [(0.0, 0.0); 3];
+        for (index, &i) in kept.iter().enumerate() {
+            for &j in &kept[..index] {
+                let (sum, pairs) = &mut totals[groups.links(i, j).clamp(1, 3) - 1];
+                *sum += covariance(i, j) / (covariance(i, i) * covariance(j, j)).sqrt();
+                *pairs += 1.0;
+            }
+        }
+        let [same, next, far] = totals.map(|(sum, pairs)| (pairs > 0.0).then(|| sum / pairs));
+        Order { same, next, far }
+    }
+}

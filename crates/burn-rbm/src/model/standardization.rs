@@ -1,0 +1,41 @@
+//! How a model's Gaussian units see their columns.
+
+use burn::Tensor;
+use burn::module::{Module, Param};
+
+use super::Scaling;
+
+/// A Gaussian unit models `(value − mean)/deviation`. Other units have a mean of 0 and a deviation
+/// of 1. It is a part of the [`Rbm`](super::Rbm) that training leaves as it is.
+#[derive(Module, Debug)]
+pub struct Standardization {
+    means: Param<Tensor<1>>,
+    deviations: Param<Tensor<1>>,
+}
+
+impl Standardization {
+    pub(super) fn new(means: Tensor<1>, deviations: Tensor<1>) -> Self {
+        Self {
+            means: Param::from_tensor(means.detach()),
+            deviations: Param::from_tensor(deviations.detach()),
+        }
+        .no_grad()
+    }
+
+    /// `[visible]`.
+    pub fn means(&self) -> Tensor<1> {
+        self.means.val()
+    }
+
+    /// `[visible]`.
+    pub fn deviations(&self) -> Tensor<1> {
+        self.deviations.val()
+    }
+
+    /// That of the first `units`.
+    pub(super) fn rows(&self, units: usize) -> Scaling {
+        let [means, deviations] =
+            [self.means(), self.deviations()].map(|values| values.narrow(0, 0, units).unsqueeze());
+        Scaling { means, deviations }
+    }
+}

@@ -13,8 +13,9 @@ pub(crate) fn states(units: usize) -> Plain {
 /// Those of [`states`] in which each group of `layer` has exactly one unit on.
 pub(crate) fn layer_states(layer: &VisibleLayer) -> Plain {
     let is_state = |row: &&[f64]| {
-        (layer.variables())
-            .all(|(units, span)| units == Units::Bernoulli || row[span].iter().sum::<f64>() == 1.0)
+        (layer.variables()).all(|(units, span)| {
+            units != Units::Categorical || row[span].iter().sum::<f64>() == 1.0
+        })
     };
     let values: Vec<f64> = states(layer.width())
         .rows()

@@ -1,11 +1,15 @@
 //! What the tests share: a way to run on every backend, and oracles in `f64`.
 
 mod exact;
+mod gaussian;
+mod groups;
 mod plain;
 
 use burn::tensor::Device;
 
 pub(crate) use exact::{Exact, layer_states, mixed_layer, states};
+pub(crate) use gaussian::ExactGaussian;
+pub(crate) use groups::{group_sums, neighbours, tof};
 pub(crate) use plain::{Plain, assert_close, gradient_values, parameter_values};
 
 use crate::{Backend, Error};

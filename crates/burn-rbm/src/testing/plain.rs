@@ -123,12 +123,12 @@ pub(crate) fn assert_close<A: Copy + Into<f64>, B: Copy + Into<f64>>(
     }
 }
 
-/// `W`, `b` and `c`, end to end.
+/// `W`, `b`, `c` and any `ln σ²`, end to end.
 pub(crate) fn parameter_values(rbm: &Rbm) -> Vec<f32> {
     rbm.tensors().all().flat_map(values).collect()
 }
 
-/// The gradients for `W`, `b` and `c`, end to end.
+/// The gradients for `W`, `b`, `c` and any `ln σ²`, end to end.
 pub(crate) fn gradient_values(gradients: &GradientsParams, rbm: &Rbm) -> Vec<f32> {
     let ids = rbm.ids();
     let biases =
@@ -136,6 +136,7 @@ pub(crate) fn gradient_values(gradients: &GradientsParams, rbm: &Rbm) -> Vec<f32
     [
         values(gradients.get::<2>(ids.weight).unwrap()),
         biases.concat(),
+        (ids.log_variance.and_then(|id| gradients.get::<1>(id))).map_or(Vec::new(), values),
     ]
     .concat()
 }

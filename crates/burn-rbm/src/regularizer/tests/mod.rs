@@ -1,5 +1,6 @@
 mod closed_forms;
 mod differences;
+mod grouped;
 
 use burn::tensor::Device;
 
@@ -42,7 +43,8 @@ fn in_own_graph(
     let context = Context::new(data.tensor(device), rbm.weight(), rbm.hidden_bias()).unwrap();
     let penalty = regularizer.penalty(&context);
     let gradients = penalty.backward();
-    let weight = values(rbm.weight().grad(&gradients).unwrap());
+    let weight = rbm.weight().grad(&gradients);
+    let weight = weight.map_or(vec![0.0; exact.weight.values.len()], values);
     let hidden_bias = rbm
         .hidden_bias()
         .grad(&gradients)

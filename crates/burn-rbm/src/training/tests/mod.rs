@@ -1,3 +1,4 @@
+mod gaussian;
 mod masks;
 mod runs;
 #[cfg(feature = "wgpu")]

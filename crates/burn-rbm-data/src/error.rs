@@ -59,6 +59,30 @@ pub enum Error {
         /// Where it is looked for.
         folder: PathBuf,
     },
+    /// A setting is out of its range.
+    #[error("{name} {problem}")]
+    Setting {
+        /// The setting, spelled as its flag is, without the dashes in front.
+        name: &'static str,
+        /// What it must be, and what it is.
+        problem: String,
+    },
+    /// Pictures are unreadable, too small, too large or flat.
+    #[error(
+        "{} cannot be used: {}",
+        counted(faults.len(), "picture"),
+        listed(faults.iter().map(|fault| format!("[{fault}]")))
+    )]
+    Pictures {
+        /// For each of them, the error that names it.
+        faults: Vec<Error>,
+    },
+}
+
+impl Error {
+    pub(crate) fn setting(name: &'static str, problem: String) -> Self {
+        Self::Setting { name, problem }
+    }
 }
 
 /// A fault found by code that does not know the name of the file it is reading.

@@ -2,7 +2,7 @@
 //!
 //! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight and text
 //! tables, gzipped or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
-//! and [`write_npz`] write results atomically.
+//! and [`write_npz`] write results atomically. [`patches`] turns pictures into rows.
 //!
 //! ```
 //! use burn_rbm_data::{ReadOptions, read_bytes};
@@ -26,6 +26,7 @@ mod limits;
 mod matrix;
 mod named;
 mod options;
+pub mod patches;
 mod read;
 mod source;
 mod write;

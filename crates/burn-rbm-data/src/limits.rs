@@ -109,6 +109,40 @@ pub(crate) fn check_categorical_width(columns: usize) -> Parsed<()> {
     Ok(())
 }
 
+/// The largest picture, as a file and decoded.
+pub(crate) const PICTURE_BYTES: u64 = GIB;
+
+/// The most values in a set of patches, which is held in memory to be fitted and shuffled.
+pub(crate) const PATCH_VALUES: usize = 500_000_000;
+
+/// Several times what the largest ZCA matrix takes.
+pub(crate) const PREPARATION_BYTES: u64 = 64 << 20;
+
+/// A small file can claim any size, so this comes before decoding.
+pub(crate) fn check_picture((width, height): (u32, u32), bytes: u64) -> Parsed<()> {
+    const MOST_PIXELS: u64 = 250_000_000;
+    const LONGEST_SIDE: u32 = 65_535;
+    let pixels = u64::from(width) * u64::from(height);
+    if pixels > MOST_PIXELS || width.max(height) > LONGEST_SIDE || bytes > PICTURE_BYTES {
+        return Err(problem!(
+            "at {width} × {height} pixels it is too large: the limits are {MOST_PIXELS} pixels, {LONGEST_SIDE} a side and {} MiB; crop or shrink it",
+            PICTURE_BYTES >> 20
+        ));
+    }
+    Ok(())
+}
+
+/// Shrinking takes 16 bytes or more for each pixel of its result.
+pub(crate) fn check_working_picture((width, height): (u32, u32)) -> Parsed<()> {
+    const MOST: u64 = 64_000_000;
+    if u64::from(width) * u64::from(height) > MOST {
+        return Err(problem!(
+            "{width} × {height} pixels are over the limit of {MOST} to cut patches from; pass --max-side 8000 or less"
+        ));
+    }
+    Ok(())
+}
+
 fn too_large(limit: u64) -> io::Error {
     let message = format!("it holds more than the limit of {} MiB", limit >> 20);
     io::Error::new(io::ErrorKind::FileTooLarge, message)

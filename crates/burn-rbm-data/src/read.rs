@@ -17,7 +17,12 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
             let streamed = array.is_none().then(|| formats::streamed(path, options));
             match streamed.flatten() {
                 Some(dataset) => named(&name, Ok(dataset)),
-                None => dataset(&name, &load(path)?, array.as_deref(), options),
+                None => dataset(
+                    &name,
+                    &load(path, limits::FILE_BYTES)?,
+                    array.as_deref(),
+                    options,
+                ),
             }
         }
         Location::Named(set, split) => {
@@ -36,7 +41,12 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
 pub fn read_labels(source: &Source, options: &ReadOptions) -> Result<Labels> {
     let name = source.to_string();
     match &source.0 {
-        Location::File { path, array } => labels(&name, &load(path)?, array.as_deref(), options),
+        Location::File { path, array } => labels(
+            &name,
+            &load(path, limits::FILE_BYTES)?,
+            array.as_deref(),
+            options,
+        ),
         Location::Named(set, split) => {
             check_count(&name, (set.labels)(*split, &options.store)?, options)
         }
@@ -100,7 +110,7 @@ fn check_count(name: &str, labels: Labels, options: &ReadOptions) -> Result<Labe
     }
 }
 
-fn load(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn load(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let contents = || {
         if path.is_dir() {
             return Err(io::Error::new(
@@ -109,7 +119,7 @@ fn load(path: &Path) -> Result<Vec<u8>> {
             ));
         }
         let file = File::open(path)?;
-        limits::read_at_most(&file, file.metadata()?.len(), limits::FILE_BYTES)
+        limits::read_at_most(&file, file.metadata()?.len(), limit)
     };
     contents().map_err(|cause| Error::Read {
         path: path.to_owned(),

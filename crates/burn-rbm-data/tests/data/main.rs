@@ -9,6 +9,7 @@ mod mat_bytes;
 mod matlab;
 mod matrix;
 mod named;
+mod patches;
 mod robustness;
 mod sources;
 mod sparse;

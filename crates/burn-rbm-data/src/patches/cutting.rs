@@ -1,0 +1,94 @@
+//! Patches cut from one picture after another, with every step that needs no fitting.
+
+use std::path::PathBuf;
+
+use super::decoding::Plane;
+use super::grey::Grey;
+use super::moments::normalize;
+use super::random::Random;
+use super::{BadPictures, Pictures, Recipe, Sampling};
+use crate::error::{Error, Result};
+use crate::limits;
+
+#[derive(Debug)]
+pub(super) struct Cut {
+    pub(super) values: Vec<f32>,
+    pub(super) pictures: usize,
+    pub(super) shrunk: usize,
+    pub(super) skipped: Vec<Error>,
+}
+
+pub(super) fn cut(pictures: &Pictures, recipe: &Recipe, sampling: Sampling) -> Result<Cut> {
+    let mut values = room(sampling.count, recipe)?;
+    let mut paths: Vec<&PathBuf> = pictures.paths().iter().collect();
+    let mut skipped = Vec::new();
+    // A bad picture changes the others' shares. The rest are then only checked, and cutting starts
+    // again without the bad ones.
+    loop {
+        let (mut random, mut good, mut shrunk) = (Random::new(sampling.seed), Vec::new(), 0);
+        values.clear();
+        for (index, &path) in paths.iter().enumerate() {
+            match Grey::load(path, recipe) {
+                Ok(picture) => {
+                    shrunk += usize::from(picture.is_shrunk);
+                    let share = sampling.share(index, paths.len());
+                    if good.len() == index && share > 0 {
+                        let plane = picture.standardized(recipe.whitening());
+                        for _ in 0..share {
+                            push_patch(&plane, recipe, &mut random, &mut values);
+                        }
+                    }
+                    good.push(path);
+                }
+                Err(fault) => skipped.push(fault),
+            }
+        }
+        if good.len() == paths.len() {
+            random.shuffle_rows(&mut values, recipe.pixels());
+            return Ok(Cut {
+                values,
+                pictures: good.len(),
+                shrunk,
+                skipped,
+            });
+        }
+        if good.is_empty() || sampling.bad_pictures == BadPictures::Refuse {
+            return Err(Error::Pictures { faults: skipped });
+        }
+        paths = good;
+    }
+}
+
+/// An empty vector that can take all the patches.
+fn room(count: usize, recipe: &Recipe) -> Result<Vec<f32>> {
+    let (size, most) = (recipe.size(), limits::PATCH_VALUES / recipe.pixels());
+    if !(1..=most).contains(&count) {
+        return Err(Error::setting(
+            "count",
+            format!("must be from 1 to {most} for patches of {size} × {size}, not {count}"),
+        ));
+    }
+    let mut values = Vec::new();
+    match values.try_reserve_exact(count * recipe.pixels()) {
+        Ok(()) => Ok(values),
+        Err(_) => Err(Error::setting(
+            "count",
+            format!("of {count} needs more memory than there is"),
+        )),
+    }
+}
+
+fn push_patch(plane: &Plane, recipe: &Recipe, random: &mut Random, values: &mut Vec<f32>) {
+    let (width, height) = (plane.width() as usize, plane.height() as usize);
+    let (size, start) = (recipe.size(), values.len());
+    let (top, left) = (
+        random.below(height - size + 1),
+        random.below(width - size + 1),
+    );
+    for row in plane.chunks_exact(width).skip(top).take(size) {
+        values.extend_from_slice(&row[left..left + size]);
+    }
+    normalize(&mut values[start..], |deviation| {
+        (recipe.contrast()).map_or(1.0, |offset| deviation + f64::from(offset))
+    });
+}

@@ -7,6 +7,7 @@ mod backends;
 mod bad_input;
 mod classifying;
 mod likelihood;
+mod patches;
 mod real_data;
 mod regularizers;
 mod settings;

@@ -5,6 +5,8 @@ mod evaluate;
 mod export;
 mod import;
 mod model_and_data;
+mod patch_recipe;
+mod patches;
 mod plot;
 mod predict;
 mod presets;
@@ -54,6 +56,12 @@ pub(crate) enum Command {
     /// Draw a model's filters
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
     Plot(plot::Plot),
+    /// Cut pictures into whitened patches, ready to train on
+    #[command(
+        allow_negative_numbers = true,
+        after_help = "Example:\n  rbm patches photos --size 14 --count 20000 --out patches.npy\n  rbm patches more-photos --like patches.npy --out more.npy"
+    )]
+    Patches(patches::Patches),
     /// Make a model file from parameters that were trained elsewhere
     #[command(
         after_help = "Example:\n  rbm import --weight w.npy --visible-bias b.npy --hidden-bias c.npy --out model.safetensors"
@@ -78,6 +86,7 @@ impl Command {
             Self::Evaluate(command) => command.run(&runtime.start()?, console),
             Self::Probe(command) => command.run(&runtime.start()?, console),
             Self::Plot(command) => command.run(&runtime.start()?, console),
+            Self::Patches(command) => command.run(console),
             Self::Import(command) => command.run(&runtime.start()?, console),
             Self::Export(command) => command.run(&runtime.start()?, console),
         }

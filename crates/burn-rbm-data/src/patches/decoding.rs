@@ -19,6 +19,8 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
             return Err(problem!("the picture is damaged (it is cut short)"));
         }
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Tiff)) => format,
+        // BigTIFF, which is decoded but not guessed.
+        _ if bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+") => ImageFormat::Tiff,
         _ if bytes.is_empty() => return Err(problem!("the file is empty")),
         _ => return Err(problem!("it is not a PNG, JPEG or TIFF picture")),
     };

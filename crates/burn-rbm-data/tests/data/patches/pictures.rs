@@ -15,6 +15,7 @@ fn pillows_pictures_give_numpys_patch() {
     for (name, tolerance) in [
         ("palette.png", 1e-5),
         ("lzw.tif", 1e-5),
+        ("big.tif", 1e-5),
         ("turned.png", 1e-5),
         ("turned.jpg", 0.05),
     ] {

@@ -49,7 +49,7 @@ fn bad_files_exit_with_1() {
         ("train nan.csv --out new", &["row 2", "column 3", "NaN"]),
         ("train seven.csv --out new", &["row 3, column 2 is 7", "--divide-by 7"]),
         ("train negative.csv --out new", &["row 2, column 1 is -0.5", "--binarize"]),
-        ("train people.csv --out new", &["row 1, column 1 (\"age\") is 34"]),
+        ("train people.csv --visible bernoulli --out new", &["row 1, column 1 (\"age\") is 34"]),
         ("import --weight x --visible-bias y --hidden-bias z --out run/model.safetensors", &["belongs to a run"]),
         ("import --weight x --visible-bias y --hidden-bias z --out bars.csv", &["not a model"]),
         ("train bars.csv --valid narrow.csv --out new", &["3 columns", "takes 16"]),

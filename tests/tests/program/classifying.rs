@@ -117,7 +117,7 @@ fn an_unseen_level_is_named() {
         .rbm("train fruit.csv --visible categorical --valid new.csv --out more")
         .failed(1, &["\"blue\""]);
     sandbox
-        .rbm("train fruit.csv --out more")
+        .rbm("train fruit.csv --visible bernoulli --out more")
         .failed(1, &["--categorical"]);
 }
 

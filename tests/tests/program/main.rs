@@ -6,6 +6,8 @@ mod applying;
 mod backends;
 mod bad_input;
 mod classifying;
+mod gaussian;
+mod groups;
 mod likelihood;
 mod patches;
 mod real_data;

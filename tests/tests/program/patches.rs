@@ -169,7 +169,7 @@ fn wrong_calls_and_bad_preparations_change_nothing() {
         (
             "--out b.npy --like a.npy --max-side 0",
             2,
-            "with --max-side 1024",
+            "with --max-side 512",
         ),
         ("--out a.npy --like a.npy", 2, "is an input"),
         ("picture.npy --out picture.npy", 2, "is an input"),

@@ -113,3 +113,47 @@ fn every_row_of_tomczaks_tables_is_trained_and_measured_in_its_three_ways() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs RBM_DATA_DIR, and a release build as RBM_BIN"]
+fn two_commands_take_pictures_to_an_ordered_map() {
+    let data = std::path::PathBuf::from(std::env::var_os("RBM_DATA_DIR").unwrap());
+    for pictures in ["natural_images", "dunhuang_murals"] {
+        let sandbox = Sandbox::empty();
+        let mut cut = sandbox.command("patches --size 14 --count 20000 --out patches.npy");
+        assert!(
+            cut.arg(data.join(pictures))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let train = "train patches.npy --preset topographic --json";
+        let order = |run| {
+            ["same", "next", "far"].map(|pairs| number(run, &format!("/topography/order/{pairs}")))
+        };
+
+        let run = sandbox.rbm(&format!("{train} --out run")).json();
+        let [same, next, far] = order(&run);
+        assert!(
+            same >= 3.0 * far && next >= 1.5 * far && far > 0.0,
+            "{run:#}"
+        );
+        assert!(number(&run, "/train/live_units") >= 0.85 * 256.0, "{run:#}");
+        // Normal noise has a sparseness of 0.21.
+        assert!(number(&run, "/train/weight_sparseness") > 0.35, "{run:#}");
+
+        let off = ["group-sparsity", "group-weight", "topographic"]
+            .map(|name| format!("--regularizer {name}=0"));
+        let plain = sandbox
+            .rbm(&format!("{train} {} --out plain", off.join(" ")))
+            .json();
+        let [same, next, far] = order(&plain);
+        assert!(
+            [same, next]
+                .iter()
+                .all(|near| (near / far - 1.0).abs() < 0.3),
+            "{plain:#}"
+        );
+    }
+}

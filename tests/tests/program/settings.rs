@@ -49,7 +49,7 @@ fn each_printed_preset_is_a_config_file_for_that_preset() {
         sandbox.write("printed.toml", printed);
         let config = |settings: &str, out: &str| {
             let run = format!(
-                "train labelled.csv --label-column kind --id-column id --no-probe --hidden 8 --epochs 1 {settings} --out {out}"
+                "train labelled.csv --label-column kind --id-column id --no-probe --hidden 16 --epochs 1 {settings} --out {out}"
             );
             sandbox.rbm(&run).succeeded();
             sandbox.text(&format!("{out}/config.toml"))

@@ -17,10 +17,13 @@ pub(super) struct RecipeFlags {
     /// How to decorrelate the pixels [default: frequency]
     #[arg(long, value_name = "HOW")]
     whiten: Option<Whiten>,
+    /// What ZCA adds to each eigenvalue, as a share of their mean; it implies --whiten zca [default: 0.01]
+    #[arg(long, value_name = "X")]
+    zca_epsilon: Option<f32>,
     /// Divide each patch by its standard deviation plus X [default: 0.3]
     #[arg(long, value_name = "X|none")]
     contrast: Option<Contrast>,
-    /// First shrink pictures with a longer side than this; 0 for never [default: 1024]
+    /// First shrink pictures with a longer side than this; 0 for never [default: 512]
     #[arg(long, value_name = "N")]
     max_side: Option<usize>,
 }
@@ -39,8 +42,11 @@ impl RecipeFlags {
     /// The default recipe, changed by the flags.
     pub(super) fn resolve(&self) -> Result<Recipe> {
         let mut recipe = self.size.map_or(Ok(Recipe::default()), Recipe::new)?;
-        if let Some(whiten) = self.whiten {
-            recipe = recipe.with_whitening(whiten.into());
+        if let Some(whitening) = self.whitening()? {
+            recipe = recipe.with_whitening(whitening);
+        }
+        if let Some(epsilon) = self.zca_epsilon {
+            recipe = recipe.with_zca_epsilon(epsilon)?;
         }
         if let Some(Contrast(contrast)) = self.contrast {
             recipe = recipe.with_contrast(contrast)?;
@@ -54,14 +60,19 @@ impl RecipeFlags {
     /// The recipe of `--like`, unless a flag contradicts it.
     pub(super) fn agreeing_with(&self, kept: Recipe) -> Result<Recipe> {
         agree("--size", self.size, kept.size())?;
-        agree(
-            "--whiten",
-            self.whiten.map(Whitening::from),
-            kept.whitening(),
-        )?;
+        agree("--whiten", self.whitening()?, kept.whitening())?;
+        agree("--zca-epsilon", self.zca_epsilon, kept.zca_epsilon())?;
         agree("--contrast", self.contrast, Contrast(kept.contrast()))?;
         agree("--max-side", self.max_side, kept.max_side().unwrap_or(0))?;
         Ok(kept)
+    }
+
+    fn whitening(&self) -> Result<Option<Whitening>> {
+        match (self.whiten, self.zca_epsilon) {
+            (None | Some(Whiten::Zca), Some(_)) => Ok(Some(Whitening::Zca)),
+            (Some(_), Some(_)) => Err(wrong_call!("--zca-epsilon goes only with --whiten zca")),
+            (whiten, None) => Ok(whiten.map(Whitening::from)),
+        }
     }
 }
 

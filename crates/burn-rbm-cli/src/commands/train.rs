@@ -79,7 +79,8 @@ impl Train {
                 "training diverged in epoch {}; lower --learning-rate or each --regularizer's LAMBDA tenfold{} ({kept})",
                 trained.history().len() + 1,
                 match setup.train.layer().has(Units::Gaussian) {
-                    true => ", or steady the Gaussian units with --centered or --hidden-bias -4",
+                    true =>
+                        "; Gaussian units are steadier with --centered, as in --preset gaussian",
                     false => "",
                 }
             ),

@@ -6,7 +6,7 @@ use super::decoding::Plane;
 use super::grey::Grey;
 use super::moments::normalize;
 use super::random::Random;
-use super::{BadPictures, Pictures, Recipe, Sampling};
+use super::{BadPictures, Pictures, Recipe, Sampling, Whitening};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -88,7 +88,14 @@ fn push_patch(plane: &Plane, recipe: &Recipe, random: &mut Random, values: &mut 
     for row in plane.chunks_exact(width).skip(top).take(size) {
         values.extend_from_slice(&row[left..left + size]);
     }
-    normalize(&mut values[start..], |deviation| {
-        (recipe.contrast()).map_or(1.0, |offset| deviation + f64::from(offset))
+    // ZCA comes between the mean and the contrast.
+    let contrast = (recipe.contrast()).filter(|_| recipe.whitening() != Whitening::Zca);
+    scale_contrast(&mut values[start..], contrast);
+}
+
+/// Removes a patch's mean, and divides it by its deviation plus the `offset`, if there is one.
+pub(super) fn scale_contrast(patch: &mut [f32], offset: Option<f32>) {
+    normalize(patch, |deviation| {
+        offset.map_or(1.0, |offset| deviation + f64::from(offset))
     });
 }

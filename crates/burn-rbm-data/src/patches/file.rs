@@ -25,6 +25,8 @@ struct Contents {
     version: u64,
     size: usize,
     whiten: Whitening,
+    /// The matrix already holds its effect, so a file may do without it.
+    zca_epsilon: Option<f32>,
     #[serde(deserialize_with = "Option::deserialize")]
     contrast: Option<f32>,
     #[serde(deserialize_with = "Option::deserialize")]
@@ -52,6 +54,7 @@ impl Preparation {
             version: VERSION,
             size: self.recipe.size(),
             whiten: self.recipe.whitening(),
+            zca_epsilon: Some(self.recipe.zca_epsilon()),
             contrast: self.recipe.contrast(),
             max_side: self.recipe.max_side(),
             scale: self.scale,
@@ -74,6 +77,9 @@ fn parse(bytes: &[u8]) -> Parsed<Preparation> {
     }
     let contents: Contents = serde_json::from_slice(bytes).map_err(damaged)?;
     let recipe = Recipe::new(contents.size)
+        .and_then(|recipe| {
+            recipe.with_zca_epsilon(contents.zca_epsilon.unwrap_or(recipe.zca_epsilon()))
+        })
         .and_then(|recipe| recipe.with_contrast(contents.contrast))
         .and_then(|recipe| recipe.with_max_side(contents.max_side))
         .map_err(damaged)?

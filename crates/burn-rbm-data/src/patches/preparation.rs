@@ -1,6 +1,6 @@
 //! The steps that are fitted to one set of patches, and repeated on others.
 
-use super::cutting::{Cut, cut};
+use super::cutting::{Cut, cut, scale_contrast};
 use super::moments::moments;
 use super::zca::Zca;
 use super::{Patches, Pictures, Recipe, Sampling, Whitening};
@@ -24,10 +24,12 @@ impl Recipe {
             Zca::check_request(self, sampling.count)?;
         }
         let mut cut = cut(pictures, self, sampling)?;
-        let fit = || Zca::fit(&cut.values, self.pixels()).ok_or_else(no_variance);
+        let fit = || {
+            Zca::fit(&cut.values, self.pixels(), self.zca_epsilon().into()).ok_or_else(no_variance)
+        };
         let zca = wants_zca.then(fit).transpose()?;
         if let Some(zca) = &zca {
-            zca.apply(&mut cut.values);
+            self.whiten(zca, &mut cut.values);
         }
         let (_, deviation) = moments(&cut.values);
         let scale = deviation.recip() as f32;
@@ -41,6 +43,14 @@ impl Recipe {
         }
         .scaled(cut)
     }
+
+    fn whiten(&self, zca: &Zca, patches: &mut [f32]) {
+        zca.apply(patches);
+        if self.contrast().is_some() {
+            (patches.chunks_exact_mut(self.pixels()))
+                .for_each(|patch| scale_contrast(patch, self.contrast()));
+        }
+    }
 }
 
 impl Preparation {
@@ -53,7 +63,7 @@ impl Preparation {
     pub fn apply(&self, pictures: &Pictures, sampling: Sampling) -> Result<Patches> {
         let mut cut = cut(pictures, &self.recipe, sampling)?;
         if let Some(zca) = &self.zca {
-            zca.apply(&mut cut.values);
+            self.recipe.whiten(zca, &mut cut.values);
         }
         self.clone().scaled(cut)
     }

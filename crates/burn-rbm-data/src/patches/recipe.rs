@@ -14,7 +14,7 @@ pub enum Whitening {
     /// Each picture is filtered by f·exp(−(f/0.4)⁴), with f in cycles a pixel.
     #[default]
     Frequency,
-    /// The patches are multiplied by the inverse square root of their covariance, after contrast
+    /// The patches are multiplied by the inverse square root of their covariance, before contrast
     /// scaling.
     Zca,
     /// They are not.
@@ -36,18 +36,20 @@ impl fmt::Display for Whitening {
 pub struct Recipe {
     size: usize,
     whitening: Whitening,
+    zca_epsilon: f32,
     contrast: Option<f32>,
     max_side: Option<usize>,
 }
 
 impl Default for Recipe {
-    /// Patches of 14 × 14, whitened by frequency, with a contrast of 0.3 and a longest side of 1024.
+    /// Patches of 14 × 14, whitened by frequency, with a contrast of 0.3 and a longest side of 512.
     fn default() -> Self {
         Self {
             size: 14,
             whitening: Whitening::default(),
+            zca_epsilon: 0.01,
             contrast: Some(0.3),
-            max_side: Some(1024),
+            max_side: Some(512),
         }
     }
 }
@@ -70,6 +72,19 @@ impl Recipe {
     /// Chooses the whitening.
     pub fn with_whitening(self, whitening: Whitening) -> Self {
         Self { whitening, ..self }
+    }
+
+    /// Adds this share of the mean eigenvalue to each one before ZCA, 0.01 by default. It bounds
+    /// the gain in directions that hold only noise.
+    pub fn with_zca_epsilon(self, zca_epsilon: f32) -> Result<Self> {
+        if !(1e-6..=1e6).contains(&zca_epsilon) {
+            let problem = format!("must be from 1e-6 to 1e6, not {zca_epsilon}");
+            return Err(Error::setting("zca-epsilon", problem));
+        }
+        Ok(Self {
+            zca_epsilon,
+            ..self
+        })
     }
 
     /// Divides each patch by its standard deviation plus this, or with `None` by nothing. A whole
@@ -106,6 +121,11 @@ impl Recipe {
     /// The whitening.
     pub fn whitening(&self) -> Whitening {
         self.whitening
+    }
+
+    /// What ZCA adds to each eigenvalue, as a share of their mean.
+    pub fn zca_epsilon(&self) -> f32 {
+        self.zca_epsilon
     }
 
     /// What is added to a patch's standard deviation before the patch is divided by it.

@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::Recipe;
 use crate::error::{Error, Parsed, Result, problem};
 
-/// ε, as a share of the mean eigenvalue. It bounds the gain in directions that hold only noise.
-const EPSILON: f64 = 0.01;
-
 /// The matrix has size⁴ entries, and fitting it takes a time of size⁶.
 const LARGEST_SIZE: usize = 32;
 
@@ -43,8 +40,8 @@ impl Zca {
         Ok(())
     }
 
-    /// `None` if the patches do not vary.
-    pub(super) fn fit(patches: &[f32], pixels: usize) -> Option<Self> {
+    /// The matrix is scaled to give the patches a variance of 1. `None` if they do not vary.
+    pub(super) fn fit(patches: &[f32], pixels: usize, epsilon: f64) -> Option<Self> {
         let count = (patches.len() / pixels) as f64;
         let blocks = || {
             patches
@@ -65,8 +62,9 @@ impl Zca {
         }
         let mut eigen =
             SymmetricEigen::try_new(covariance / mean_eigenvalue, f64::EPSILON, 100 * pixels)?;
-        (eigen.eigenvalues)
-            .apply(|value| *value = ((*value + EPSILON) * mean_eigenvalue).sqrt().recip());
+        let kept = eigen.eigenvalues.map(|value| value / (value + epsilon));
+        let variance = kept.mean() * mean_eigenvalue;
+        (eigen.eigenvalues).apply(|value| *value = ((*value + epsilon) * variance).sqrt().recip());
         let matrix = eigen.recompose();
         // One triangle serves for both, so that rounding leaves the matrix symmetric.
         let entry = |i: usize, j: usize| matrix[(i.max(j), i.min(j))] as f32;
@@ -131,8 +129,10 @@ mod tests {
     fn two_correlated_pixels_give_the_closed_form() {
         // Around (5, 7), the variance is 9 along (1, 1) and 1 along (1, −1), so ε is 0.05.
         let mut patches = [8.0, 10.0, 2.0, 4.0, 6.0, 6.0, 4.0, 8.0];
-        Zca::fit(&patches, 2).unwrap().apply(&mut patches);
+        Zca::fit(&patches, 2, 0.01).unwrap().apply(&mut patches);
         let (long, short) = (3.0 / 9.05_f32.sqrt(), 1.0 / 1.05_f32.sqrt());
+        let deviation = ((long * long + short * short) / 2.0).sqrt();
+        let (long, short) = (long / deviation, short / deviation);
         let expected = [long, long, -long, -long, short, -short, -short, short];
         for (found, expected) in patches.iter().zip(expected) {
             assert!((found - expected).abs() < 1e-6, "{patches:?}");
@@ -141,6 +141,6 @@ mod tests {
 
     #[test]
     fn equal_patches_cannot_be_whitened() {
-        assert_eq!(Zca::fit(&[1.0, -1.0].repeat(5), 2), None);
+        assert_eq!(Zca::fit(&[1.0, -1.0].repeat(5), 2, 0.01), None);
     }
 }

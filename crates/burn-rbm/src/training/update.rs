@@ -20,8 +20,9 @@ const PATHS: Parameters<&str> = Parameters {
 
 /// `ln 0.01`. A constant column, or a copy of another, would drive its variance to zero.
 const LOWEST_LOG_VARIANCE: f32 = -4.605_17;
-/// The gradient of `ln σ²` grows with the square of an outlier, so a step moves it this far at most.
-const LARGEST_VARIANCE_STEP: f32 = 0.1;
+/// The gradient of `ln σ²` grows with the square of an outlier, so a step is kept between these.
+/// A rise is the safe way, and cutting rises short would leave a heavy tail too small a variance.
+const VARIANCE_STEPS: [f32; 2] = [-0.1, 2.0];
 
 pub(super) enum Update<M> {
     /// SGD, in place and without forming the gradient.
@@ -109,7 +110,7 @@ fn restrain_variance<P: Primitives>(machine: &mut Machine<P>, before: Tensor<2>)
     let ops = &machine.ops;
     if let Some(logs) = &mut machine.parameters.log_variance {
         let step = ops.unload(logs) - before.clone();
-        let step = step.clamp(-LARGEST_VARIANCE_STEP, LARGEST_VARIANCE_STEP);
+        let step = step.clamp(VARIANCE_STEPS[0], VARIANCE_STEPS[1]);
         let after = (before + step).clamp_min(LOWEST_LOG_VARIANCE);
         *logs = ops.load(after.clone());
         (machine.layer).change_gaussians(|gaussians| gaussians.with_log_variance(ops, after));

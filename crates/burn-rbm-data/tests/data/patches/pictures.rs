@@ -144,7 +144,7 @@ fn bad_pictures_are_all_named_or_skipped() {
         "nan.tif: some of its pixels are not finite",
         "small.png: at 50 × 7 pixels it is smaller than a patch of 8 × 8",
         "text.png: it is not a PNG, JPEG or TIFF",
-        "thin.png: shrunk from 3000 × 9 to 1024 × 3 pixels",
+        "thin.png: shrunk from 3000 × 9 to 512 × 2 pixels",
     ];
     for phrase in ["10 pictures cannot be used"].iter().chain(&expected) {
         assert_error(fit(&folder, recipe(8), 1), phrase);

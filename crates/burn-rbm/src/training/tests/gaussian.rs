@@ -28,7 +28,8 @@ fn long_chains_give_the_likelihoods_gradient(device: &Device) {
         let batch = rows.select(&Vec::from_iter((0..40_000).map(|row| row % 4)));
         let mut step = learned().with_gibbs_steps(20).init().unwrap();
         let found = gradient_values(&step.gradients(&rbm, batch.tensor(device)).unwrap(), &rbm);
-        assert!(expected[expected.len() - 1].abs() > 0.2);
+        let of_variances = &expected[expected.len() - exact.layer.width()..];
+        assert!(of_variances.iter().any(|slope| slope.abs() > 0.2));
         // A term's deviation is below 2.5, so this is four standard errors.
         assert_close(&found, &expected, 0.05);
     }
@@ -143,11 +144,12 @@ fn learned_variances_are_those_within_the_clusters() {
     let data = clusters(&device);
     let config = (TrainerConfig::new().with_variance(VarianceMode::Learned))
         .with_schedule(Schedule::Linear)
-        .with_batch_size(30)
+        .with_batch_size(20)
+        .with_centered(true)
         .with_epochs(60);
     let adam = config.clone().with_learning_rate(0.03).init().unwrap();
     for trainer in [
-        config.with_learning_rate(0.05).init().unwrap(),
+        config.with_learning_rate(0.15).init().unwrap(),
         adam.with_optimizer(AdamConfig::new().init()),
     ] {
         let rbm = RbmConfig::for_layer(VisibleLayer::gaussian(4), 1)

@@ -34,6 +34,7 @@ def main() -> None:
     for patches in sets:
         tables.comparison(patches, seeds)
         figures.filters(program, patches, arguments.out / f"{patches.name}.png")
+    tables.by_seed(sets, seeds)
     figures.curves(sets, seeds, arguments.out / "curves.png")
     figures.activations(program, sets, arguments.out / "activations.png")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from program import Program
 
@@ -26,6 +27,12 @@ def mosaic(weights: np.ndarray) -> np.ndarray:
     return framed.transpose(0, 2, 1, 3).reshape(240, 240)
 
 
+def save_grey(figure: Figure, path: Path) -> None:
+    """In a third of the bytes that colour takes."""
+    figure.savefig(path)
+    Image.open(path).convert("L").save(path, optimize=True)
+
+
 def filters(program: Program, patches: Patches, path: Path) -> None:
     shown, side, title = (*schemes.MODELS, schemes.NO_TOF, schemes.TWO_PENALTIES), 480, 36
     width, height = 3 * (side + 10), 2 * (side + title)
@@ -35,7 +42,7 @@ def filters(program: Program, patches: Patches, path: Path) -> None:
         pixels = mosaic(program.export(Run(patches, scheme, 0).folder).weight).repeat(2, 0).repeat(2, 1)
         figure.figimage(pixels, left, bottom, cmap="gray", vmin=-1, vmax=1)
         figure.text(left / width, (bottom + side + 8) / height, scheme.title, size=14)
-    figure.savefig(path)
+    save_grey(figure, path)
 
 
 def curves(sets: list[Patches], seeds: range, path: Path) -> None:
@@ -48,7 +55,7 @@ def curves(sets: list[Patches], seeds: range, path: Path) -> None:
                     steps, values = runs[0].history("steps"), np.array([run.history(column) for run in runs])
                     axes.plot(steps, values.mean(axis=0), color=colour, label=scheme.title)
                     axes.fill_between(steps, values.min(axis=0), values.max(axis=0), color=colour, alpha=0.2, lw=0)
-            axes.set(xlabel="iterations", title=f"{patches.name}: {label}")
+            axes.set(xlabel="iterations", ylabel=label, title=patches.name, yscale="log" if column == "tof" else "linear")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(COLOURS))
     figure.savefig(path, dpi=90)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from program import Failed, Program
 
+from .redundancy import redundancy
 from .schemes import RING, Scheme
 
 TRAINING_PATCHES = 20_000
@@ -61,11 +62,7 @@ class Run:
             result.write_text("null")
             return
         figures = program.run("evaluate", self.folder, self.patches.file("test"), "--groups", RING, "--threads", 1)
-        weights = program.export(self.folder).weight
-        live = weights[:, (norms := np.linalg.norm(weights, axis=0)) > norms.max() / 4]
-        live = live / np.linalg.norm(live, axis=0)
-        likeness = live.T @ live - np.eye(live.shape[1])
-        figures["redundant_units"] = int((likeness.max(axis=0) > 0.9).sum())
+        figures |= redundancy(program.export(self.folder).weight, np.load(self.patches.file("test")))
         result.write_text(json.dumps(figures))
 
     def figures(self) -> dict[str, Any] | None:

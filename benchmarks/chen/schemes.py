@@ -27,7 +27,11 @@ SGRBM = Scheme("sgrbm", "SGRBM", "--preset chen-sgrbm")
 NTOSGRBM = Scheme("ntosgrbm", "NTOSGRBM", "--preset chen-ntosgrbm")
 TOSGRBM = Scheme("tosgrbm", "TOSGRBM", "--preset chen-tosgrbm")
 NO_TOF = Scheme("no-tof", "TOSGRBM without TOF", "--preset chen-tosgrbm --regularizer topographic=0")
-TWO_PENALTIES = Scheme("two-penalties", "Two-penalty TOSGRBM", "--preset chen-tosgrbm --regularizer group-sparsity=0")
+TWO_PENALTIES = Scheme(
+    "two-penalties",
+    "Two-penalty TOSGRBM",
+    "--preset chen-tosgrbm --regularizer group-sparsity=0 --regularizer group-weight=0.01 --regularizer topographic=50",
+)
 
 MODELS = (SRBM, SGRBM, NTOSGRBM, TOSGRBM)
 TRAINABLE = (NONE, *MODELS, NO_TOF, TWO_PENALTIES)

@@ -38,3 +38,19 @@ def comparison(patches: Patches, seeds: range) -> None:
         failed = f" ({len(seeds) - len(found)} of {len(seeds)} diverged)" if len(found) < len(seeds) else ""
         rows.append([scheme.title + failed, *(cell(list(map(pick, found)), digits) for _, pick, digits in COLUMNS)])
     table([patches.name, *(title for title, _, _ in COLUMNS)], rows)
+
+
+def by_seed(sets: list[Patches], seeds: range) -> None:
+    """TOSGRBM's order as multiples of `far`."""
+
+    def ratios(order: list[float] | None) -> str:
+        return f"{order[0] / order[2]:.1f}, {order[1] / order[2]:.1f}" if order else ""
+
+    runs = [Run(patches, schemes.TOSGRBM, seed) for patches in sets for seed in seeds]
+    rows = [
+        [run.patches.name, run.seed, figures["live_units"], ratios(list(figures["order"].values()))]
+        + [figures["redundant_units"], ratios(figures["distinct_order"])]
+        for run in runs
+        if (figures := run.figures())
+    ]
+    table(["TOSGRBM", "seed", "live", "same and next ÷ far", "redundant", "the same without them"], rows)

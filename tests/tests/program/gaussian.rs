@@ -32,7 +32,9 @@ fn gaussian_units(sandbox: &Sandbox, run: &str) -> Vec<f32> {
 fn a_mixed_table_is_typed_by_its_values_and_comes_back_in_its_own_units() {
     let sandbox = with_people();
     let outcome = sandbox
-        .rbm(&format!("train {PEOPLE} --hidden 8 --no-probe --out run"))
+        .rbm(&format!(
+            "train {PEOPLE} --hidden 8 --variance learned --no-probe --out run"
+        ))
         .succeeded();
     let note =
         r#"3 Gaussian ("height", "site", "share"), 1 categorical ("city"), 1 binary ("smoker")"#;
@@ -192,5 +194,114 @@ fn a_classifier_takes_real_columns() {
     assert_eq!(
         number(&sandbox.rbm(&train).json(), "/classifier/validation_error"),
         0.0
+    );
+}
+
+#[test]
+fn slips_and_counts_are_refused_and_measurements_are_not() {
+    let sandbox = Sandbox::empty();
+    type Cell = fn(usize, usize) -> f64;
+    let bit: Cell = |row, column| f64::from((row + column) % 16 == 0);
+    let cases: [(&str, Cell, Option<&str>); 5] = [
+        (
+            "codes",
+            |row, column| {
+                if column == 1 && row % 9 == 0 {
+                    -999.0
+                } else {
+                    f64::NAN
+                }
+            },
+            None,
+        ),
+        (
+            "counts",
+            |row, column| {
+                if (row + column) % 20 == 0 {
+                    (row % 7) as f64
+                } else {
+                    0.0
+                }
+            },
+            None,
+        ),
+        (
+            "stray",
+            |row, column| match (row, column) {
+                (_, 0) => row as f64,
+                (5, 1) => 2.0,
+                (_, 1) => (row % 2) as f64,
+                _ => f64::NAN,
+            },
+            None,
+        ),
+        (
+            "dummies",
+            |row, column| {
+                if column == 0 {
+                    (20 + row) as f64
+                } else {
+                    f64::NAN
+                }
+            },
+            Some("1 Gaussian, 69 binary"),
+        ),
+        (
+            "above",
+            |row, _| (row % 13) as f64 / 10.0,
+            Some("70 Gaussian;"),
+        ),
+    ];
+    for (name, cell, note) in cases {
+        let value = |row, column| {
+            Some(cell(row, column))
+                .filter(|value| !value.is_nan())
+                .unwrap_or(bit(row, column))
+        };
+        let line = |row| {
+            Vec::from_iter((0..70).map(|column| value(row, column).to_string())).join(",") + "\n"
+        };
+        sandbox.write(
+            &format!("{name}.csv"),
+            (0..80).map(line).collect::<String>(),
+        );
+        let outcome = sandbox.rbm(&format!(
+            "train {name}.csv --hidden 2 --epochs 1 --out {name}"
+        ));
+        match note {
+            Some(note) => assert!(outcome.succeeded().stderr.contains(note), "{name}"),
+            None => outcome.failed(1, &["binary units take", "--gaussian"]),
+        }
+    }
+}
+
+#[test]
+fn values_in_other_units_draw_a_warning_and_init_keeps_a_fixed_variance() {
+    let sandbox = with_people();
+    let flags = "--hidden 2 --epochs 1 --no-probe";
+    sandbox
+        .rbm(&format!(
+            "train {PEOPLE} {flags} --variance fixed --out run"
+        ))
+        .succeeded();
+    sandbox.write(
+        "metres.csv",
+        "height,city,smoker,site,share\n1.9,Lima,1,12,0.7\n",
+    );
+    let warning = sandbox
+        .rbm("score run metres.csv --out scores.csv")
+        .succeeded()
+        .stderr;
+    assert!(
+        warning.contains("column \"height\" has the mean 1.9"),
+        "{warning}"
+    );
+    sandbox
+        .rbm(&format!("train {PEOPLE} {flags} --init run --out more"))
+        .succeeded();
+    assert!(
+        sandbox
+            .text("more/config.toml")
+            .contains("\nvariance = \"fixed\"")
     );
 }

@@ -35,9 +35,9 @@ impl ModelAndData {
         console: Console,
     ) -> Result<Input> {
         let reader = Reader::new(&self.table, console).for_model(model);
-        reader
-            .input(&self.data, labels, self.rows)?
-            .prepare(model, console)
+        let input = (reader.input(&self.data, labels, self.rows)?).prepare(model, console)?;
+        input.warn_of_shift(model.model(), console)?;
+        Ok(input)
     }
 
     pub(super) fn protect_from(&self, out: &Path) -> Result<()> {

@@ -78,7 +78,7 @@ impl Train {
             Stop::Diverged => bail!(
                 "training diverged in epoch {}; lower --learning-rate or each --regularizer's LAMBDA tenfold{} ({kept})",
                 trained.history().len() + 1,
-                match setup.train.layer().has(Units::Gaussian) {
+                match setup.train.layer().has(Units::Gaussian) && !settings.centered {
                     true =>
                         "; Gaussian units are steadier with --centered, as in --preset gaussian",
                     false => "",
@@ -154,6 +154,18 @@ fn summarize(
     let killed = summary.killed_units().filter(|_| settings.has_penalties());
     if let Some(warning) = killed.or_else(|| summary.stuck_units()) {
         console.warn(warning);
+    }
+    // Gaussian units can run far off and stay below the size at which a run has diverged.
+    if train.layer().has(Units::Gaussian) && settings.objective().is_none() {
+        let (before, after) = (
+            setup.file.model().evaluate(train)?.cross_entropy,
+            summary.train.cross_entropy,
+        );
+        if after > before + model.dims()[0] as f64 {
+            console.warn(format_args!(
+                "training has raised the cross-entropy from {before:.2} to {after:.2}; lower --learning-rate"
+            ));
+        }
     }
     if setup.probes {
         // The model is trained and saved, so a probe that cannot be fitted does not fail the run.

@@ -64,6 +64,14 @@ impl Input {
         &self.layer
     }
 
+    /// The name in quotes, or else the position from 1.
+    pub(crate) fn column_name(&self, column: usize) -> String {
+        match self.dataset.column_names() {
+            Some(names) => format!("{:?}", names[column]),
+            None => (column + 1).to_string(),
+        }
+    }
+
     pub(crate) fn steps(&self) -> &[Preprocessing] {
         &self.steps
     }
@@ -227,11 +235,11 @@ impl Input {
             .take_while(|(_, units)| units.end <= unit)
             .count();
         let fix = if value < 0.0 {
-            "correct it, or train with --visible gaussian, or with --binarize threshold --threshold 0".to_owned()
+            "correct it, or train with --gaussian COLUMN, --visible gaussian or --binarize threshold --threshold 0".to_owned()
         } else {
             let largest = self.summary().map_or(value, |summary| summary.max());
             format!(
-                "name a column of labels with --label-column, or train with --divide-by {largest}, --binarize threshold, --visible gaussian or --categorical"
+                "name a column of labels with --label-column, or train with --divide-by {largest}, --binarize threshold, --gaussian COLUMN, --visible gaussian or --categorical"
             )
         };
         anyhow!(

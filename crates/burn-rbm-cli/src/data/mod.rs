@@ -8,6 +8,7 @@ mod reader;
 mod row_range;
 mod sample;
 mod scaling;
+mod shift;
 mod typing;
 
 pub(crate) use columns::{class_names, unit_names};

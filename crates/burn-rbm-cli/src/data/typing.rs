@@ -7,9 +7,13 @@ use burn_rbm_data::Dataset;
 use super::scaling;
 use crate::failure::wrong_call;
 
-/// Data of at least so many columns, of whose cells at most this share is not zero, holds counts.
+/// Data of at least so many columns, of whose cells at most this share is not zero, holds counts
+/// if a column that is mostly zeros has values above 1.
 const WIDE: usize = 64;
 const SPARSE: f64 = 0.1;
+
+/// One value in so many is a slip.
+const RARE: usize = 20;
 
 /// What the user has said of the columns that hold numbers.
 pub(crate) struct Typing<'a> {
@@ -51,28 +55,28 @@ impl Typing<'_> {
     fn inferred(&self, dataset: &Dataset, fixed: &[Option<Units>]) -> Vec<Units> {
         let (matrix, binary) = (dataset.matrix(), vec![Units::Bernoulli; fixed.len()]);
         let (summary, named) = (matrix.summary(), fixed.contains(&Some(Units::Gaussian)));
-        let is_scaled = |step: &_| !matches!(step, Preprocessing::Sample);
-        let steps = match fixed.iter().all(Option::is_none) {
-            true => scaling::steps_for(&self.steps, &summary, fixed.len()),
-            false => self.steps.clone(),
-        };
+        let are_bytes = fixed.iter().all(Option::is_none)
+            && !scaling::steps_for(&[], &summary, fixed.len()).is_empty();
         let in_range = summary.min() >= 0.0 && summary.max() <= 1.0;
-        let cells = matrix.rows() as f64 * fixed.len() as f64;
-        let are_counts = fixed.len() >= WIDE && summary.nonzero() as f64 <= SPARSE * cells;
-        if steps.iter().any(is_scaled) || !named && (in_range || are_counts) {
+        if !self.steps.is_empty() || are_bytes || in_range && !named {
             return binary;
         }
 
-        let mut tallies = vec![Tally::default(); fixed.len()];
-        for row in 0..matrix.rows() {
+        let (mut tallies, rows) = (vec![Tally::default(); fixed.len()], matrix.rows());
+        for row in 0..rows {
             matrix.for_each_nonzero(row, |column, value| tallies[column].add(value));
         }
-        let mut free = tallies.iter().zip(fixed).filter(|(_, kind)| kind.is_none());
-        if !named && !free.any(|(tally, _)| tally.is_real()) {
+        let free = || {
+            (tallies.iter().zip(fixed)).filter_map(|(tally, kind)| kind.is_none().then_some(tally))
+        };
+        let are_counts = fixed.len() >= WIDE
+            && summary.nonzero() as f64 <= SPARSE * rows as f64 * fixed.len() as f64
+            && free().any(|tally| tally.outside > 0 && 2 * tally.nonzero < rows);
+        if !named && (are_counts || !free().any(|tally| tally.is_real(rows))) {
             return binary;
         }
         let is_picture = dataset.image_shape().is_some();
-        let kind = |tally: &Tally| match !is_picture && tally.is_binary(matrix.rows()) {
+        let kind = |tally: &Tally| match !is_picture && tally.is_binary(rows) {
             true => Units::Bernoulli,
             false => Units::Gaussian,
         };
@@ -85,23 +89,34 @@ impl Typing<'_> {
 struct Tally {
     nonzero: usize,
     ones: usize,
-    /// Those outside [0, 1].
+    /// Those outside [0, 1], the first of them, and those that are like it.
     outside: usize,
+    first: Option<f32>,
+    like_first: usize,
 }
 
 impl Tally {
     fn add(&mut self, value: f32) {
         self.nonzero += 1;
         self.ones += usize::from(value == 1.0);
-        self.outside += usize::from(!(0.0..=1.0).contains(&value));
+        if !(0.0..=1.0).contains(&value) {
+            self.outside += 1;
+            self.like_first += usize::from(*self.first.get_or_insert(value) == value);
+        }
     }
 
-    fn is_real(self) -> bool {
-        self.outside > 1 && 4 * self.outside > self.nonzero
+    /// One value beside zeros and ones is a code, such as −999 for a gap.
+    fn is_real(self, rows: usize) -> bool {
+        let is_coded =
+            self.ones > 0 && self.nonzero < rows && self.ones + self.like_first == self.nonzero;
+        self.outside > 1 && RARE * self.outside > self.nonzero && !is_coded
     }
 
     /// A constant column is not, since a Gaussian unit takes whatever it may hold later.
     fn is_binary(self, rows: usize) -> bool {
-        self.ones == self.nonzero && (1..rows).contains(&self.ones)
+        self.ones + self.outside == self.nonzero
+            && RARE * self.outside <= self.ones
+            && self.ones > 0
+            && self.nonzero < rows
     }
 }

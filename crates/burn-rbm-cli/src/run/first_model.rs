@@ -58,8 +58,9 @@ pub(super) fn continued(
         Categorical::Columns(columns) => groups == columns.len(),
         Categorical::Inferred(columns) => groups >= columns.len(),
         _ => true,
-    } && typing.rest.is_none_or(|kind| count(kind) > 0)
-        && !typing.named.into_iter().any(is_named_otherwise);
+    } && typing.rest.is_none_or(|rest| {
+        (typing.named.iter()).all(|(kind, _, names)| *kind == rest || count(*kind) <= names.len())
+    }) && !typing.named.into_iter().any(is_named_otherwise);
     if !agrees {
         return Err(wrong_call!(
             "the model of --init has {groups} categorical columns, {} Gaussian and {} binary, which --visible and the flags that name columns cannot change",

@@ -1,5 +1,6 @@
 //! The parts of a training run.
 
+mod advice;
 mod classes;
 mod first_model;
 mod folder;

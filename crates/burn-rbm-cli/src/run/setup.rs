@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Inputs, Measure, Model, ModelFile, Units};
+use burn_rbm::{Inputs, Measure, Model, ModelFile};
 
+use super::advice::{note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels};
 use super::{Classes, first_model};
 use crate::console::Console;
 use crate::data::{Input, Origin, Reader, class_names};
@@ -70,6 +71,7 @@ impl Setup {
         warn_of_unused_labels(&train, settings, console);
         if is_new {
             warn_of_rare_levels(&train, console);
+            warn_of_ids(&train, console);
         }
         let reader = Reader::new(&settings.table, console).for_model(&file);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
@@ -122,6 +124,12 @@ impl Setup {
         if is_new {
             model = first_model::with_base_rates(model, &rates, &train, classes.as_ref())?;
         }
+        for input in [Some(&train), valid.as_ref(), test.as_ref()]
+            .into_iter()
+            .flatten()
+        {
+            input.warn_of_shift(&model, console)?;
+        }
         Ok(Self {
             file: file.with_base_rates(rates)?.with_model(model)?,
             train,
@@ -130,72 +138,5 @@ impl Setup {
             classes,
             probes,
         })
-    }
-}
-
-/// Says what the columns became, unless they are all binary or all as `--visible` says.
-fn note_kinds(train: &Input, settings: &Settings, console: Console) {
-    const MOST_NAMES: usize = 6;
-    let kinds = Vec::from_iter(train.layer().variables().map(|(units, _)| units));
-    let expected = settings.typing().rest.unwrap_or(Units::Bernoulli);
-    if kinds.iter().all(|&units| units == expected) {
-        return;
-    }
-    let words = [
-        (Units::Gaussian, "Gaussian"),
-        (Units::Categorical, "categorical"),
-        (Units::Bernoulli, "binary"),
-    ];
-    let parts = words.into_iter().filter_map(|(units, word)| {
-        let columns = Vec::from_iter((0..kinds.len()).filter(|&column| kinds[column] == units));
-        let names = train
-            .dataset()
-            .column_names()
-            .filter(|_| columns.len() <= MOST_NAMES);
-        let names = names.map(|names| {
-            let names =
-                Vec::from_iter(columns.iter().map(|&column| format!("{:?}", names[column])));
-            format!(" ({})", names.join(", "))
-        });
-        (!columns.is_empty())
-            .then(|| format!("{} {word}{}", columns.len(), names.unwrap_or_default()))
-    });
-    console.note(format_args!(
-        "the columns of {}: {}; --visible, --gaussian, --categorical and --bernoulli choose otherwise",
-        train.name(),
-        Vec::from_iter(parts).join(", ")
-    ));
-}
-
-/// A model learns nothing from levels that do not recur.
-fn warn_of_rare_levels(train: &Input, console: Console) {
-    let dataset = train.dataset();
-    let most = (dataset.matrix().rows() / 2).max(20);
-    let count = |column| dataset.levels(column).map_or(0, <[_]>::len);
-    if let Some(column) = (0..dataset.matrix().columns()).find(|&column| count(column) > most) {
-        let name = (dataset.column_names()).map_or_else(
-            || (column + 1).to_string(),
-            |names| format!("{:?}", names[column]),
-        );
-        console.warn(format_args!(
-            "column {name} has {} levels in {} rows; name IDs with --id-column, and leave measurements out of --categorical",
-            count(column),
-            dataset.matrix().rows()
-        ));
-    }
-}
-
-fn warn_of_unused_labels(train: &Input, settings: &Settings, console: Console) {
-    if train.dataset().labels().is_some() {
-        return;
-    }
-    let mut names = train.dataset().column_names().into_iter().flatten();
-    if let Some(name) =
-        names.find(|name| ["label", "class", "target"].contains(&&*name.to_lowercase()))
-    {
-        console.warn(format_args!("the column {name:?} is trained on as an input; if it holds labels, name it with --label-column"));
-    }
-    if settings.valid_labels.is_some() || settings.test_labels.is_some() {
-        console.warn("there will be no probe, since the training data has no --labels");
     }
 }

@@ -130,9 +130,13 @@ impl fmt::Display for Summary {
                 None => format!("{name} none"),
             });
             let live = self.train.live_units;
+            let constant = match self.train.constant_units {
+                0 => String::new(),
+                count => format!(", and {count} are constant"),
+            };
             write!(
                 formatter,
-                "\n{live} of {hidden} units are live; order: {}",
+                "\n{live} of {hidden} units are live{constant}; order: {}",
                 shown.join(", ")
             )?;
         }

@@ -111,6 +111,9 @@ pub(crate) struct TrainFlags {
     /// Whether the Gaussian units' variance is trained [default: as in the preset, else fixed]
     #[arg(long, help_heading = "Model")]
     pub(super) variance: Option<VarianceName>,
+    /// The floor of a learned variance [default: 0.01 with --variance learned, else as in the preset]
+    #[arg(long, value_name = "X", help_heading = "Model")]
+    pub(super) min_variance: Option<f64>,
     /// A new model's variance, as a share of each column's [default: 1]
     #[arg(long, value_name = "X", help_heading = "Model")]
     initial_variance: Option<f64>,

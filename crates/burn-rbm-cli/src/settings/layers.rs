@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Groups, Model, ModelFile, Objective, Preprocessing, VisibleLayer};
+use burn_rbm::{Groups, Model, ModelFile, Objective, Preprocessing, Units, VisibleLayer};
 use toml::Table;
 
 use super::choices::{Binarize, Classifier, StepName, StopOn, VarianceName};
 use super::penalty::Penalty;
 use super::period::Period;
+use super::resolved::DEFAULT_MIN_VARIANCE;
 use super::warm_up::Ramp;
 use super::{Preset, Settings, TrainFlags};
 use crate::data::TableFlags;
@@ -90,6 +91,7 @@ impl Layers {
             // A learned variance and a step to the mean each override the other likewise.
             if layer.variance == Some(VarianceName::Learned) {
                 layer.gaussian_step.get_or_insert(StepName::Sample);
+                layer.min_variance.get_or_insert(DEFAULT_MIN_VARIANCE);
             } else if layer.gaussian_step == Some(StepName::Mean) {
                 layer.variance.get_or_insert(VarianceName::Fixed);
             }
@@ -155,6 +157,17 @@ fn implied_by(model: &ModelFile) -> TrainFlags {
     let mut flags = TrainFlags::default();
     flags.hidden = Some(model.model().dims()[1]);
     flags.groups = model.groups().map(Groups::layout);
+    // Variances that are all alike were not learned.
+    let is_fixed = |logs: Vec<f32>| {
+        let units = model.model().rbm().visible_layer().variables();
+        let gaussian = units.filter(|(units, _)| *units == Units::Gaussian);
+        let logs = Vec::from_iter(gaussian.map(|(_, span)| logs[span.start]));
+        logs.iter().all(|log| *log == logs[0])
+    };
+    let logs = model.model().rbm().log_variance();
+    if logs.is_some_and(|logs| logs.try_into_vec_as().is_ok_and(is_fixed)) {
+        flags.variance = Some(VarianceName::Fixed);
+    }
     // Weights that were trained with dropout are too large to go on without it.
     flags.dropout = Some(1.0 - model.model().rbm().keep_rate()).filter(|&rate| rate > 0.0);
     flags.classifier = match (model.model(), model.objective()) {

@@ -21,6 +21,7 @@ use crate::failure::wrong_call;
 const DEFAULT_HOLDOUT: f64 = 0.1;
 const DEFAULT_PATIENCE: usize = 5;
 pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
+pub(super) const DEFAULT_MIN_VARIANCE: f64 = 0.01;
 pub(super) const DEFAULT_SPARSITY_TARGET: f64 = 0.1;
 
 /// [`TrainFlags`](super::TrainFlags) describes each field. Written out, it is a run's `config.toml`.
@@ -58,6 +59,7 @@ pub(crate) struct Settings {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) bernoulli: Vec<String>,
     pub(super) variance: Option<VarianceName>,
+    pub(super) min_variance: Option<f64>,
     pub(super) initial_variance: Option<f64>,
     pub(crate) hidden: usize,
     pub(super) hidden_bias: Option<f64>,
@@ -89,7 +91,7 @@ pub(crate) struct Settings {
     pub(super) schedule: ScheduleName,
     pub(super) momentum: f64,
     #[serde(default)]
-    pub(super) centered: bool,
+    pub(crate) centered: bool,
     pub(super) stop_on: StopOn,
     pub(super) patience: Option<usize>,
     #[serde(default)]

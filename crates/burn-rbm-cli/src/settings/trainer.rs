@@ -7,7 +7,7 @@ use burn_rbm::{EarlyStopping, Inputs, Measure, Objective, Trainer, TrainerConfig
 use super::Settings;
 use super::choices::{Binarize, Classifier, ReachName, StopOn};
 use super::penalty::Options;
-use super::resolved::{DEFAULT_GENERATIVE_WEIGHT, DEFAULT_SPARSITY_TARGET};
+use super::resolved::{DEFAULT_GENERATIVE_WEIGHT, DEFAULT_MIN_VARIANCE, DEFAULT_SPARSITY_TARGET};
 
 impl Settings {
     /// `None` unless the model is a classifier.
@@ -67,6 +67,7 @@ impl Settings {
             .with_sampler(self.sampler.into())
             .with_gibbs_steps(self.gibbs_steps)
             .with_variance(self.variance())
+            .with_min_variance(self.min_variance.unwrap_or(DEFAULT_MIN_VARIANCE))
             .with_gaussian_step(self.gaussian_step())
             .with_epochs(self.epochs)
             .with_batch_size(self.batch_size)

@@ -39,6 +39,14 @@ fn words_are_levels_and_the_rest_are_numbers() {
 }
 
 #[test]
+fn amounts_are_not_levels() {
+    for amount in ["12%", "$7", "\"3,400.50\"", "5 €"] {
+        let text = format!("x,amount\n{}", format!("1.5,{amount}\n").repeat(4));
+        assert_error(table(&text, &inferred(&[])), "column 2");
+    }
+}
+
+#[test]
 fn labels_and_ids_are_not_inferred() {
     let text = "id,kind,x,colour\na,cat,1,red\nb,owl,2,blue\nc,eel,3,red\n";
     let options = inferred(&[]).with_id_column("id").with_label_column("kind");

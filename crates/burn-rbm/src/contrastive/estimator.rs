@@ -16,7 +16,7 @@ use crate::{Generator, Objective, Rbm, Result};
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
 pub(crate) struct Estimator {
-    pub(crate) chains: Chains,
+    chains: Chains,
     direction: Direction,
     generator: Generator,
     masker: Masker,

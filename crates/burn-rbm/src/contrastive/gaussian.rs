@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub enum VarianceMode {
     /// It stays as the model has it.
     Fixed,
-    /// Each unit learns its own. A [`Trainer`](crate::Trainer) keeps it at 0.01 or more.
+    /// Each unit learns its own.
     Learned,
 }
 

@@ -10,9 +10,8 @@ use crate::error::{require_deviations, require_finite, require_size};
 use crate::examples::with_values;
 use crate::{Error, Examples, Result};
 
-/// A deviation is at least this share of its mean, below which it is a matter of rounding.
+/// A column is constant if its deviation is below this share of its mean, or below the other.
 const RESOLUTION: f64 = 4.0 * f32::EPSILON as f64;
-/// A column that varies by less is constant.
 const SMALLEST_DEVIATION: f64 = 1e-30;
 
 /// Independent variables, each with the rates that it has in a data set, or with its mean and
@@ -52,7 +51,11 @@ impl BaseRates {
                 let (bias, deviation) = match units {
                     Units::Bernoulli => ((ones / (rows + 2.0 - ones)).ln(), 1.0),
                     Units::Categorical => ((ones / (rows + levels)).ln(), 1.0),
-                    Units::Gaussian => (mean, usable(variance.sqrt(), mean)),
+                    // A constant column is left at its own scale, unless that is lost in rounding.
+                    Units::Gaussian if is_constant([mean, variance]) => {
+                        (mean, (RESOLUTION * mean.abs()).max(1.0))
+                    }
+                    Units::Gaussian => (mean, variance.sqrt()),
                 };
                 (bias as f32, deviation as f32)
             })
@@ -115,13 +118,18 @@ impl BaseRates {
     }
 }
 
-/// A deviation to divide by. A constant column is left at its own scale.
-fn usable(deviation: f64, mean: f64) -> f64 {
-    let deviation = match deviation < SMALLEST_DEVIATION {
-        true => 1.0,
-        false => deviation,
-    };
-    deviation.max(RESOLUTION * mean.abs())
+fn is_constant([mean, variance]: [f64; 2]) -> bool {
+    variance.sqrt() < SMALLEST_DEVIATION.max(RESOLUTION * mean.abs())
+}
+
+/// For a layer with Gaussian units, whether each unit's column varies by no more than rounding.
+pub(crate) fn constant_columns(
+    layer: &VisibleLayer,
+    data: &dyn Examples,
+    device: &Device,
+) -> Result<Vec<bool>> {
+    let moments = moments(layer, data, device)?;
+    Ok(moments.into_iter().map(is_constant).collect())
 }
 
 /// Each unit's mean and, if any is Gaussian, its variance.

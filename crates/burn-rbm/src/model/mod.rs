@@ -19,6 +19,7 @@ mod units;
 
 pub use any::Model;
 pub use base_rates::BaseRates;
+pub(crate) use base_rates::constant_columns;
 pub(crate) use check::Values;
 pub(crate) use conditional::Conditional;
 pub use features::Features;

@@ -29,6 +29,18 @@ impl GroupSparsityConfig {
 /// Prefers few active groups, and few active units in each (Luo et al. 2011).
 ///
 /// `Ω = (1/N) Σₙ Σₖ √(Σ_{j∈Gₖ} Pₙⱼ² + ε)`, with `ε = 10⁻⁸`.
+///
+/// ```
+/// use burn_rbm::regularizer::{GroupSparsityConfig, TopographicConfig};
+/// use burn_rbm::{GroupLayout, Groups, TrainerConfig};
+///
+/// let ring = Groups::new(GroupLayout::Ring { size: 8, stride: 4 }, 256)?;
+/// let trainer = TrainerConfig::new()
+///     .init()?
+///     .with_regularizer(GroupSparsityConfig::new(0.7, ring.clone()).init()?)
+///     .with_regularizer(TopographicConfig::new(5.0, ring).init()?);
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
 #[derive(Module, Debug)]
 pub struct GroupSparsity {
     strength: f64,

@@ -49,7 +49,10 @@ pub struct TrainerConfig {
     gibbs_steps: usize,
     /// Whether the Gaussian units' variance is trained.
     #[config(default = "VarianceMode::Fixed")]
-    variance: VarianceMode,
+    pub(super) variance: VarianceMode,
+    /// A learned variance falls no lower than this. The lower it is, the worse the chains mix.
+    #[config(default = 0.01)]
+    pub(super) min_variance: f64,
     /// What the chains take for a Gaussian unit.
     #[config(default = "GaussianStep::Sample")]
     gaussian_step: GaussianStep,
@@ -96,6 +99,13 @@ impl TrainerConfig {
             "the momentum",
             "from 0 to below 1",
             momentum,
+        )?;
+        let valid = (1e-6..=1e6).contains(&self.min_variance);
+        require(
+            valid,
+            "the least variance",
+            "from 1e-6 to 1e6",
+            self.min_variance,
         )?;
         self.early_stopping.map(EarlyStopping::check).transpose()?;
         self.max_norm.map(max_norm::check).transpose()?;

@@ -12,6 +12,7 @@ mod stopping;
 mod tests;
 mod trainer;
 mod update;
+mod variance;
 
 pub use config::{Inputs, TrainerConfig};
 pub use report::{Epoch, Progress, Stop, Trained};

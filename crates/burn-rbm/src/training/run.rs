@@ -10,6 +10,7 @@ use burn::module::Module;
 use super::feed::{Feed, Limits};
 use super::monitor::Monitor;
 use super::update::Update;
+use super::variance::VarianceLimits;
 use super::{Epoch, Inputs, Progress, Stop, Trained, Trainer, monitor};
 use crate::classifier::LabelGroup;
 use crate::contrastive::{Offsets, Task};
@@ -17,7 +18,7 @@ use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::regularizer::penalty_values;
-use crate::{Error, Examples, Generator, Objective, Rbm, Result};
+use crate::{Error, Examples, Generator, Objective, Rbm, Result, VarianceMode};
 
 pub(super) struct Run<'a, 'd, P: Primitives> {
     trainer: Trainer<'a>,
@@ -26,6 +27,7 @@ pub(super) struct Run<'a, 'd, P: Primitives> {
     monitor: Monitor<'d, P::Matrix>,
     machine: Machine<P>,
     update: Update<P::Matrix>,
+    variance_limits: Option<VarianceLimits>,
     task: Task<P::Matrix>,
     shuffler: Generator,
     binarizer: Generator,
@@ -72,6 +74,10 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                     module: Box::new(rbm.clone().train()),
                 },
                 None => Update::sgd(&machine, &rbm, config.momentum),
+            },
+            variance_limits: match config.variance {
+                VarianceMode::Learned => VarianceLimits::new(&rbm, data, config.min_variance)?,
+                VarianceMode::Fixed => None,
             },
             task: Task {
                 chains: None,
@@ -174,8 +180,13 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         let rates = self.next_rates();
         self.last_rate = rates.base();
         let max_norm = self.trainer.config.max_norm.map(|limit| limit as f32);
-        self.update
-            .apply(&mut self.machine, gradients, rates, max_norm);
+        self.update.apply(
+            &mut self.machine,
+            gradients,
+            rates,
+            max_norm,
+            self.variance_limits.as_mut(),
+        );
         self.steps += 1;
     }
 

@@ -1,10 +1,10 @@
 //! Applying a gradient.
 
-use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::ParamId;
 use burn::optim::ModuleOptimizer;
 
+use super::variance::VarianceLimits;
 use crate::Rbm;
 use crate::contrastive::into_params;
 use crate::model::{Machine, Parameters};
@@ -17,12 +17,6 @@ const PATHS: Parameters<&str> = Parameters {
     hidden_bias: "hidden_bias",
     log_variance: Some("log_variance"),
 };
-
-/// `ln 0.01`. A constant column, or a copy of another, would drive its variance to zero.
-const LOWEST_LOG_VARIANCE: f32 = -4.605_17;
-/// The gradient of `ln σ²` grows with the square of an outlier, so a step is kept between these.
-/// A rise is the safe way, and cutting rises short would leave a heavy tail too small a variance.
-const VARIANCE_STEPS: [f32; 2] = [-0.1, 2.0];
 
 pub(super) enum Update<M> {
     /// SGD, in place and without forming the gradient.
@@ -60,10 +54,8 @@ impl<M> Update<M> {
         gradients: Parameters<Gradient<M>>,
         rates: ModuleLearningRate,
         max_norm: Option<f32>,
+        variance_limits: Option<&mut VarianceLimits>,
     ) {
-        let learned = gradients.log_variance.as_ref();
-        let before = learned.and(machine.parameters.log_variance.as_ref());
-        let before = before.map(|logs| machine.ops.unload(logs));
         match self {
             Self::Sgd {
                 momentum,
@@ -96,23 +88,11 @@ impl<M> Update<M> {
                 *machine = module.machine(machine.ops.clone());
             }
         }
-        if let Some(before) = before {
-            restrain_variance(machine, before);
+        if let Some(limits) = variance_limits {
+            limits.restrain(machine);
             if let Self::Burn { module, .. } = self {
                 **module = Rbm::clone(module).with_tensors(machine.tensors());
             }
         }
-    }
-}
-
-/// Limits the step that `ln σ²` has taken from `before`, and makes the Gaussian units follow it.
-fn restrain_variance<P: Primitives>(machine: &mut Machine<P>, before: Tensor<2>) {
-    let ops = &machine.ops;
-    if let Some(logs) = &mut machine.parameters.log_variance {
-        let step = ops.unload(logs) - before.clone();
-        let step = step.clamp(VARIANCE_STEPS[0], VARIANCE_STEPS[1]);
-        let after = (before + step).clamp_min(LOWEST_LOG_VARIANCE);
-        *logs = ops.load(after.clone());
-        (machine.layer).change_gaussians(|gaussians| gaussians.with_log_variance(ops, after));
     }
 }

@@ -78,7 +78,7 @@ impl fmt::Display for Report {
             (true, false) => writeln!(out, ", with Gaussian units")?,
             (true, true) => writeln!(
                 out,
-                ", with Gaussian units, and binary ones {}",
+                ", with Gaussian units; other numbers are {}",
                 self.binarization
             )?,
             (false, _) => writeln!(out, ", {}", self.binarization)?,

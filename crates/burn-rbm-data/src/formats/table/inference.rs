@@ -82,6 +82,7 @@ fn tally(text: &str, table: &Table) -> (Vec<Tally>, Parsed<()>) {
             match Cell::parse(cell) {
                 Cell::Number(..) => tally.numbers += 1,
                 Cell::Boolean(_) => tally.booleans += 1,
+                Cell::Text if is_amount(cell) => tally.numbers += 1,
                 Cell::Text => tally.words += 1,
                 Cell::Missing => {}
             }
@@ -89,6 +90,12 @@ fn tally(text: &str, table: &Table) -> (Vec<Tally>, Parsed<()>) {
         Ok(())
     });
     (tallies, outcome.map(drop))
+}
+
+/// Whether it is a number dressed up, such as `12%`, `$7` or `3,400.50`, which is no level.
+fn is_amount(cell: &str) -> bool {
+    let bare = cell.replace(|sign| "%$€£¥,' \u{a0}".contains(sign), "");
+    matches!(Cell::parse(&bare), Cell::Number(..))
 }
 
 fn check_recurrence(levels: &[String], rows: usize) -> Parsed<()> {

@@ -175,7 +175,11 @@ fn base_rates_standardize_each_column_and_only_shift_a_constant_one() {
     let device = default_device();
     let noise = Plain::signed(6, [50, 1], 100.0);
     let data = Plain::from_fn([50, 3], |row, column| {
-        [1e6 + noise.at(row, 0).round(), 7.0, f64::from(row < 10)][column]
+        [
+            1e6 + noise.at(row, 0).round(),
+            if row == 3 { 7.000_000_5 } else { 7.0 },
+            f64::from(row < 10),
+        ][column]
     });
     let layer = VisibleLayer::gaussian(2).then(Units::Bernoulli, 1);
     let rbm = RbmConfig::for_layer(layer, 2)

@@ -159,10 +159,29 @@ fn learned_variances_are_those_within_the_clusters() {
             .fit(rbm.with_base_rates(&data).unwrap(), &data)
             .unwrap()
             .into_model();
-        // A cluster has a tenth of its column's variance, and the constant column ends at the floor.
-        let expected = [0.1, 0.1, 1.0, 0.01].map(f64::ln);
+        // A cluster has a tenth of its column's variance, and the constant column keeps its own.
+        let expected = [0.1, 0.1, 1.0, 1.0].map(f64::ln);
         assert_close(&values(rbm.log_variance().unwrap()), &expected, 0.25);
     }
+}
+
+#[test]
+fn a_learned_variance_stops_at_its_floor() {
+    let device = default_device();
+    let data = clusters(&device);
+    let config = TrainerConfig::new().with_variance(VarianceMode::Learned);
+    let config = config.with_min_variance(0.8).with_centered(true);
+    let rbm = RbmConfig::for_layer(VisibleLayer::gaussian(4), 1).init(&device);
+    let rbm = rbm.unwrap().with_base_rates(&data).unwrap();
+    let trained = config
+        .with_schedule(Schedule::Linear)
+        .with_epochs(30)
+        .init()
+        .unwrap()
+        .fit(rbm, &data)
+        .unwrap();
+    let logs = values(trained.model().log_variance().unwrap());
+    assert_close(&logs[..2], &[0.8f64.ln(); 2], 0.02);
 }
 
 #[test]

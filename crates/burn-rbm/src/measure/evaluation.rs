@@ -64,11 +64,11 @@ impl Model {
     }
 
     pub(crate) fn figures(&self, data: &dyn Examples, wanted: Values) -> Result<Evaluation> {
-        let chunks = self.checked_chunks(data, wanted)?;
+        let (chunks, filters) = (self.checked_chunks(data, wanted)?, Filters::of(self));
         with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
             &self.prepared(ops),
             chunks,
-            Filters::of(self)
+            filters
         ))
     }
 }

@@ -42,14 +42,9 @@ impl Model {
     /// them. Of a classifier it takes the inputs' weights alone.
     pub fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
         groups.check(self.dims()[1])?;
-        let chunks = self.checked_chunks(data, Values::Means)?;
+        let (chunks, live) = (self.checked_chunks(data, Values::Means)?, self.live_units());
         with_primitives!(&self.device().without_autodiff(), |ops| {
-            measure(
-                &self.prepared(ops).machine,
-                chunks,
-                groups,
-                &self.live_units(),
-            )
+            measure(&self.prepared(ops).machine, chunks, groups, &live)
         })
     }
 }

@@ -10,6 +10,7 @@ mod init;
 mod machine;
 mod outputs;
 mod parameters;
+mod queries;
 mod rbm;
 mod real_values;
 mod standardization;

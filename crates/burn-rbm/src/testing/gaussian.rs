@@ -4,7 +4,7 @@
 use burn::tensor::Device;
 
 use super::{Exact, Plain, layer_states, states};
-use crate::{Rbm, Units, VisibleLayer};
+use crate::{Backend, Rbm, Units, VisibleLayer};
 
 /// Grid points along each real axis, which spans so many deviations on either side of its mean.
 const POINTS: usize = 61;
@@ -41,6 +41,12 @@ impl ExactGaussian {
                 layer,
             }
         })
+    }
+
+    /// The [`cases`](Self::cases) for tests that run chains. A software GPU takes long over those,
+    /// and so gets only the mixed one.
+    pub(crate) fn cases_for(device: &Device) -> impl Iterator<Item = Self> {
+        (Self::cases().into_iter()).skip(usize::from(!Backend::is_cpu(device)))
     }
 
     pub(crate) fn rbm(&self, device: &Device) -> Rbm {

@@ -89,7 +89,7 @@ fn log_z_equals_numerical_integration(device: &Device) {
 }
 
 fn annealing_agrees_with_integration(device: &Device) {
-    for exact in ExactGaussian::cases() {
+    for exact in ExactGaussian::cases_for(device) {
         let (rbm, log_z) = (exact.rbm(device), exact.log_z());
         // The base rates are of other data, with other means and deviations than the model's.
         let data = exact.rows(3, 400).tensor(device);
@@ -113,7 +113,7 @@ fn annealing_agrees_with_integration(device: &Device) {
 
 fn chains_keep_the_models_moments(device: &Device) {
     const CHAINS: usize = 10_000;
-    for exact in ExactGaussian::cases() {
+    for exact in ExactGaussian::cases_for(device) {
         let (start, log_z) = (exact.rows(4, CHAINS).tensor(device), exact.log_z());
         let ends = exact
             .rbm(device)

@@ -4,6 +4,7 @@ use burn::optim::AdamConfig;
 use burn::tensor::Device;
 
 use crate::examples::values;
+use crate::random::Stream;
 use crate::regularizer::{OrthonormalConfig, WeightDecayConfig};
 use crate::testing::{
     ExactGaussian, Plain, assert_close, default_device, gradient_values, parameter_values,
@@ -20,7 +21,7 @@ fn learned() -> ContrastiveDivergenceConfig {
 }
 
 fn long_chains_give_the_likelihoods_gradient(device: &Device) {
-    for exact in ExactGaussian::cases() {
+    for exact in ExactGaussian::cases_for(device) {
         let (rbm, rows) = (exact.rbm(device), exact.rows(1, 4));
         let expected = exact.differences(|model| {
             rows.rows().map(|v| model.free_energy(v) / 4.0).sum::<f64>() + model.log_z()
@@ -38,12 +39,16 @@ fn long_chains_give_the_likelihoods_gradient(device: &Device) {
 fn a_trainers_step_is_the_gradient_times_the_variance(device: &Device) {
     const RATE: f64 = 0.01;
     let [_, exact] = ExactGaussian::cases();
-    let (rbm, row) = (exact.rbm(device), exact.rows(2, 1).tensor(device));
+    let (rbm, rows) = (exact.rbm(device), exact.rows(2, 3));
+    let shuffled = rows.select(&Generator::stream(0, Stream::Shuffle).permutation(3));
     let (decay, orthonormal) = (WeightDecayConfig::new(0.3), OrthonormalConfig::new(0.2));
     let mut step = (learned().init().unwrap())
         .with_regularizer(decay.init().unwrap())
         .with_regularizer(orthonormal.init().unwrap());
-    let gradient = gradient_values(&step.gradients(&rbm, row.clone()).unwrap(), &rbm);
+    let gradient = gradient_values(
+        &step.gradients(&rbm, shuffled.tensor(device)).unwrap(),
+        &rbm,
+    );
 
     let config = TrainerConfig::new().with_variance(VarianceMode::Learned);
     let trainer = (config
@@ -63,7 +68,7 @@ fn a_trainers_step_is_the_gradient_times_the_variance(device: &Device) {
         .zip(factors);
     let expected =
         steps.map(|((value, slope), factor)| f64::from(value) - RATE * factor * f64::from(slope));
-    let found = parameter_values(trainer.fit(rbm, &row).unwrap().model());
+    let found = parameter_values(trainer.fit(rbm, &rows.tensor(device)).unwrap().model());
     assert_close(&found, &Vec::from_iter(expected), 1e-6);
 }
 

@@ -51,8 +51,15 @@ fn applying_uses_the_files_numbers_and_fits_nothing() {
     let patches = Preparation::load(&path)
         .unwrap()
         .apply(&pictures, Sampling::new(1));
-    // Contrast scaling gives (−½, −½, ½, ½), and the mean makes the first −1.
-    assert_eq!(patches.unwrap().values(), [-5.0, -10.0, 15.0, 10.0]);
+    // The patch (−1, −1, 1, 1), less the mean, times the matrix, is (−½, −2, 3, 2½).
+    // Contrast scaling removes its mean of ¾, which leaves a variance of 69/16.
+    let scale = 10.0 / (69f32.sqrt() / 4.0 + 1.0);
+    let expected = [-1.25, -2.75, 2.25, 1.75].map(|value| value * scale);
+    let patches = patches.unwrap();
+    assert_eq!(patches.values().len(), 4);
+    for (found, expected) in patches.values().iter().zip(expected) {
+        assert!((found - expected).abs() < 1e-5, "{found} and {expected}");
+    }
 }
 
 #[test]

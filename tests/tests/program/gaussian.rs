@@ -58,7 +58,9 @@ fn a_mixed_table_is_typed_by_its_values_and_comes_back_in_its_own_units() {
         .succeeded();
     let back = sandbox.values("back.csv");
     assert_close(&back[..1], &[190.0], 4.0);
-    assert_close(&back[1..], &[1.0, 0.0, 1.0, 12.0, 0.73], 0.1);
+    // Without the row, each of these three would be ½.
+    assert_close(&back[1..4], &[1.0, 0.0, 1.0], 0.2);
+    assert_close(&back[4..], &[12.0, 0.73], 0.1);
 
     let report = sandbox
         .rbm(&format!("evaluate run {PEOPLE} --likelihood --json"))

@@ -26,6 +26,11 @@ pub(crate) fn load_model(argument: &Path, device: &Device) -> Result<ModelFile> 
     Ok(ModelFile::load(model_path(argument), device)?)
 }
 
+/// The same description of the data, with the model cut to this `depth`.
+pub(crate) fn lowest_layers(file: &ModelFile, depth: usize) -> Result<ModelFile> {
+    Ok(file.clone().with_model(file.model().truncated(depth)?)?)
+}
+
 /// Refuses an `--out` that would replace one of the command's inputs.
 pub(crate) fn protect_inputs<'a>(
     out: &Path,

@@ -29,11 +29,14 @@ pub(crate) fn write_rows(
     model: &Model,
     output: Output,
 ) -> Result<()> {
-    let ([rows, _], [visible, hidden]) = (input.dims(), model.dims());
+    let ([rows, visible], widths) = (input.dims(), model.widths());
+    let weights: usize = ([visible].iter().chain(&widths).zip(&widths))
+        .map(|(below, width)| below * width)
+        .sum();
     let mut writer = RowWriter::create(path, rows, names, input.dataset().ids())?;
     let threads = rayon::current_num_threads();
     let can_share = Backend::is_cpu(&model.device())
-        && threads * visible * hidden <= MOST_WEIGHTS
+        && threads * weights <= MOST_WEIGHTS
         && threads * FEWEST_ROWS <= rows;
     let shares = if can_share { threads } else { 1 };
     if can_share {

@@ -1,27 +1,65 @@
 //! Class labels, spelled the same way whatever format they came from.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use crate::ReadOptions;
 use crate::error::{Parsed, problem, quoted};
 
 /// A label a row, as text. Numbers are canonical: `7`, `7.0` and a byte 7 are all `"7"`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Labels(Vec<String>);
+///
+/// A row [without a label](ReadOptions::with_unlabelled_rows) has the empty text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Labels {
+    rows: Vec<String>,
+    /// How the file first spells each label.
+    spellings: HashMap<String, String>,
+}
 
 impl Labels {
-    /// Takes labels that have been through [`canonical`].
-    pub(crate) fn new(labels: Vec<String>) -> Self {
-        Self(labels)
+    /// Adds a row with the label that a file spells as `text`.
+    pub(crate) fn push(&mut self, text: &str, options: &ReadOptions) -> Parsed<()> {
+        let text = text.trim();
+        if options.unlabelled_rows && is_missing(text) {
+            self.rows.push(String::new());
+            return Ok(());
+        }
+        let label = canonical(text)?;
+        if !self.spellings.contains_key(&label) {
+            self.spellings.insert(label.clone(), text.to_owned());
+        }
+        self.rows.push(label);
+        Ok(())
+    }
+
+    /// A label as its file first spells it, such as `007` for `7`.
+    pub fn as_given<'a>(&'a self, label: &'a str) -> &'a str {
+        self.spellings.get(label).map_or(label, String::as_str)
+    }
+
+    /// For each row, the position of its label among `names`, however they spell it.
+    pub fn positions(&self, names: &[String]) -> Vec<Option<usize>> {
+        let known = names.iter().zip(0..);
+        let known = known.filter_map(|(name, position)| Some((canonical(name).ok()?, position)));
+        let known: HashMap<String, usize> = known.collect();
+        self.iter().map(|label| known.get(label).copied()).collect()
+    }
+
+    /// Takes this label, however it is spelled, to mean that a row has none.
+    #[must_use]
+    pub fn without(mut self, label: &str) -> Self {
+        let label = canonical(label).unwrap_or_default();
+        (self.rows.iter_mut().filter(|row| **row == label)).for_each(String::clear);
+        self
     }
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.rows.len()
     }
 
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.rows.is_empty()
     }
 
     /// The label of a row.
@@ -29,17 +67,17 @@ impl Labels {
     /// # Panics
     /// If there is no such row.
     pub fn get(&self, row: usize) -> &str {
-        &self.0[row]
+        &self.rows[row]
     }
 
     /// The labels in row order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.iter().map(String::as_str)
+        self.rows.iter().map(String::as_str)
     }
 
     /// Each label once, sorted: by value if all are numbers.
     pub fn distinct(&self) -> Vec<String> {
-        let names: HashSet<&String> = self.0.iter().collect();
+        let names: HashSet<&String> = self.rows.iter().filter(|row| !row.is_empty()).collect();
         let mut names: Vec<String> = names.into_iter().cloned().collect();
         sort_names(&mut names, |name| name);
         names
@@ -50,7 +88,10 @@ impl Labels {
     /// # Panics
     /// If a row is out of range.
     pub fn select(&self, rows: &[usize]) -> Labels {
-        Self(rows.iter().map(|&row| self.0[row].clone()).collect())
+        Self {
+            rows: rows.iter().map(|&row| self.rows[row].clone()).collect(),
+            spellings: self.spellings.clone(),
+        }
     }
 }
 

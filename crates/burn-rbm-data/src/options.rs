@@ -31,6 +31,7 @@ pub enum Orientation {
 pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
     pub(crate) optional_label_column: Option<String>,
+    pub(crate) unlabelled_rows: bool,
     pub(crate) id_column: Option<String>,
     pub(crate) header: Header,
     pub(crate) expected_rows: Option<usize>,
@@ -53,6 +54,12 @@ impl ReadOptions {
     /// [`with_label_column`](Self::with_label_column) overrides it.
     pub fn with_optional_label_column(mut self, name: impl Into<String>) -> Self {
         self.optional_label_column = Some(name.into());
+        self
+    }
+
+    /// Lets a label be missing: an empty cell or line, `NA`, NaN and the like.
+    pub fn with_unlabelled_rows(mut self) -> Self {
+        self.unlabelled_rows = true;
         self
     }
 

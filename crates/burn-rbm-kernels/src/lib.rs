@@ -26,6 +26,7 @@ mod factors;
 mod gram;
 mod groups;
 mod isa;
+mod layers;
 mod line;
 mod matrix;
 mod noise;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use burn::tensor::Device;
 
-use crate::{Backend, Trained};
+use crate::{Backend, Model, Trained};
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,6 +29,15 @@ pub enum Error {
         what: &'static str,
         expected: usize,
         found: usize,
+    },
+
+    /// A layer whose weights, `[inputs, outputs]`, do not fit the others'.
+    #[error("layer {} has {} inputs and {} outputs, but must have {} and {}", index + 1, found[0], found[1], expected[0], expected[1])]
+    #[non_exhaustive]
+    Layer {
+        index: usize,
+        expected: [usize; 2],
+        found: [usize; 2],
     },
 
     /// Data without a row or without a column.
@@ -98,15 +107,14 @@ pub enum Error {
     #[non_exhaustive]
     TooManyStates { bits: f64, most: u32 },
 
-    /// The parameters grew without bound. `last_good` is the run up to the epoch before; for a
-    /// classifier it holds the [joint](crate::ClassRbm::from_joint) model.
+    /// The parameters grew without bound. `last_good` is the run up to the epoch before.
     #[error(
         "training diverged in epoch {epoch}; lower the learning rate or the regularizers' strengths"
     )]
     #[non_exhaustive]
     Diverged {
         epoch: usize,
-        last_good: Box<Trained>,
+        last_good: Box<Trained<Model>>,
     },
 
     /// A backend whose feature is off.
@@ -140,6 +148,23 @@ pub enum Error {
     ModelFile { path: PathBuf, reason: String },
 }
 
+impl Error {
+    pub(crate) const UNLABELLED_VALIDATION: Self = Self::Mismatch(
+        "a classifier's validation data needs labels; use `with_labelled_validation`",
+    );
+
+    /// The same error, with the model of a run that diverged put in its setting.
+    pub(crate) fn map_last_good(self, change: impl FnOnce(Model) -> Result<Model>) -> Self {
+        let Self::Diverged { epoch, last_good } = self else {
+            return self;
+        };
+        match last_good.try_map(change).map(Box::new) {
+            Ok(last_good) => Self::Diverged { epoch, last_good },
+            Err(error) => error,
+        }
+    }
+}
+
 /// Refuses a setting unless it is `valid`.
 pub(crate) fn require(
     valid: bool,
@@ -160,6 +185,15 @@ pub(crate) fn require(
 /// Refuses a count of zero.
 pub(crate) fn require_some(name: &'static str, count: usize) -> Result<()> {
     require(count > 0, name, "at least 1", count)
+}
+
+/// Refuses a depth that a model of so many `layers` does not have.
+pub(crate) fn require_depth(depth: usize, layers: usize) -> Result<()> {
+    let (valid, found) = (
+        (1..=layers).contains(&depth),
+        format_args!("{depth} of {layers}"),
+    );
+    require(valid, "the depth", "from 1 to the number of layers", found)
 }
 
 /// Refuses a penalty's weight that is negative, or too large for `f32`.

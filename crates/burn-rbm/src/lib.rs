@@ -23,6 +23,9 @@
 //! | add a penalty, or write one | [`regularizer`] |
 //! | order the features on a map | [`Groups`], [`Model::topography`] |
 //! | classify | [`ClassRbm`] |
+//! | pretrain a deep net | [`Dbn`], [`Encoder`] |
+//! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`Autoencoder`] |
+//! | use burn's `Learner` or `DataLoader` | the module `pipeline`, with the feature `train` |
 //! | measure the likelihood | [`LikelihoodConfig`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
 //! | save and load | [`ModelFile`] |
@@ -51,10 +54,14 @@ mod groups;
 mod likelihood;
 mod measure;
 mod model;
+mod network;
+#[cfg(feature = "train")]
+pub mod pipeline;
 mod primitives;
 mod probe;
 mod random;
 pub mod regularizer;
+mod stack;
 mod store;
 mod training;
 
@@ -66,18 +73,21 @@ pub use contrastive::{
     ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep, Sampler, VarianceMode,
 };
 pub use error::{Error, Result};
-pub use examples::{Binarized, Examples, Labelled};
+pub use examples::{Batches, Binarized, Examples, Labelled};
 pub use groups::{GroupLayout, Groups};
 pub use likelihood::{
     Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
 };
 pub use measure::{Evaluation, Measure, Order, Topography, hoyer_sparseness};
 pub use model::{
-    BaseRates, Features, Model, Output, Rbm, RbmConfig, Standardization, Units, VisibleLayer,
+    BaseRates, Features, Model, Output, Rbm, RbmConfig, SamplingConfig, Standardization, Units,
+    VisibleLayer,
 };
+pub use network::{Activation, Autoencoder, DeepClassifier, Encoder, FineTuner, FineTunerConfig};
 pub use primitives::{instruction_set, set_threads};
 pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;
+pub use stack::{Dbn, DbnConfig};
 pub use store::{ModelFile, PixelOrder, Preprocessing};
 pub use training::{
     EarlyStopping, Epoch, Inputs, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,

@@ -24,6 +24,7 @@ pub(crate) enum Stream {
     Annealing = 8,
     Rows = 9,
     LabelWeights = 10,
+    Samples = 11,
 }
 
 impl Generator {
@@ -48,6 +49,12 @@ impl Generator {
             root: Noise::new(seed).child(stream as u64),
             uses: 0,
         }
+    }
+
+    /// Goes to numbers that fewer than `steps` steps of training have not reached.
+    #[cfg(feature = "train")]
+    pub(crate) fn skip_steps(&mut self, steps: u64) {
+        self.uses = self.uses.wrapping_add(steps << 20);
     }
 
     /// A key that has not been used before.

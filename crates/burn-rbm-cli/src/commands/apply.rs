@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, ModelFile, Output};
+use burn_rbm::{Examples, Model, ModelFile, Output};
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
@@ -31,11 +31,19 @@ fn names(output: Output, file: &ModelFile) -> Vec<String> {
     }
 }
 
+fn require_output(model: &Model, output: Output) -> Result<()> {
+    match (model.check_output(output), model) {
+        (Err(error), Model::Dbn(_)) => bail!("{error}; --depth 1 takes the lowest"),
+        (outcome, _) => Ok(outcome?),
+    }
+}
+
 impl Apply {
     pub(super) fn run(self, output: Output, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npy", "csv"])?;
         self.inputs.protect_from(&self.out)?;
         let file = self.inputs.model(device)?;
+        require_output(file.model(), output)?;
         let input = self.inputs.data(&file, None, console)?;
         let names = names(output, &file);
         write_rows(&self.out, &names, &input, file.model(), output)?;

@@ -3,6 +3,7 @@
 mod apply;
 mod evaluate;
 mod export;
+mod finetune;
 mod import;
 mod model_and_data;
 mod patch_recipe;
@@ -10,7 +11,9 @@ mod patches;
 mod plot;
 mod predict;
 mod presets;
+mod pretrain;
 mod probe;
+mod sample;
 mod train;
 
 use anyhow::Result;
@@ -27,10 +30,23 @@ pub(crate) enum Command {
         after_help = "Example:\n  rbm train mnist:train --hidden 256 --out run"
     )]
     Train(Box<train::Train>),
+    /// Train a stack of RBMs, a layer at a time
+    #[command(
+        allow_negative_numbers = true,
+        mut_args = pretrain::Pretrain::describe,
+        after_help = "Example:\n  rbm pretrain mnist:train --hidden 500,500,2000 --layer 3:sampler=pcd --out stack"
+    )]
+    Pretrain(Box<pretrain::Pretrain>),
+    /// Make a stack a classifier or an autoencoder, and train it by backpropagation
+    #[command(
+        allow_negative_numbers = true,
+        after_help = "Example:\n  rbm finetune stack train.csv --label-column species --out classifier\n  rbm finetune stack mnist:train --autoencoder --out autoencoder"
+    )]
+    Finetune(Box<finetune::Finetune>),
     /// List the presets, or print one as a config file
     #[command(after_help = "Example:\n  rbm presets plain > my.toml")]
     Presets(presets::Presets),
-    /// Write each row's features: the hidden probabilities
+    /// Write each row's features: the top hidden layer
     #[command(after_help = "Example:\n  rbm transform run sample:test --out features.npy")]
     Transform(apply::Apply),
     /// Write each row's reconstruction from its features
@@ -39,7 +55,7 @@ pub(crate) enum Command {
     /// Write each row's free energy; lower is likelier
     #[command(after_help = "Example:\n  rbm score run sample:test --out scores.csv")]
     Score(apply::Apply),
-    /// Write each row's label, by a model that was trained with --classifier
+    /// Write each row's label, by a model from `rbm finetune` or `rbm train --classifier`
     #[command(
         after_help = "Example:\n  rbm predict run sample:test --out labels.csv --probabilities probabilities.csv"
     )]
@@ -53,6 +69,9 @@ pub(crate) enum Command {
     /// Fit logistic regression to the features, and to the raw inputs beside them
     #[command(after_help = "Example:\n  rbm probe run train.csv test.csv --label-column species")]
     Probe(Box<probe::Probe>),
+    /// Draw new rows from an RBM or a stack
+    #[command(after_help = "Example:\n  rbm sample run --count 64 --out samples.png")]
+    Sample(sample::Sample),
     /// Draw a model's filters, or histograms of its activations
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
     Plot(plot::Plot),
@@ -67,7 +86,7 @@ pub(crate) enum Command {
         after_help = "Example:\n  rbm import --weight w.npy --visible-bias b.npy --hidden-bias c.npy --out model.safetensors"
     )]
     Import(import::Import),
-    /// Write a model's parameters for NumPy
+    /// Write a model's parameters for NumPy or PyTorch
     #[command(after_help = "Example:\n  rbm export run --out parameters.npz")]
     Export(export::Export),
 }
@@ -76,6 +95,9 @@ impl Command {
     pub(crate) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
         match self {
             Self::Train(command) => command.run(runtime, console),
+            Self::Pretrain(command) => command.run(runtime, console),
+            Self::Finetune(command) => command.run(runtime, console),
+            Self::Sample(command) => command.run(&runtime.start()?, console),
             Self::Presets(command) => command.run(console),
             Self::Transform(command) => command.run(Output::Features, &runtime.start()?, console),
             Self::Reconstruct(command) => {

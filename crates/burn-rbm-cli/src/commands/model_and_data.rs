@@ -1,4 +1,4 @@
-//! The arguments of the commands that apply a model to one data set.
+//! The arguments of the commands that take a model, and one data set.
 
 use std::path::{Path, PathBuf};
 
@@ -8,12 +8,31 @@ use burn_rbm::burn::tensor::Device;
 
 use crate::console::Console;
 use crate::data::{Input, Origin, Reader, RowRange, TableFlags};
-use crate::files::{load_model, model_path, protect_inputs};
+use crate::files::{load_model, lowest_layers, model_path, protect_inputs};
+
+#[derive(clap::Args)]
+pub(super) struct ModelArgument {
+    /// A model file, or the folder of a run
+    model: PathBuf,
+    /// Use only the lowest N layers of a stack or a network
+    #[arg(long, value_name = "N")]
+    pub(super) depth: Option<usize>,
+}
+
+impl ModelArgument {
+    pub(super) fn load(&self, device: &Device) -> Result<ModelFile> {
+        let file = load_model(&self.model, device)?;
+        match self.depth {
+            Some(depth) => lowest_layers(&file, depth),
+            None => Ok(file),
+        }
+    }
+}
 
 #[derive(clap::Args)]
 pub(super) struct ModelAndData {
-    /// A model file, or the folder of a run
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelArgument,
     /// The data; it is preprocessed as the training data was
     data: Origin,
     /// Use only these rows, counted from 0 and without END
@@ -25,7 +44,7 @@ pub(super) struct ModelAndData {
 
 impl ModelAndData {
     pub(super) fn model(&self, device: &Device) -> Result<ModelFile> {
-        load_model(&self.model, device)
+        self.model.load(device)
     }
 
     pub(super) fn data(
@@ -34,7 +53,9 @@ impl ModelAndData {
         labels: Option<&Origin>,
         console: Console,
     ) -> Result<Input> {
-        let reader = Reader::new(&self.table, console).for_model(model);
+        let reader = Reader::new(&self.table, console)
+            .with_unlabelled_rows()
+            .for_model(model);
         let input = (reader.input(&self.data, labels, self.rows)?).prepare(model, console)?;
         input.warn_of_shift(model.model(), console)?;
         Ok(input)
@@ -46,7 +67,7 @@ impl ModelAndData {
             self.data
                 .path()
                 .into_iter()
-                .chain([model_path(&self.model).as_path()]),
+                .chain([model_path(&self.model.model).as_path()]),
         )
     }
 }

@@ -7,16 +7,17 @@ use burn_rbm::burn::tensor::Device;
 use burn_rbm::{Examples, GroupLayout};
 use burn_rbm_data::write_atomically;
 
+use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::data::{Origin, Reader, TableFlags};
 use crate::failure::wrong_call;
-use crate::files::{Written, load_model, protect_inputs, require_extension};
+use crate::files::{Written, lowest_layers, protect_inputs, require_extension};
 use crate::pictures::{activations_svg, filters_png};
 
 #[derive(clap::Args)]
 pub(crate) struct Plot {
-    /// A model file, or the folder of a run
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelArgument,
     /// The picture to write: .png for filters, .svg for --activations
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -40,7 +41,10 @@ impl Plot {
         if self.count == Some(0) {
             return Err(wrong_call!("--count must be at least 1"));
         }
-        let mut model = load_model(&self.model, device)?;
+        let mut model = self.model.load(device)?;
+        if self.model.depth.is_none() && self.activations.is_none() {
+            model = lowest_layers(&model, 1)?;
+        }
         if let Some(layout) = self.groups {
             model = model.with_groups(layout)?;
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Labelled, Model, Output};
+use burn_rbm::{Examples, Output};
 use burn_rbm_data::write_labels;
 use serde::Serialize;
 
@@ -51,13 +51,13 @@ impl Predict {
             }
         }
         let file = self.inputs.model(device)?;
-        let Model::ClassRbm(model) = file.model() else {
+        let Some(count) = file.model().classes() else {
             bail!(
-                "the model is no classifier; train one with --classifier, or judge this one's features with `rbm probe`"
+                "the model is no classifier; train one with --classifier or `rbm finetune`, or judge this one's features with `rbm probe`"
             );
         };
         let input = self.inputs.data(&file, None, console)?;
-        let (classes, predicted) = (class_names(&file, model.classes()), model.predict(&input)?);
+        let (classes, predicted) = (class_names(&file, count), file.model().predict(&input)?);
 
         if let Some(path) = &self.probabilities {
             write_rows(path, &classes, &input, file.model(), Output::ClassProbs)?;
@@ -71,12 +71,7 @@ impl Predict {
             console.note("only a .csv file has a place for the IDs");
         }
 
-        let given = (input.dataset().labels())
-            .map(|_| input.classes(&classes, console))
-            .transpose()?;
-        let error = given
-            .map(|given| Labelled::new(&input, &given)?.error(&predicted))
-            .transpose()?;
+        let error = input.class_error(&classes, &predicted, console)?;
         console.result(&Report {
             labels: Written::new(&self.out, format!("{} labels", input.dims()[0])),
             probabilities: self.probabilities.map(|path| path.display().to_string()),

@@ -1,20 +1,18 @@
 //! `rbm probe`.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
 use burn_rbm_data::Split;
 
+use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::data::{Origin, Reader, RowRange, TableFlags};
-use crate::files::load_model;
 use crate::probing;
 
 #[derive(clap::Args)]
 pub(crate) struct Probe {
-    /// A model file, or the folder of a run
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelArgument,
     /// The data to fit the classifier to
     train: Origin,
     /// The data to measure it on
@@ -43,7 +41,7 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        let model = load_model(&self.model, device)?;
+        let model = self.model.load(device)?;
         let reader = Reader::new(&self.table, console).for_model(&model);
         let read = |origin: &Origin, labels: &Option<Origin>, flag: &str, rows| {
             let input = reader

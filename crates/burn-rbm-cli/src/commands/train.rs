@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use burn_rbm::{ClassRbm, Error, Examples, Labelled, Model, Objective, Stop, Trained, Units};
+use anyhow::Result;
+use burn_rbm::{Examples, Labelled, Model, Objective, Trained, Units};
 
 use crate::console::Console;
 use crate::data::Input;
 use crate::files::load_model;
 use crate::probing;
-use crate::run::{Folder, Setup, Summary, Watcher};
+use crate::run::{Folder, Setup, Stage, Summary, Watcher, kept, require_finished};
 use crate::runtime::Runtime;
 use crate::settings::{Layers, Settings, TrainFlags};
 
@@ -60,40 +60,27 @@ impl Train {
         ));
         let trained = fit(&setup, &settings, console)?;
         let model = setup.file.clone().with_model(trained.model().clone())?;
-        folder.save(&model, &config, trained.history(), settings.measure())?;
-        folder.save_activations(model.model(), &setup.train)?;
+        let (measure, history) = (settings.measure(), trained.history());
+        let stage = Stage {
+            layer: None,
+            measure,
+            history,
+        };
+        folder.save(&model, &config, &[stage], &setup.train)?;
         drop(claim);
 
-        let kept = match trained.model_epoch() {
-            0 => format!(
-                "{} holds the model from before the first step",
-                settings.out.display()
-            ),
-            epoch => format!(
-                "{} holds the model from epoch {epoch}",
-                settings.out.display()
-            ),
-        };
-        match trained.stop() {
-            Stop::Diverged => bail!(
-                "training diverged in epoch {}; lower --learning-rate or each --regularizer's LAMBDA tenfold{} ({kept})",
-                trained.history().len() + 1,
-                match setup.train.layer().has(Units::Gaussian) && !settings.centered {
-                    true =>
-                        "; Gaussian units are steadier with --centered, as in --preset gaussian",
-                    false => "",
-                }
-            ),
-            Stop::Interrupted => bail!("interrupted; {kept}"),
-            _ => console.result(&summarize(&trained, &setup, &settings, console)?),
+        let mut advice = "lower --learning-rate or each --regularizer's LAMBDA tenfold".to_owned();
+        if setup.train.layer().has(Units::Gaussian) && !settings.centered {
+            advice += "; Gaussian units are steadier with --centered, as in --preset gaussian";
         }
+        require_finished(&trained, &settings.out, &advice)?;
+        console.result(&summarize(&trained, &setup, &settings, console)?)
     }
 }
 
-/// A run that diverged comes back like any other, since its last good model is saved too.
 fn fit(setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<Model>> {
     let (model, measure) = (setup.file.model(), settings.measure());
-    if !measure.is_exact_for(model.rbm()) {
+    if !measure.is_exact_for(model.rbm()?) {
         console.note("the model is too large for an exact likelihood each epoch; the lower of a short forward and a short reverse AIS run stands in");
     }
     let watcher = Watcher::start(settings.epochs, measure, console)?;
@@ -105,22 +92,13 @@ fn fit(setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<M
                 trainer = trainer.with_labelled_validation(Labelled::new(valid, classes)?);
             }
             let data = Labelled::new(&setup.train, &classes.train)?;
-            match trainer.fit_classifier(model.clone(), data, objective) {
-                Err(Error::Diverged { last_good, .. }) => {
-                    let model = ClassRbm::from_joint(last_good.model().clone())?;
-                    Ok(last_good.map(|_| model.into()))
-                }
-                outcome => Ok(outcome?.map(Model::from)),
-            }
+            kept(trainer.fit_classifier(model.clone(), data, objective))
         }
         _ => {
             if let Some(valid) = &setup.valid {
                 trainer = trainer.with_validation(valid);
             }
-            match trainer.fit(model.rbm().clone(), &setup.train) {
-                Err(Error::Diverged { last_good, .. }) => Ok(last_good.map(Model::from)),
-                outcome => Ok(outcome?.map(Model::from)),
-            }
+            kept(trainer.fit(model.rbm()?.clone(), &setup.train))
         }
     }
 }
@@ -148,8 +126,8 @@ fn summarize(
     summary.topography = (setup.file.groups())
         .map(|groups| model.topography(train, groups))
         .transpose()?;
-    if let (Model::ClassRbm(model), Some(classes)) = (model, &setup.classes) {
-        summary.classifier = Some(classes.errors(model, setup)?);
+    if let Some(classes) = &setup.classes {
+        summary.classifier = Some(classes.errors(model, train, valid.as_ref(), test.as_ref())?);
     }
     let killed = summary.killed_units().filter(|_| settings.has_penalties());
     if let Some(warning) = killed.or_else(|| summary.stuck_units()) {

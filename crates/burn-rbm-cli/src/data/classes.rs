@@ -1,17 +1,65 @@
 //! Labels as class numbers.
 
-use std::collections::HashMap;
-
 use anyhow::{Result, anyhow, bail};
-use burn_rbm_data::Labels;
+use burn_rbm::Examples;
 
 use super::Input;
 use crate::console::Console;
 
 impl Input {
-    /// The distinct labels, sorted: by value if all are numbers.
+    /// The rows that have a label other than `unlabelled`, if there are any.
+    pub(crate) fn labelled(self, unlabelled: Option<&str>, console: Console) -> Option<Self> {
+        let labels = self
+            .dataset()
+            .labels()?
+            .clone()
+            .without(unlabelled.unwrap_or_default());
+        let rows = Vec::from_iter((0..labels.len()).filter(|&row| !labels.get(row).is_empty()));
+        match self.dims()[0] - rows.len() {
+            0 => Some(self),
+            _ if rows.is_empty() => None,
+            count => {
+                console.note(format_args!(
+                    "left out the {count} of {} rows in {} that have no label",
+                    labels.len(),
+                    self.name()
+                ));
+                Some(self.select(&rows))
+            }
+        }
+    }
+
+    /// The share of the rows with a label whose `predicted` position in `names` is not that label's.
+    pub(crate) fn class_error(
+        &self,
+        names: &[String],
+        predicted: &[usize],
+        console: Console,
+    ) -> Result<Option<f64>> {
+        let Some(labels) = self.dataset().labels() else {
+            return Ok(None);
+        };
+        let pairs = self
+            .classes(names, console)?
+            .into_iter()
+            .zip(predicted)
+            .zip(labels.iter());
+        let wrong = pairs.filter(|(_, label)| !label.is_empty());
+        let wrong =
+            Vec::from_iter(wrong.map(|((class, &predicted), _)| f64::from(class != predicted)));
+        Ok((!wrong.is_empty()).then(|| wrong.iter().sum::<f64>() / wrong.len() as f64))
+    }
+
+    /// The distinct labels as they are given, sorted: by value if all are numbers.
     pub(crate) fn label_names(&self) -> Option<Vec<String>> {
-        self.dataset().labels().map(Labels::distinct)
+        let labels = self.dataset().labels()?;
+        let names = labels.distinct();
+        Some(
+            names
+                .iter()
+                .map(|name| labels.as_given(name).to_owned())
+                .collect(),
+        )
     }
 
     /// Each row's position in `names`, to count errors with. Other labels get a number beyond them.
@@ -45,9 +93,15 @@ impl Input {
                 self.name()
             )
         })?;
-        let numbers: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
-        let class = |label| numbers.get(label).copied().unwrap_or(names.len());
-        let unseen = labels.iter().find(|label| !numbers.contains_key(label));
-        Ok((labels.iter().map(class).collect(), unseen))
+        let positions = labels.positions(names);
+        let mut rows = labels.iter().zip(&positions);
+        let unseen = rows.find(|(label, position)| position.is_none() && !label.is_empty());
+        let classes = positions
+            .iter()
+            .map(|position| position.unwrap_or(names.len()));
+        Ok((
+            classes.collect(),
+            unseen.map(|(label, _)| labels.as_given(label)),
+        ))
     }
 }

@@ -144,11 +144,15 @@ impl Input {
             );
         }
         let order = Generator::new(seed).permutation(rows);
-        Ok([&order[count..], &order[..count]].map(|rows| Self {
+        Ok([&order[count..], &order[..count]].map(|rows| self.select(rows)))
+    }
+
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        Self {
             steps: self.steps.clone(),
             ..Self::new(self.name.clone(), self.dataset.select(rows), 0)
                 .of_kinds(self.kinds.clone())
-        }))
+        }
     }
 
     /// Whether every binary unit is 0 or 1 once it is preprocessed.

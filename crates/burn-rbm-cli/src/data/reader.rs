@@ -54,6 +54,7 @@ pub(crate) struct Reader {
     console: Console,
     /// Whether the levels are a model's, and so must stay whatever rows are selected.
     for_model: bool,
+    unlabelled_rows: bool,
 }
 
 impl Reader {
@@ -81,6 +82,16 @@ impl Reader {
             store,
             console,
             for_model: false,
+            unlabelled_rows: false,
+        }
+    }
+
+    /// Lets labels be missing.
+    pub(crate) fn with_unlabelled_rows(self) -> Self {
+        Self {
+            options: self.options.with_unlabelled_rows(),
+            unlabelled_rows: true,
+            ..self
         }
     }
 
@@ -155,7 +166,10 @@ impl Reader {
             .ok_or_else(|| anyhow!("{origin} has no labels")),
             Origin::Source(source) => {
                 // The table flags describe the data, and not a file of labels.
-                let options = ReadOptions::default().with_store(self.store.clone());
+                let mut options = ReadOptions::default().with_store(self.store.clone());
+                if self.unlabelled_rows {
+                    options = options.with_unlabelled_rows();
+                }
                 Ok(burn_rbm_data::read_labels(
                     source,
                     &options.with_expected_rows(rows),

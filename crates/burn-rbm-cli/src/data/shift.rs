@@ -12,7 +12,7 @@ const FAR: f64 = 10.0;
 impl Input {
     /// Warns of the first Gaussian column whose mean is far from the model's.
     pub(crate) fn warn_of_shift(&self, model: &Model, console: Console) -> Result<()> {
-        let Some(standardization) = model.rbm().standardization() else {
+        let Some(standardization) = model.standardization() else {
             return Ok(());
         };
         let means: Vec<f32> = standardization.means().try_into_vec_as()?;

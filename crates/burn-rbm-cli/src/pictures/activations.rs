@@ -1,4 +1,4 @@
-//! Histograms of the hidden probabilities.
+//! Histograms of the features.
 
 use anyhow::Result;
 use burn_rbm::{Examples, Model, Output};
@@ -16,21 +16,20 @@ const MOST_VALUES: usize = 1 << 21;
 pub(crate) fn activations_svg(model: &Model, data: &dyn Examples) -> Result<String> {
     let [_, hidden] = model.dims();
     let step = (data.dims()[0].saturating_mul(hidden) / MOST_VALUES).max(1);
-    let (mut all, mut sums, mut rows) = (Histogram::up_to(1.0), vec![0.0; hidden], 0.0);
+    let (mut values, mut sums) = (Vec::new(), vec![0.0; hidden]);
     for batch in model.outputs(data, Output::Features)?.step_by(step) {
-        for row in batch?.try_into_vec_as::<f32>()?.chunks_exact(hidden) {
-            for (sum, &prob) in sums.iter_mut().zip(row) {
-                all.add(prob.into());
-                *sum += f64::from(prob);
-            }
-            rows += 1.0;
-        }
+        values.extend(batch?.try_into_vec_as::<f32>()?);
     }
-    let largest = sums
-        .iter()
-        .fold(0.0, |largest: f64, sum| largest.max(sum / rows));
-    let mut means = Histogram::up_to((1.1 * largest).clamp(0.01, 1.0));
-    sums.iter().for_each(|sum| means.add(sum / rows));
+    let rows = values.len() / hidden;
+    for row in values.chunks_exact(hidden) {
+        (sums.iter_mut().zip(row)).for_each(|(sum, &value)| *sum += f64::from(value));
+    }
+    let all = Histogram::of(values.iter().map(|&value| value.into()), 1.0);
+    let means = Histogram::of(sums.iter().map(|sum| sum / rows as f64), 0.01);
+    let name = match model {
+        Model::Rbm(_) | Model::ClassRbm(_) | Model::Dbn(_) => "probability",
+        _ => "activation",
+    };
 
     let mut svg = String::new();
     {
@@ -38,28 +37,32 @@ pub(crate) fn activations_svg(model: &Model, data: &dyn Examples) -> Result<Stri
         picture.fill(&WHITE)?;
         let (top, bottom) = picture.split_vertically(PANEL.1);
         let cases = format!("count, of {rows} rows × {hidden} units");
-        all.draw(&top, "hidden probability", &cases)?;
-        means.draw(&bottom, "a unit's mean probability", "units")?;
+        all.draw(&top, &format!("hidden {name}"), &cases)?;
+        means.draw(&bottom, &format!("a unit's mean {name}"), "units")?;
         picture.present()?;
     }
     Ok(svg)
 }
 
 struct Histogram {
+    start: f64,
     end: f64,
     counts: [f64; BINS],
 }
 
 impl Histogram {
-    fn up_to(end: f64) -> Self {
-        Self {
-            end,
-            counts: [0.0; BINS],
+    /// The axis holds the values, and reaches at least from 0 to `end`.
+    fn of(values: impl Iterator<Item = f64> + Clone, end: f64) -> Self {
+        let values = values.filter(|value| value.is_finite());
+        let (start, end) = (
+            values.clone().fold(0.0, f64::min),
+            values.clone().fold(end, f64::max),
+        );
+        let mut counts = [0.0; BINS];
+        for value in values {
+            counts[(((value - start) / (end - start) * BINS as f64) as usize).min(BINS - 1)] += 1.0;
         }
-    }
-
-    fn add(&mut self, value: f64) {
-        self.counts[((value / self.end * BINS as f64) as usize).min(BINS - 1)] += 1.0;
+        Self { start, end, counts }
     }
 
     /// The counts are on a logarithmic axis, since most of a sparse code lies in the first bin.
@@ -70,7 +73,7 @@ impl Histogram {
             .margin(16)
             .x_label_area_size(44)
             .y_label_area_size(104)
-            .build_cartesian_2d(0.0..self.end, (FLOOR..2.0 * highest).log_scale())?;
+            .build_cartesian_2d(self.start..self.end, (FLOOR..2.0 * highest).log_scale())?;
         (chart.configure_mesh())
             .x_desc(x)
             .y_desc(y)
@@ -79,14 +82,14 @@ impl Histogram {
             .label_style(("sans-serif", 16))
             .light_line_style(TRANSPARENT)
             .draw()?;
-        let ([red, green, blue], width) = (PALETTE[0], self.end / BINS as f64);
+        let ([red, green, blue], width) = (PALETTE[0], (self.end - self.start) / BINS as f64);
         let bins = self
             .counts
             .iter()
             .enumerate()
             .filter(|(_, count)| **count > 0.0);
         chart.draw_series(bins.map(|(bin, &count)| {
-            let left = bin as f64 * width;
+            let left = self.start + bin as f64 * width;
             let corners = [(left, FLOOR), (left + 0.9 * width, count)];
             Rectangle::new(corners, RGBColor(red, green, blue).filled())
         }))?;

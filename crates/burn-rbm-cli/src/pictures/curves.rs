@@ -24,31 +24,36 @@ impl<'a> Curve<'a> {
     }
 }
 
-/// The measure by epoch, and below it the penalties if there are any.
-pub(crate) fn curves_svg(history: &[Epoch], measure: &str) -> Result<String> {
-    let fit = vec![
-        Curve::new("training", history, |epoch| Some(epoch.train)),
-        Curve::new("validation", history, |epoch| epoch.validation),
-    ];
-    let names = history
-        .first()
-        .into_iter()
-        .flat_map(|epoch| &epoch.penalties);
-    let penalties: Vec<_> = (names.enumerate())
-        .map(|(index, (name, _))| {
+/// For each stage, which is a prefix for its titles, a measure's name and a history: the measure by
+/// epoch, and below it the penalties if there are any.
+pub(crate) fn curves_svg<'a>(
+    stages: impl Iterator<Item = (String, &'a str, &'a [Epoch])>,
+) -> Result<String> {
+    let mut panels = Vec::new();
+    for (prefix, measure, history) in stages {
+        let fit = vec![
+            Curve::new("training", history, |epoch| Some(epoch.train)),
+            Curve::new("validation", history, |epoch| epoch.validation),
+        ];
+        let names = history.iter().take(1).flat_map(|epoch| &epoch.penalties);
+        let penalties = names.enumerate().map(|(index, (name, _))| {
             Curve::new(name, history, |epoch| Some(epoch.penalties.get(index)?.1))
-        })
-        .collect();
-    let mut panels = vec![(measure, fit), ("penalty", penalties)];
-    panels.retain(|(_, curves)| !curves.is_empty());
+        });
+        let own = [(measure, fit), ("penalty", penalties.collect())];
+        panels
+            .extend(own.map(|(title, curves)| (format!("{prefix}{title}"), curves, history.len())));
+    }
+    panels.retain(|(_, curves, _)| !curves.is_empty());
 
     let mut svg = String::new();
     {
         let size = (PANEL.0, PANEL.1 * panels.len() as u32);
         let picture = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         picture.fill(&WHITE)?;
-        for (area, (title, curves)) in picture.split_evenly((panels.len(), 1)).iter().zip(&panels) {
-            panel(area, title, curves, history.len())?;
+        for (area, (title, curves, epochs)) in
+            picture.split_evenly((panels.len(), 1)).iter().zip(&panels)
+        {
+            panel(area, title, curves, *epochs)?;
         }
         picture.present()?;
     }

@@ -5,11 +5,13 @@ mod canvas;
 mod curves;
 mod filters;
 mod map;
+mod samples;
 mod tiles;
 
 pub(crate) use activations::activations_svg;
 pub(crate) use curves::curves_svg;
 pub(crate) use filters::filters_png;
+pub(crate) use samples::samples_png;
 
 /// A chart's width and height.
 const PANEL: (u32, u32) = (720, 400);

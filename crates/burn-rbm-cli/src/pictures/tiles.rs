@@ -21,19 +21,24 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub(super) fn of(model: &ModelFile) -> Result<Self> {
+        let weights = model.model().filters().transpose();
+        Ok(Self::new(model, weights.try_into_vec_as()?))
+    }
+
+    /// Tiles of any rows that are as wide as the model's inputs.
+    pub(super) fn new(model: &ModelFile, weights: Vec<f32>) -> Self {
         let [visible, _] = model.model().dims();
-        let weights = model.model().rbm().weight().narrow(0, 0, visible);
         let side = visible.isqrt();
         let square = (side * side == visible
             && model.levels().is_none()
             && model.column_names().is_none_or(|_| side >= 8))
         .then_some([side, side]);
-        Ok(Self {
-            weights: weights.transpose().try_into_vec_as()?,
+        Self {
+            weights,
             visible,
             shape: model.image_shape().or(square),
             order: model.pixel_order(),
-        })
+        }
     }
 
     pub(super) fn are_strips(&self) -> bool {
@@ -77,6 +82,23 @@ impl Tiles {
             let grey = (127.5 * (1.0 + weight / white)).round() as u8;
             canvas.fill([top + y * zoom, left + x * zoom], [zoom; 2], [grey; 3]);
         }
+    }
+
+    /// A grid of these units, each with the weight that is white in it.
+    pub(super) fn grid_png(&self, units: &[(usize, f32)]) -> Result<Vec<u8>> {
+        let across = match self.are_strips() {
+            true => 1,
+            false => (units.len() as f64).sqrt().ceil() as usize,
+        };
+        let down = units.len().div_ceil(across);
+        let size = self.size_among([down, across]);
+        let cell = size.map(|side| side + 2);
+        let mut canvas = Canvas::white([down * cell[0], across * cell[1]]);
+        for (index, &(unit, white)) in units.iter().enumerate() {
+            let corner = [index / across * cell[0] + 1, index % across * cell[1] + 1];
+            self.draw(&mut canvas, unit, white, corner, size);
+        }
+        canvas.png()
     }
 
     fn shape(&self) -> [usize; 2] {

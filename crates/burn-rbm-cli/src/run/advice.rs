@@ -72,7 +72,7 @@ pub(super) fn warn_of_unused_labels(train: &Input, settings: &Settings, console:
     {
         console.warn(format_args!("the column {name:?} is trained on as an input; if it holds labels, name it with --label-column"));
     }
-    if settings.valid_labels.is_some() || settings.test_labels.is_some() {
+    if settings.sources.valid_labels.is_some() || settings.sources.test_labels.is_some() {
         console.warn("there will be no probe, since the training data has no --labels");
     }
 }

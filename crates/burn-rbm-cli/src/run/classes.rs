@@ -1,10 +1,12 @@
 //! The classes of a classifier's run.
 
+use std::fmt;
+
 use anyhow::Result;
-use burn_rbm::{ClassRbm, Labelled};
+use burn_rbm::{Labelled, Model};
 use serde::Serialize;
 
-use super::Setup;
+use super::by_split;
 use crate::console::Console;
 use crate::data::Input;
 
@@ -18,13 +20,13 @@ pub(crate) struct Classes {
 /// Shares of the rows, from 0 to 1.
 #[derive(Serialize)]
 pub(crate) struct ClassErrors {
-    pub(super) train_error: f64,
-    pub(super) validation_error: Option<f64>,
-    pub(super) test_error: Option<f64>,
+    train_error: f64,
+    validation_error: Option<f64>,
+    test_error: Option<f64>,
 }
 
 impl Classes {
-    pub(super) fn new(
+    pub(crate) fn new(
         names: &[String],
         train: &Input,
         valid: Option<&Input>,
@@ -38,23 +40,32 @@ impl Classes {
         })
     }
 
-    pub(crate) fn errors(&self, model: &ClassRbm, setup: &Setup) -> Result<ClassErrors> {
-        let error =
-            |(input, classes): (&Input, &Vec<usize>)| model.error(Labelled::new(input, classes)?);
+    pub(crate) fn errors(
+        &self,
+        model: &Model,
+        train: &Input,
+        valid: Option<&Input>,
+        test: Option<&Input>,
+    ) -> Result<ClassErrors> {
+        let error = |(input, classes): (&Input, &Vec<usize>)| {
+            Labelled::new(input, classes)?.error(&model.predict(input)?)
+        };
         Ok(ClassErrors {
-            train_error: error((&setup.train, &self.train))?,
-            validation_error: setup
-                .valid
-                .as_ref()
-                .zip(self.valid.as_ref())
-                .map(error)
-                .transpose()?,
-            test_error: setup
-                .test
-                .as_ref()
-                .zip(self.test.as_ref())
-                .map(error)
-                .transpose()?,
+            train_error: error((train, &self.train))?,
+            validation_error: valid.zip(self.valid.as_ref()).map(error).transpose()?,
+            test_error: test.zip(self.test.as_ref()).map(error).transpose()?,
         })
+    }
+}
+
+impl fmt::Display for ClassErrors {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors = [
+            Some(self.train_error),
+            self.validation_error,
+            self.test_error,
+        ];
+        let errors = by_split(errors, |error| format!("{:.2}%", 100.0 * error));
+        write!(formatter, "classification error: {errors}")
     }
 }

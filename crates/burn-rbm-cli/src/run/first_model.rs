@@ -68,6 +68,10 @@ pub(super) fn continued(
             count(Units::Bernoulli)
         ));
     }
+    if let Model::Dbn(dbn) = file.model() {
+        let rbm = dbn.layers()[0].clone();
+        file = file.with_model(rbm)?;
+    }
     match (file.model().clone(), settings.objective()) {
         (Model::Rbm(rbm), Some(_)) => {
             let model = ClassRbm::from_rbm(&rbm, class_count(train)?)?;
@@ -89,19 +93,25 @@ pub(super) fn continued(
 }
 
 fn class_count(train: &Input) -> Result<usize> {
+    Ok(class_names(train, "--classifier")?.len())
+}
+
+/// The labels of a new classifier, which messages call `what`.
+pub(super) fn class_names(train: &Input, what: &str) -> Result<Vec<String>> {
     let name = train.name();
-    match train.label_names().as_deref() {
+    match train.label_names() {
         None => Err(wrong_call!(
-            "--classifier needs labels, and {name} has none; give --labels or --label-column"
+            "{what} needs labels, and {name} has none; give --labels or --label-column"
         )),
-        Some([only]) => {
-            bail!("every row of {name} has the label {only:?}, and a classifier needs two classes")
-        }
+        Some(names) if names.len() == 1 => bail!(
+            "every row of {name} has the label {:?}, and a classifier needs two classes",
+            names[0]
+        ),
         Some(names) if names.len() > MOST_CLASSES => bail!(
             "{name} has {} different labels, and a classifier takes at most {MOST_CLASSES}; are they measurements or IDs?",
             names.len()
         ),
-        Some(names) => Ok(names.len()),
+        Some(names) => Ok(names),
     }
 }
 
@@ -144,6 +154,6 @@ pub(super) fn with_base_rates(
         (Model::ClassRbm(model), Some(classes)) => model
             .with_base_rates(Labelled::new(train, &classes.train)?)?
             .into(),
-        (model, _) => model.rbm().clone().with_rates(rates)?.into(),
+        (model, _) => model.rbm()?.clone().with_rates(rates)?.into(),
     })
 }

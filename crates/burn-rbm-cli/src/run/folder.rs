@@ -4,12 +4,12 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use burn_rbm::{Epoch, Examples, Measure, Model, ModelFile};
+use burn_rbm::{Examples, ModelFile};
 use burn_rbm_data::write_atomically;
 
-use super::history::history_csv;
+use super::history::{Stage, history_csv};
 use super::measure_names;
-use crate::files::MODEL;
+use crate::files::{MODEL, lowest_layers};
 use crate::pictures::{activations_svg, curves_svg, filters_png};
 
 const CONFIG: &str = "config.toml";
@@ -74,21 +74,27 @@ impl Folder {
         &self,
         model: &ModelFile,
         config: &str,
-        history: &[Epoch],
-        measure: Measure,
+        stages: &[Stage<'_>],
+        train: &dyn Examples,
     ) -> Result<()> {
-        let (key, title) = measure_names(measure);
         let write = |name, bytes: &[u8]| write_atomically(&self.0.join(name), bytes);
+        let curves = stages.iter().map(|stage| {
+            let layer = stage.layer.map(|layer| format!("layer {layer}: "));
+            (
+                layer.unwrap_or_default(),
+                measure_names(stage.measure).1,
+                stage.history,
+            )
+        });
         model.save(self.0.join(MODEL))?;
         write(CONFIG, config.as_bytes())?;
-        write(HISTORY, history_csv(history, key).as_bytes())?;
-        write(FILTERS, &filters_png(model, None)?.0)?;
-        write(CURVES, curves_svg(history, title)?.as_bytes())?;
+        write(HISTORY, history_csv(stages).as_bytes())?;
+        write(FILTERS, &filters_png(&lowest_layers(model, 1)?, None)?.0)?;
+        write(CURVES, curves_svg(curves)?.as_bytes())?;
+        write(
+            ACTIVATIONS,
+            activations_svg(model.model(), train)?.as_bytes(),
+        )?;
         Ok(())
-    }
-
-    pub(crate) fn save_activations(&self, model: &Model, data: &dyn Examples) -> Result<()> {
-        let svg = activations_svg(model, data)?;
-        Ok(write_atomically(&self.0.join(ACTIVATIONS), svg.as_bytes())?)
     }
 }

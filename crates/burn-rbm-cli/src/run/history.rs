@@ -1,29 +1,73 @@
 //! `history.csv`: a row an epoch.
 
-use burn_rbm::Epoch;
+use burn_rbm::{Epoch, Measure};
 
-pub(super) fn history_csv(history: &[Epoch], measure: &str) -> String {
-    let mut csv = format!("epoch,steps,seconds,learning_rate,train_{measure}");
-    if let Some(first) = history.first() {
-        csv.extend(first.validation.map(|_| format!(",valid_{measure}")));
-        csv.extend(first.penalties.iter().map(|(name, _)| format!(",{name}")));
-        csv.extend(structure(first).map(|(name, _)| format!(",{name}")));
+use super::measure_names;
+
+/// The training of a whole model, or of one layer of a stack.
+#[derive(Clone, Copy)]
+pub(crate) struct Stage<'a> {
+    /// From 1.
+    pub(crate) layer: Option<usize>,
+    pub(crate) measure: Measure,
+    pub(crate) history: &'a [Epoch],
+}
+
+type Cells = Vec<(String, String)>;
+
+/// The columns are those of all the stages, and a stage leaves the others' empty.
+pub(super) fn history_csv(stages: &[Stage<'_>]) -> String {
+    let rows = stages
+        .iter()
+        .flat_map(|stage| stage.history.iter().map(|epoch| stage.cells(epoch)));
+    let rows = Vec::from_iter(rows);
+    let mut names = Vec::from_iter(stages.iter().take(1).flat_map(Stage::leading_names));
+    for (name, _) in rows.iter().flatten() {
+        names.extend((!names.contains(name)).then(|| name.clone()));
     }
-    for epoch in history {
-        let (number, steps, seconds) = (epoch.number, epoch.steps, epoch.elapsed.as_secs_f64());
-        csv += &format!("\n{number},{steps},{seconds:.4}");
-        let figures = ([epoch.learning_rate, epoch.train].into_iter())
-            .chain(epoch.validation)
-            .chain(epoch.penalties.iter().map(|(_, value)| *value))
-            .map(Some)
-            .chain(structure(epoch).map(|(_, value)| value));
+    let mut csv = names.join(",") + "\n";
+    for row in &rows {
+        let cell = |name| {
+            row.iter()
+                .find(|(own, _)| own == name)
+                .map_or("", |(_, cell)| cell)
+        };
+        csv += &(Vec::from_iter(names.iter().map(cell)).join(",") + "\n");
+    }
+    csv
+}
+
+impl Stage<'_> {
+    fn leading_names(&self) -> Vec<String> {
+        let layer = self.layer.map(|_| "layer");
+        let names = layer
+            .into_iter()
+            .chain(["epoch", "steps", "seconds", "learning_rate"]);
+        let train = format!("train_{}", measure_names(self.measure).0);
+        names.map(str::to_owned).chain([train]).collect()
+    }
+
+    fn cells(&self, epoch: &Epoch) -> Cells {
         // Adding zero turns −0 into 0.
-        csv.extend(figures.map(|value| match value {
-            Some(value) => format!(",{}", value as f32 + 0.0),
-            None => ",".to_owned(),
-        }));
+        let figure = |value: f64| (value as f32 + 0.0).to_string();
+        let leading = (self.layer.map(|layer| layer.to_string()).into_iter()).chain([
+            epoch.number.to_string(),
+            epoch.steps.to_string(),
+            format!("{:.4}", epoch.elapsed.as_secs_f64()),
+            figure(epoch.learning_rate),
+            figure(epoch.train),
+        ]);
+        let valid = format!("valid_{}", measure_names(self.measure).0);
+        let figures = (epoch.validation.map(|value| (valid, value)).into_iter())
+            .chain(epoch.penalties.iter().cloned())
+            .map(|(name, value)| (name, figure(value)));
+        let structure = structure(epoch)
+            .map(|(name, value)| (name.to_owned(), value.map(figure).unwrap_or_default()));
+        (self.leading_names().into_iter().zip(leading))
+            .chain(figures)
+            .chain(structure)
+            .collect()
     }
-    csv + "\n"
 }
 
 /// The columns that a model with groups adds.

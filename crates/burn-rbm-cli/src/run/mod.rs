@@ -2,15 +2,20 @@
 
 mod advice;
 mod classes;
+mod ending;
 mod first_model;
+mod first_network;
 mod folder;
 mod history;
 mod progress;
 mod setup;
 mod summary;
 
-pub(crate) use classes::Classes;
+pub(crate) use classes::{ClassErrors, Classes};
+pub(crate) use ending::{Length, by_split, kept, require_finished, shape};
+pub(crate) use first_network::first_network;
 pub(crate) use folder::Folder;
+pub(crate) use history::Stage;
 pub(crate) use progress::Watcher;
 pub(crate) use setup::Setup;
 pub(crate) use summary::Summary;

@@ -20,6 +20,15 @@ pub(crate) struct Setup {
     pub(crate) probes: bool,
 }
 
+/// A stack is pretrained on all rows, with a label or without.
+fn reader(settings: &Settings, console: Console) -> Reader {
+    let reader = Reader::new(&settings.sources.table, console);
+    match settings.is_layer {
+        true => reader.with_unlabelled_rows(),
+        false => reader,
+    }
+}
+
 impl Setup {
     /// The training data, with its columns typed. Nothing that a default preset sets bears on it.
     pub(crate) fn read(
@@ -27,9 +36,14 @@ impl Setup {
         init: Option<&ModelFile>,
         console: Console,
     ) -> Result<Input> {
-        let reader = Reader::new(&settings.table, console);
-        let read =
-            |reader: Reader| reader.input(&settings.data, settings.labels.as_ref(), settings.rows);
+        let reader = reader(settings, console);
+        let read = |reader: Reader| {
+            reader.input(
+                &settings.sources.data,
+                settings.sources.labels.as_ref(),
+                settings.sources.rows,
+            )
+        };
         if let Some(file) = init {
             return read(reader.for_model(file));
         }
@@ -73,7 +87,7 @@ impl Setup {
             warn_of_rare_levels(&train, console);
             warn_of_ids(&train, console);
         }
-        let reader = Reader::new(&settings.table, console).for_model(&file);
+        let reader = reader(settings, console).for_model(&file);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
             let read = |origin| {
                 reader
@@ -82,8 +96,14 @@ impl Setup {
             };
             origin.map(read).transpose()
         };
-        let mut valid = other(settings.valid.as_ref(), &settings.valid_labels)?;
-        let test = other(settings.test.as_ref(), &settings.test_labels)?;
+        let mut valid = other(
+            settings.sources.valid.as_ref(),
+            &settings.sources.valid_labels,
+        )?;
+        let test = other(
+            settings.sources.test.as_ref(),
+            &settings.sources.test_labels,
+        )?;
         if settings.measure() == Measure::LogLikelihood && settings.inputs() == Inputs::Given {
             let advice = "to stop on it, choose --binarize threshold or --binarize sample; or keep the grey values with --stop-on reconstruction";
             ([&train].into_iter().chain(&valid))
@@ -101,7 +121,7 @@ impl Setup {
                 test.name()
             );
         }
-        if let Some(share) = settings.holdout.filter(|&share| share > 0.0) {
+        if let Some(share) = settings.sources.holdout.filter(|&share| share > 0.0) {
             let [kept, held] = train.hold_out(share, settings.seed)?;
             (train, valid) = (kept, Some(held));
         }

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use burn_rbm::{Evaluation, Model, Stop, Topography, Trained};
+use burn_rbm::{Evaluation, Model, Topography, Trained};
 use serde::Serialize;
 
-use super::Folder;
-use super::classes::ClassErrors;
+use super::{ClassErrors, Folder, Length, by_split};
 use crate::probing::Comparison;
 
 #[derive(Serialize)]
@@ -14,13 +13,8 @@ pub(crate) struct Summary {
     out: String,
     visible: usize,
     hidden: usize,
-    stop: Stop,
-    epochs: usize,
-    /// The epoch that the saved model is from.
-    model_epoch: usize,
-    steps: u64,
-    /// Training alone, without reading the data or probing.
-    seconds: f64,
+    #[serde(flatten)]
+    length: Length,
     pub(crate) train: Evaluation,
     pub(crate) valid: Option<Evaluation>,
     pub(crate) test: Option<Evaluation>,
@@ -33,16 +27,12 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn new(out: &std::path::Path, trained: &Trained<Model>, train: Evaluation) -> Self {
-        let ([visible, hidden], last) = (trained.model().dims(), trained.history().last());
+        let [visible, hidden] = trained.model().dims();
         Self {
             out: out.display().to_string(),
             visible,
             hidden,
-            stop: trained.stop(),
-            epochs: trained.history().len(),
-            model_epoch: trained.model_epoch(),
-            steps: last.map_or(0, |epoch| epoch.steps),
-            seconds: last.map_or(0.0, |epoch| epoch.elapsed.as_secs_f64()),
+            length: Length::of(trained),
             train,
             valid: None,
             test: None,
@@ -85,40 +75,21 @@ impl fmt::Display for Summary {
             out,
             visible,
             hidden,
-            epochs,
-            model_epoch,
-            seconds,
+            length,
             ..
         } = self;
-        let plural = if *epochs == 1 { "" } else { "s" };
-        write!(
-            formatter,
-            "trained a {visible} × {hidden} RBM for {epochs} epoch{plural} in {seconds:.1} s"
-        )?;
-        if model_epoch != epochs {
-            write!(formatter, ", and kept the best, from epoch {model_epoch}")?;
+        writeln!(formatter, "trained a {visible} × {hidden} RBM {length}")?;
+        if let Some(errors) = &self.classifier {
+            write!(formatter, "{errors}")?;
+        } else {
+            let figures = [Some(&self.train), self.valid.as_ref(), self.test.as_ref()];
+            let figures = figures.map(|figures| Some(figures?.cross_entropy));
+            let figures = by_split(figures, |figure| format!("{figure:.2}"));
+            write!(
+                formatter,
+                "reconstruction cross-entropy, nats a row: {figures}"
+            )?;
         }
-        let (title, [train, valid, test]) = match &self.classifier {
-            Some(errors) => (
-                "classification error",
-                [
-                    Some(errors.train_error),
-                    errors.validation_error,
-                    errors.test_error,
-                ]
-                .map(|error| error.map(|error| format!("{:.2}%", 100.0 * error))),
-            ),
-            None => (
-                "reconstruction cross-entropy, nats a row",
-                [Some(&self.train), self.valid.as_ref(), self.test.as_ref()]
-                    .map(|figures| figures.map(|figures| format!("{:.2}", figures.cross_entropy))),
-            ),
-        };
-        let parts = [("training", train), ("validation", valid), ("test", test)].into_iter();
-        let parts: Vec<_> = parts
-            .filter_map(|(name, figure)| Some(format!("{name} {}", figure?)))
-            .collect();
-        write!(formatter, "\n{title}: {}", parts.join(", "))?;
         if let Some(Topography { order, .. }) = &self.topography {
             let shown = [
                 ("same", order.same),

@@ -1,7 +1,7 @@
 //! The words that flags take, and what they mean in the library.
 
 use anyhow::Result;
-use burn_rbm::{Preprocessing, Sampler, Schedule};
+use burn_rbm::{Activation, Preprocessing, Sampler, Schedule};
 use clap::ValueEnum;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -84,6 +84,14 @@ pub(crate) enum Classifier {
     Hybrid,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ActivationName {
+    Sigmoid,
+    Relu,
+    Identity,
+}
+
 /// A config file may also say `true`, as the bare flag does, or `false`.
 impl<'de> Deserialize<'de> for Classifier {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
@@ -125,6 +133,16 @@ impl From<SamplerName> for Sampler {
         match name {
             SamplerName::Cd => Self::Cd,
             SamplerName::Pcd => Self::Pcd,
+        }
+    }
+}
+
+impl From<ActivationName> for Activation {
+    fn from(name: ActivationName) -> Self {
+        match name {
+            ActivationName::Sigmoid => Self::Sigmoid,
+            ActivationName::Relu => Self::Relu,
+            ActivationName::Identity => Self::Identity,
         }
     }
 }

@@ -12,6 +12,7 @@ use super::choices::{
 use super::penalty::Penalty;
 use super::period::Period;
 use super::warm_up::Ramp;
+use super::widths::Widths;
 use super::{Preset, lists};
 use crate::data::{Origin, RowRange, TableFlags};
 use crate::runtime::BackendName;
@@ -77,10 +78,10 @@ pub(crate) struct TrainFlags {
 
     /// The number of hidden units
     #[arg(long, value_name = "N", help_heading = "Model")]
-    pub(super) hidden: Option<usize>,
+    pub(super) hidden: Option<Widths>,
     /// The kind of the columns that no flag names; auto goes by their values [default: auto]
     #[arg(long, help_heading = "Model")]
-    visible: Option<Visible>,
+    pub(super) visible: Option<Visible>,
     /// Make these columns categorical: names, or positions from 1
     #[arg(
         long,

@@ -1,6 +1,7 @@
 //! The settings of a run: flags over a config file over a preset.
 
 mod choices;
+mod file;
 mod flags;
 mod layers;
 mod lists;
@@ -8,12 +9,21 @@ mod penalty;
 mod period;
 mod preset;
 mod resolved;
+mod sources;
+mod stack;
 mod trainer;
+mod tuning;
+mod tuning_flags;
 mod units;
 mod warm_up;
+mod widths;
 
 pub(crate) use choices::Binarize;
 pub(crate) use flags::TrainFlags;
 pub(crate) use layers::Layers;
 pub(crate) use preset::Preset;
 pub(crate) use resolved::Settings;
+pub(crate) use sources::Sources;
+pub(crate) use stack::{LayerSetting, Stack, UNUSED_BY_STACKS};
+pub(crate) use tuning::Tuning;
+pub(crate) use tuning_flags::TuningFlags;

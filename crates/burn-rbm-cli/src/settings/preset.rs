@@ -6,6 +6,7 @@ use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
 
 use super::choices::Classifier;
+use super::layers::Role;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Name", into = "Name")]
@@ -51,6 +52,13 @@ const GAUSSIAN: Preset = Preset {
     own: "",
 };
 
+const PRETRAIN: Preset = Preset {
+    name: "pretrain",
+    description: "A layer of a stack that is to be fine-tuned (the default of `rbm pretrain`).",
+    base: include_str!("../../presets/pretrain.toml"),
+    own: "",
+};
+
 /// A model of picture patches, trained as the models of Chen et al. (2015) are here.
 macro_rules! on_patches {
     ($name:literal, $description:literal, $own:literal) => {
@@ -81,6 +89,7 @@ const PRESETS: &[Preset] = &[
     PLAIN,
     GAUSSIAN,
     CLASSIFIER,
+    PRETRAIN,
     on_patches!("topographic", "An ordered ring of edge detectors, from the output of `rbm patches`.", "tosgrbm"),
     on_patches!("topographic-torus", "An ordered map of edge detectors in two dimensions.", "torus"),
     on_patches!("chen-srbm", "Chen's SRBM: a target for each unit's mean activation.", "srbm"),
@@ -108,10 +117,12 @@ impl Preset {
     pub(super) fn default_for(
         classifier: Option<Classifier>,
         layer: Option<&VisibleLayer>,
+        role: Role,
     ) -> Self {
         match classifier {
             Some(Classifier::Discriminative | Classifier::Hybrid) => CLASSIFIER,
             _ if layer.is_some_and(|layer| layer.has(Units::Gaussian)) => GAUSSIAN,
+            _ if role == Role::Layer => PRETRAIN,
             Some(Classifier::None | Classifier::Generative) | None => FEATURES,
         }
     }

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use burn_rbm::{Backend, GroupLayout, Preprocessing};
-use burn_rbm_data::Split;
 use serde::{Deserialize, Serialize};
 
-use super::Preset;
 use super::choices::{
     Binarize, Classifier, DEFAULT_THRESHOLD, ReachName, SamplerName, ScheduleName, StepName,
     StopOn, VarianceName, Visible,
@@ -15,10 +13,9 @@ use super::choices::{
 use super::penalty::Penalty;
 use super::period::Period;
 use super::warm_up::Ramp;
-use crate::data::{Origin, RowRange, TableFlags};
+use super::{Preset, Sources, file};
 use crate::failure::wrong_call;
 
-const DEFAULT_HOLDOUT: f64 = 0.1;
 const DEFAULT_PATIENCE: usize = 5;
 pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
 pub(super) const DEFAULT_MIN_VARIANCE: f64 = 0.01;
@@ -31,17 +28,10 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     pub(crate) out: PathBuf,
     preset: Preset,
-    #[serde(default = "sample")]
-    pub(crate) data: Origin,
-    pub(crate) valid: Option<Origin>,
-    pub(crate) test: Option<Origin>,
-    pub(crate) labels: Option<Origin>,
-    pub(crate) valid_labels: Option<Origin>,
-    pub(crate) test_labels: Option<Origin>,
+    #[serde(skip)]
+    pub(crate) is_layer: bool,
     #[serde(flatten)]
-    pub(crate) table: TableFlags,
-    pub(crate) rows: Option<RowRange>,
-    pub(crate) holdout: Option<f64>,
+    pub(crate) sources: Sources,
     divide_by: Option<f64>,
     #[serde(default)]
     pub(super) binarize: Binarize,
@@ -99,32 +89,13 @@ pub(crate) struct Settings {
     backend: Option<Backend>,
 }
 
-fn sample() -> Origin {
-    Origin::Sample(Split::Train)
-}
-
 impl Settings {
     /// Fills in the defaults that follow from other settings, and refuses contradictions.
     pub(super) fn completed(mut self) -> Result<Self> {
-        match (self.holdout, &self.valid) {
-            (Some(share), _) if !(0.0..1.0).contains(&share) => {
-                return Err(wrong_call!(
-                    "--holdout must be from 0 to below 1, not {share}"
-                ));
-            }
-            (Some(share), Some(_)) if share > 0.0 => {
-                return Err(wrong_call!("give --valid or --holdout, not both"));
-            }
-            (None, None) => self.valid = self.data.companion(Split::Valid),
-            _ => {}
-        }
-        if self.stop_on != StopOn::None {
+        let stops = self.stop_on != StopOn::None;
+        self.sources.complete(stops.then_some("--stop-on"))?;
+        if stops {
             self.patience.get_or_insert(DEFAULT_PATIENCE);
-            if self.valid.is_none() && *self.holdout.get_or_insert(DEFAULT_HOLDOUT) == 0.0 {
-                return Err(wrong_call!(
-                    "--stop-on needs --valid, or a --holdout above 0"
-                ));
-            }
         }
         if self.stop_on == StopOn::Error && self.classifier == Classifier::None {
             return Err(wrong_call!("--stop-on error needs --classifier"));
@@ -163,15 +134,6 @@ impl Settings {
         self.check_units()?;
         self.threshold = (self.binarize == Binarize::Threshold)
             .then(|| self.threshold.unwrap_or(DEFAULT_THRESHOLD));
-        self.test = self.test.or_else(|| self.data.companion(Split::Test));
-        for (name, data, labels) in [
-            ("valid", &self.valid, &self.valid_labels),
-            ("test", &self.test, &self.test_labels),
-        ] {
-            if labels.is_some() && data.is_none() {
-                return Err(wrong_call!("--{name}-labels needs --{name}"));
-            }
-        }
         self.preprocessing()
             .iter()
             .try_for_each(|step| step.check())?;
@@ -191,31 +153,15 @@ impl Settings {
 
     /// A config file that repeats the run from any folder.
     pub(crate) fn to_config(&self, backend: Backend) -> Result<String> {
-        let mut copy = Self {
+        file::text("train", &self.for_config(backend)?)
+    }
+
+    pub(super) fn for_config(&self, backend: Backend) -> Result<Self> {
+        Ok(Self {
             backend: Some(backend),
-            data: self.data.absolute(),
+            sources: self.sources.for_config(),
+            init: self.init.as_ref().map(std::path::absolute).transpose()?,
             ..self.clone()
-        };
-        // What a named set brings along is left out, so that other DATA does not inherit it.
-        if self.holdout.is_none() {
-            copy.valid
-                .take_if(|valid| Some(&*valid) == self.data.companion(Split::Valid).as_ref());
-        }
-        copy.test
-            .take_if(|test| Some(&*test) == self.data.companion(Split::Test).as_ref());
-        for origin in [
-            &mut copy.valid,
-            &mut copy.test,
-            &mut copy.labels,
-            &mut copy.valid_labels,
-            &mut copy.test_labels,
-        ] {
-            *origin = origin.as_ref().map(Origin::absolute);
-        }
-        copy.init = copy.init.map(std::path::absolute).transpose()?;
-        let settings = toml::to_string(&copy)?;
-        Ok(format!(
-            "# Repeat this run with: rbm train --config config.toml --out DIR\n{settings}"
-        ))
+        })
     }
 }

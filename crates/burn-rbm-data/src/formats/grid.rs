@@ -3,7 +3,6 @@
 use super::coding::Coding;
 use super::roles::Roles;
 use crate::error::{Parsed, Problem, counted, problem};
-use crate::labels::canonical;
 use crate::matrix::{MatrixBuilder, as_byte};
 use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
 
@@ -39,10 +38,10 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
     let mut dataset = Dataset::from(grid.values(roles, &mut coding)?);
     dataset.roles = roles;
     if let Some(column) = roles.label {
-        dataset.labels = Some(label_column(grid, column)?);
+        dataset.labels = Some(label_column(grid, column, options)?);
     }
     if let Some(column) = roles.id {
-        dataset.ids = Some(Ids::new(String::new(), texts(grid, column, Ok)?));
+        dataset.ids = Some(Ids::new(String::new(), texts(grid, column)?));
     }
     coding.finish(&mut dataset);
     Ok(dataset)
@@ -53,7 +52,7 @@ pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> 
         [_, 1] => 0,
         [_, columns] => Roles::find(options, None, columns)?.label_or_only_column()?,
     };
-    label_column(grid, column)
+    label_column(grid, column, options)
 }
 
 /// Applies the options on categorical and known columns to data that was read without them.
@@ -97,22 +96,19 @@ pub(super) fn value(
         .map_err(|problem| locate(problem, row, column))
 }
 
-fn label_column(grid: &impl Grid, column: usize) -> Parsed<Labels> {
-    texts(grid, column, |text| canonical(&text)).map(Labels::new)
+fn label_column(grid: &impl Grid, column: usize, options: &ReadOptions) -> Parsed<Labels> {
+    let mut labels = Labels::default();
+    for (row, text) in texts(grid, column)?.iter().enumerate() {
+        (labels.push(text, options)).map_err(|problem| locate(problem, row, column))?;
+    }
+    Ok(labels)
 }
 
-fn texts(
-    grid: &impl Grid,
-    column: usize,
-    convert: fn(String) -> Parsed<String>,
-) -> Parsed<Vec<String>> {
+fn texts(grid: &impl Grid, column: usize) -> Parsed<Vec<String>> {
     let [rows, _] = grid.size();
     limits::check_text_rows(rows)?;
     (0..rows)
-        .map(|row| {
-            let text = grid.text(row, column).and_then(convert);
-            text.map_err(|problem| locate(problem, row, column))
-        })
+        .map(|row| (grid.text(row, column)).map_err(|problem| locate(problem, row, column)))
         .collect()
 }
 

@@ -6,8 +6,7 @@
 use super::entries::{Entries, Precision};
 use super::{Format, Input, encoding};
 use crate::error::{Parsed, problem, quoted};
-use crate::labels::canonical;
-use crate::{Dataset, Labels, Orientation, limits};
+use crate::{Dataset, Labels, Orientation, ReadOptions, limits};
 
 pub(super) const FORMAT: Format = Format {
     name: "svmlight",
@@ -15,7 +14,7 @@ pub(super) const FORMAT: Format = Format {
     recognises,
     header: None,
     dataset,
-    labels: |input| labels(&encoding::decode(input.bytes)?),
+    labels: |input| labels(&encoding::decode(input.bytes)?, input.options),
 };
 
 /// A line that is not blank, without its comment.
@@ -101,7 +100,7 @@ fn dataset(input: Input) -> Parsed<Dataset> {
         let notice = "svmlight indices count from 0 here, so the first column is empty";
         dataset.notices.push(notice.to_owned());
     }
-    match labels(&text) {
+    match labels(&text, options) {
         Ok(labels) => dataset.labels = Some(labels),
         Err(problem) => (dataset.notices).push(problem.at("left out the labels").0),
     }
@@ -141,14 +140,15 @@ fn add_row(
     }
 }
 
-fn labels(text: &str) -> Parsed<Labels> {
+fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
     limits::check_text_rows(lines(text).count())?;
-    let label = |line: Line| {
-        let label = match line.label.contains(',') || !line.has_sound_label() {
+    let mut labels = Labels::default();
+    for line in lines(text) {
+        let outcome = match line.label.contains(',') || !line.has_sound_label() {
             true => Err(problem!("{} is not one class", quoted(line.label))),
-            false => canonical(line.label),
+            false => labels.push(line.label, options),
         };
-        label.map_err(|problem| problem.at(format_args!("line {}", line.number)))
-    };
-    (lines(text).map(label).collect::<Parsed<_>>()).map(Labels::new)
+        outcome.map_err(|problem| problem.at(format_args!("line {}", line.number)))?;
+    }
+    Ok(labels)
 }

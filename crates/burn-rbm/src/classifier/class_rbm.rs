@@ -8,7 +8,7 @@ use crate::error::{require, require_some};
 use crate::examples::{Joint, values};
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Examples, Labelled, Model, Output, Rbm, Result, VisibleLayer};
+use crate::{Examples, Labelled, Model, Rbm, Result, VisibleLayer};
 
 /// An RBM over inputs `x` and a class `y`, which is a one-hot group after the inputs.
 ///
@@ -130,11 +130,7 @@ impl ClassRbm {
 
     /// The likeliest class of each row.
     pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
-        let (model, mut classes) = (Model::from(self.clone()), Vec::new());
-        for probs in model.outputs(data, Output::ClassProbs)? {
-            classes.extend(likeliest(probs?));
-        }
-        Ok(classes)
+        Model::from(self.clone()).predict(data)
     }
 
     /// The share of the rows that it gets wrong.
@@ -181,7 +177,7 @@ impl ClassRbm {
 }
 
 /// The position of each row's highest score.
-pub(super) fn likeliest(scores: Tensor<2>) -> Vec<usize> {
+pub(crate) fn likeliest(scores: Tensor<2>) -> Vec<usize> {
     let [_, classes] = scores.dims();
     let rows = values(scores);
     rows.chunks_exact(classes)

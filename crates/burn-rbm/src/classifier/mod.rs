@@ -9,6 +9,7 @@ mod objective;
 mod tests;
 
 pub use class_rbm::ClassRbm;
+pub(crate) use class_rbm::likeliest;
 pub(crate) use discrimination::LabelGroup;
 pub(crate) use head::Head;
 pub use objective::Objective;

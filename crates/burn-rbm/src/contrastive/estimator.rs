@@ -53,6 +53,14 @@ impl Estimator {
         }
     }
 
+    /// Skips the random numbers of so many `steps`, and says whether the chains persist.
+    #[cfg(feature = "train")]
+    pub(super) fn resume(&mut self, steps: u64) -> bool {
+        self.generator.skip_steps(steps);
+        self.masker.generator.skip_steps(steps);
+        self.chains.sampler == super::Sampler::Pcd
+    }
+
     /// Refuses a model that a regularizer does not fit.
     pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
         (self.regularizers.iter()).try_for_each(|each| each.check(rbm.dims()))

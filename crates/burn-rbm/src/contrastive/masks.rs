@@ -11,7 +11,7 @@ use crate::{Generator, Result};
 pub(crate) struct Masker {
     dropout: f64,
     dropconnect: f64,
-    generator: Generator,
+    pub(super) generator: Generator,
 }
 
 /// One step's masks.

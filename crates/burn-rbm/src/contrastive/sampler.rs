@@ -34,7 +34,7 @@ pub(super) struct Phases<M> {
 /// How the chains run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chains {
-    sampler: Sampler,
+    pub(super) sampler: Sampler,
     steps: usize,
     pub(crate) gaussians: GaussianRule,
 }

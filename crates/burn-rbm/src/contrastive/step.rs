@@ -128,6 +128,18 @@ impl ContrastiveDivergence {
         Ok(with_primitives!(&device, |ops| self.run(ops, rbm, batch)))
     }
 
+    /// The persistent chains' hidden states.
+    #[cfg(feature = "train")]
+    pub(crate) fn chains(&self) -> Option<&Tensor<2>> {
+        self.chains.as_ref()
+    }
+
+    /// Goes on from a checkpoint that was taken after so many `steps`.
+    #[cfg(feature = "train")]
+    pub(crate) fn resume(&mut self, chains: Tensor<2>, steps: u64) {
+        self.chains = self.estimator.resume(steps).then_some(chains);
+    }
+
     pub(super) fn run<P: Primitives>(
         &mut self,
         ops: P,

@@ -4,7 +4,7 @@ use burn::Tensor;
 use burn::tensor::Device;
 use burn_rbm_kernels::{Matrix, Noise};
 
-use super::{Examples, fetch, tensor, values};
+use super::{Examples, fetch, require_order, tensor, values};
 use crate::error::require_size;
 use crate::primitives::host_cpu;
 use crate::random::Stream;
@@ -25,6 +25,7 @@ impl<'a> Binarized<'a> {
     pub fn new(data: &'a dyn Examples, layer: &VisibleLayer, seed: u64) -> Result<Self> {
         require_size("columns", layer.width(), data.dims()[1])?;
         layer.check_width(layer.width())?;
+        require_order(data)?;
         Ok(Self {
             data,
             layer: layer.clone(),

@@ -3,7 +3,7 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::{Examples, fetch, tensor};
+use super::{Examples, fetch, require_order, tensor};
 use crate::error::{require, require_size};
 use crate::{Error, Result};
 
@@ -19,6 +19,7 @@ impl<'a> Labelled<'a> {
     /// Pairs each row with its class.
     pub fn new(examples: &'a dyn Examples, classes: &'a [usize]) -> Result<Self> {
         require_size("labels", examples.dims()[0], classes.len())?;
+        require_order(examples)?;
         Ok(Self { examples, classes })
     }
 

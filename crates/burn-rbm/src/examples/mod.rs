@@ -2,10 +2,14 @@
 
 mod binarized;
 mod labelled;
+mod passes;
 mod source;
 
 pub use binarized::Binarized;
 pub(crate) use labelled::Joint;
 pub use labelled::Labelled;
-pub use source::Examples;
-pub(crate) use source::{checked, chunks, fetch, spans, tensor, total, values, with_values};
+pub(crate) use passes::{Span, chunks, recut, sample, sample_rows, spans};
+#[cfg(feature = "train")]
+pub(crate) use source::require_rows;
+pub use source::{Batches, Examples};
+pub(crate) use source::{checked, fetch, require_order, tensor, total, values, with_values};

@@ -1,6 +1,4 @@
-//! The trait, and passes over a data set.
-
-use std::ops::Range;
+//! The trait, and a batch's way to and from plain values.
 
 use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
@@ -8,13 +6,8 @@ use burn::tensor::{DType, Device, Int, TensorData};
 use crate::error::require_size;
 use crate::{Backend, Error, Result};
 
-/// A pass over a data set takes about this many values at a time: what fits a CPU's cache, and
-/// what keeps a GPU busy.
-const CPU_CHUNK: usize = 1 << 17;
-const GPU_CHUNK: usize = 1 << 22;
-
-/// Wide rows outgrow the cache anyway, and this many pay for a pass over the weights.
-const WIDE_CHUNK_ROWS: usize = 48;
+/// Batches of any height, one after the other.
+pub type Batches<'a> = Box<dyn Iterator<Item = Result<Tensor<2>>> + 'a>;
 
 /// A data set that hands out rows on request.
 ///
@@ -31,6 +24,13 @@ pub trait Examples {
     fn is_fixed(&self) -> bool {
         false
     }
+
+    /// For data that comes only in an order of its own, as a loader's does: a new pass over all its
+    /// rows. Training and measuring then take such passes, and ask for a [`batch`](Self::batch) only
+    /// as a sample. It should do no work until it is read.
+    fn stream(&self) -> Option<Batches<'_>> {
+        None
+    }
 }
 
 impl Examples for Tensor<2> {
@@ -39,15 +39,7 @@ impl Examples for Tensor<2> {
     }
 
     fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
-        let [count, _] = self.dims();
-        let last = rows.iter().max().ok_or(Error::Empty)?;
-        if *last >= count {
-            return Err(Error::Shape {
-                what: "rows or more",
-                expected: last.saturating_add(1),
-                found: count,
-            });
-        }
+        require_rows(rows, self.dims()[0])?;
         let source = self.clone().without_autodiff();
         let indices = TensorData::new(rows.iter().map(|&row| row as i64).collect(), [rows.len()]);
         let indices = Tensor::<1, Int>::from_data(indices, &source.device());
@@ -67,32 +59,27 @@ pub(crate) fn fetch(examples: &dyn Examples, rows: &[usize], device: &Device) ->
     Ok(batch.to_device(device).cast(DType::F32))
 }
 
-/// All the rows in order, a chunk at a time. `width` is the widest row the caller makes of them.
-pub(crate) fn chunks<'a>(
-    examples: &'a dyn Examples,
-    width: usize,
-    device: &Device,
-) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-    let (spans, device) = (spans(examples, width, device)?, device.clone());
-    Ok(spans.map(move |rows| fetch(examples, &Vec::from_iter(rows), &device)))
+/// Refuses a request for no rows, or for rows beyond the `count` that there are.
+pub(crate) fn require_rows(rows: &[usize], count: usize) -> Result<()> {
+    let last = *rows.iter().max().ok_or(Error::Empty)?;
+    if last < count {
+        return Ok(());
+    }
+    Err(Error::Shape {
+        what: "rows or more",
+        expected: last.saturating_add(1),
+        found: count,
+    })
 }
 
-/// The rows of each of the [`chunks`].
-pub(crate) fn spans(
-    examples: &dyn Examples,
-    width: usize,
-    device: &Device,
-) -> Result<impl Iterator<Item = Range<usize>> + use<>> {
-    let [rows, columns] = examples.dims();
-    if rows == 0 || columns == 0 {
-        return Err(Error::Empty);
+/// Refuses a stream, for work that must find a row again.
+pub(crate) fn require_order(examples: &dyn Examples) -> Result<()> {
+    match examples.stream() {
+        Some(_) => Err(Error::Mismatch(
+            "a loader's rows have no fixed order, which this needs; give its data set instead",
+        )),
+        None => Ok(()),
     }
-    let fitting = |values: usize| (values / columns.max(width)).clamp(1, 4096);
-    let height = match Backend::is_cpu(device) {
-        true => fitting(CPU_CHUNK).max(fitting(GPU_CHUNK).min(WIDE_CHUNK_ROWS)),
-        false => fitting(GPU_CHUNK),
-    };
-    Ok(((0..rows).step_by(height)).map(move |first| first..rows.min(first + height)))
 }
 
 /// A tensor's values in row-major order.

@@ -2,6 +2,7 @@
 
 use burn::Tensor;
 use burn::config::Config;
+use burn::module::Module;
 use serde::{Deserialize, Serialize};
 
 use super::annealing::{Path, start_rows};
@@ -125,7 +126,10 @@ impl<'a> LikelihoodEstimator<'a> {
         model: impl Into<Model>,
         data: &dyn Examples,
     ) -> crate::Result<Likelihood> {
-        let model = model.into().valid();
+        let model = match model.into() {
+            Model::ClassRbm(model) => Model::from(model.valid()),
+            model => model.rbm()?.valid().into(),
+        };
         let (device, exact) = (model.device(), self.is_exact(&model)?);
         let free_energy = model.figures(data, Values::States)?.free_energy;
         let rates = match &self.base_rates {
@@ -136,7 +140,7 @@ impl<'a> LikelihoodEstimator<'a> {
         };
         let baseline = rates.log_likelihood(data, &device)?;
         let (log_z, annealing) = with_primitives!(&device, |ops| {
-            let machine = model.rbm().machine(ops);
+            let machine = model.rbm()?.machine(ops);
             if exact {
                 (enumeration::log_z(&machine, &mut self.callback), None)
             } else {
@@ -154,7 +158,7 @@ impl<'a> LikelihoodEstimator<'a> {
     }
 
     fn is_exact(&self, model: &Model) -> crate::Result<bool> {
-        let cost = Cost::new(model.rbm().visible_layer(), model.dims()[1]);
+        let cost = Cost::new(model.rbm()?.visible_layer(), model.dims()[1]);
         match self.config.method {
             Method::Auto => {
                 Ok(cost.state_bits <= AUTO_STATE_BITS && cost.work_bits <= AUTO_WORK_BITS)
@@ -179,7 +183,7 @@ impl<'a> LikelihoodEstimator<'a> {
         data: &dyn Examples,
     ) -> crate::Result<(BaseRates, Tensor<2>)> {
         let (LikelihoodConfig { chains, seed, .. }, [visible, hidden]) =
-            (&self.config, model.rbm().dims());
+            (&self.config, model.rbm()?.dims());
         let fits = chains.saturating_mul(visible.max(hidden).max(64)) <= MOST_CHAIN_VALUES;
         require(
             fits,
@@ -189,7 +193,6 @@ impl<'a> LikelihoodEstimator<'a> {
         )?;
         let inputs = start_rows(data, *chains, *seed, &model.device())?;
         Ok(match model {
-            Model::Rbm(_) => (rates, inputs),
             Model::ClassRbm(model) => {
                 let whole = model.with_joint(model.joint().clone().with_keep_rate(1.0)?);
                 let labels = whole.class_probs(inputs.clone())?.cast(inputs.dtype());
@@ -198,6 +201,7 @@ impl<'a> LikelihoodEstimator<'a> {
                     Tensor::cat(vec![inputs, labels], 1),
                 )
             }
+            _ => (rates, inputs),
         })
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::log_sum_exp;
-use crate::examples::{fetch, tensor, values};
+use crate::examples::{fetch, require_order, tensor, values};
 use crate::model::{Machine, Values};
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
@@ -36,6 +36,7 @@ impl Rbm {
                 "Gaussian units have no pseudo-likelihood in closed form",
             ));
         }
+        require_order(data)?;
         self.visible_layer().check(data, Values::States, &device)?;
         let mut rows = Generator::stream(0, Stream::Rows).permutation(data.dims()[0]);
         rows.truncate((MOST_WORK / (visible * hidden)).max(FEWEST_ROWS));

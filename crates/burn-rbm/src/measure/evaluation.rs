@@ -58,15 +58,16 @@ impl ClassRbm {
 }
 
 impl Model {
-    /// See [`Rbm::evaluate`] and [`ClassRbm::evaluate`].
+    /// See [`Rbm::evaluate`] and [`ClassRbm::evaluate`]. Other kinds are refused.
     pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
         self.figures(data, Values::Means)
     }
 
     pub(crate) fn figures(&self, data: &dyn Examples, wanted: Values) -> Result<Evaluation> {
+        self.rbm()?;
         let (chunks, filters) = (self.checked_chunks(data, wanted)?, Filters::of(self));
         with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
-            &self.prepared(ops),
+            &self.prepared(ops)?,
             chunks,
             filters
         ))

@@ -58,8 +58,8 @@ impl Filters {
     pub(super) fn of(model: &Model) -> Self {
         let [inputs, hidden] = model.dims();
         let mut norms = vec![Norms::default(); hidden];
-        with_values(model.rbm().weight(), |weights| {
-            for row in weights.chunks_exact(hidden).take(inputs) {
+        with_values(model.filters(), |weights| {
+            for row in weights.chunks_exact(hidden) {
                 (norms.iter_mut().zip(row)).for_each(|(norms, &weight)| norms.add(weight));
             }
         });

@@ -44,7 +44,7 @@ impl Model {
         groups.check(self.dims()[1])?;
         let (chunks, live) = (self.checked_chunks(data, Values::Means)?, self.live_units());
         with_primitives!(&self.device().without_autodiff(), |ops| {
-            measure(&self.prepared(ops).machine, chunks, groups, &live)
+            measure(&self.prepared(ops)?.machine, chunks, groups, &live)
         })
     }
 }

@@ -1,14 +1,15 @@
 //! A model of whichever kind.
 
 use burn::Tensor;
-use burn::module::Module;
 use burn::tensor::Device;
 
-use super::{BaseRates, Rbm, Values, VisibleLayer};
-use crate::{ClassRbm, Examples, Result};
+use super::{BaseRates, Rbm, Standardization, Values, VisibleLayer};
+use crate::error::require_depth;
+use crate::network::Network;
+use crate::{Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Examples, Result};
 
-/// A model of any kind that a [`ModelFile`](crate::ModelFile) can hold, with the methods that all
-/// kinds share. They take rows of inputs, without a label.
+/// A model of any kind that a [`ModelFile`](crate::ModelFile) can hold. Its methods take rows of
+/// inputs, without a label, and refuse what the kind cannot do.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Model {
@@ -16,56 +17,118 @@ pub enum Model {
     Rbm(Rbm),
     /// A model of the inputs and a class.
     ClassRbm(ClassRbm),
+    /// A stack of RBMs.
+    Dbn(Dbn),
+    /// Feed-forward layers.
+    Encoder(Encoder),
+    /// Feed-forward layers, and a softmax layer on them.
+    DeepClassifier(DeepClassifier),
+    /// Feed-forward layers, and their mirror image.
+    Autoencoder(Autoencoder),
+}
+
+/// What takes a model's inputs.
+pub(super) enum Body<'a> {
+    /// The lowest first.
+    Rbms(&'a [Rbm]),
+    Network(&'a dyn Network),
 }
 
 impl Model {
-    /// The numbers of units, `[inputs, hidden]`.
+    /// The numbers of units, `[inputs, features]`.
     pub fn dims(&self) -> [usize; 2] {
-        [self.input_layer().width(), self.rbm().dims()[1]]
+        let widths = self.widths();
+        [self.input_layer().width(), widths[widths.len() - 1]]
+    }
+
+    /// The number of units in each hidden layer, from the lowest up to the features.
+    pub fn widths(&self) -> Vec<usize> {
+        match self.body() {
+            Body::Rbms(layers) => layers.iter().map(|layer| layer.dims()[1]).collect(),
+            Body::Network(network) => network.encoder().widths(),
+        }
+    }
+
+    /// The number of classes, if it is a classifier.
+    pub fn classes(&self) -> Option<usize> {
+        match self {
+            Self::ClassRbm(model) => Some(model.classes()),
+            Self::DeepClassifier(model) => Some(model.classes()),
+            _ => None,
+        }
     }
 
     /// The kinds of the input units.
     pub fn input_layer(&self) -> &VisibleLayer {
-        match self {
-            Self::Rbm(rbm) => rbm.visible_layer(),
-            Self::ClassRbm(model) => model.input_layer(),
+        match (self, self.body()) {
+            (Self::ClassRbm(model), _) => model.input_layer(),
+            (_, Body::Rbms(layers)) => layers[0].visible_layer(),
+            (_, Body::Network(network)) => network.encoder().input_layer(),
         }
     }
 
-    /// The RBM itself. For a classifier that is the [joint](ClassRbm::joint) one.
-    pub fn rbm(&self) -> &Rbm {
-        match self {
-            Self::Rbm(rbm) => rbm,
-            Self::ClassRbm(model) => model.joint(),
+    /// How the Gaussian input units see their columns, if there are any.
+    pub fn standardization(&self) -> Option<&Standardization> {
+        match self.body() {
+            Body::Rbms(layers) => layers[0].standardization(),
+            Body::Network(network) => network.encoder().standardization(),
         }
+    }
+
+    /// The RBM itself, unless the model is a stack or a network. For a [`ClassRbm`] that is the
+    /// [joint](ClassRbm::joint) one.
+    pub fn rbm(&self) -> Result<&Rbm> {
+        match self.body() {
+            Body::Rbms([rbm]) => Ok(rbm),
+            Body::Rbms(_) => Err(Error::Mismatch("this takes one RBM, not a stack of them")),
+            Body::Network(_) => Err(Error::Mismatch(
+                "this takes an RBM, not a fine-tuned network",
+            )),
+        }
+    }
+
+    /// The way to the features as plain layers. A [`ClassRbm`] has none.
+    pub fn encoder(&self) -> Result<Encoder> {
+        match (self, self.body()) {
+            (Self::ClassRbm(_), _) => Err(Error::Mismatch(
+                "a classifying RBM's features are not those of plain layers",
+            )),
+            (_, Body::Rbms(layers)) => Ok(Dbn::new(layers.to_vec())?.encoder()),
+            (_, Body::Network(network)) => Ok(network.encoder().clone()),
+        }
+    }
+
+    /// The lowest `depth` hidden layers: of a stack a lower stack or an [`Rbm`], and of a network
+    /// an [`Encoder`].
+    pub fn truncated(&self, depth: usize) -> Result<Self> {
+        require_depth(depth, self.widths().len())?;
+        Ok(match (self, self.body()) {
+            (Self::Dbn(dbn), _) if depth == 1 => dbn.layers()[0].clone().into(),
+            (Self::Dbn(dbn), _) => dbn.truncated(depth)?.into(),
+            (_, Body::Network(network)) => network.encoder().clone().truncated(depth)?.into(),
+            _ => self.clone(),
+        })
+    }
+
+    /// `[inputs, features]`: the product of the hidden layers' weights. A column shows what its
+    /// feature responds to, exactly for one layer and roughly for more.
+    pub fn filters(&self) -> Tensor<2> {
+        let weights: Vec<_> = match self.body() {
+            Body::Rbms(layers) => layers.iter().map(Rbm::weight).collect(),
+            Body::Network(network) => {
+                let layers = network.encoder().layers().iter();
+                layers.map(|layer| layer.weight.val()).collect()
+            }
+        };
+        let lowest = weights[0].clone().narrow(0, 0, self.input_layer().width());
+        weights.into_iter().skip(1).fold(lowest, Tensor::matmul)
     }
 
     /// The device that holds the parameters.
     pub fn device(&self) -> Device {
-        self.rbm().device()
-    }
-
-    /// See [`Rbm::hidden_probs`] and [`ClassRbm::hidden_probs`].
-    pub fn hidden_probs(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
-        match self {
-            Self::Rbm(rbm) => rbm.hidden_probs(inputs),
-            Self::ClassRbm(model) => model.hidden_probs(inputs),
-        }
-    }
-
-    /// See [`Rbm::reconstruct`] and [`ClassRbm::reconstruct`].
-    pub fn reconstruct(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
-        match self {
-            Self::Rbm(rbm) => rbm.reconstruct(inputs),
-            Self::ClassRbm(model) => model.reconstruct(inputs),
-        }
-    }
-
-    /// See [`Rbm::free_energy`] and [`ClassRbm::free_energy`].
-    pub fn free_energy(&self, inputs: Tensor<2>) -> Result<Tensor<1>> {
-        match self {
-            Self::Rbm(rbm) => rbm.free_energy(inputs),
-            Self::ClassRbm(model) => model.free_energy(inputs),
+        match self.body() {
+            Body::Rbms(layers) => layers[0].device(),
+            Body::Network(network) => network.encoder().device(),
         }
     }
 
@@ -80,23 +143,25 @@ impl Model {
         BaseRates::fit(self.input_layer(), data, &self.device())
     }
 
-    /// The model outside any graph.
-    pub(crate) fn valid(&self) -> Self {
+    pub(super) fn body(&self) -> Body<'_> {
         match self {
-            Self::Rbm(rbm) => rbm.valid().into(),
-            Self::ClassRbm(model) => model.valid().into(),
+            Self::Rbm(rbm) => Body::Rbms(std::slice::from_ref(rbm)),
+            Self::ClassRbm(model) => Body::Rbms(std::slice::from_ref(model.joint())),
+            Self::Dbn(dbn) => Body::Rbms(dbn.layers()),
+            Self::Encoder(network) => Body::Network(network),
+            Self::DeepClassifier(network) => Body::Network(network),
+            Self::Autoencoder(network) => Body::Network(network),
         }
     }
 }
 
-impl From<Rbm> for Model {
-    fn from(rbm: Rbm) -> Self {
-        Self::Rbm(rbm)
-    }
+macro_rules! kinds {
+    ($($kind:ident),+) => {$(
+        impl From<$kind> for Model {
+            fn from(model: $kind) -> Self {
+                Self::$kind(model)
+            }
+        }
+    )+};
 }
-
-impl From<ClassRbm> for Model {
-    fn from(model: ClassRbm) -> Self {
-        Self::ClassRbm(model)
-    }
-}
+kinds!(Rbm, ClassRbm, Dbn, Encoder, DeepClassifier, Autoencoder);

@@ -1,13 +1,11 @@
 //! Refusing data that a model's units cannot take.
 
-use std::ops::Range;
-
 use burn::Tensor;
 use burn::tensor::Device;
 
 use super::{Units, VisibleLayer};
 use crate::error::require_size;
-use crate::examples::{checked, fetch, spans};
+use crate::examples::{Span, checked, spans};
 use crate::{Error, Examples, Result};
 
 /// How far from 1 the probabilities of a group's levels may sum.
@@ -38,21 +36,19 @@ impl VisibleLayer {
         require_size("columns", self.width(), data.dims()[1])?;
         let device = device.clone().without_autodiff();
         let spans = spans(data, width, &device)?;
-        Ok(spans.map(move |rows| self.checked_rows(data, rows, wanted, &device)))
+        Ok(spans.map(move |span| self.checked_rows(data, span, wanted, &device)))
     }
 
     /// One of the [`checked_chunks`](Self::checked_chunks).
     pub(super) fn checked_rows(
         &self,
         data: &dyn Examples,
-        rows: Range<usize>,
+        span: Span,
         wanted: Values,
         device: &Device,
     ) -> Result<Tensor<2>> {
-        let batch = fetch(data, &Vec::from_iter(rows.clone()), device)?;
-        checked(batch, |values| {
-            self.check_values(values, wanted, rows.start)
-        })
+        let (first_row, batch) = (span.rows.start, span.read(data, device)?);
+        checked(batch, |values| self.check_values(values, wanted, first_row))
     }
 
     /// Whether one row holds probabilities.

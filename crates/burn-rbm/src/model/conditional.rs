@@ -1,9 +1,10 @@
 //! The distribution of a layer, given what the other layer sends it.
 
 use burn::Tensor;
+use burn::tensor::DType;
 use burn_rbm_kernels::Noise;
 
-use super::{Gaussians, VisibleLayer};
+use super::{Gaussians, Standardization, VisibleLayer};
 use crate::primitives::Primitives;
 
 /// A layer's units, with what their distribution needs in the form `M`.
@@ -16,6 +17,37 @@ pub(crate) struct Conditional<M> {
 impl<M: Clone> Conditional<M> {
     pub(crate) fn new(units: VisibleLayer, gaussians: Option<Gaussians<M>>) -> Self {
         Self { units, gaussians }
+    }
+
+    /// Units whose Gaussian ones, if `scaling` says there are any, have the variance 1.
+    pub(crate) fn standardized<P: Primitives<Matrix = M>>(
+        ops: &P,
+        units: VisibleLayer,
+        scaling: Option<&Standardization>,
+        dtype: DType,
+    ) -> Self {
+        let gaussians = scaling.map(|scaling| {
+            let device = ops.device().clone().without_autodiff();
+            let logs = Tensor::zeros([1, units.width()], (&device, dtype));
+            Gaussians::new(ops, &units, logs, scaling.rows(units.width()))
+        });
+        Self { units, gaussians }
+    }
+
+    /// Rows as the formulas take them, which changes the [`Gaussians`].
+    pub(crate) fn encode<P: Primitives<Matrix = M>>(&self, ops: &P, rows: M) -> M {
+        match &self.gaussians {
+            Some(gaussians) => gaussians.encode(ops, rows),
+            None => rows,
+        }
+    }
+
+    /// The inverse of [`encode`](Self::encode).
+    pub(crate) fn decode<P: Primitives<Matrix = M>>(&self, ops: &P, rows: M) -> M {
+        match &self.gaussians {
+            Some(gaussians) => gaussians.decode(ops, rows),
+            None => rows,
+        }
     }
 
     pub(crate) fn units(&self) -> &VisibleLayer {

@@ -5,8 +5,11 @@ use burn::tensor::Device;
 
 use super::outputs::Compute;
 use super::{Model, Output, Rbm};
-use crate::examples::fetch;
-use crate::{Examples, Result};
+use crate::examples::{fetch, recut};
+use crate::{Batches, Examples, Result};
+
+/// So many rows pay for a pass over the weights.
+const STREAM_ROWS: usize = 128;
 
 /// The hidden probabilities of a data set, computed a batch at a time. See [`Rbm::features`].
 pub struct Features<'a> {
@@ -28,7 +31,7 @@ impl Model {
     pub fn features<'a>(&self, data: &'a dyn Examples) -> Result<Features<'a>> {
         self.check(data)?;
         Ok(Features {
-            compute: self.compute(Output::Features),
+            compute: self.compute(Output::Features)?,
             hidden: self.dims()[1],
             device: self.device().without_autodiff(),
             data,
@@ -44,6 +47,11 @@ impl Examples for Features<'_> {
     fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
         let visible = fetch(self.data, rows, &self.device)?;
         Ok((self.compute)(visible)?.to_device(device))
+    }
+
+    fn stream(&self) -> Option<Batches<'_>> {
+        let batches = recut(self.data, STREAM_ROWS, &self.device)?;
+        Some(Box::new(batches.map(|batch| (self.compute)(batch?))))
     }
 
     fn is_fixed(&self) -> bool {

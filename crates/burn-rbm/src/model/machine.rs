@@ -65,19 +65,12 @@ impl<P: Primitives> Machine<P> {
 
     /// Rows of data as the formulas take them, which changes the [Gaussian](super::Gaussians) units.
     pub(crate) fn load_rows(&self, rows: Tensor<2>) -> P::Matrix {
-        let rows = self.ops.load(rows);
-        match self.layer.gaussians() {
-            Some(gaussians) => gaussians.encode(&self.ops, rows),
-            None => rows,
-        }
+        self.layer.encode(&self.ops, self.ops.load(rows))
     }
 
     /// The inverse of [`load_rows`](Self::load_rows).
     pub(crate) fn unload_rows(&self, rows: P::Matrix) -> Tensor<2> {
-        self.ops.unload(&match self.layer.gaussians() {
-            Some(gaussians) => gaussians.decode(&self.ops, rows),
-            None => rows,
-        })
+        self.ops.unload(&self.layer.decode(&self.ops, rows))
     }
 
     /// `V·W`.

@@ -2,10 +2,12 @@
 
 use burn::Tensor;
 
+use super::any::Body;
 use super::{Machine, Model, Values};
-use crate::classifier::Head;
+use crate::classifier::{Head, likeliest};
 use crate::error::require_size;
-use crate::examples::spans;
+use crate::examples::{spans, total};
+use crate::network::Net;
 use crate::primitives::{Primitives, with_primitives};
 use crate::{Error, Examples, Result};
 
@@ -13,18 +15,18 @@ use crate::{Error, Examples, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Output {
-    /// [`Model::hidden_probs`].
+    /// The top hidden layer: [`Rbm::hidden_probs`](crate::Rbm::hidden_probs), or a network's activations.
     Features,
-    /// [`Model::reconstruct`].
+    /// [`Rbm::reconstruct`](crate::Rbm::reconstruct), or that of a stack or an autoencoder.
     Reconstruction,
-    /// [`Model::free_energy`], as one column.
+    /// [`Rbm::free_energy`](crate::Rbm::free_energy), as one column.
     FreeEnergy,
-    /// [`ClassRbm::class_probs`](crate::ClassRbm::class_probs).
+    /// A classifier's `p(y | x)`.
     ClassProbs,
 }
 
 /// From a batch of inputs to its outputs.
-pub(super) type Compute = Box<dyn Fn(Tensor<2>) -> Result<Tensor<2>>>;
+pub(crate) type Compute = Box<dyn Fn(Tensor<2>) -> Result<Tensor<2>>>;
 
 impl Model {
     /// The outputs for all the rows of `data`, in order and a batch at a time, in `f32`.
@@ -38,29 +40,74 @@ impl Model {
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
         let (layer, device) = (self.input_layer(), self.device().without_autodiff());
         require_size("columns", layer.width(), data.dims()[1])?;
-        let compute = self.compute(output);
+        let compute = self.compute(output)?;
         Ok(OnDemand {
             spans: spans(data, self.widest_row(), &device)?,
-            make: move |rows| compute(layer.checked_rows(data, rows, Values::Means, &device)?),
+            make: move |span| compute(layer.checked_rows(data, span, Values::Means, &device)?),
         })
     }
 
-    pub(super) fn compute(&self, output: Output) -> Compute {
-        with_primitives!(&self.device().without_autodiff(), |ops| {
-            let prepared = self.prepared(ops);
-            Box::new(move |inputs| prepared.compute(inputs, output))
-        })
+    /// The likeliest class of each row, by a classifier.
+    pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
+        let mut classes = Vec::new();
+        for probs in self.outputs(data, Output::ClassProbs)? {
+            classes.extend(likeliest(probs?));
+        }
+        Ok(classes)
     }
 
-    pub(crate) fn prepared<P: Primitives>(&self, ops: P) -> Prepared<P> {
+    /// The squared distance between a row and its reconstruction, as a mean over the rows.
+    pub fn squared_error(&self, data: &dyn Examples) -> Result<f64> {
+        let (reconstruct, mut sum) = (self.compute(Output::Reconstruction)?, 0.0);
+        for chunk in self.checked_chunks(data, Values::Means)? {
+            let chunk = chunk?;
+            let residuals = reconstruct(chunk.clone())? - chunk;
+            sum += total((residuals.clone() * residuals).sum_dim(1));
+        }
+        Ok(sum / data.dims()[0] as f64)
+    }
+
+    /// Refuses an output that this kind of model does not have.
+    pub fn check_output(&self, output: Output) -> Result<()> {
+        match (output, self) {
+            (Output::FreeEnergy, _) => self.rbm().map(drop),
+            (Output::ClassProbs, _) if self.classes().is_none() => Err(Error::Mismatch(
+                "only a classifier has probabilities of classes",
+            )),
+            (Output::Reconstruction, Self::Encoder(_) | Self::DeepClassifier(_)) => Err(
+                Error::Mismatch("a network without a decoder has no reconstruction"),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn compute(&self, output: Output) -> Result<Compute> {
+        self.check_output(output)?;
+        Ok(with_primitives!(
+            &self.device().without_autodiff(),
+            |ops| match (self, self.body()) {
+                (Self::Dbn(dbn), _) if output != Output::FreeEnergy => dbn.compute(ops, output),
+                (_, Body::Network(network)) => {
+                    let net = Net::new(ops, network, network.plain_layers());
+                    Box::new(move |inputs| Ok(net.compute(inputs, output)))
+                }
+                _ => {
+                    let prepared = self.prepared(ops)?;
+                    Box::new(move |inputs| Ok(prepared.compute(inputs, output)))
+                }
+            }
+        ))
+    }
+
+    pub(crate) fn prepared<P: Primitives>(&self, ops: P) -> Result<Prepared<P>> {
         let (machine, head) = match self {
-            Self::Rbm(rbm) => (rbm.machine(ops), None),
             Self::ClassRbm(model) => {
                 let (machine, head) = model.split(ops, model.joint().plain_tensors());
                 (machine, Some(head))
             }
+            _ => (self.rbm()?.machine(ops), None),
         };
-        Prepared { machine, head }
+        Ok(Prepared { machine, head })
     }
 
     /// Chunks of inputs, of a size that suits the model.
@@ -72,10 +119,10 @@ impl Model {
         (self.input_layer()).checked_chunks(data, wanted, self.widest_row(), &self.device())
     }
 
-    fn widest_row(&self) -> usize {
+    pub(super) fn widest_row(&self) -> usize {
         match self {
-            Self::Rbm(rbm) => rbm.dims()[1],
             Self::ClassRbm(model) => model.widest_row(),
+            _ => (self.widths().into_iter().chain(self.classes())).fold(1, usize::max),
         }
     }
 }
@@ -119,26 +166,21 @@ impl<P: Primitives> Prepared<P> {
         )
     }
 
-    fn compute(&self, inputs: Tensor<2>, output: Output) -> Result<Tensor<2>> {
+    fn compute(&self, inputs: Tensor<2>, output: Output) -> Tensor<2> {
         let (machine, ops) = (&self.machine, &self.machine.ops);
         let inputs = &machine.load_rows(inputs);
         let features = || match self.head {
             Some(_) => self.infer(inputs).1,
             None => machine.hidden_probs(inputs),
         };
-        Ok(match (output, &self.head) {
-            (Output::Features, _) => ops.unload(&features()),
+        match (output, &self.head) {
             (Output::Reconstruction, _) => machine.unload_rows(machine.reconstruction(&features())),
             (Output::FreeEnergy, Some(head)) => head.infer(machine, inputs).0.unsqueeze_dim(1),
             (Output::FreeEnergy, None) => {
                 (machine.free_energy(inputs, &machine.up(inputs))).unsqueeze_dim(1)
             }
             (Output::ClassProbs, Some(head)) => head.log_probs(machine, inputs).exp(),
-            (Output::ClassProbs, None) => {
-                return Err(Error::Mismatch(
-                    "only a classifier has probabilities of classes",
-                ));
-            }
-        })
+            (Output::Features, _) | (Output::ClassProbs, None) => ops.unload(&features()),
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 use burn::Tensor;
 use burn::module::Module;
-use burn::tensor::DType;
 
 use super::{BaseRates, Rbm, Values};
 use crate::error::{require_device, require_size};
@@ -120,9 +119,7 @@ impl Rbm {
 
     /// The kernels, unless they would lose the precision of the model or the graph of an input.
     pub(crate) fn tuned_for(&self, inputs: &[&Tensor<2>]) -> Option<Tuned> {
-        let plain =
-            self.weight().dtype() == DType::F32 && !inputs.iter().any(|input| input.is_autodiff());
-        Tuned::new(&self.device()).filter(|_| plain)
+        Tuned::keeping(&self.weight(), inputs)
     }
 
     pub(crate) fn accept_visible(&self, visible: Tensor<2>) -> Result<Tensor<2>> {
@@ -139,12 +136,22 @@ impl Rbm {
         what: &'static str,
         width: usize,
     ) -> Result<Tensor<2>> {
-        let [rows, columns] = input.dims();
-        require_size(what, width, columns)?;
-        if rows == 0 {
-            return Err(Error::Empty);
-        }
-        require_device(&input.device(), &self.device())?;
-        Ok(input.cast(self.weight().dtype()))
+        accept(input, what, width, &self.weight())
     }
+}
+
+/// The `input` in the precision of `weight`, if it is on its device and has rows of this `width`.
+pub(crate) fn accept(
+    input: Tensor<2>,
+    what: &'static str,
+    width: usize,
+    weight: &Tensor<2>,
+) -> Result<Tensor<2>> {
+    let [rows, columns] = input.dims();
+    require_size(what, width, columns)?;
+    if rows == 0 {
+        return Err(Error::Empty);
+    }
+    require_device(&input.device(), &weight.device())?;
+    Ok(input.cast(weight.dtype()))
 }

@@ -195,9 +195,16 @@ impl Rbm {
     }
 }
 
-fn replace<const D: usize>(parameter: Param<Tensor<D>>, value: Tensor<D>) -> Param<Tensor<D>> {
+/// The parameter with its id, device, precision and autodiff state, and another value.
+pub(crate) fn replace<const D: usize>(
+    parameter: Param<Tensor<D>>,
+    value: Tensor<D>,
+) -> Param<Tensor<D>> {
     parameter.map(|old| {
-        let value = value.without_autodiff().cast(old.dtype());
+        let value = value
+            .without_autodiff()
+            .to_device(&old.device().without_autodiff())
+            .cast(old.dtype());
         if old.is_autodiff() {
             value.autodiff().set_require_grad(old.is_require_grad())
         } else {

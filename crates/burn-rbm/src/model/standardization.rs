@@ -2,6 +2,7 @@
 
 use burn::Tensor;
 use burn::module::{Module, Param};
+use burn::tensor::DType;
 
 use super::Scaling;
 
@@ -14,7 +15,7 @@ pub struct Standardization {
 }
 
 impl Standardization {
-    pub(super) fn new(means: Tensor<1>, deviations: Tensor<1>) -> Self {
+    pub(crate) fn new(means: Tensor<1>, deviations: Tensor<1>) -> Self {
         Self {
             means: Param::from_tensor(means.detach()),
             deviations: Param::from_tensor(deviations.detach()),
@@ -30,6 +31,17 @@ impl Standardization {
     /// `[visible]`.
     pub fn deviations(&self) -> Tensor<1> {
         self.deviations.val()
+    }
+
+    /// The same values under new ids, for another module.
+    pub(crate) fn copied(&self) -> Self {
+        Self::new(self.means(), self.deviations())
+    }
+
+    /// The means and the deviations as rows, in `f32` and outside any graph.
+    pub(crate) fn plain_rows(&self) -> [Tensor<2>; 2] {
+        [self.means(), self.deviations()]
+            .map(|row| row.without_autodiff().cast(DType::F32).unsqueeze())
     }
 
     /// That of the first `units`.

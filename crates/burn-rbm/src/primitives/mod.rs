@@ -155,6 +155,15 @@ pub(crate) trait Primitives: Clone {
         values: &Self::Matrix,
     ) -> Self::Matrix;
 
+    /// `inputs + bias`.
+    fn add_bias(&self, inputs: Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
+    /// `max(inputs + bias, 0)`.
+    fn rectify(&self, inputs: Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
+    /// `slopes` where a rectifier's `outputs` are above zero, and zero elsewhere.
+    fn through_rectifier(&self, slopes: Self::Matrix, outputs: &Self::Matrix) -> Self::Matrix;
+    /// `slopes` times the logistic function's own, where it gave these `outputs`.
+    fn through_logistic(&self, slopes: Self::Matrix, outputs: &Self::Matrix) -> Self::Matrix;
+
     /// A copy with values dropped at random.
     fn thin(&self, matrix: &Self::Matrix, thinning: Thinning) -> Self::Matrix;
 

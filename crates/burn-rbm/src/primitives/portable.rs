@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use burn::Tensor;
-use burn::tensor::activation::{log_sigmoid, sigmoid};
+use burn::tensor::activation::{log_sigmoid, relu, sigmoid};
 use burn::tensor::{DType, Device};
 use burn_rbm_kernels::{Noise, Thinning};
 
@@ -180,6 +180,22 @@ impl Primitives for Portable {
 
     fn weighted_sum(&self, query: &Tensor<2>, keys: &Tensor<2>, values: &Tensor<2>) -> Tensor<2> {
         self.up(&self.down(query, keys), values)
+    }
+
+    fn add_bias(&self, inputs: Tensor<2>, bias: &Tensor<2>) -> Tensor<2> {
+        self.sealed(inputs + bias.clone())
+    }
+
+    fn rectify(&self, inputs: Tensor<2>, bias: &Tensor<2>) -> Tensor<2> {
+        self.sealed(relu(inputs + bias.clone()))
+    }
+
+    fn through_rectifier(&self, slopes: Tensor<2>, outputs: &Tensor<2>) -> Tensor<2> {
+        self.sealed(slopes.mask_fill(outputs.clone().lower_equal_elem(0.0), 0.0))
+    }
+
+    fn through_logistic(&self, slopes: Tensor<2>, outputs: &Tensor<2>) -> Tensor<2> {
+        self.sealed((1.0 - outputs.clone()) * outputs.clone() * slopes)
     }
 
     fn thin(&self, matrix: &Tensor<2>, thinning: Thinning) -> Tensor<2> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use burn::Tensor;
-use burn::tensor::Device;
+use burn::tensor::{DType, Device};
 use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Thinning};
 
 use super::{Gradient, Known, Primitives};
@@ -50,6 +50,12 @@ impl Tuned {
             cpu: host_cpu(),
             device: device.clone(),
         })
+    }
+
+    /// The kernels, unless they would lose the precision of `weight` or the graph of an input.
+    pub(crate) fn keeping(weight: &Tensor<2>, inputs: &[&Tensor<2>]) -> Option<Self> {
+        let plain = weight.dtype() == DType::F32 && !inputs.iter().any(|input| input.is_autodiff());
+        Self::new(&weight.device()).filter(|_| plain)
     }
 
     fn vector(&self, values: Vec<f32>) -> Tensor<1> {
@@ -149,6 +155,25 @@ impl Primitives for Tuned {
     fn weighted_sum(&self, query: &Matrix, keys: &Matrix, values: &Matrix) -> Matrix {
         let weights = self.cpu.row_dots(keys, query);
         self.cpu.weighted_sum(&weights, values).into()
+    }
+
+    fn add_bias(&self, inputs: Matrix, bias: &Matrix) -> Matrix {
+        let inputs = Arc::unwrap_or_clone(inputs);
+        self.cpu.add_above(inputs, bias, f32::NEG_INFINITY).into()
+    }
+
+    fn rectify(&self, inputs: Matrix, bias: &Matrix) -> Matrix {
+        (self.cpu.add_above(Arc::unwrap_or_clone(inputs), bias, 0.0)).into()
+    }
+
+    fn through_rectifier(&self, slopes: Matrix, outputs: &Matrix) -> Matrix {
+        let slopes = Arc::unwrap_or_clone(slopes);
+        self.cpu.through_rectifier(slopes, outputs).into()
+    }
+
+    fn through_logistic(&self, slopes: Matrix, outputs: &Matrix) -> Matrix {
+        let slopes = Arc::unwrap_or_clone(slopes);
+        self.cpu.through_logistic(slopes, outputs).into()
     }
 
     fn thin(&self, matrix: &Matrix, thinning: Thinning) -> Matrix {

@@ -3,10 +3,12 @@
 use std::cell::OnceCell;
 
 use burn::Tensor;
+use burn::nn::Linear;
 use burn::tensor::activation::{log_sigmoid, sigmoid};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{require_device, require_size};
+use crate::network::Dense;
 use crate::primitives::{Portable, Primitives};
 use crate::{Error, Result};
 
@@ -107,6 +109,13 @@ impl<'a> Context<'a> {
             })),
             known: Default::default(),
         })
+    }
+
+    /// [`new`](Self::new), for a linear layer and its `inputs`. Penalties on the hidden probabilities
+    /// take the sigmoid of the layer's outputs, whatever follows it in your network.
+    pub fn of_linear(inputs: Tensor<2>, layer: &Linear) -> Result<Self> {
+        let Dense { weight, bias } = Dense::of(layer);
+        Self::new(inputs, weight, bias.squeeze_dim(0))
     }
 
     pub(super) fn supplied(dims: [usize; 2], supply: &'a dyn Fn(Quantity) -> Tensor<2>) -> Self {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{PixelOrder, Preprocessing};
-use crate::{GroupLayout, Objective, VisibleLayer};
+use crate::{Activation, GroupLayout, Objective, VisibleLayer};
 
 /// The newest format. Every earlier one stays readable.
 pub(super) const VERSION: u32 = 1;
@@ -42,21 +42,42 @@ pub(super) struct Metadata {
     pub(super) standardization: Option<Moments>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) groups: Option<GroupLayout>,
+    /// A stack's layers above the lowest, which the keys above describe.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) upper_layers: Vec<Layer>,
+    /// One for each layer of a network's encoder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) activations: Vec<Activation>,
+}
+
+/// What a layer has beside its tensors.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Layer {
+    pub(super) visible: VisibleLayer,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) keep_rate: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) standardization: Option<Moments>,
 }
 
 /// A value for each visible unit.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Moments {
     pub(super) means: Vec<f32>,
     pub(super) deviations: Vec<f32>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Kind {
     Rbm,
     ClassRbm,
+    Dbn,
+    Encoder,
+    DeepClassifier,
+    Autoencoder,
 }
 
 impl Metadata {

@@ -2,6 +2,7 @@
 
 mod codec;
 mod container;
+mod layers;
 mod metadata;
 mod model_file;
 mod preprocessing;

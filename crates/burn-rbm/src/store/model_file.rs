@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Preprocessing;
 use crate::error::{require, require_size};
-use crate::{BaseRates, Error, GroupLayout, Groups, Model, Objective, Result};
+use crate::{BaseRates, Encoder, Error, GroupLayout, Groups, Model, Objective, Result};
 
 /// How the pixels of a picture follow each other in a row of data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub enum PixelOrder {
 /// let device = Backend::default().device()?;
 /// ModelFile::new(RbmConfig::new(4, 3).init(&device)?).save(&path)?;
 /// let model = ModelFile::load(&path, &device)?.into_model();
-/// assert_eq!(model.rbm().dims(), [4, 3]);
+/// assert_eq!(model.rbm()?.dims(), [4, 3]);
 /// # Ok::<(), burn_rbm::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -77,8 +77,8 @@ impl ModelFile {
             ));
         }
         let mut file = Self { model, ..self };
-        if let Some(layout) = file.groups().map(Groups::layout) {
-            file = file.with_groups(layout)?;
+        if let Some(groups) = file.groups.take().filter(|_| file.model.rbm().is_ok()) {
+            file = file.with_groups(groups.layout())?;
         }
         match file.label_names.clone() {
             Some(names) => file.with_label_names(names),
@@ -130,8 +130,8 @@ impl ModelFile {
 
     /// Records the names of the training data's classes. A classifier's are in its own order.
     pub fn with_label_names(self, names: Vec<String>) -> Result<Self> {
-        if let Model::ClassRbm(model) = &self.model {
-            require_size("label names", model.classes(), names.len())?;
+        if let Some(classes) = self.model.classes() {
+            require_size("label names", classes, names.len())?;
         }
         require_distinct("the label names", &names)?;
         Ok(Self {
@@ -180,10 +180,10 @@ impl ModelFile {
         })
     }
 
-    /// Records how the hidden units were grouped in training.
+    /// Records how a single RBM's hidden units were grouped in training.
     pub fn with_groups(self, layout: GroupLayout) -> Result<Self> {
         Ok(Self {
-            groups: Some(Groups::new(layout, self.model.dims()[1])?),
+            groups: Some(Groups::new(layout, self.model.rbm()?.dims()[1])?),
             ..self
         })
     }
@@ -191,6 +191,14 @@ impl ModelFile {
     /// The model.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// The [`Model::encoder`] that takes raw values: the preprocessing is
+    /// [folded](Encoder::with_preprocessing) into its first layer.
+    pub fn encoder(&self) -> Result<Encoder> {
+        self.model
+            .encoder()?
+            .with_preprocessing(&self.preprocessing)
     }
 
     /// The model, without the rest.

@@ -2,8 +2,12 @@ use burn::tensor::Device;
 
 use super::container::{self, Array};
 use super::*;
-use crate::testing::{Exact, default_device, layer_states, mixed_layer, parameter_values};
-use crate::{ClassRbm, Error, Model};
+use crate::testing::{
+    Exact, default_device, layer_states, mixed_layer, mixed_rows, mixed_stack, parameter_values,
+};
+use crate::{
+    Activation, ClassRbm, DeepClassifier, Error, FineTunerConfig, Labelled, Model, Output, Units,
+};
 
 on_every_backend!(a_model_comes_back_whole);
 
@@ -31,8 +35,8 @@ fn a_model_comes_back_whole(device: &Device) {
     let file = model(device);
     let loaded = ModelFile::decode(&saved(&file), device).unwrap();
     assert_eq!(
-        parameter_values(loaded.model().rbm()),
-        parameter_values(file.model().rbm())
+        parameter_values(loaded.model().rbm().unwrap()),
+        parameter_values(file.model().rbm().unwrap())
     );
     assert_eq!(loaded.preprocessing(), file.preprocessing());
     assert_eq!(loaded.column_names(), file.column_names());
@@ -74,10 +78,13 @@ fn a_classifier_with_categories_comes_back_whole() {
         .with_pixel_order(PixelOrder::ByColumn);
 
     let loaded = ModelFile::decode(&saved(&file), &device).unwrap();
-    let (rbm, Model::ClassRbm(_)) = (loaded.model().rbm(), loaded.model()) else {
+    let (rbm, Model::ClassRbm(_)) = (loaded.model().rbm().unwrap(), loaded.model()) else {
         panic!("it is no classifier")
     };
-    assert_eq!(parameter_values(rbm), parameter_values(file.model().rbm()));
+    assert_eq!(
+        parameter_values(rbm),
+        parameter_values(file.model().rbm().unwrap())
+    );
     assert_eq!(
         (rbm.visible_layer(), rbm.keep_rate()),
         (&mixed_layer(), 0.8)
@@ -165,4 +172,78 @@ fn preprocessing_follows_its_definition() {
     assert_eq!(values[..4], [0.0, 127.0 / 255.0, 128.0 / 255.0, 1.0]);
     Preprocessing::Threshold { at: 0.5 }.apply(&mut values);
     assert!(values[..4] == [0.0, 0.0, 1.0, 1.0] && values[4].is_nan());
+}
+
+fn deep_models(device: &Device) -> [Model; 4] {
+    let (dbn, rows) = (
+        mixed_stack(Units::Gaussian, device),
+        mixed_rows(0, 9).tensor(device),
+    );
+    let encoder = dbn
+        .encoder()
+        .with_activation(Activation::Relu, &rows)
+        .unwrap();
+    let classifier = DeepClassifier::new(encoder.clone(), 3).unwrap();
+    let data = Labelled::new(&rows, &[0, 1, 2, 0, 1, 2, 0, 1, 2]).unwrap();
+    let classifier = FineTunerConfig::new()
+        .init()
+        .unwrap()
+        .fit_classifier(classifier, data);
+    let autoencoder =
+        dbn.unroll()
+            .with_activations(Activation::Sigmoid, Activation::Identity, &rows);
+    [
+        dbn.into(),
+        encoder.into(),
+        classifier.unwrap().into_model().into(),
+        autoencoder.unwrap().into(),
+    ]
+}
+
+#[test]
+fn stacks_and_networks_come_back_whole() {
+    let device = default_device();
+    let rows = mixed_rows(1, 5).tensor(&device);
+    for model in deep_models(&device) {
+        let bytes = saved(&ModelFile::new(model.clone()));
+        let loaded = ModelFile::decode(&bytes, &device).unwrap();
+        assert_eq!(saved(&loaded), bytes);
+        for output in [Output::Features, Output::Reconstruction, Output::ClassProbs] {
+            let [found, expected] = [loaded.model(), &model].map(|model| {
+                let mut batches = model.outputs(&rows, output).ok()?;
+                Some(crate::examples::values(batches.next()?.unwrap()))
+            });
+            assert_eq!(found, expected);
+        }
+    }
+}
+
+#[test]
+fn layers_that_do_not_fit_each_other_are_refused() {
+    let device = default_device();
+    for model in deep_models(&device) {
+        let bytes = saved(&ModelFile::new(model));
+        let (_, arrays) = container::decode(&bytes).unwrap();
+        let refused = |change: &dyn Fn(&mut metadata::Metadata, &mut container::Arrays)| {
+            let (mut metadata, mut arrays) = container::decode(&bytes).unwrap();
+            change(&mut metadata, &mut arrays);
+            ModelFile::decode(&container::encode(metadata, &arrays).unwrap(), &device).is_err()
+        };
+        for (name, array) in &arrays {
+            assert!(refused(&|_, arrays| drop(arrays.remove(name))), "{name}");
+            for axis in 0..array.dims.len() {
+                let mut dims = array.dims.clone();
+                dims[axis] += 1;
+                let wider = || Array::new(&dims, &vec![0.0; dims.iter().product()]);
+                assert!(
+                    refused(&|_, arrays| drop(arrays.insert(name.clone(), wider()))),
+                    "{name}"
+                );
+            }
+        }
+        assert!(refused(&|metadata, _| metadata.kind = metadata::Kind::Rbm));
+        assert!(refused(&|metadata, _| metadata
+            .activations
+            .push(Activation::Relu)));
+    }
 }

@@ -4,6 +4,7 @@ mod exact;
 mod gaussian;
 mod groups;
 mod plain;
+mod stack;
 
 use burn::tensor::Device;
 
@@ -11,6 +12,8 @@ pub(crate) use exact::{Exact, layer_states, mixed_layer, states};
 pub(crate) use gaussian::ExactGaussian;
 pub(crate) use groups::{group_sums, neighbours, tof};
 pub(crate) use plain::{Plain, assert_close, gradient_values, parameter_values};
+
+pub(crate) use stack::{mixed_rows, mixed_stack, stack_features};
 
 use crate::{Backend, Error};
 

@@ -3,9 +3,9 @@
 use burn::config::Config;
 use serde::{Deserialize, Serialize};
 
-use super::{EarlyStopping, Schedule, Trainer, max_norm};
+use super::{EarlyStopping, Plan, Schedule, Trainer};
 use crate::contrastive::{Chains, Direction, Estimator, GaussianRule, Masker};
-use crate::error::{require, require_some};
+use crate::error::require;
 use crate::{GaussianStep, Measure, Sampler, VarianceMode};
 
 /// What training does with values between 0 and 1 for binary and categorical units.
@@ -81,25 +81,7 @@ pub struct TrainerConfig {
 impl TrainerConfig {
     /// Checks the settings and makes the trainer.
     pub fn init<'a>(&self) -> crate::Result<Trainer<'a>> {
-        let Self {
-            learning_rate: rate,
-            momentum,
-            ..
-        } = *self;
-        require_some("the number of epochs", self.epochs)?;
-        require_some("the batch size", self.batch_size)?;
-        require(
-            rate > 0.0 && (rate as f32).is_finite(),
-            "the learning rate",
-            "finite and above 0",
-            rate,
-        )?;
-        require(
-            (0.0..1.0).contains(&momentum),
-            "the momentum",
-            "from 0 to below 1",
-            momentum,
-        )?;
+        self.plan().check()?;
         let valid = (1e-6..=1e6).contains(&self.min_variance);
         require(
             valid,
@@ -107,12 +89,23 @@ impl TrainerConfig {
             "from 1e-6 to 1e6",
             self.min_variance,
         )?;
-        self.early_stopping.map(EarlyStopping::check).transpose()?;
-        self.max_norm.map(max_norm::check).transpose()?;
         let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
         let gaussians = GaussianRule::new(self.variance, self.gaussian_step)?;
         let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?;
         let estimator = Estimator::new(chains, Direction::Descent, masker, self.seed);
         Ok(Trainer::new(self.clone(), estimator))
+    }
+
+    pub(super) fn plan(&self) -> Plan {
+        Plan {
+            epochs: self.epochs,
+            batch_size: self.batch_size,
+            learning_rate: self.learning_rate,
+            schedule: self.schedule,
+            momentum: self.momentum,
+            max_norm: self.max_norm,
+            early_stopping: self.early_stopping,
+            measure: self.measure,
+        }
     }
 }

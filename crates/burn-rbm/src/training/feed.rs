@@ -7,8 +7,9 @@ use burn::Tensor;
 use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Device, Int, TensorData};
 
-use crate::examples::{chunks, fetch};
-use crate::{Backend, Examples, Result};
+use crate::examples::{chunks, fetch, recut};
+use crate::random::Stream;
+use crate::{Backend, Batches, Examples, Generator, Result};
 
 /// Sizes in `f32` values.
 #[derive(Clone, Copy)]
@@ -31,17 +32,46 @@ impl Limits {
     };
 }
 
-pub(super) enum Feed<'d> {
+/// A data set in a new order for each epoch.
+pub(crate) struct Feed<'d> {
+    data: &'d dyn Examples,
+    device: Device,
+    source: Source<'d>,
+    shuffler: Generator,
+}
+
+impl<'d> Feed<'d> {
+    pub(crate) fn new(data: &'d dyn Examples, device: &Device, seed: u64) -> Result<Self> {
+        Ok(Self {
+            data,
+            device: device.clone(),
+            source: Source::new(data, device, Limits::GPU)?,
+            shuffler: Generator::stream(seed, Stream::Shuffle),
+        })
+    }
+
+    /// The number of batches in an epoch.
+    pub(crate) fn steps(&self, size: usize) -> usize {
+        self.data.dims()[0].div_ceil(size)
+    }
+
+    /// The batches borrow the data, but not the feed.
+    pub(crate) fn epoch(&mut self, size: usize) -> Batches<'d> {
+        recut(self.data, size, &self.device).unwrap_or_else(|| {
+            let order = self.shuffler.permutation(self.data.dims()[0]);
+            self.source.batches(order, size)
+        })
+    }
+}
+
+pub(super) enum Source<'d> {
     /// Each batch is asked of the data.
-    Streamed(&'d dyn Examples, Device),
+    Asked(&'d dyn Examples, Device),
     /// The data is on the device.
     Resident(Rc<Strips>),
 }
 
-/// Borrows the order and the data, but not the feed.
-type Batches<'a> = Box<dyn Iterator<Item = Result<Tensor<2>>> + 'a>;
-
-impl<'d> Feed<'d> {
+impl<'d> Source<'d> {
     pub(super) fn new(data: &'d dyn Examples, device: &Device, limits: Limits) -> Result<Self> {
         let [rows, columns] = data.dims();
         let fits =
@@ -49,25 +79,21 @@ impl<'d> Feed<'d> {
         Ok(if fits && data.is_fixed() && !Backend::is_cpu(device) {
             Self::Resident(Rc::new(Strips::upload(data, device, limits)?))
         } else {
-            Self::Streamed(data, device.clone())
+            Self::Asked(data, device.clone())
         })
     }
 
     /// The rows of `order`, `size` at a time.
-    pub(super) fn batches<'a>(&self, order: &'a [usize], size: usize) -> Batches<'a>
-    where
-        'd: 'a,
-    {
+    pub(super) fn batches(&self, order: Vec<usize>, size: usize) -> Batches<'d> {
         match self {
-            Self::Streamed(data, device) => {
+            Self::Asked(data, device) => {
                 let (data, device) = (*data, device.clone());
-                Box::new(
-                    order
-                        .chunks(size)
-                        .map(move |rows| fetch(data, rows, &device)),
-                )
+                Box::new((0..order.len()).step_by(size).map(move |first| {
+                    let rows = &order[first..];
+                    fetch(data, &rows[..size.min(rows.len())], &device)
+                }))
             }
-            Self::Resident(strips) => Box::new(strips.clone().batches(order, size).map(Ok)),
+            Self::Resident(strips) => Box::new(strips.clone().batches(&order, size).map(Ok)),
         }
     }
 }
@@ -104,7 +130,11 @@ impl Strips {
     }
 
     /// Gathers many batches at once. Each is then a slice, which is a view if it is aligned.
-    fn batches(self: Rc<Self>, order: &[usize], size: usize) -> impl Iterator<Item = Tensor<2>> {
+    fn batches(
+        self: Rc<Self>,
+        order: &[usize],
+        size: usize,
+    ) -> impl Iterator<Item = Tensor<2>> + use<> {
         let size = size.min(order.len());
         let window = (self.window_rows / size).max(1) * size;
         let rows = order.iter().map(|&row| row as i32).collect();

@@ -1,6 +1,7 @@
 //! The training loop.
 
 mod config;
+mod course;
 mod feed;
 mod max_norm;
 mod monitor;
@@ -15,6 +16,8 @@ mod update;
 mod variance;
 
 pub use config::{Inputs, TrainerConfig};
+pub(crate) use course::{Callback, Clock, Course, Plan, follow, has_diverged};
+pub(crate) use feed::Feed;
 pub use report::{Epoch, Progress, Stop, Trained};
 pub use schedule::Schedule;
 pub use stopping::EarlyStopping;

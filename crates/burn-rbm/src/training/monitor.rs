@@ -4,23 +4,14 @@ use burn::Tensor;
 
 use super::{Inputs, TrainerConfig};
 use crate::classifier::LabelGroup;
-use crate::examples::{chunks, fetch, total, with_values};
+use crate::examples::{chunks, fetch, sample_rows, total};
 use crate::likelihood::Tracker;
 use crate::measure::{cross_entropy, squared_error};
-use crate::model::{Machine, Parameters, Values};
+use crate::model::{Machine, Values};
 use crate::primitives::Primitives;
-use crate::random::Stream;
 use crate::{
-    Backend, Binarized, Error, Evaluation, Examples, Generator, Groups, Measure, Model, Rbm,
-    Result, Topography,
+    Binarized, Error, Evaluation, Examples, Groups, Measure, Model, Rbm, Result, Topography,
 };
-
-/// The training rows that each epoch is measured on: at most this many rows, and values.
-const SAMPLE_ROWS: usize = 1000;
-const SAMPLE_VALUES: usize = 1 << 23;
-
-/// A logistic unit saturates at inputs of 20. No model that still learns has a parameter this big.
-const LARGEST_SANE: f32 = 1e4;
 
 /// A [`Measure`] with what it needs.
 enum Gauge<M> {
@@ -48,10 +39,9 @@ impl<'d, M: Clone> Monitor<'d, M> {
         data: &dyn Examples,
         validation: Option<&'d dyn Examples>,
     ) -> Result<Self> {
-        let (device, [visible, hidden]) = (rbm.device().without_autodiff(), rbm.dims());
+        let (device, [_, hidden]) = (rbm.device().without_autodiff(), rbm.dims());
         let (layer, seed) = (rbm.visible_layer(), config.seed);
-        let mut rows = Generator::stream(seed, Stream::Monitor).permutation(data.dims()[0]);
-        rows.truncate((SAMPLE_VALUES / visible.max(hidden)).clamp(1, SAMPLE_ROWS));
+        let rows = sample_rows(data, hidden, seed);
         let (mut sample, mut binarized) = (fetch(data, &rows, &device)?, None);
         let labels = || {
             (labels.cloned()).ok_or(Error::Mismatch(
@@ -137,15 +127,4 @@ impl<'d, M: Clone> Monitor<'d, M> {
         }
         Ok(sum / data.dims()[0] as f64)
     }
-}
-
-/// Whether a parameter is NaN or absurdly large.
-pub(super) fn has_diverged(parameters: &Parameters<Tensor<2>>) -> bool {
-    let is_sane = |tensor: Tensor<2>| match Backend::is_cpu(&tensor.device()) {
-        true => with_values(tensor, |values| {
-            values.iter().all(|value| value.abs() < LARGEST_SANE)
-        }),
-        false => tensor.abs().lower_elem(LARGEST_SANE).all().into_scalar(),
-    };
-    !parameters.clone().all().all(is_sane)
 }

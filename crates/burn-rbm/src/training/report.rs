@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Evaluation, Rbm, Topography};
+use crate::{Evaluation, Rbm, Result, Topography};
 
 /// News for [`Trainer::with_callback`](super::Trainer::with_callback).
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,15 @@ impl<M> Trained<M> {
             history: self.history,
             stop: self.stop,
         }
+    }
+
+    pub(crate) fn try_map<N>(self, change: impl FnOnce(M) -> Result<N>) -> Result<Trained<N>> {
+        Ok(Trained {
+            model: change(self.model)?,
+            model_epoch: self.model_epoch,
+            history: self.history,
+            stop: self.stop,
+        })
     }
 
     /// The best model under early stopping; otherwise the last.

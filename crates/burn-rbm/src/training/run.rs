@@ -1,42 +1,34 @@
 //! One run, from the first step to the last.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
 use burn::Tensor;
-use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::Module;
 
-use super::feed::{Feed, Limits};
 use super::monitor::Monitor;
 use super::update::Update;
 use super::variance::VarianceLimits;
-use super::{Epoch, Inputs, Progress, Stop, Trained, Trainer, monitor};
+use super::{Clock, Course, Epoch, Feed, Inputs, Progress, Trainer, has_diverged};
 use crate::classifier::LabelGroup;
 use crate::contrastive::{Offsets, Task};
 use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::regularizer::penalty_values;
-use crate::{Error, Examples, Generator, Objective, Rbm, Result, VarianceMode};
+use crate::{Examples, Generator, Objective, Rbm, Result, VarianceMode};
 
 pub(super) struct Run<'a, 'd, P: Primitives> {
     trainer: Trainer<'a>,
     feed: Feed<'d>,
-    rows: usize,
     monitor: Monitor<'d, P::Matrix>,
+    /// The module that the machine's values go back into.
+    rbm: Rbm,
     machine: Machine<P>,
     update: Update<P::Matrix>,
     variance_limits: Option<VarianceLimits>,
     task: Task<P::Matrix>,
-    shuffler: Generator,
     binarizer: Generator,
-    steps: u64,
-    total_steps: u64,
-    last_rate: f64,
-    started: Instant,
-    /// The model to return if the run ended now, and the history so far.
-    kept: Trained,
+    clock: Clock,
 }
 
 impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
@@ -49,7 +41,6 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         classes: Option<(usize, Objective)>,
     ) -> Result<Self> {
         let config = &trainer.config;
-        let start = rbm.clone();
         let rbm = rbm.with_keep_rate(1.0 - config.dropout)?;
         let labels = classes.map(|(classes, objective)| {
             (
@@ -58,7 +49,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             )
         });
         let machine = rbm.machine(ops);
-        let batches = data.dims()[0].div_ceil(config.batch_size) as u64;
+        let feed = Feed::new(data, machine.ops.device(), config.seed)?;
         Ok(Self {
             monitor: Monitor::new(
                 config,
@@ -84,87 +75,13 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 offsets: config.centered.then(|| Offsets::new(&machine)),
                 labels,
             },
-            shuffler: Generator::stream(config.seed, Stream::Shuffle),
             binarizer: Generator::stream(config.seed, Stream::Inputs),
-            steps: 0,
-            total_steps: batches.saturating_mul(config.epochs as u64),
-            last_rate: config.learning_rate,
-            started: Instant::now(),
-            kept: Trained {
-                model: start,
-                model_epoch: 0,
-                history: Vec::new(),
-                stop: Stop::Finished,
-            },
-            feed: Feed::new(data, machine.ops.device(), Limits::GPU)?,
-            rows: data.dims()[0],
+            clock: Clock::start(config.plan(), feed.steps(config.batch_size)),
+            feed,
             trainer,
+            rbm,
             machine,
         })
-    }
-
-    pub(super) fn finish(mut self) -> Result<Trained> {
-        let (epochs, stopping) = (
-            self.trainer.config.epochs,
-            self.trainer.config.early_stopping,
-        );
-        let mut best = None;
-        for number in 1..=epochs {
-            let steps_flow = self.epoch()?;
-            let parameters = self.machine.tensors();
-            if monitor::has_diverged(&parameters) {
-                let last_good = Box::new(Trained {
-                    stop: Stop::Diverged,
-                    ..self.kept
-                });
-                return Err(Error::Diverged {
-                    epoch: number,
-                    last_good,
-                });
-            }
-
-            let epoch = self.measure(number)?;
-            let measure = self.trainer.config.measure;
-            let is_best = (epoch.validation.zip(best))
-                .is_none_or(|(figure, best)| measure.is_better(figure, best));
-            if stopping.is_none() || is_best {
-                best = epoch.validation;
-                self.kept.model = (self.kept.model.with_tensors(parameters))
-                    .with_keep_rate(self.machine.keep_rate)?;
-                self.kept.model_epoch = number;
-            }
-            let epoch_flow = (self.trainer.callback)(Progress::Epoch(&epoch));
-            self.kept.history.push(epoch);
-
-            if steps_flow.is_break() || epoch_flow.is_break() {
-                return Ok(Trained {
-                    stop: Stop::Interrupted,
-                    ..self.kept
-                });
-            }
-            if stopping.is_some_and(|stopping| stopping.gives_up(self.kept.model_epoch, number)) {
-                return Ok(Trained {
-                    stop: Stop::Early,
-                    ..self.kept
-                });
-            }
-        }
-        Ok(self.kept)
-    }
-
-    fn epoch(&mut self) -> Result<ControlFlow<()>> {
-        let order = self.shuffler.permutation(self.rows);
-        for batch in self.feed.batches(&order, self.trainer.config.batch_size) {
-            self.step(batch?);
-            let progress = Progress::Step {
-                done: self.steps,
-                total: self.total_steps,
-            };
-            if (self.trainer.callback)(progress).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
-        Ok(ControlFlow::Continue(()))
     }
 
     fn step(&mut self, batch: Tensor<2>) {
@@ -177,8 +94,11 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             .trainer
             .estimator
             .gradients(&self.machine, batch, &mut self.task);
-        let rates = self.next_rates();
-        self.last_rate = rates.base();
+        let rates = match &mut self.trainer.scheduler {
+            Some(scheduler) => scheduler.step(),
+            None => self.clock.rate().into(),
+        };
+        self.clock.tick(rates.base());
         let max_norm = self.trainer.config.max_norm.map(|limit| limit as f32);
         self.update.apply(
             &mut self.machine,
@@ -187,19 +107,29 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             max_norm,
             self.variance_limits.as_mut(),
         );
-        self.steps += 1;
     }
+}
 
-    fn next_rates(&mut self) -> ModuleLearningRate {
-        let config = &self.trainer.config;
-        let done = self.steps as f64 / self.total_steps as f64;
-        match &mut self.trainer.scheduler {
-            Some(scheduler) => scheduler.step(),
-            None => (config.learning_rate * config.schedule.factor(done)).into(),
+impl<P: Primitives> Course for Run<'_, '_, P> {
+    type Model = Rbm;
+
+    fn epoch(&mut self) -> Result<ControlFlow<()>> {
+        for batch in self.feed.epoch(self.trainer.config.batch_size) {
+            self.step(batch?);
+            if self.report(self.clock.progress()).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
         }
+        Ok(ControlFlow::Continue(()))
     }
 
-    fn measure(&self, number: usize) -> Result<Epoch> {
+    fn model(&self) -> Option<Rbm> {
+        let parameters = self.machine.tensors();
+        let is_sane = !has_diverged(parameters.as_ref().all());
+        is_sane.then(|| self.rbm.clone().with_tensors(parameters))
+    }
+
+    fn measure(&self, number: usize, rbm: &Rbm) -> Result<Epoch> {
         let Self {
             trainer,
             machine,
@@ -208,23 +138,19 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         } = self;
         let (train, validation) = monitor.figures(machine)?;
         Ok(Epoch {
-            number,
-            steps: self.steps,
-            learning_rate: self.last_rate,
-            train,
-            validation,
             penalties: penalty_values(
                 &trainer.estimator.regularizers,
                 machine,
                 &machine.load_rows(monitor.sample.clone()),
             ),
             structure: (trainer.groups.as_ref())
-                .map(|groups| {
-                    let rbm = self.kept.model.clone().with_tensors(machine.tensors());
-                    monitor.structure(rbm.with_keep_rate(machine.keep_rate)?, groups)
-                })
+                .map(|groups| monitor.structure(rbm.clone(), groups))
                 .transpose()?,
-            elapsed: self.started.elapsed(),
+            ..self.clock.epoch(number, train, validation)
         })
+    }
+
+    fn report(&mut self, progress: Progress<'_>) -> ControlFlow<()> {
+        (self.trainer.callback)(progress)
     }
 }

@@ -6,14 +6,12 @@ use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
 use burn::optim::ModuleOptimizer;
 
 use super::run::Run;
-use super::{Progress, Trained, TrainerConfig};
+use super::{Callback, Progress, Trained, TrainerConfig, follow};
 use crate::contrastive::Estimator;
 use crate::error::require;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
-use crate::{ClassRbm, Error, Examples, Groups, Labelled, Objective, Rbm, Result};
-
-type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
+use crate::{ClassRbm, Error, Examples, Groups, Labelled, Model, Objective, Rbm, Result};
 
 /// Trains an [`Rbm`] by contrastive divergence, or a [`ClassRbm`]. Make one with [`TrainerConfig::init`].
 ///
@@ -22,7 +20,7 @@ type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
 pub struct Trainer<'a> {
     pub(super) config: TrainerConfig,
     pub(super) estimator: Estimator,
-    validation: Option<&'a dyn Examples>,
+    pub(crate) validation: Option<&'a dyn Examples>,
     labelled_validation: Option<Labelled<'a>>,
     pub(super) optimizer: Option<ModuleOptimizer>,
     pub(super) scheduler: Option<ModuleLrScheduler>,
@@ -120,7 +118,7 @@ impl<'a> Trainer<'a> {
     ///
     /// # Errors
     ///
-    /// The last good model in [`Error::Diverged`] is the joint one, for [`ClassRbm::from_joint`].
+    /// As for [`fit`](Self::fit).
     pub fn fit_classifier(
         self,
         model: ClassRbm,
@@ -137,9 +135,7 @@ impl<'a> Trainer<'a> {
             format_args!("{} × {}", model.classes(), model.joint().dims()[0]),
         )?;
         if self.validation.is_some() && self.labelled_validation.is_none() {
-            return Err(Error::Mismatch(
-                "a classifier's validation data needs labels; use `with_labelled_validation`",
-            ));
+            return Err(Error::UNLABELLED_VALIDATION);
         }
         let validation = self
             .labelled_validation
@@ -150,27 +146,31 @@ impl<'a> Trainer<'a> {
             &model.joint_rows(data)?,
             validation.as_ref().map(|data| data as _),
             Some((model.classes(), objective)),
-        )?;
+        );
+        let classifier = |joint: Model| Ok(model.with_joint(joint.rbm()?.clone()).into());
+        let trained = trained.map_err(|error| error.map_last_good(classifier))?;
         Ok(trained.map(|joint| model.with_joint(joint)))
     }
 
-    fn run(
+    /// Refuses a model that a regularizer or the groups do not fit.
+    pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
+        self.estimator.check(rbm)?;
+        (self.groups.iter()).try_for_each(|groups| groups.check(rbm.dims()[1]))
+    }
+
+    pub(crate) fn run(
         self,
         rbm: Rbm,
         data: &dyn Examples,
         validation: Option<&dyn Examples>,
         classes: Option<(usize, Objective)>,
     ) -> Result<Trained> {
-        self.estimator.check(&rbm)?;
-        (self.groups.iter()).try_for_each(|groups| groups.check(rbm.dims()[1]))?;
-        rbm.check(data)?;
-        match validation {
-            Some(validation) => rbm.check(validation)?,
-            None if self.config.early_stopping.is_some() => return Err(Error::NoValidation),
-            None => {}
-        }
+        let plan = self.config.plan();
+        self.check(&rbm)?;
+        plan.check_data(&rbm.clone().into(), data, validation)?;
         with_primitives!(&rbm.device().without_autodiff(), |ops| {
-            Run::new(self, ops, rbm, data, validation, classes)?.finish()
+            let run = Run::new(self, ops, rbm.clone(), data, validation, classes)?;
+            follow(run, rbm, plan)
         })
     }
 }

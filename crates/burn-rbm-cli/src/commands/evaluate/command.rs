@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Binarized, Examples, GroupLayout, Groups, Labelled, Model, Objective};
+use burn_rbm::{Binarized, Examples, GroupLayout, Groups, Model, Objective};
 
 use super::binarization::{Binarization, BinarizeFlags};
+use super::deep::DeepReport;
 use super::likelihood::LikelihoodFlags;
 use super::report::Report;
 use crate::commands::model_and_data::ModelAndData;
@@ -35,7 +36,13 @@ impl Evaluate {
     pub(crate) fn run(self, device: &Device, console: Console) -> Result<()> {
         let estimator = self.likelihood.estimator(self.seed)?;
         let stored = self.inputs.model(device)?;
-        let is_classifier = matches!(stored.model(), Model::ClassRbm(_));
+        let is_classifier = stored.model().classes().is_some();
+        let is_deep = !matches!(stored.model(), Model::Rbm(_) | Model::ClassRbm(_));
+        if is_deep && (estimator.is_some() || self.groups.is_some()) {
+            return Err(wrong_call!(
+                "--likelihood and --groups are for one RBM; --depth 1 takes the lowest of a stack"
+            ));
+        }
         if self.labels.is_some() && !is_classifier {
             return Err(wrong_call!(
                 "--labels is for a classifier; `rbm probe` judges this model's features"
@@ -72,20 +79,27 @@ impl Evaluate {
                 == Binarization::threshold(file.preprocessing());
             estimator.measure(model, file.base_rates().filter(|_| alike), data, console)
         });
-        let class_error = match model {
-            Model::ClassRbm(model) if input.dataset().labels().is_some() => {
-                let classes = input.classes(&class_names(&file, model.classes()), console)?;
-                Some(model.error(Labelled::new(data, &classes)?)?)
+        let class_error = match model.classes() {
+            Some(count) => {
+                input.class_error(&class_names(&file, count), &model.predict(data)?, console)?
             }
-            _ => None,
+            None => None,
         };
+        if is_deep {
+            if is_classifier && class_error.is_none() {
+                console.note(
+                    "the data has no labels to count errors by; give --labels or --label-column",
+                );
+            }
+            return console.result(&DeepReport::new(model, data, class_error)?);
+        }
         let [visible, hidden] = model.dims();
         console.result(&Report {
             is_classifier,
             layer: model.input_layer().clone(),
             visible,
             hidden,
-            keep_rate: model.rbm().keep_rate(),
+            keep_rate: model.rbm()?.keep_rate(),
             preprocessing: input.steps().to_vec(),
             binarization,
             likelihood: likelihood.transpose()?,

@@ -2,6 +2,7 @@
 
 mod binarization;
 mod command;
+mod deep;
 mod likelihood;
 mod report;
 

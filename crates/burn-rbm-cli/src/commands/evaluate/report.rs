@@ -35,7 +35,7 @@ pub(super) struct Report {
 
 const NATS: &str = "nats a row";
 
-fn line(
+pub(super) fn line(
     formatter: &mut fmt::Formatter<'_>,
     name: &str,
     value: f64,

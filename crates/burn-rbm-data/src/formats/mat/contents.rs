@@ -47,7 +47,7 @@ pub(super) fn labels(input: Input) -> Parsed<Labels> {
         Examples::of_labels(&variable.shape, options),
     );
     match variable.class {
-        Class::Char | Class::Cell => text::labels(variable, values),
+        Class::Char | Class::Cell => text::labels(variable, values, options),
         Class::Dense => dense(variable, values)?.labels_along(examples, options),
         _ => sparse::entries(variable, values, input.bytes.len())?.labels(options),
     }

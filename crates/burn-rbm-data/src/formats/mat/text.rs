@@ -3,20 +3,24 @@
 use super::parts::{MATRIX, Part, Parts, UTF8, damaged};
 use super::variable::{Class, Variable};
 use crate::error::{Parsed, Problem, problem};
-use crate::labels::canonical;
-use crate::{Labels, limits};
+use crate::{Labels, ReadOptions, limits};
 
-pub(super) fn labels(variable: &Variable, mut values: Parts) -> Parsed<Labels> {
+pub(super) fn labels(
+    variable: &Variable,
+    mut values: Parts,
+    options: &ReadOptions,
+) -> Parsed<Labels> {
     let texts = match variable.class {
         Class::Cell => (0..vector_length(variable, &variable.shape)?)
             .map(|index| cell(values.next()?).map_err(at_label(index)))
             .collect::<Parsed<_>>()?,
         _ => strings(variable, values.next()?)?,
     };
-    (texts.iter().enumerate())
-        .map(|(index, text)| canonical(text).map_err(at_label(index)))
-        .collect::<Parsed<_>>()
-        .map(Labels::new)
+    let mut labels = Labels::default();
+    for (index, text) in texts.iter().enumerate() {
+        labels.push(text, options).map_err(at_label(index))?;
+    }
+    Ok(labels)
 }
 
 fn at_label(index: usize) -> impl Fn(Problem) -> Problem {

@@ -1,7 +1,7 @@
 //! The rows of a table, read into a matrix, labels and IDs.
 
 use super::delimiter::Delimiter;
-use super::fields::{self, label};
+use super::fields::{self, add_label};
 use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
@@ -52,9 +52,9 @@ pub(super) fn read(
     let Table { mut layout, roles } = table;
     let columns = roles.value_columns()?;
     let (mut builder, mut marks) = (MatrixBuilder::new(columns), Marks::default());
-    let (mut labels, mut ids) = (Vec::new(), Vec::new());
+    let (mut labels, mut ids) = (Labels::default(), Vec::new());
     let mut spellings = Spellings::default();
-    let may_lack_labels = options.label_column.is_none();
+    let may_lack_labels = options.label_column.is_none() && !options.unlabelled_rows;
     let counts = for_each_row(text, &layout, |cells, place| {
         for (column, &text) in cells.iter().enumerate() {
             let located = |problem: Problem| problem.at(place(column));
@@ -63,7 +63,7 @@ pub(super) fn read(
             }
             if Some(column) == roles.label {
                 if !(may_lack_labels && is_missing(text)) {
-                    labels.push(label(text).map_err(located)?);
+                    add_label(&mut labels, text, options).map_err(located)?;
                 }
             } else if Some(column) == roles.id {
                 ids.push(fields::id(text).map_err(located)?);
@@ -79,7 +79,7 @@ pub(super) fn read(
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
     match roles.label.map(name_of) {
         Some(name) if labels.len() == counts.rows => {
-            dataset.labels = Some(Labels::new(labels));
+            dataset.labels = Some(labels);
             dataset.label_column = name.filter(|name| !name.is_empty());
         }
         Some(name) => layout.notices.push(format!(
@@ -108,6 +108,7 @@ pub(super) fn read(
 }
 
 pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
+    let text = &*label_list::with_gaps_marked(text, options);
     // In a list of labels, spaces are part of "class 1".
     let splits_words = |delimiter| {
         let sample = Rows::new(text, 0, delimiter).sample();
@@ -126,12 +127,11 @@ pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
         }
         None => (label_list::layout(text, options)?, 0),
     };
-    let mut labels = Vec::new();
+    let mut labels = Labels::default();
     for_each_row(text, &layout, |cells, place| {
-        labels.push(label(cells[column]).map_err(|problem| problem.at(place(column)))?);
-        Ok(())
+        add_label(&mut labels, cells[column], options).map_err(|problem| problem.at(place(column)))
     })?;
-    Ok(Labels::new(labels))
+    Ok(labels)
 }
 
 fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {

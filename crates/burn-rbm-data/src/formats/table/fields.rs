@@ -6,6 +6,7 @@ use crate::error::{Parsed, Problem, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::labels::canonical;
 use crate::write::spreadsheet::unguarded;
+use crate::{Labels, ReadOptions};
 
 /// What the matrix holds for a cell.
 #[inline]
@@ -32,6 +33,10 @@ pub(super) fn value(
 
 pub(super) fn label(text: &str) -> Parsed<String> {
     canonical(&cell::plain(single_line(text)?))
+}
+
+pub(super) fn add_label(labels: &mut Labels, text: &str, options: &ReadOptions) -> Parsed<()> {
+    labels.push(&cell::plain(single_line(text)?), options)
 }
 
 pub(super) fn id(text: &str) -> Parsed<String> {

@@ -1,5 +1,7 @@
 //! A one-column table of labels, where a header looks much like a label.
 
+use std::borrow::Cow;
+
 use super::cell::Cell;
 use super::delimiter::Delimiter;
 use super::layout::{Layout, ambiguous, no_rows};
@@ -13,6 +15,28 @@ const USUAL_HEADERS: &[&str] = &[
 
 /// More words than this above the numbers are labels, not a title and a header.
 const MAX_HEADING_ROWS: usize = 4;
+
+/// Writes `NA` on the empty lines of a list that would be too short without them.
+pub(super) fn with_gaps_marked<'a>(text: &'a str, options: &ReadOptions) -> Cow<'a, str> {
+    let is_empty = |line: &str| matches!(line.trim(), "" | "\"\"");
+    let filled = || text.lines().filter(|line| !is_empty(line)).count();
+    match options.expected_rows {
+        Some(rows) if options.unlabelled_rows && filled() <= rows => {
+            let lines = text
+                .lines()
+                .map(|line| if is_empty(line) { "NA" } else { line });
+            let lines = Vec::from_iter(lines);
+            // An empty line after a full list is only the end of the file.
+            let is_padded = filled() == rows && lines[rows..].iter().all(|&line| line == "NA");
+            if is_padded {
+                text.into()
+            } else {
+                lines.join("\n").into()
+            }
+        }
+        _ => text.into(),
+    }
+}
 
 pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
     let delimiter = Delimiter::COMMA;

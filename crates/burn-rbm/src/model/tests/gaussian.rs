@@ -234,6 +234,8 @@ fn a_row_is_treated_alike_in_any_batch_and_after_a_round_trip_through_a_file() {
     );
     let alone = file
         .model()
+        .rbm()
+        .unwrap()
         .free_energy(rows.clone().narrow(0, 5, 1))
         .unwrap();
     assert_eq!(values(alone), values(rbm.free_energy(rows).unwrap())[5..]);

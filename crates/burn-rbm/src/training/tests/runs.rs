@@ -178,7 +178,7 @@ fn a_run_that_diverges_keeps_the_last_good_model(device: &Device) {
         epoch > 1 && last_good.model_epoch() == epoch - 1 && last_good.stop() == Stop::Diverged
     );
     assert_eq!(
-        parameter_values(last_good.model()),
+        parameter_values(last_good.model().rbm().unwrap()),
         parameter_values(fit(epoch - 1).unwrap().model())
     );
 }

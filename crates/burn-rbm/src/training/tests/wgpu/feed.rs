@@ -6,7 +6,7 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use crate::testing::{Plain, device, parameter_values};
-use crate::training::feed::{Feed, Limits};
+use crate::training::feed::{Limits, Source};
 use crate::{Backend, Examples, RbmConfig, Result, TrainerConfig};
 
 /// Counts the rows that it is asked for, and does not say that they are fixed.
@@ -59,10 +59,10 @@ fn batches_follow_the_order_and_fixed_data_that_fits_is_read_once() {
         (&data, limits(4100 * 35), 3 * 23),
     ];
     for (examples, limits, rows_read) in cases {
-        let feed = Feed::new(examples, &device, limits).unwrap();
+        let feed = Source::new(examples, &device, limits).unwrap();
         // Two batches to a window, a batch above a window, and a batch above the data.
         for size in [5, 12, usize::MAX] {
-            let found: Vec<_> = (feed.batches(&order, size))
+            let found: Vec<_> = (feed.batches(order.clone(), size))
                 .map(|batch| Plain::from_tensor(batch.unwrap()).values)
                 .collect();
             let expected = order.chunks(size).map(|rows| plain.select(rows).values);

@@ -1,0 +1,162 @@
+//! `rbm pretrain`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use burn_rbm::{Dbn, Examples, Model, Stop, Trained};
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::run::{Folder, Length, Setup, Stage, Watcher, by_split, kept, require_finished, shape};
+use crate::runtime::Runtime;
+use crate::settings::{LayerSetting, Settings, Stack, TrainFlags, UNUSED_BY_STACKS};
+
+#[derive(clap::Args)]
+pub(crate) struct Pretrain {
+    /// A file whose keys are these flags' names, with a table such as [layer.2] for one layer's own
+    #[arg(long, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+    /// Set a flag for layer N alone, counted from 1, as in 2:sampler=pcd or 3:regularizer=entropy=1e-4
+    #[arg(long, value_name = "N:FLAG=VALUE")]
+    layer: Vec<LayerSetting>,
+    #[command(flatten)]
+    flags: TrainFlags,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    out: String,
+    #[serde(skip)]
+    shape: String,
+    visible: usize,
+    widths: Vec<usize>,
+    seconds: f64,
+    layers: Vec<Length>,
+    /// Of the reconstruction through the whole stack.
+    train_squared_error: f64,
+    validation_squared_error: Option<f64>,
+    test_squared_error: Option<f64>,
+}
+
+impl Pretrain {
+    /// The help of a flag that it shares with `rbm train`.
+    pub(super) fn describe(flag: clap::Arg) -> clap::Arg {
+        match flag.get_long().unwrap_or_default() {
+            "hidden" => flag
+                .value_name("N,N,...")
+                .help("The number of units in each layer, from the lowest up"),
+            "preset" => flag.help(
+                "The settings to start from [default: pretrain, or gaussian for Gaussian units]",
+            ),
+            "labels" | "valid-labels" | "test-labels" => flag.hide(true),
+            "test" => flag.help(
+                "Test data, which is measured once, at the end [default: that of a named set]",
+            ),
+            name if UNUSED_BY_STACKS.contains(&name) => flag.hide(true),
+            _ => flag,
+        }
+    }
+
+    pub(super) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
+        let stack = Stack::new(self.flags, self.layer, self.config.as_deref(), runtime)?;
+        let runtime = stack.runtime();
+        let device = runtime.start()?;
+        let layers = stack.resolve(None)?;
+        let folder = Folder::choose(&layers[0].out)?;
+        let train = Setup::read(&layers[0], None, console)?;
+        let layers = stack.resolve(Some(train.layer()))?;
+        let config = stack.to_config(&layers, runtime.backend())?;
+        let setup = Setup::new(&layers[0], train, None, &device, console)?;
+        let mut rbms = vec![setup.file.model().rbm()?.clone()];
+        for (index, settings) in layers.iter().enumerate().skip(1) {
+            rbms.push(settings.model(stack.upper_units(index)).init(&device)?);
+        }
+        let claim = folder.claim()?;
+
+        let mut runs: Vec<Trained<Model>> = Vec::new();
+        for (index, settings) in layers.iter().enumerate() {
+            settings.doubts().for_each(|doubt| console.warn(doubt));
+            let [visible, hidden] = rbms[index].dims();
+            console.progress(format_args!(
+                "layer {} of {}: training {hidden} hidden units on {} × {visible} values, on {}",
+                index + 1,
+                layers.len(),
+                setup.train.dims()[0],
+                runtime.backend(),
+            ));
+            let mut dbn = match runs.last().map(Trained::model) {
+                Some(Model::Dbn(below)) => below.layers().to_vec(),
+                _ => Vec::new(),
+            };
+            dbn.push(rbms[index].clone());
+            let trained = fit(Dbn::new(dbn)?, &setup, settings, console)?;
+            let goes_on = matches!(trained.stop(), Stop::Finished | Stop::Early);
+            runs.push(trained);
+            if !goes_on {
+                break;
+            }
+        }
+
+        let (last, out) = (&runs[runs.len() - 1], &layers[0].out);
+        let stages =
+            (runs.iter().zip(&layers).zip(1..)).map(|((trained, settings), layer)| Stage {
+                layer: Some(layer),
+                measure: settings.measure(),
+                history: trained.history(),
+            });
+        let file = setup.file.clone().with_model(last.model().clone())?;
+        folder.save(&file, &config, &Vec::from_iter(stages), &setup.train)?;
+        drop(claim);
+        let advice = "lower --learning-rate or each --regularizer's LAMBDA tenfold";
+        require_finished(last, out, advice).with_context(|| format!("layer {}", runs.len()))?;
+
+        let model = last.model();
+        let error = |input| model.squared_error(input);
+        let lengths = Vec::from_iter(runs.iter().map(Length::of));
+        console.result(&Summary {
+            out: out.display().to_string(),
+            shape: shape(model),
+            visible: model.dims()[0],
+            widths: model.widths(),
+            seconds: lengths.iter().map(|length| length.seconds).sum(),
+            layers: lengths,
+            train_squared_error: error(&setup.train)?,
+            validation_squared_error: setup.valid.as_ref().map(|input| error(input)).transpose()?,
+            test_squared_error: setup.test.as_ref().map(|input| error(input)).transpose()?,
+        })
+    }
+}
+
+/// Trains the top layer.
+fn fit(dbn: Dbn, setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<Model>> {
+    let watcher = Watcher::start(settings.epochs, settings.measure(), console)?;
+    let mut trainer = (settings.trainer(setup.train.dims()[0])?)
+        .with_callback(move |progress| watcher.report(progress));
+    if let Some(valid) = &setup.valid {
+        trainer = trainer.with_validation(valid);
+    }
+    let top = dbn.depth() - 1;
+    kept(trainer.fit_layer(dbn, top, &setup.train))
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            formatter,
+            "pretrained a {} stack in {:.1} s",
+            self.shape, self.seconds
+        )?;
+        let errors = [
+            Some(self.train_squared_error),
+            self.validation_squared_error,
+            self.test_squared_error,
+        ];
+        let errors = by_split(errors, |error| format!("{error:.2}"));
+        writeln!(
+            formatter,
+            "squared reconstruction error through all layers, a row: {errors}"
+        )?;
+        write!(formatter, "{} holds {}", self.out, Folder::FILES.join(", "))
+    }
+}

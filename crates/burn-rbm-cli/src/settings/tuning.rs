@@ -1,0 +1,169 @@
+//! The settings of `rbm finetune`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use burn_rbm::{Activation, EarlyStopping, FineTuner, FineTunerConfig, Measure, ModelFile};
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::choices::{ActivationName, ScheduleName};
+use super::{Sources, TuningFlags, file};
+use crate::failure::wrong_call;
+use crate::runtime::{BackendName, Runtime};
+
+const FEWEST_EPOCHS: usize = 30;
+/// On little data there are more epochs, to make this many steps.
+const FEWEST_STEPS: usize = 1500;
+
+/// [`TuningFlags`] describes each field. Written out, it is a run's `config.toml`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Tuning {
+    #[serde(skip_serializing)]
+    pub(crate) out: PathBuf,
+    pub(crate) model: PathBuf,
+    #[serde(flatten)]
+    pub(crate) sources: Sources,
+    pub(crate) unlabelled: Option<String>,
+
+    #[serde(default)]
+    pub(crate) autoencoder: bool,
+    #[serde(default)]
+    pub(crate) from_scratch: bool,
+    activation: Option<ActivationName>,
+    code_activation: Option<ActivationName>,
+    pub(crate) depth: Option<usize>,
+    #[serde(default)]
+    freeze: usize,
+
+    epochs: Option<usize>,
+    batch_size: usize,
+    learning_rate: Option<f64>,
+    schedule: ScheduleName,
+    momentum: f64,
+    dropout: Option<f64>,
+    input_dropout: Option<f64>,
+    #[serde(default)]
+    weight_decay: f64,
+    #[serde(default)]
+    max_norm: f64,
+    patience: Option<usize>,
+    #[serde(default)]
+    pub(crate) seed: u64,
+    backend: Option<BackendName>,
+    #[serde(skip_serializing)]
+    threads: Option<usize>,
+}
+
+impl Tuning {
+    pub(crate) fn new(
+        mut flags: TuningFlags,
+        config: Option<&Path>,
+        runtime: Runtime,
+    ) -> Result<Self> {
+        (flags.backend, flags.threads) = (runtime.backend, runtime.threads);
+        let mut table: Table = toml::toml! {
+            batch-size = 100
+            schedule = "linear"
+            momentum = 0.9
+        };
+        for layer in [
+            file::read(config, |text| file::parse(text, "finetune"))?,
+            flags,
+        ] {
+            // Either way of getting validation data overrides the other in the file.
+            if layer.valid.is_some() || layer.holdout.is_some() {
+                table.retain(|key, _| !["valid", "holdout"].contains(&key));
+            }
+            table.extend(file::to_table(&layer)?);
+        }
+        if !["model", "data", "out"]
+            .iter()
+            .all(|key| table.contains_key(*key))
+        {
+            return Err(wrong_call!("the call is rbm finetune MODEL DATA --out DIR"));
+        }
+        let mut settings: Self = file::from_table(table)?;
+        (settings.sources).complete(settings.patience.map(|_| "--patience"))?;
+        if settings.code_activation.is_some() && !settings.autoencoder {
+            return Err(wrong_call!("--code-activation needs --autoencoder"));
+        }
+        // A wrong setting is refused before the data is read.
+        drop(settings.tuner()?);
+        Ok(settings)
+    }
+
+    pub(crate) fn runtime(&self) -> Runtime {
+        let (backend, threads) = (self.backend, self.threads);
+        Runtime { backend, threads }
+    }
+
+    pub(crate) fn activation(&self) -> Option<Activation> {
+        self.activation.map(Activation::from)
+    }
+
+    pub(crate) fn code_activation(&self) -> Option<Activation> {
+        self.code_activation.map(Activation::from)
+    }
+
+    pub(crate) fn measure(&self) -> Measure {
+        match self.autoencoder {
+            true => Measure::SquaredError,
+            false => Measure::ClassError,
+        }
+    }
+
+    pub(crate) fn epochs(&self) -> usize {
+        self.epochs.unwrap_or(FEWEST_EPOCHS)
+    }
+
+    /// Fills in the defaults that follow from the network in `file` and its so many training `rows`.
+    pub(crate) fn fit_to(&mut self, file: &ModelFile, rows: usize) -> Result<()> {
+        let batches = rows.div_ceil(self.batch_size);
+        (self.epochs).get_or_insert(FEWEST_STEPS.div_ceil(batches).max(FEWEST_EPOCHS));
+        let is_sigmoid = file.model().encoder()?.activations()[0] == Activation::Sigmoid;
+        self.learning_rate
+            .get_or_insert(match (self.autoencoder, is_sigmoid) {
+                (false, true) => 0.2,
+                (false, false) => 0.05,
+                (true, true) => 0.01,
+                (true, false) => 0.002,
+            });
+        let dropout = if self.autoencoder { 0.0 } else { 0.2 };
+        self.dropout.get_or_insert(dropout);
+        // A picture can spare some pixels, where a table may have one column that tells all.
+        (self.input_dropout).get_or_insert(file.image_shape().map_or(0.0, |_| dropout));
+        Ok(())
+    }
+
+    pub(crate) fn tuner<'a>(&self) -> Result<FineTuner<'a>> {
+        let config = FineTunerConfig::new()
+            .with_epochs(self.epochs())
+            .with_batch_size(self.batch_size)
+            .with_schedule(self.schedule.into())
+            .with_momentum(self.momentum)
+            .with_frozen(self.freeze)
+            .with_dropout(self.dropout.unwrap_or_default())
+            .with_input_dropout(self.input_dropout.unwrap_or_default())
+            .with_weight_decay(self.weight_decay)
+            .with_max_norm(Some(self.max_norm).filter(|&limit| limit != 0.0))
+            .with_early_stopping(self.patience.map(EarlyStopping::new))
+            .with_seed(self.seed);
+        let config = match self.learning_rate {
+            Some(rate) => config.with_learning_rate(rate),
+            None => config,
+        };
+        Ok(config.init()?)
+    }
+
+    /// A config file that repeats the run from any folder.
+    pub(crate) fn to_config(&self) -> Result<String> {
+        let copy = Self {
+            model: std::path::absolute(&self.model)?,
+            sources: self.sources.for_config(),
+            ..self.clone()
+        };
+        file::text("finetune", &copy)
+    }
+}

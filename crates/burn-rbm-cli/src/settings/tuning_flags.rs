@@ -1,0 +1,119 @@
+//! The flags of `rbm finetune`, which are also the keys of its config file.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::choices::{ActivationName, ScheduleName};
+use crate::data::{Origin, RowRange, TableFlags};
+use crate::runtime::BackendName;
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct TuningFlags {
+    /// A stack, an RBM or a fine-tuned network: its file, or the folder of its run
+    model: Option<PathBuf>,
+    /// The training data; it is preprocessed as the model's was
+    data: Option<Origin>,
+    /// The folder for the network, its config.toml, history.csv and pictures
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The seed of the shuffling, the dropout and any random weights [default: 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    seed: Option<u64>,
+
+    /// Labels for the training data; rows without one are left out
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    labels: Option<Origin>,
+    /// The label that stands for none, such as -1; an empty cell, NA and NaN always do
+    #[arg(long, value_name = "LABEL", help_heading = "Data")]
+    unlabelled: Option<String>,
+    /// Validation data [default: that of a named set]
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    pub(super) valid: Option<Origin>,
+    /// Labels for the validation data
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    valid_labels: Option<Origin>,
+    /// Test data, which is measured once, at the end [default: that of a named set]
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    test: Option<Origin>,
+    /// Labels for the test data
+    #[arg(long, value_name = "DATA", help_heading = "Data")]
+    test_labels: Option<Origin>,
+    /// Use only these training rows, counted from 0 and without END
+    #[arg(long, value_name = "START..END", help_heading = "Data")]
+    rows: Option<RowRange>,
+    /// Validate on this random share of the training rows; 0 is no validation [default: 0.1 if --patience needs it]
+    #[arg(long, value_name = "SHARE", help_heading = "Data")]
+    pub(super) holdout: Option<f64>,
+
+    /// Unroll the stack and train it to reconstruct its inputs, without labels
+    #[arg(
+        long,
+        num_args = 0,
+        default_missing_value = "true",
+        help_heading = "Network"
+    )]
+    autoencoder: Option<bool>,
+    /// Keep the model's shape and preprocessing, but start from random weights
+    #[arg(
+        long,
+        num_args = 0,
+        default_missing_value = "true",
+        help_heading = "Network"
+    )]
+    from_scratch: Option<bool>,
+    /// Convert the hidden layers to this [default: as in the model, which for a stack is sigmoid]
+    #[arg(long, help_heading = "Network")]
+    activation: Option<ActivationName>,
+    /// The activation of an autoencoder's code [default: identity for a stack, else as in the model]
+    #[arg(long, value_name = "ACTIVATION", help_heading = "Network")]
+    code_activation: Option<ActivationName>,
+    /// Use only the lowest N layers
+    #[arg(long, value_name = "N", help_heading = "Network")]
+    depth: Option<usize>,
+    /// Leave the lowest N layers as they are [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Network")]
+    freeze: Option<usize>,
+
+    /// Passes over the data [default: 30, or more on little data]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    epochs: Option<usize>,
+    /// Rows a step [default: 100]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    batch_size: Option<usize>,
+    /// The learning rate at the first step [default: by the task and the activation]
+    #[arg(long, value_name = "R", help_heading = "Training")]
+    learning_rate: Option<f64>,
+    /// How the learning rate falls to zero over the run, if it does [default: linear]
+    #[arg(long, help_heading = "Training")]
+    schedule: Option<ScheduleName>,
+    /// SGD's momentum, from 0 to below 1 [default: 0.9]
+    #[arg(long, value_name = "M", help_heading = "Training")]
+    momentum: Option<f64>,
+    /// The share of each hidden layer to drop for each row [default: 0.2, and 0 for an autoencoder]
+    #[arg(long, value_name = "SHARE", help_heading = "Training")]
+    dropout: Option<f64>,
+    /// The share of the inputs to drop for each row [default: 0.2 for a classifier of pictures, else 0]
+    #[arg(long, value_name = "SHARE", help_heading = "Training")]
+    input_dropout: Option<f64>,
+    /// The strength of weight decay [default: 0]
+    #[arg(long, value_name = "LAMBDA", help_heading = "Training")]
+    weight_decay: Option<f64>,
+    /// Shrink a unit's weights to this norm when they exceed it; 0 is no limit [default: 0]
+    #[arg(long, value_name = "NORM", help_heading = "Training")]
+    max_norm: Option<f64>,
+    /// Stop after N epochs without a lower validation error, and keep the best network
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    patience: Option<usize>,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    table: TableFlags,
+
+    /// These two are flags of every command; a config file may set them too.
+    #[arg(skip)]
+    pub(super) backend: Option<BackendName>,
+    #[arg(skip)]
+    pub(super) threads: Option<usize>,
+}

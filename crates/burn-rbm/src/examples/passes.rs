@@ -1,0 +1,125 @@
+//! Passes over a data set, and samples of it.
+
+use std::iter::{from_fn, repeat_with};
+use std::ops::Range;
+
+use burn::Tensor;
+use burn::tensor::{DType, Device};
+
+use super::{Batches, Examples, fetch};
+use crate::error::require_size;
+use crate::random::Stream;
+use crate::{Backend, Error, Generator, Result};
+
+/// A pass over a data set takes about this many values at a time: what fits a CPU's cache, and
+/// what keeps a GPU busy.
+const CPU_CHUNK: usize = 1 << 17;
+const GPU_CHUNK: usize = 1 << 22;
+
+/// Wide rows outgrow the cache anyway, and this many pay for a pass over the weights.
+const WIDE_CHUNK_ROWS: usize = 48;
+
+/// A sample has at most this many rows, and values.
+const SAMPLE_ROWS: usize = 1000;
+const SAMPLE_VALUES: usize = 1 << 23;
+
+/// Some rows of a pass. Unless the data is a stream, they are not read until they are wanted.
+pub(crate) struct Span {
+    pub(crate) rows: Range<usize>,
+    streamed: Option<Result<Tensor<2>>>,
+}
+
+impl Span {
+    pub(crate) fn read(self, examples: &dyn Examples, device: &Device) -> Result<Tensor<2>> {
+        (self.streamed).unwrap_or_else(|| fetch(examples, &Vec::from_iter(self.rows), device))
+    }
+}
+
+/// All the rows in order, a chunk at a time. `width` is the widest row the caller makes of them.
+pub(crate) fn chunks<'a>(
+    examples: &'a dyn Examples,
+    width: usize,
+    device: &Device,
+) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+    let (spans, device) = (spans(examples, width, device)?, device.clone());
+    Ok(spans.map(move |span| span.read(examples, &device)))
+}
+
+/// The rows of each of the [`chunks`].
+pub(crate) fn spans<'a>(
+    examples: &'a dyn Examples,
+    width: usize,
+    device: &Device,
+) -> Result<impl Iterator<Item = Span> + use<'a>> {
+    let [rows, columns] = examples.dims();
+    if rows == 0 || columns == 0 {
+        return Err(Error::Empty);
+    }
+    let fitting = |values: usize| (values / columns.max(width)).clamp(1, 4096);
+    let height = match Backend::is_cpu(device) {
+        true => fitting(CPU_CHUNK).max(fitting(GPU_CHUNK).min(WIDE_CHUNK_ROWS)),
+        false => fitting(GPU_CHUNK),
+    };
+    let mut stream = recut(examples, height, device);
+    let streamed = repeat_with(move || stream.as_mut().and_then(Iterator::next));
+    let firsts = (0..rows).step_by(height);
+    Ok(firsts.zip(streamed).map(move |(first, streamed)| Span {
+        rows: first..rows.min(first + height),
+        streamed,
+    }))
+}
+
+/// One pass of data that is a [stream](Examples::stream), in batches of `height` rows.
+pub(crate) fn recut<'a>(
+    examples: &'a dyn Examples,
+    height: usize,
+    device: &Device,
+) -> Option<Batches<'a>> {
+    let (mut stream, device) = (examples.stream()?.fuse(), device.clone());
+    let [total, columns] = examples.dims();
+    let (mut parts, mut seen, mut done) = (Vec::new(), 0, 0usize);
+    let mut cut = move |done: usize, end: usize| {
+        // The last batch reads on to the end, where rows that were not announced would show.
+        while seen < end || (end == total && seen == total) {
+            let Some(batch) = stream.next().transpose()? else {
+                break;
+            };
+            require_size("columns in a batch", columns, batch.dims()[1])?;
+            seen += batch.dims()[0];
+            let batch = (batch.dims()[0] > 0).then_some(batch.without_autodiff());
+            parts.extend(batch.map(|batch| batch.to_device(&device).cast(DType::F32)));
+        }
+        if seen < end || seen > total {
+            require_size("rows in a pass over the data", total, seen)?;
+        }
+        let rows = Tensor::cat(std::mem::take(&mut parts), 0);
+        parts.extend((seen > end).then(|| rows.clone().narrow(0, end - done, seen - end)));
+        Ok(rows.narrow(0, 0, end - done))
+    };
+    Some(Box::new(from_fn(move || {
+        let first = done;
+        done = first.saturating_add(height).min(total);
+        (first < total).then(|| cut(first, done))
+    })))
+}
+
+/// The rows of a [`sample`].
+pub(crate) fn sample_rows(examples: &dyn Examples, width: usize, seed: u64) -> Vec<usize> {
+    let [count, columns] = examples.dims();
+    let mut rows = Generator::stream(seed, Stream::Monitor).permutation(count);
+    rows.truncate((SAMPLE_VALUES / columns.max(width).max(1)).clamp(1, SAMPLE_ROWS));
+    rows
+}
+
+/// Random rows. `width` is the widest row the caller makes of them.
+pub(crate) fn sample(
+    examples: &dyn Examples,
+    width: usize,
+    seed: u64,
+    device: &Device,
+) -> Result<Tensor<2>> {
+    if examples.dims().contains(&0) {
+        return Err(Error::Empty);
+    }
+    fetch(examples, &sample_rows(examples, width, seed), device)
+}

@@ -1,0 +1,242 @@
+//! The way up a stack, as plain layers.
+
+use burn::Tensor;
+use burn::module::Module;
+use burn::nn::Linear;
+use burn::tensor::Device;
+
+use super::net::with_net;
+use super::{Activation, Dense, Network, refit};
+use crate::error::{require, require_depth, require_size};
+use crate::examples::tensor;
+use crate::model::accept;
+use crate::{Error, Examples, Output, Preprocessing, Result, Standardization, Units, VisibleLayer};
+
+/// Linear layers, each followed by its [`Activation`]. [`Dbn::encoder`](crate::Dbn::encoder) makes one.
+///
+/// ```
+/// use burn_rbm::burn::{Tensor, nn::LinearConfig};
+/// use burn_rbm::{Activation, Backend, DbnConfig, TrainerConfig};
+///
+/// let device = Backend::default().device()?;
+/// let data = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
+/// let [mut first, mut second] = [(4, 3), (3, 2)].map(|(i, o)| LinearConfig::new(i, o).init(&device));
+///
+/// let dbn = DbnConfig::new(4, vec![3, 2]).init(&device)?;
+/// let dbn = dbn.pretrain(&data, |_| TrainerConfig::new().init())?;
+/// let encoder = dbn.encoder().with_activation(Activation::Relu, &data)?;
+/// encoder.initialize([&mut first, &mut second])?;
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
+#[derive(Module, Debug)]
+pub struct Encoder {
+    /// It stays apart from the first layer, so that fine-tuning sees columns of one scale.
+    standardization: Option<Standardization>,
+    layers: Vec<Linear>,
+    #[module(skip)]
+    activations: Vec<Activation>,
+    #[module(skip)]
+    inputs: VisibleLayer,
+}
+
+impl Encoder {
+    /// The caller has checked that the parts fit each other.
+    pub(crate) fn new(
+        inputs: VisibleLayer,
+        standardization: Option<Standardization>,
+        layers: impl IntoIterator<Item = (Dense, Activation)>,
+        device: &Device,
+    ) -> Self {
+        let (layers, activations) = (layers.into_iter())
+            .map(|(layer, activation)| (layer.into_linear(device), activation))
+            .unzip();
+        Self {
+            standardization,
+            layers,
+            activations,
+            inputs,
+        }
+    }
+
+    /// The number of layers.
+    pub fn depth(&self) -> usize {
+        self.layers.len()
+    }
+
+    /// The number of units in each layer, from the lowest up.
+    pub fn widths(&self) -> Vec<usize> {
+        let width = |layer: &Linear| layer.weight.val().dims()[1];
+        self.layers.iter().map(width).collect()
+    }
+
+    /// What follows each layer.
+    pub fn activations(&self) -> &[Activation] {
+        &self.activations
+    }
+
+    /// The kinds of the inputs.
+    pub fn input_layer(&self) -> &VisibleLayer {
+        &self.inputs
+    }
+
+    /// What is done to the Gaussian inputs, if there are any, before the first layer.
+    pub fn standardization(&self) -> Option<&Standardization> {
+        self.standardization.as_ref()
+    }
+
+    /// The device that holds the parameters.
+    pub fn device(&self) -> Device {
+        self.layers[0].weight.val().device()
+    }
+
+    /// The last layer's activations. On an autodiff device they are differentiable.
+    pub fn forward(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
+        let inputs = self.accept(inputs)?;
+        Ok(with_net!(self, &inputs, |net| net.compute(inputs, Output::Features)))
+    }
+
+    /// The lowest `depth` layers.
+    pub fn truncated(mut self, depth: usize) -> Result<Self> {
+        require_depth(depth, self.depth())?;
+        self.layers.truncate(depth);
+        self.activations.truncate(depth);
+        Ok(self)
+    }
+
+    /// An encoder with another activation after every layer, and much the same features.
+    ///
+    /// Each sigmoid unit keeps its direction, and is scaled and shifted so that on a sample of
+    /// `data` its new output is nearest to its old one. Only sigmoid layers can be changed.
+    pub fn with_activation(self, activation: Activation, data: &dyn Examples) -> Result<Self> {
+        let wanted = vec![activation; self.depth()];
+        let layers = refit::layers(&self, &wanted, data)?;
+        let mut encoder = self.with_activations(wanted);
+        encoder.store(layers);
+        Ok(encoder)
+    }
+
+    /// The same shape with random weights: the network without its pretraining.
+    #[must_use]
+    pub fn randomized(mut self, seed: u64) -> Self {
+        refit::randomize(&mut self, seed);
+        self
+    }
+
+    /// The encoder that takes values from before these `steps`, which are folded into its first
+    /// layer. Those of a model file are its [`preprocessing`](crate::ModelFile::preprocessing).
+    ///
+    /// # Errors
+    ///
+    /// A threshold is not linear, and so is refused.
+    pub fn with_preprocessing(mut self, steps: &[Preprocessing]) -> Result<Self> {
+        let mut factor = [1.0];
+        for &step in steps {
+            step.check()?;
+            if matches!(step, Preprocessing::Threshold { .. }) {
+                return Err(Error::Mismatch(
+                    "a threshold cannot be folded into a layer; apply the preprocessing to the inputs instead",
+                ));
+            }
+            step.apply(&mut factor);
+        }
+        let scales = self.inputs.variables().flat_map(|(units, span)| {
+            span.map(move |_| {
+                if units == Units::Bernoulli {
+                    factor[0]
+                } else {
+                    1.0
+                }
+            })
+        });
+        let first = Dense::of(&self.layers[0]).plain();
+        let scales = tensor(
+            scales.collect(),
+            [1, first.dims()[0]],
+            &first.weight.device(),
+        );
+        first.after_scaling(scales).store_in(&mut self.layers[0]);
+        Ok(self)
+    }
+
+    /// New modules that, with the [`activations`](Self::activations), compute what
+    /// [`forward`](Self::forward) does. The standardization is folded into the first.
+    pub fn linears(&self) -> Vec<Linear> {
+        let device = self.device();
+        let layers = self.folded().into_iter();
+        layers.map(|layer| layer.into_linear(&device)).collect()
+    }
+
+    /// Gives layers of your own, from the lowest up, the values of the [`linears`](Self::linears).
+    /// They keep their devices and their parameters' ids.
+    ///
+    /// # Errors
+    ///
+    /// There must be one for each layer here, of the same shape and with a bias. Otherwise none is changed.
+    pub fn initialize<'a>(&self, layers: impl IntoIterator<Item = &'a mut Linear>) -> Result<()> {
+        let (layers, values) = (Vec::from_iter(layers), self.folded());
+        require_size("layers to initialize", values.len(), layers.len())?;
+        for (index, (layer, values)) in layers.iter().zip(&values).enumerate() {
+            let (found, expected) = (layer.weight.val().dims(), values.dims());
+            if found != expected {
+                return Err(Error::Layer {
+                    index,
+                    expected,
+                    found,
+                });
+            }
+            let (has_bias, which) = (layer.bias.is_some(), index + 1);
+            let without = format_args!("layer {which}, which has none");
+            require(
+                has_bias,
+                "a layer to initialize",
+                "one with a bias",
+                without,
+            )?;
+        }
+        (values.into_iter().zip(layers)).for_each(|(values, layer)| values.store_in(layer));
+        Ok(())
+    }
+
+    /// The layers as they are trained: the first takes standardized inputs.
+    pub(crate) fn layers(&self) -> &[Linear] {
+        &self.layers
+    }
+
+    pub(super) fn with_activations(self, activations: Vec<Activation>) -> Self {
+        Self {
+            activations,
+            ..self
+        }
+    }
+
+    pub(super) fn accept(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
+        let weight = self.layers[0].weight.val();
+        accept(inputs, "columns", self.inputs.width(), &weight)
+    }
+
+    fn folded(&self) -> Vec<Dense> {
+        let mut layers = self.plain_layers();
+        if let Some([means, deviations]) = self.standardization().map(Standardization::plain_rows) {
+            layers[0] = layers[0].clone().after_standardizing(means, deviations);
+        }
+        layers
+    }
+}
+
+impl Network for Encoder {
+    fn encoder(&self) -> &Self {
+        self
+    }
+
+    fn head(&self) -> &[Linear] {
+        &[]
+    }
+
+    fn targets(&self) -> Option<(VisibleLayer, Option<&Standardization>)> {
+        None
+    }
+
+    fn layers_mut(&mut self) -> Vec<&mut Linear> {
+        self.layers.iter_mut().collect()
+    }
+}

@@ -1,0 +1,89 @@
+//! Other values for a network's layers: for other activations, or at random.
+
+use burn::Tensor;
+
+use super::{Activation, Dense, Net, Network};
+use crate::examples::sample;
+use crate::model::Values;
+use crate::primitives::Portable;
+use crate::random::Stream;
+use crate::{Error, Examples, Generator, Result};
+
+/// The sigmoid's tangent at 0 has this slope, and reaches 0 at `−FOOT`.
+const SLOPE: f64 = 0.25;
+const FOOT: f64 = 2.0;
+
+/// Holds a unit that the sample hardly moves to that tangent.
+const RIDGE: f64 = 1e-3;
+
+/// The network's layers, such that with the `wanted` activations each unit's output on `data` is
+/// nearest, in least squares, to its output now.
+pub(super) fn layers(
+    network: &dyn Network,
+    wanted: &[Activation],
+    data: &dyn Examples,
+) -> Result<Vec<Dense>> {
+    let (encoder, layers) = (network.encoder(), network.plain_layers());
+    let (activations, device) = (network.all_activations(), layers[0].weight.device());
+    if activations == wanted {
+        return Ok(layers);
+    }
+    let widest = encoder.widths().into_iter().max().unwrap_or(1);
+    let rows = sample(data, widest, 0, &device)?;
+    encoder.input_layer().check(&rows, Values::Means, &device)?;
+
+    let ops = Portable::new(&device);
+    let mut before = Net::new(ops.clone(), network, layers.clone()).load_rows(rows);
+    let mut after = before.clone();
+    let activate = |activation: Activation, layer: &Dense, inputs: Tensor<2>| {
+        activation.forward(&ops, inputs.matmul(layer.weight.clone()), &layer.bias)
+    };
+    let mut fitted = Vec::new();
+    for (layer, (old, &new)) in layers.into_iter().zip(activations.into_iter().zip(wanted)) {
+        before = activate(old, &layer, before);
+        let inputs = || layer.forward(after.clone());
+        let layer = match (old, new) {
+            _ if old == new => layer,
+            (Activation::Sigmoid, Activation::Relu) => {
+                let scales = slopes((inputs() + FOOT).clamp_min(0.0), before.clone());
+                layer.then_affine(scales.clone(), scales * FOOT)
+            }
+            (Activation::Sigmoid, Activation::Identity) => {
+                let inputs = inputs();
+                let means = inputs.clone().mean_dim(0);
+                let scales = slopes(inputs - means.clone(), before.clone());
+                layer.then_affine(scales.clone(), before.clone().mean_dim(0) - means * scales)
+            }
+            _ => {
+                return Err(Error::Mismatch(
+                    "only a sigmoid layer can be given another activation; start from the stack",
+                ));
+            }
+        };
+        after = activate(new, &layer, after);
+        fitted.push(layer);
+    }
+    Ok(fitted)
+}
+
+/// For each column, the factor that takes `inputs` nearest to `targets`.
+fn slopes(inputs: Tensor<2>, targets: Tensor<2>) -> Tensor<2> {
+    let products = (inputs.clone() * targets).mean_dim(0);
+    (products + RIDGE * SLOPE) / (inputs.square().mean_dim(0) + RIDGE)
+}
+
+pub(super) fn randomize(network: &mut dyn Network, seed: u64) {
+    let (mut generator, mut level) = (Generator::stream(seed, Stream::Weights), 0.0);
+    let layers = (network.plain_layers().into_iter()).zip(network.all_activations());
+    let layers = layers.map(|(layer, activation)| {
+        let device = layer.weight.device();
+        let layer = Dense::random(layer.dims(), activation, level, &mut generator, &device);
+        level = if activation == Activation::Sigmoid {
+            0.5
+        } else {
+            0.0
+        };
+        layer
+    });
+    network.store(layers.collect());
+}

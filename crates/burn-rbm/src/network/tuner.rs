@@ -1,0 +1,200 @@
+//! Fine-tuning, as users put it together.
+
+use std::ops::ControlFlow;
+
+use burn::config::Config;
+
+use super::run::{Run, Task};
+use super::{Autoencoder, DeepClassifier, Network};
+use crate::error::{require, require_strength};
+use crate::examples::Joint;
+use crate::primitives::with_primitives;
+use crate::training::{Callback, Plan, follow};
+use crate::{
+    EarlyStopping, Error, Examples, Labelled, Measure, Model, Progress, Schedule, Trained,
+};
+
+/// Configures a [`FineTuner`]: backpropagation, and SGD with momentum.
+#[derive(Config, Debug)]
+pub struct FineTunerConfig {
+    /// Passes over the data.
+    #[config(default = 30)]
+    epochs: usize,
+    /// Rows a step.
+    #[config(default = 100)]
+    batch_size: usize,
+    /// The learning rate at the first step. The loss is summed over the outputs, so an autoencoder
+    /// wants a lower one than a classifier.
+    #[config(default = 0.1)]
+    learning_rate: f64,
+    /// How the learning rate changes over the run.
+    #[config(default = "Schedule::Linear")]
+    schedule: Schedule,
+    /// SGD's momentum, from 0 to below 1.
+    #[config(default = 0.9)]
+    momentum: f64,
+    /// The number of layers, from the lowest up, that stay as they are.
+    #[config(default = 0)]
+    pub(super) frozen: usize,
+    /// The share of each hidden layer that a row does without. An autoencoder's code is spared.
+    #[config(default = 0.0)]
+    pub(super) dropout: f64,
+    /// The share of the inputs that a row does without.
+    #[config(default = 0.0)]
+    pub(super) input_dropout: f64,
+    /// `λ` of the penalty `λ·½‖W‖²` on every layer.
+    #[config(default = 0.0)]
+    pub(super) weight_decay: f64,
+    /// After each step, a unit's weights are shrunk to this norm if they exceed it.
+    max_norm: Option<f64>,
+    /// When to give up on improving the error on validation data.
+    early_stopping: Option<EarlyStopping>,
+    /// The seed of the shuffling and the dropout.
+    #[config(default = 0)]
+    pub(super) seed: u64,
+}
+
+impl FineTunerConfig {
+    /// Checks the settings and makes the fine-tuner.
+    pub fn init<'a>(&self) -> crate::Result<FineTuner<'a>> {
+        self.plan(Measure::ClassError).check()?;
+        for (name, rate) in [
+            ("the dropout rate", self.dropout),
+            ("the inputs' dropout rate", self.input_dropout),
+        ] {
+            require((0.0..1.0).contains(&rate), name, "from 0 to below 1", rate)?;
+        }
+        require_strength("the weight decay", self.weight_decay)?;
+        Ok(FineTuner {
+            config: self.clone(),
+            validation: None,
+            classes: None,
+            callback: Box::new(|_| ControlFlow::Continue(())),
+        })
+    }
+
+    fn plan(&self, measure: Measure) -> Plan {
+        Plan {
+            epochs: self.epochs,
+            batch_size: self.batch_size,
+            learning_rate: self.learning_rate,
+            schedule: self.schedule,
+            momentum: self.momentum,
+            max_norm: self.max_norm,
+            early_stopping: self.early_stopping,
+            measure,
+        }
+    }
+}
+
+/// Trains a [`DeepClassifier`] or an [`Autoencoder`]. Make one with [`FineTunerConfig::init`].
+///
+/// It works in `f32` on the model's device, and needs no autodiff there. On the CPU, one seed gives
+/// the same weights to the bit, whatever the number of threads.
+///
+/// ```
+/// use burn_rbm::{Backend, DbnConfig, DeepClassifier, FineTunerConfig, Labelled, TrainerConfig};
+///
+/// let device = Backend::default().device()?;
+/// let inputs = burn_rbm::burn::Tensor::<2>::from_floats([[1., 1., 0.], [0., 1., 1.]], &device);
+/// let dbn = DbnConfig::new(3, vec![8, 8]).init(&device)?;
+/// let dbn = dbn.pretrain(&inputs, |_| TrainerConfig::new().with_epochs(500).init())?;
+///
+/// let model = DeepClassifier::new(dbn.encoder(), 2)?;
+/// let tuner = FineTunerConfig::new().init()?;
+/// let model = tuner.fit_classifier(model, Labelled::new(&inputs, &[0, 1])?)?.into_model();
+/// assert_eq!(model.predict(&inputs)?, [0, 1]);
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
+#[must_use]
+pub struct FineTuner<'a> {
+    pub(super) config: FineTunerConfig,
+    validation: Option<&'a dyn Examples>,
+    classes: Option<&'a [usize]>,
+    pub(super) callback: Callback<'a>,
+}
+
+impl<'a> FineTuner<'a> {
+    /// Measures an autoencoder on this data after each epoch.
+    pub fn with_validation(self, data: &'a dyn Examples) -> Self {
+        Self {
+            validation: Some(data),
+            classes: None,
+            ..self
+        }
+    }
+
+    /// [`with_validation`](Self::with_validation), for a classifier.
+    pub fn with_labelled_validation(self, data: Labelled<'a>) -> Self {
+        Self {
+            validation: Some(data.examples),
+            classes: Some(data.classes),
+            ..self
+        }
+    }
+
+    /// Calls `callback` after each step and each epoch. `ControlFlow::Break` ends the run.
+    pub fn with_callback(self, callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a) -> Self {
+        Self {
+            callback: Box::new(callback),
+            ..self
+        }
+    }
+
+    /// Lowers the cross-entropy of the classes. Each epoch reports [`Measure::ClassError`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Trainer::fit`](crate::Trainer::fit).
+    pub fn fit_classifier(
+        self,
+        model: DeepClassifier,
+        data: Labelled<'_>,
+    ) -> crate::Result<Trained<DeepClassifier>> {
+        let validation = match (self.validation, self.classes) {
+            (Some(examples), Some(classes)) => Some(Labelled { examples, classes }),
+            (Some(_), None) => return Err(Error::UNLABELLED_VALIDATION),
+            (None, _) => None,
+        };
+        let inputs = model.encoder().input_layer().width();
+        let rows = Joint::new(data, inputs, model.classes())?;
+        self.run(model, &rows, Task::Classes { data, validation })
+    }
+
+    /// Lowers the cross-entropy between the rows and their reconstructions, which for Gaussian
+    /// inputs is half the standardized squared error. Each epoch reports [`Measure::SquaredError`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Trainer::fit`](crate::Trainer::fit).
+    pub fn fit_autoencoder(
+        self,
+        model: Autoencoder,
+        data: &dyn Examples,
+    ) -> crate::Result<Trained<Autoencoder>> {
+        let validation = self.validation;
+        self.run(model, data, Task::Inputs { data, validation })
+    }
+
+    fn run<N: Network + Clone + Into<Model>>(
+        self,
+        network: N,
+        rows: &dyn Examples,
+        task: Task<'_>,
+    ) -> crate::Result<Trained<N>> {
+        let (plan, frozen) = (self.config.plan(task.measure()), self.config.frozen);
+        let depth = network.encoder().depth();
+        let found = format_args!("{frozen} of {depth}");
+        require(
+            frozen <= depth,
+            "the frozen layers",
+            "among the encoder's",
+            found,
+        )?;
+        plan.check_data(&network.clone().into(), task.inputs(), self.validation)?;
+        with_primitives!(&network.encoder().device().without_autodiff(), |ops| {
+            let run = Run::new(self, plan, ops, network.clone(), rows, task)?;
+            follow(run, network, plan)
+        })
+    }
+}

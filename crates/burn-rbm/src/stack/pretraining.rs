@@ -1,0 +1,75 @@
+//! Greedy training, a layer at a time.
+
+use super::Dbn;
+use crate::error::require;
+use crate::examples::with_values;
+use crate::{Examples, Model, Rbm, Result, Stop, Trained, Trainer};
+
+impl Dbn {
+    /// Trains each layer in turn by [`Trainer::fit_layer`], with the trainer that `trainer` makes for
+    /// its index from 0. A callback that breaks ends it all, and leaves the layers above as they were.
+    pub fn pretrain<'a>(
+        mut self,
+        data: &dyn Examples,
+        trainer: impl FnMut(usize) -> Result<Trainer<'a>>,
+    ) -> Result<Self> {
+        // A wrong setting for the top layer must not cost the training of the others.
+        let trainers = (0..self.depth()).map(trainer).collect::<Result<Vec<_>>>()?;
+        (trainers.iter().zip(self.layers())).try_for_each(|(trainer, rbm)| trainer.check(rbm))?;
+        for (index, trainer) in trainers.into_iter().enumerate() {
+            let trained = trainer.fit_layer(self, index, data)?;
+            let stop = trained.stop();
+            self = trained.into_model();
+            if stop == Stop::Interrupted {
+                break;
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl Trainer<'_> {
+    /// Trains the layer of `dbn` at `index` on what the layers below make of `data`, a batch at a
+    /// time. The validation data goes the same way.
+    ///
+    /// A new layer, whose biases have not moved, first gets its [base rates](Rbm::with_base_rates).
+    ///
+    /// # Errors
+    ///
+    /// As for [`fit`](Self::fit). The last good model of a run that diverges is the whole stack.
+    pub fn fit_layer(self, dbn: Dbn, index: usize, data: &dyn Examples) -> Result<Trained<Dbn>> {
+        let found = format_args!("{index} of {}", dbn.depth());
+        require(
+            index < dbn.depth(),
+            "a layer's index",
+            "below the depth",
+            found,
+        )?;
+        let (below, validation) = (dbn.truncated(index).ok(), self.validation);
+        let lift = |data| below.as_ref().map(|below| below.features(data)).transpose();
+        let (features, held_out) = (lift(data)?, validation.map(lift).transpose()?.flatten());
+        let data = features.as_ref().map_or(data, |features| features);
+        let validation = held_out.as_ref().map(|data| data as _).or(validation);
+
+        let mut rbm = dbn.layers()[index].clone();
+        if is_new(&rbm) {
+            rbm = rbm.with_base_rates(data)?;
+        }
+        let stacked = |rbm: &Rbm| {
+            let mut layers = dbn.layers().to_vec();
+            layers[index] = rbm.clone();
+            Dbn::new(layers)
+        };
+        match self.run(rbm, data, validation, None) {
+            Ok(trained) => trained.try_map(|rbm| stacked(&rbm)),
+            Err(error) => Err(error.map_last_good(|model| stacked(model.rbm()?).map(Model::from))),
+        }
+    }
+}
+
+fn is_new(rbm: &Rbm) -> bool {
+    let all = |values, wanted| with_values(values, |all| all.iter().all(|&each| each == wanted));
+    all(rbm.visible_bias(), 0.0)
+        && (rbm.standardization())
+            .is_none_or(|scaling| all(scaling.means(), 0.0) && all(scaling.deviations(), 1.0))
+}

@@ -1,0 +1,3 @@
+mod conversion;
+mod nesting;
+mod pretraining;

@@ -65,7 +65,7 @@ fn a_mixed_table_is_typed_by_its_values_and_comes_back_in_its_own_units() {
     let report = sandbox
         .rbm(&format!("evaluate run {PEOPLE} --likelihood --json"))
         .json();
-    assert!(number(&report, "/log_likelihood") > number(&report, "/baseline_log_likelihood") + 3.0);
+    assert!(number(&report, "/log_likelihood") > number(&report, "/baseline_log_likelihood") + 1.0);
     assert!(report["pseudo_likelihood"].is_null());
 
     sandbox

@@ -13,6 +13,7 @@ mod patches;
 mod real_data;
 mod regularizers;
 mod settings;
+mod stacks;
 mod training;
 
 #[track_caller]

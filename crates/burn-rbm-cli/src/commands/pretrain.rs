@@ -65,7 +65,7 @@ impl Pretrain {
         let layers = stack.resolve(None)?;
         let folder = Folder::choose(&layers[0].out)?;
         let train = Setup::read(&layers[0], None, console)?;
-        let layers = stack.resolve(Some(train.layer()))?;
+        let layers = stack.resolve(Some(&train))?;
         let config = stack.to_config(&layers, runtime.backend())?;
         let setup = Setup::new(&layers[0], train, None, &device, console)?;
         let mut rbms = vec![setup.file.model().rbm()?.clone()];

@@ -170,7 +170,7 @@ pub(crate) struct TrainFlags {
     pub(super) gaussian_step: Option<StepName>,
     /// Passes over the data
     #[arg(long, value_name = "N", help_heading = "Training")]
-    epochs: Option<usize>,
+    pub(super) epochs: Option<usize>,
     /// Rows a step
     #[arg(long, value_name = "N", help_heading = "Training")]
     batch_size: Option<usize>,

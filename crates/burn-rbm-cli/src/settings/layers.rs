@@ -62,6 +62,11 @@ impl Layers {
         }
     }
 
+    /// Whether the user has named neither the epochs nor a preset.
+    pub(super) fn leaves_epochs(&self) -> bool {
+        (self.given.iter()).all(|flags| flags.epochs.is_none() && flags.preset.is_none())
+    }
+
     pub(crate) fn init(&self) -> Option<&Path> {
         self.last(|flags| flags.init.as_deref())
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Backend, VisibleLayer};
+use burn_rbm::{Backend, Examples, VisibleLayer};
 use clap::{Args, FromArgMatches};
 use toml::{Table, Value};
 
@@ -13,8 +13,12 @@ use super::choices::{Binarize, Visible};
 use super::layers::Role;
 use super::widths::Widths;
 use super::{Layers, Settings, TrainFlags, file};
+use crate::data::Input;
 use crate::failure::wrong_call;
 use crate::runtime::Runtime;
+
+/// On little data a default preset runs for more epochs, to make this many steps.
+const FEWEST_STEPS: usize = 2000;
 
 /// The keys that no layer can have to itself.
 #[rustfmt::skip]
@@ -117,13 +121,13 @@ impl Stack {
         .runtime()
     }
 
-    /// Each layer's settings and visible units. The `inputs` are given once the data has shown them.
-    pub(crate) fn resolve(&self, inputs: Option<&VisibleLayer>) -> Result<Vec<Settings>> {
+    /// Each layer's settings. Some defaults wait for the `train`ing data to be read.
+    pub(crate) fn resolve(&self, train: Option<&Input>) -> Result<Vec<Settings>> {
         let resolve = |index: usize| {
             let units = index.checked_sub(1).map(|_| self.upper_units(index));
-            let mut settings = self
-                .layers(index)?
-                .resolve(None, units.as_ref().or(inputs))?;
+            let layers = self.layers(index)?;
+            let leaves_epochs = layers.leaves_epochs();
+            let mut settings = layers.resolve(None, units.as_ref().or(train.map(Input::layer)))?;
             if settings.objective().is_some() {
                 return Err(wrong_call!(
                     "its preset trains a classifier; `rbm finetune` does that for a stack"
@@ -131,6 +135,10 @@ impl Stack {
             }
             (settings.no_probe, settings.seed) = (true, settings.seed + index as u64);
             drop(settings.trainer(1)?);
+            if let Some(train) = train.filter(|_| leaves_epochs) {
+                let batches = train.dims()[0].div_ceil(settings.batch_size).max(1);
+                settings.epochs = settings.epochs.max(FEWEST_STEPS.div_ceil(batches));
+            }
             Ok(settings)
         };
         let layers = (0..self.widths.len()).map(|index| match index {

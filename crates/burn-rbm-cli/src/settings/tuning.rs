@@ -120,6 +120,12 @@ impl Tuning {
 
     /// Fills in the defaults that follow from the network in `file` and its so many training `rows`.
     pub(crate) fn fit_to(&mut self, file: &ModelFile, rows: usize) -> Result<()> {
+        let (freeze, depth) = (self.freeze, file.model().widths().len());
+        if freeze > depth {
+            return Err(wrong_call!(
+                "--freeze {freeze} is more than the model's {depth} hidden layers"
+            ));
+        }
         let batches = rows.div_ceil(self.batch_size);
         (self.epochs).get_or_insert(FEWEST_STEPS.div_ceil(batches).max(FEWEST_EPOCHS));
         let is_sigmoid = file.model().encoder()?.activations()[0] == Activation::Sigmoid;

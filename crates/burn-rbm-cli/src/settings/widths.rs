@@ -21,9 +21,7 @@ impl FromStr for Widths {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let widths = text
-            .split(',')
-            .map(|width| width.trim().parse::<u32>().map(|width| width as usize));
+        let widths = text.split(',').map(|width| width.trim().parse());
         (widths.collect::<Result<_, _>>().map(Self)).map_err(|_| {
             format!("{text:?} is not a number of units, or a list such as 500,500,2000")
         })

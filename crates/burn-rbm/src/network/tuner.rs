@@ -97,11 +97,11 @@ impl FineTunerConfig {
 ///
 /// let device = Backend::default().device()?;
 /// let inputs = burn_rbm::burn::Tensor::<2>::from_floats([[1., 1., 0.], [0., 1., 1.]], &device);
-/// let dbn = DbnConfig::new(3, vec![8, 8]).init(&device)?;
-/// let dbn = dbn.pretrain(&inputs, |_| TrainerConfig::new().with_epochs(500).init())?;
+/// let dbn = DbnConfig::new(3, vec![8]).init(&device)?;
+/// let dbn = dbn.pretrain(&inputs, |_| TrainerConfig::new().with_epochs(1000).init())?;
 ///
 /// let model = DeepClassifier::new(dbn.encoder(), 2)?;
-/// let tuner = FineTunerConfig::new().init()?;
+/// let tuner = FineTunerConfig::new().with_epochs(100).init()?;
 /// let model = tuner.fit_classifier(model, Labelled::new(&inputs, &[0, 1])?)?.into_model();
 /// assert_eq!(model.predict(&inputs)?, [0, 1]);
 /// # Ok::<(), burn_rbm::Error>(())

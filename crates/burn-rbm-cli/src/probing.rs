@@ -38,8 +38,11 @@ pub(crate) fn compare(
     seed: u64,
     console: Console,
 ) -> Result<Comparison> {
+    let parts = [Some(train), valid, test].map(|input| input?.labelled_part(console));
+    let train = parts[0].as_ref().unwrap_or(train);
+    let (valid, test) = (parts[1].as_ref().or(valid), parts[2].as_ref().or(test));
     let halves;
-    let (train, valid) = match valid.filter(|valid| valid.dataset().labels().is_some()) {
+    let (train, valid) = match valid.filter(|valid| valid.has_labels()) {
         Some(valid) => (train, valid),
         None => {
             halves = train.hold_out(HOLDOUT, seed)?;

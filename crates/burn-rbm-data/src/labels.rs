@@ -13,6 +13,7 @@ pub struct Labels {
     rows: Vec<String>,
     /// How the file first spells each label.
     spellings: HashMap<String, String>,
+    merged: Option<[String; 2]>,
 }
 
 impl Labels {
@@ -24,11 +25,25 @@ impl Labels {
             return Ok(());
         }
         let label = canonical(text)?;
-        if !self.spellings.contains_key(&label) {
-            self.spellings.insert(label.clone(), text.to_owned());
+        if options.unlabelled.as_ref() == Some(&label) {
+            self.rows.push(String::new());
+            return Ok(());
+        }
+        match self.spellings.get(&label) {
+            None => drop(self.spellings.insert(label.clone(), text.to_owned())),
+            // `7` and `7.0` are no surprise.
+            Some(first) if first != text && first.contains('.') && text.contains('.') => {
+                self.merged.get_or_insert([first.clone(), text.to_owned()]);
+            }
+            Some(_) => {}
         }
         self.rows.push(label);
         Ok(())
+    }
+
+    /// Two spellings that count as one label but may be meant as two, such as `1.1` and `1.10`.
+    pub fn merged(&self) -> Option<&[String; 2]> {
+        self.merged.as_ref()
     }
 
     /// A label as its file first spells it, such as `007` for `7`.
@@ -42,14 +57,6 @@ impl Labels {
         let known = known.filter_map(|(name, position)| Some((canonical(name).ok()?, position)));
         let known: HashMap<String, usize> = known.collect();
         self.iter().map(|label| known.get(label).copied()).collect()
-    }
-
-    /// Takes this label, however it is spelled, to mean that a row has none.
-    #[must_use]
-    pub fn without(mut self, label: &str) -> Self {
-        let label = canonical(label).unwrap_or_default();
-        (self.rows.iter_mut().filter(|row| **row == label)).for_each(String::clear);
-        self
     }
 
     /// The number of rows.
@@ -91,6 +98,7 @@ impl Labels {
         Self {
             rows: rows.iter().map(|&row| self.rows[row].clone()).collect(),
             spellings: self.spellings.clone(),
+            merged: self.merged.clone(),
         }
     }
 }

@@ -32,6 +32,7 @@ pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
     pub(crate) optional_label_column: Option<String>,
     pub(crate) unlabelled_rows: bool,
+    pub(crate) unlabelled: Option<String>,
     pub(crate) id_column: Option<String>,
     pub(crate) header: Header,
     pub(crate) expected_rows: Option<usize>,
@@ -60,6 +61,12 @@ impl ReadOptions {
     /// Lets a label be missing: an empty cell or line, `NA`, NaN and the like.
     pub fn with_unlabelled_rows(mut self) -> Self {
         self.unlabelled_rows = true;
+        self
+    }
+
+    /// Takes this label, such as -1, to mean that a row has none.
+    pub fn with_unlabelled(mut self, label: &str) -> Self {
+        self.unlabelled = crate::labels::canonical(label).ok();
         self
     }
 

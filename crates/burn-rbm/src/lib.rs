@@ -78,7 +78,7 @@ pub use groups::{GroupLayout, Groups};
 pub use likelihood::{
     Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
 };
-pub use measure::{Evaluation, Measure, Order, Topography, hoyer_sparseness};
+pub use measure::{Evaluation, Measure, Order, Spread, Topography, hoyer_sparseness};
 pub use model::{
     BaseRates, Features, Model, Output, Rbm, RbmConfig, SamplingConfig, Standardization, Units,
     VisibleLayer,

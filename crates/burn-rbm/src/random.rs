@@ -54,7 +54,7 @@ impl Generator {
     /// Goes to numbers that fewer than `steps` steps of training have not reached.
     #[cfg(feature = "train")]
     pub(crate) fn skip_steps(&mut self, steps: u64) {
-        self.uses = self.uses.wrapping_add(steps << 20);
+        self.uses = steps << 20;
     }
 
     /// A key that has not been used before.

@@ -73,7 +73,7 @@ impl Finetune {
             Classes::new(&names, train, valid.as_ref(), test.as_ref(), console)
         });
         let classes = classes.transpose()?;
-        settings.fit_to(&file, train.dims()[0])?;
+        settings.fit_to(&file, train)?;
         let config = settings.to_config()?;
         let claim = folder.claim()?;
 
@@ -115,6 +115,9 @@ impl Finetune {
             })
         });
         let errors = |classes: Classes| classes.errors(model, train, valid.as_ref(), test.as_ref());
+        if !settings.autoencoder && model.predict(train)?.array_windows().all(|[a, b]| a == b) {
+            console.warn("the network gives every training row the same label; try a lower --learning-rate, more --epochs or --activation relu");
+        }
         console.result(&Summary {
             out: settings.out.display().to_string(),
             shape: shape(model),
@@ -132,9 +135,7 @@ impl Data {
     /// For a classifier, only the rows that have a label.
     fn read(settings: &Tuning, file: &ModelFile, console: Console) -> Result<Self> {
         let sources = &settings.sources;
-        let reader = Reader::new(&sources.table, console)
-            .with_unlabelled_rows()
-            .for_model(file);
+        let reader = Reader::new(&sources.table, console).for_model(file);
         let read = |origin: &Origin, labels: &Option<Origin>, rows, flag: &str| {
             let input = reader
                 .input(origin, labels.as_ref(), rows)?
@@ -143,12 +144,12 @@ impl Data {
             if settings.autoencoder {
                 return Ok(input);
             }
-            match input.labelled(settings.unlabelled.as_deref(), console) {
-                Some(input) => Ok(input),
-                None if flag == "--labels" => Err(wrong_call!(
+            match (input.has_labels(), flag) {
+                (true, _) => Ok(input.labelled_part(console).unwrap_or(input)),
+                (false, "--labels") => Err(wrong_call!(
                     "{origin} has no labels; give --labels or --label-column, or train an --autoencoder"
                 )),
-                None => bail!("{origin} has no labels; give them with {flag}"),
+                (false, _) => bail!("{origin} has no labels; give them with {flag}"),
             }
         };
         let other = |origin: &Option<Origin>, labels, flag| {

@@ -22,7 +22,10 @@ pub(super) struct ModelArgument {
 impl ModelArgument {
     pub(super) fn load(&self, device: &Device) -> Result<ModelFile> {
         let file = load_model(&self.model, device)?;
-        match self.depth {
+        match self
+            .depth
+            .filter(|&depth| depth != file.model().widths().len())
+        {
             Some(depth) => lowest_layers(&file, depth),
             None => Ok(file),
         }
@@ -53,9 +56,7 @@ impl ModelAndData {
         labels: Option<&Origin>,
         console: Console,
     ) -> Result<Input> {
-        let reader = Reader::new(&self.table, console)
-            .with_unlabelled_rows()
-            .for_model(model);
+        let reader = Reader::new(&self.table, console).for_model(model);
         let input = (reader.input(&self.data, labels, self.rows)?).prepare(model, console)?;
         input.warn_of_shift(model.model(), console)?;
         Ok(input)

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Dbn, Examples, Model, Stop, Trained};
+use burn_rbm::{Dbn, Examples, Model, Spread, Stop, Trained};
 use serde::Serialize;
 
 use crate::console::Console;
@@ -65,8 +65,9 @@ impl Pretrain {
         let layers = stack.resolve(None)?;
         let folder = Folder::choose(&layers[0].out)?;
         let train = Setup::read(&layers[0], None, console)?;
-        let layers = stack.resolve(Some(&train))?;
-        let config = stack.to_config(&layers, runtime.backend())?;
+        let mut layers = stack.resolve(Some(&train))?;
+        // A setting that cannot be stored is refused before training.
+        stack.to_config(&layers, runtime.backend())?;
         let setup = Setup::new(&layers[0], train, None, &device, console)?;
         let mut rbms = vec![setup.file.model().rbm()?.clone()];
         for (index, settings) in layers.iter().enumerate().skip(1) {
@@ -75,16 +76,24 @@ impl Pretrain {
         let claim = folder.claim()?;
 
         let mut runs: Vec<Trained<Model>> = Vec::new();
-        for (index, settings) in layers.iter().enumerate() {
+        let depth = layers.len();
+        for (index, settings) in layers.iter_mut().enumerate() {
             settings.doubts().for_each(|doubt| console.warn(doubt));
             let [visible, hidden] = rbms[index].dims();
             console.progress(format_args!(
                 "layer {} of {}: training {hidden} hidden units on {} × {visible} values, on {}",
                 index + 1,
-                layers.len(),
+                depth,
                 setup.train.dims()[0],
                 runtime.backend(),
             ));
+            if stack.leaves_centering(index)? && !settings.centered {
+                let spread = match runs.last() {
+                    Some(below) => below.model().spreads(&setup.train)?[index - 1],
+                    None => Spread::of(&setup.train, &device)?,
+                };
+                settings.centered = spread.squared_mean > spread.variance;
+            }
             let mut dbn = match runs.last().map(Trained::model) {
                 Some(Model::Dbn(below)) => below.layers().to_vec(),
                 _ => Vec::new(),
@@ -98,6 +107,7 @@ impl Pretrain {
             }
         }
 
+        let config = stack.to_config(&layers, runtime.backend())?;
         let (last, out) = (&runs[runs.len() - 1], &layers[0].out);
         let stages =
             (runs.iter().zip(&layers).zip(1..)).map(|((trained, settings), layer)| Stage {
@@ -112,6 +122,13 @@ impl Pretrain {
         require_finished(last, out, advice).with_context(|| format!("layer {}", runs.len()))?;
 
         let model = last.model();
+        let live = model.live_depth(&setup.train)?;
+        if live < depth {
+            console.warn(format_args!(
+                "layer {} has learned nothing: its features hardly vary; the data may have too little structure for so many layers",
+                live + 1
+            ));
+        }
         let error = |input| model.squared_error(input);
         let lengths = Vec::from_iter(runs.iter().map(Length::of));
         console.result(&Summary {

@@ -47,7 +47,7 @@ impl Probe {
             let input = reader
                 .input(origin, labels.as_ref(), rows)?
                 .prepare(&model, console)?;
-            if input.dataset().labels().is_none() {
+            if !input.has_labels() {
                 bail!("{origin} has no labels; give them with {flag} or --label-column");
             }
             Ok(input)

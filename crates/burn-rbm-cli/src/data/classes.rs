@@ -1,32 +1,27 @@
 //! Labels as class numbers.
 
 use anyhow::{Result, anyhow, bail};
-use burn_rbm::Examples;
 
 use super::Input;
 use crate::console::Console;
 
 impl Input {
-    /// The rows that have a label other than `unlabelled`, if there are any.
-    pub(crate) fn labelled(self, unlabelled: Option<&str>, console: Console) -> Option<Self> {
-        let labels = self
-            .dataset()
-            .labels()?
-            .clone()
-            .without(unlabelled.unwrap_or_default());
+    /// Whether any row has a label.
+    pub(crate) fn has_labels(&self) -> bool {
+        (self.dataset().labels()).is_some_and(|labels| labels.iter().any(|label| !label.is_empty()))
+    }
+
+    /// The rows that have a label, if some have one and others do not.
+    pub(crate) fn labelled_part(&self, console: Console) -> Option<Self> {
+        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
         let rows = Vec::from_iter((0..labels.len()).filter(|&row| !labels.get(row).is_empty()));
-        match self.dims()[0] - rows.len() {
-            0 => Some(self),
-            _ if rows.is_empty() => None,
-            count => {
-                console.note(format_args!(
-                    "left out the {count} of {} rows in {} that have no label",
-                    labels.len(),
-                    self.name()
-                ));
-                Some(self.select(&rows))
-            }
-        }
+        (rows.len() < labels.len()).then(|| {
+            let (name, kept, all) = (self.name(), rows.len(), labels.len());
+            console.note(format_args!(
+                "classifying the {kept} of {all} rows in {name} that have a label"
+            ));
+            self.select(&rows)
+        })
     }
 
     /// The share of the rows with a label whose `predicted` position in `names` is not that label's.
@@ -36,7 +31,7 @@ impl Input {
         predicted: &[usize],
         console: Console,
     ) -> Result<Option<f64>> {
-        let Some(labels) = self.dataset().labels() else {
+        let Some(labels) = self.dataset().labels().filter(|_| self.has_labels()) else {
             return Ok(None);
         };
         let pairs = self
@@ -47,12 +42,12 @@ impl Input {
         let wrong = pairs.filter(|(_, label)| !label.is_empty());
         let wrong =
             Vec::from_iter(wrong.map(|((class, &predicted), _)| f64::from(class != predicted)));
-        Ok((!wrong.is_empty()).then(|| wrong.iter().sum::<f64>() / wrong.len() as f64))
+        Ok(Some(wrong.iter().sum::<f64>() / wrong.len() as f64))
     }
 
     /// The distinct labels as they are given, sorted: by value if all are numbers.
     pub(crate) fn label_names(&self) -> Option<Vec<String>> {
-        let labels = self.dataset().labels()?;
+        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
         let names = labels.distinct();
         Some(
             names
@@ -87,7 +82,7 @@ impl Input {
     }
 
     fn number(&self, names: &[String]) -> Result<(Vec<usize>, Option<&str>)> {
-        let labels = self.dataset().labels().ok_or_else(|| {
+        let labels = self.dataset().labels().filter(|_| self.has_labels()).ok_or_else(|| {
             anyhow!(
                 "{} has no labels; give them with --label-column, or with --labels, --valid-labels or --test-labels",
                 self.name()

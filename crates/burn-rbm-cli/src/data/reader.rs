@@ -23,6 +23,10 @@ pub(crate) struct TableFlags {
     #[arg(long, value_name = "NAME")]
     #[serde(default, deserialize_with = "name_or_position")]
     label_column: Option<String>,
+    /// The label that stands for none, such as -1; an empty cell, NA and NaN always do
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    #[serde(default, deserialize_with = "text_or_number")]
+    unlabelled: Option<String>,
     /// The column that names the rows; it is carried through to CSV output
     #[arg(long, value_name = "NAME")]
     #[serde(default, deserialize_with = "name_or_position")]
@@ -48,26 +52,35 @@ fn name_or_position<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Strin
     }))
 }
 
+fn text_or_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    Ok(Some(match toml::Value::deserialize(source)? {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    }))
+}
+
 pub(crate) struct Reader {
     options: ReadOptions,
-    store: Store,
+    /// The other table flags describe the data, and not a file of labels.
+    label_options: ReadOptions,
     console: Console,
     /// Whether the levels are a model's, and so must stay whatever rows are selected.
     for_model: bool,
-    unlabelled_rows: bool,
 }
 
 impl Reader {
     pub(crate) fn new(flags: &TableFlags, console: Console) -> Self {
         let store = Store::from_env()
             .on_download(move |url| console.note(format_args!("downloading {url}")));
-        let mut options = ReadOptions::default()
-            .with_store(store.clone())
-            .with_header(match flags.header {
-                Some(HasHeader::Yes) => Header::Present,
-                Some(HasHeader::No) => Header::Absent,
-                None => Header::Detect,
-            });
+        let label_options = (ReadOptions::default()
+            .with_store(store)
+            .with_unlabelled_rows())
+        .with_unlabelled(flags.unlabelled.as_deref().unwrap_or_default());
+        let mut options = label_options.clone().with_header(match flags.header {
+            Some(HasHeader::Yes) => Header::Present,
+            Some(HasHeader::No) => Header::Absent,
+            None => Header::Detect,
+        });
         if let Some(name) = &flags.label_column {
             options = options.with_label_column(name);
         }
@@ -79,19 +92,9 @@ impl Reader {
         }
         Self {
             options,
-            store,
+            label_options,
             console,
             for_model: false,
-            unlabelled_rows: false,
-        }
-    }
-
-    /// Lets labels be missing.
-    pub(crate) fn with_unlabelled_rows(self) -> Self {
-        Self {
-            options: self.options.with_unlabelled_rows(),
-            unlabelled_rows: true,
-            ..self
         }
     }
 
@@ -165,15 +168,12 @@ impl Reader {
                 .cloned())
             .ok_or_else(|| anyhow!("{origin} has no labels")),
             Origin::Source(source) => {
-                // The table flags describe the data, and not a file of labels.
-                let mut options = ReadOptions::default().with_store(self.store.clone());
-                if self.unlabelled_rows {
-                    options = options.with_unlabelled_rows();
+                let options = self.label_options.clone().with_expected_rows(rows);
+                let labels = burn_rbm_data::read_labels(source, &options)?;
+                if let Some([first, other]) = labels.merged() {
+                    self.console.note(format_args!("{origin}: {first:?} and {other:?} are the same number, and count as one; if they are different codes, put a letter before each"));
                 }
-                Ok(burn_rbm_data::read_labels(
-                    source,
-                    &options.with_expected_rows(rows),
-                )?)
+                Ok(labels)
             }
         }
     }

@@ -25,8 +25,14 @@ pub(crate) fn first_network(
     {
         model = model.truncated(depth)?;
     }
+    let kept = match settings.from_scratch {
+        true => 0,
+        false => live_layers(&model, train, console)?,
+    };
     if settings.autoencoder {
-        return Ok(file.with_model(autoencoder(model, settings, train)?)?);
+        return Ok(file.with_model(
+            autoencoder(model, settings, train)?.randomized_above(kept, settings.seed),
+        )?);
     }
 
     let is_kept = !settings.from_scratch
@@ -45,9 +51,7 @@ pub(crate) fn first_network(
     if let Some(activation) = settings.activation() {
         encoder = encoder.with_activation(activation, train)?;
     }
-    if settings.from_scratch {
-        encoder = encoder.randomized(settings.seed);
-    }
+    encoder = encoder.randomized_above(kept, settings.seed);
     let names = class_names(train, "a classifier")?;
     let classifier = DeepClassifier::new(encoder.clone(), names.len())?;
     // Without its old head, the model can take the new names.
@@ -71,9 +75,22 @@ fn autoencoder(model: Model, settings: &Tuning, train: &Input) -> Result<Autoenc
         .code_activation()
         .or(code)
         .unwrap_or(own[own.len() - 1]);
-    let autoencoder = autoencoder.with_activations(hidden, code, train)?;
-    Ok(match settings.from_scratch {
-        true => autoencoder.randomized(settings.seed),
-        false => autoencoder,
-    })
+    Ok(autoencoder.with_activations(hidden, code, train)?)
+}
+
+/// Random weights are a better start than an RBM that has learned nothing.
+fn live_layers(model: &Model, train: &Input, console: Console) -> Result<usize> {
+    let depth = model.widths().len();
+    let live = match model {
+        Model::Rbm(_) | Model::Dbn(_) => model.live_depth(train)?,
+        _ => depth,
+    };
+    if live < depth {
+        console.warn(format_args!(
+            "layer {} hardly responds to {}, so the network has random weights from there up",
+            live + 1,
+            train.name()
+        ));
+    }
+    Ok(live)
 }

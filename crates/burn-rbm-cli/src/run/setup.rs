@@ -20,15 +20,6 @@ pub(crate) struct Setup {
     pub(crate) probes: bool,
 }
 
-/// A stack is pretrained on all rows, with a label or without.
-fn reader(settings: &Settings, console: Console) -> Reader {
-    let reader = Reader::new(&settings.sources.table, console);
-    match settings.is_layer {
-        true => reader.with_unlabelled_rows(),
-        false => reader,
-    }
-}
-
 impl Setup {
     /// The training data, with its columns typed. Nothing that a default preset sets bears on it.
     pub(crate) fn read(
@@ -36,7 +27,7 @@ impl Setup {
         init: Option<&ModelFile>,
         console: Console,
     ) -> Result<Input> {
-        let reader = reader(settings, console);
+        let reader = Reader::new(&settings.sources.table, console);
         let read = |reader: Reader| {
             reader.input(
                 &settings.sources.data,
@@ -79,7 +70,12 @@ impl Setup {
             file = file.with_groups(layout)?;
         }
         (settings.idle_on(file.model().input_layer())).for_each(|doubt| console.warn(doubt));
-        let mut train = train.prepare(&file, console)?;
+        // A classifier has no use for rows without a label.
+        let usable = |input: Input| match settings.objective() {
+            Some(_) => input.labelled_part(console).unwrap_or(input),
+            None => input,
+        };
+        let mut train = usable(train.prepare(&file, console)?);
         let file = first_model::described(file, &train)?;
 
         warn_of_unused_labels(&train, settings, console);
@@ -87,12 +83,13 @@ impl Setup {
             warn_of_rare_levels(&train, console);
             warn_of_ids(&train, console);
         }
-        let reader = reader(settings, console).for_model(&file);
+        let reader = Reader::new(&settings.sources.table, console).for_model(&file);
         let other = |origin: Option<&Origin>, labels: &Option<Origin>| {
             let read = |origin| {
                 reader
                     .input(origin, labels.as_ref(), None)?
                     .prepare(&file, console)
+                    .map(usable)
             };
             origin.map(read).transpose()
         };
@@ -109,13 +106,8 @@ impl Setup {
             ([&train].into_iter().chain(&valid))
                 .try_for_each(|input| input.require_binary(advice))?;
         }
-        let probes = !settings.no_probe
-            && settings.objective().is_none()
-            && train.dataset().labels().is_some();
-        if let Some(test) = test
-            .as_ref()
-            .filter(|test| probes && test.dataset().labels().is_none())
-        {
+        let probes = !settings.no_probe && settings.objective().is_none() && train.has_labels();
+        if let Some(test) = test.as_ref().filter(|test| probes && !test.has_labels()) {
             bail!(
                 "{} has no labels for the probe; give --test-labels, or --no-probe",
                 test.name()

@@ -185,7 +185,7 @@ pub(crate) struct TrainFlags {
     momentum: Option<f64>,
     /// Take each step as if every unit had its mean subtracted; --centered=false undoes it
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Training")]
-    centered: Option<bool>,
+    pub(super) centered: Option<bool>,
     /// Stop when this measure stalls on validation data, and keep the best model
     #[arg(long, value_name = "MEASURE", help_heading = "Training")]
     pub(super) stop_on: Option<StopOn>,

@@ -62,9 +62,9 @@ impl Layers {
         }
     }
 
-    /// Whether the user has named neither the epochs nor a preset.
-    pub(super) fn leaves_epochs(&self) -> bool {
-        (self.given.iter()).all(|flags| flags.epochs.is_none() && flags.preset.is_none())
+    /// Whether the user has named neither this `setting` nor a preset.
+    pub(super) fn leaves<T>(&self, setting: impl Fn(&TrainFlags) -> Option<T>) -> bool {
+        (self.given.iter()).all(|flags| setting(flags).is_none() && flags.preset.is_none())
     }
 
     pub(crate) fn init(&self) -> Option<&Path> {
@@ -117,9 +117,7 @@ impl Layers {
         if !table.contains_key("out") {
             return Err(wrong_call!("name a folder for the run with --out DIR"));
         }
-        let mut settings = file::from_table::<Settings>(table)?.completed()?;
-        settings.is_layer = self.role == Role::Layer;
-        Ok(settings)
+        file::from_table::<Settings>(table)?.completed()
     }
 }
 

@@ -28,8 +28,6 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     pub(crate) out: PathBuf,
     preset: Preset,
-    #[serde(skip)]
-    pub(crate) is_layer: bool,
     #[serde(flatten)]
     pub(crate) sources: Sources,
     divide_by: Option<f64>,

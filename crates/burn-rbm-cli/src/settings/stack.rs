@@ -24,7 +24,7 @@ const FEWEST_STEPS: usize = 2000;
 #[rustfmt::skip]
 const WHOLE_RUN: &[&str] = &[
     "data", "out", "valid", "test", "labels", "valid-labels", "test-labels", "rows", "holdout",
-    "label-column", "id-column", "header", "transpose", "hidden", "seed", "backend", "threads",
+    "label-column", "unlabelled", "id-column", "header", "transpose", "hidden", "seed", "backend", "threads",
 ];
 
 /// The keys that speak of the data's columns.
@@ -126,7 +126,7 @@ impl Stack {
         let resolve = |index: usize| {
             let units = index.checked_sub(1).map(|_| self.upper_units(index));
             let layers = self.layers(index)?;
-            let leaves_epochs = layers.leaves_epochs();
+            let leaves_epochs = layers.leaves(|flags| flags.epochs);
             let mut settings = layers.resolve(None, units.as_ref().or(train.map(Input::layer)))?;
             if settings.objective().is_some() {
                 return Err(wrong_call!(
@@ -149,6 +149,11 @@ impl Stack {
         // The rows that any layer stops on are held out from all.
         layers[0].sources.holdout = layers.iter().find_map(|layer| layer.sources.holdout);
         Ok(layers)
+    }
+
+    /// Whether it is left to a layer's inputs to say if its gradient is centered.
+    pub(crate) fn leaves_centering(&self, index: usize) -> Result<bool> {
+        Ok(self.layers(index)?.leaves(|flags| flags.centered))
     }
 
     /// The visible units of a layer above the lowest.

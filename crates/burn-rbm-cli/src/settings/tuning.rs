@@ -3,18 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use burn_rbm::{Activation, EarlyStopping, FineTuner, FineTunerConfig, Measure, ModelFile};
+use burn_rbm::{
+    Activation, EarlyStopping, Examples, FineTuner, FineTunerConfig, Measure, ModelFile,
+};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::choices::{ActivationName, ScheduleName};
 use super::{Sources, TuningFlags, file};
+use crate::data::Input;
 use crate::failure::wrong_call;
 use crate::runtime::{BackendName, Runtime};
 
 const FEWEST_EPOCHS: usize = 30;
 /// On little data there are more epochs, to make this many steps.
 const FEWEST_STEPS: usize = 1500;
+/// On little data the batches are smaller too, but no smaller than this number of them.
+const FEWEST_BATCHES: usize = 10;
+const LARGEST_BATCH: usize = 100;
 
 /// [`TuningFlags`] describes each field. Written out, it is a run's `config.toml`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,7 +31,6 @@ pub(crate) struct Tuning {
     pub(crate) model: PathBuf,
     #[serde(flatten)]
     pub(crate) sources: Sources,
-    pub(crate) unlabelled: Option<String>,
 
     #[serde(default)]
     pub(crate) autoencoder: bool,
@@ -38,7 +43,7 @@ pub(crate) struct Tuning {
     freeze: usize,
 
     epochs: Option<usize>,
-    batch_size: usize,
+    batch_size: Option<usize>,
     learning_rate: Option<f64>,
     schedule: ScheduleName,
     momentum: f64,
@@ -64,7 +69,6 @@ impl Tuning {
     ) -> Result<Self> {
         (flags.backend, flags.threads) = (runtime.backend, runtime.threads);
         let mut table: Table = toml::toml! {
-            batch-size = 100
             schedule = "linear"
             momentum = 0.9
         };
@@ -118,24 +122,24 @@ impl Tuning {
         self.epochs.unwrap_or(FEWEST_EPOCHS)
     }
 
-    /// Fills in the defaults that follow from the network in `file` and its so many training `rows`.
-    pub(crate) fn fit_to(&mut self, file: &ModelFile, rows: usize) -> Result<()> {
+    /// Fills in the defaults that follow from the network in `file` and its `train`ing data.
+    pub(crate) fn fit_to(&mut self, file: &ModelFile, train: &Input) -> Result<()> {
         let (freeze, depth) = (self.freeze, file.model().widths().len());
         if freeze > depth {
             return Err(wrong_call!(
                 "--freeze {freeze} is more than the model's {depth} hidden layers"
             ));
         }
-        let batches = rows.div_ceil(self.batch_size);
-        (self.epochs).get_or_insert(FEWEST_STEPS.div_ceil(batches).max(FEWEST_EPOCHS));
-        let is_sigmoid = file.model().encoder()?.activations()[0] == Activation::Sigmoid;
-        self.learning_rate
-            .get_or_insert(match (self.autoencoder, is_sigmoid) {
-                (false, true) => 0.2,
-                (false, false) => 0.05,
-                (true, true) => 0.01,
-                (true, false) => 0.002,
-            });
+        let rows = train.dims()[0];
+        let batch_size = *self
+            .batch_size
+            .get_or_insert((rows / FEWEST_BATCHES).clamp(FEWEST_BATCHES, LARGEST_BATCH));
+        (self.epochs).get_or_insert(
+            FEWEST_STEPS
+                .div_ceil(rows.div_ceil(batch_size))
+                .max(FEWEST_EPOCHS),
+        );
+        self.learning_rate = Some(self.config().learning_rate_for(file.model(), train)?);
         let dropout = if self.autoencoder { 0.0 } else { 0.2 };
         self.dropout.get_or_insert(dropout);
         // A picture can spare some pixels, where a table may have one column that tells all.
@@ -144,9 +148,14 @@ impl Tuning {
     }
 
     pub(crate) fn tuner<'a>(&self) -> Result<FineTuner<'a>> {
-        let config = FineTunerConfig::new()
+        Ok(self.config().init()?)
+    }
+
+    fn config(&self) -> FineTunerConfig {
+        FineTunerConfig::new()
             .with_epochs(self.epochs())
-            .with_batch_size(self.batch_size)
+            .with_batch_size(self.batch_size.unwrap_or(LARGEST_BATCH))
+            .with_learning_rate(self.learning_rate)
             .with_schedule(self.schedule.into())
             .with_momentum(self.momentum)
             .with_frozen(self.freeze)
@@ -155,12 +164,7 @@ impl Tuning {
             .with_weight_decay(self.weight_decay)
             .with_max_norm(Some(self.max_norm).filter(|&limit| limit != 0.0))
             .with_early_stopping(self.patience.map(EarlyStopping::new))
-            .with_seed(self.seed);
-        let config = match self.learning_rate {
-            Some(rate) => config.with_learning_rate(rate),
-            None => config,
-        };
-        Ok(config.init()?)
+            .with_seed(self.seed)
     }
 
     /// A config file that repeats the run from any folder.

@@ -25,9 +25,6 @@ pub(crate) struct TuningFlags {
     /// Labels for the training data; rows without one are left out
     #[arg(long, value_name = "DATA", help_heading = "Data")]
     labels: Option<Origin>,
-    /// The label that stands for none, such as -1; an empty cell, NA and NaN always do
-    #[arg(long, value_name = "LABEL", help_heading = "Data")]
-    unlabelled: Option<String>,
     /// Validation data [default: that of a named set]
     #[arg(long, value_name = "DATA", help_heading = "Data")]
     pub(super) valid: Option<Origin>,
@@ -79,10 +76,10 @@ pub(crate) struct TuningFlags {
     /// Passes over the data [default: 30, or more on little data]
     #[arg(long, value_name = "N", help_heading = "Training")]
     epochs: Option<usize>,
-    /// Rows a step [default: 100]
+    /// Rows a step [default: a tenth of the rows, from 10 to 100]
     #[arg(long, value_name = "N", help_heading = "Training")]
     batch_size: Option<usize>,
-    /// The learning rate at the first step [default: by the task and the activation]
+    /// The learning rate at the first step [default: by the task and the network]
     #[arg(long, value_name = "R", help_heading = "Training")]
     learning_rate: Option<f64>,
     /// How the learning rate falls to zero over the run, if it does [default: linear]

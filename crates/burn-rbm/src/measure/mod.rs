@@ -4,6 +4,7 @@ mod evaluation;
 mod per_epoch;
 mod reconstruction;
 mod sparseness;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod topography;
@@ -12,4 +13,5 @@ pub use evaluation::Evaluation;
 pub use per_epoch::Measure;
 pub(crate) use reconstruction::{cross_entropy, squared_error};
 pub use sparseness::hoyer_sparseness;
+pub use spread::Spread;
 pub use topography::{Order, Topography};

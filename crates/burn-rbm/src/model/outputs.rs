@@ -6,7 +6,7 @@ use super::any::Body;
 use super::{Machine, Model, Values};
 use crate::classifier::{Head, likeliest};
 use crate::error::require_size;
-use crate::examples::{spans, total};
+use crate::examples::{require_order, spans, total};
 use crate::network::Net;
 use crate::primitives::{Primitives, with_primitives};
 use crate::{Error, Examples, Result};
@@ -49,6 +49,7 @@ impl Model {
 
     /// The likeliest class of each row, by a classifier.
     pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
+        require_order(data)?;
         let mut classes = Vec::new();
         for probs in self.outputs(data, Output::ClassProbs)? {
             classes.extend(likeliest(probs?));

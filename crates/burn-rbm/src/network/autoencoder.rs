@@ -84,8 +84,14 @@ impl Autoencoder {
 
     /// The same shape with random weights: the network without its pretraining.
     #[must_use]
-    pub fn randomized(mut self, seed: u64) -> Self {
-        refit::randomize(&mut self, seed);
+    pub fn randomized(self, seed: u64) -> Self {
+        self.randomized_above(0, seed)
+    }
+
+    /// [`randomized`](Self::randomized), but for the lowest `kept` layers and their mirror images.
+    #[must_use]
+    pub fn randomized_above(mut self, kept: usize, seed: u64) -> Self {
+        refit::randomize(&mut self, kept, seed);
         self
     }
 }

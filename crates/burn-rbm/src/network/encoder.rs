@@ -117,8 +117,14 @@ impl Encoder {
 
     /// The same shape with random weights: the network without its pretraining.
     #[must_use]
-    pub fn randomized(mut self, seed: u64) -> Self {
-        refit::randomize(&mut self, seed);
+    pub fn randomized(self, seed: u64) -> Self {
+        self.randomized_above(0, seed)
+    }
+
+    /// [`randomized`](Self::randomized), but for the lowest `kept` layers, such as those [that have learned something](crate::Model::live_depth).
+    #[must_use]
+    pub fn randomized_above(mut self, kept: usize, seed: u64) -> Self {
+        refit::randomize(&mut self, kept, seed);
         self
     }
 

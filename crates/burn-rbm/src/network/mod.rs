@@ -6,6 +6,7 @@ mod classifier;
 mod dense;
 mod encoder;
 mod net;
+mod rate;
 mod refit;
 mod run;
 #[cfg(test)]

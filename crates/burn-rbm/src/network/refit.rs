@@ -72,18 +72,21 @@ fn slopes(inputs: Tensor<2>, targets: Tensor<2>) -> Tensor<2> {
     (products + RIDGE * SLOPE) / (inputs.square().mean_dim(0) + RIDGE)
 }
 
-pub(super) fn randomize(network: &mut dyn Network, seed: u64) {
+/// Spares the `kept` lowest layers, and their mirror images in a decoder.
+pub(super) fn randomize(network: &mut dyn Network, kept: usize, seed: u64) {
     let (mut generator, mut level) = (Generator::stream(seed, Stream::Weights), 0.0);
-    let layers = (network.plain_layers().into_iter()).zip(network.all_activations());
-    let layers = layers.map(|(layer, activation)| {
-        let device = layer.weight.device();
-        let layer = Dense::random(layer.dims(), activation, level, &mut generator, &device);
+    let (mut layers, depth) = (network.plain_layers(), network.encoder().depth());
+    for (index, (layer, activation)) in layers.iter_mut().zip(network.all_activations()).enumerate()
+    {
+        if index.min(2 * depth - 1 - index) >= kept {
+            let device = layer.weight.device();
+            *layer = Dense::random(layer.dims(), activation, level, &mut generator, &device);
+        }
         level = if activation == Activation::Sigmoid {
             0.5
         } else {
             0.0
         };
-        layer
-    });
-    network.store(layers.collect());
+    }
+    network.store(layers);
 }

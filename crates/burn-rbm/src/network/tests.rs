@@ -101,7 +101,7 @@ fn fine_tuning_equals_burns_sgd_on_the_cross_entropy(device: &Device) {
     let start = DeepClassifier::new(mixed_stack(Units::Bernoulli, &own).encoder(), 3).unwrap();
     let config = FineTunerConfig::new()
         .with_epochs(3)
-        .with_learning_rate(0.8)
+        .with_learning_rate(Some(0.8))
         .with_schedule(Schedule::Constant);
     let data = Labelled::new(&rows, &classes).unwrap();
     let found = config
@@ -150,6 +150,7 @@ fn frozen_layers_stay_while_the_others_learn_within_their_limit() {
     let config = FineTunerConfig::new()
         .with_epochs(300)
         .with_frozen(1)
+        .with_learning_rate(Some(0.1))
         .with_dropout(0.05)
         .with_max_norm(Some(2.0));
     let fit = |threads| {
@@ -180,7 +181,10 @@ fn frozen_layers_stay_while_the_others_learn_within_their_limit() {
 fn weight_decay_alone_shrinks_what_has_no_gradient() {
     let (rows, classes, start) = parity(&default_device());
     // The head starts at zero, so in the first step nothing else reaches the layers below it.
-    let config = FineTunerConfig::new().with_epochs(1).with_weight_decay(2.0);
+    let config = FineTunerConfig::new()
+        .with_epochs(1)
+        .with_weight_decay(2.0)
+        .with_learning_rate(Some(0.1));
     let trained = config
         .init()
         .unwrap()
@@ -204,6 +208,7 @@ fn a_run_stops_early_or_diverges_with_its_best_model() {
         .randomized(0);
     let config = FineTunerConfig::new()
         .with_epochs(5000)
+        .with_learning_rate(Some(0.1))
         .with_early_stopping(Some(EarlyStopping::new(5)));
     assert!(matches!(
         config.init().unwrap().fit_autoencoder(start.clone(), &rows),
@@ -226,7 +231,7 @@ fn a_run_stops_early_or_diverges_with_its_best_model() {
     assert_eq!(trained.stop(), Stop::Early);
 
     let wild = FineTunerConfig::new()
-        .with_learning_rate(1e9)
+        .with_learning_rate(Some(1e9))
         .init()
         .unwrap();
     let Err(Error::Diverged { last_good, .. }) = wild.fit_autoencoder(start, &rows) else {

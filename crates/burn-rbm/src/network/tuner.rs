@@ -22,11 +22,9 @@ pub struct FineTunerConfig {
     epochs: usize,
     /// Rows a step.
     #[config(default = 100)]
-    batch_size: usize,
-    /// The learning rate at the first step. The loss is summed over the outputs, so an autoencoder
-    /// wants a lower one than a classifier.
-    #[config(default = 0.1)]
-    learning_rate: f64,
+    pub(super) batch_size: usize,
+    /// The learning rate at the first step. Without it, [one is chosen](Self::learning_rate_for).
+    pub(super) learning_rate: Option<f64>,
     /// How the learning rate changes over the run.
     #[config(default = "Schedule::Linear")]
     schedule: Schedule,
@@ -77,7 +75,7 @@ impl FineTunerConfig {
         Plan {
             epochs: self.epochs,
             batch_size: self.batch_size,
-            learning_rate: self.learning_rate,
+            learning_rate: self.learning_rate.unwrap_or(1.0),
             schedule: self.schedule,
             momentum: self.momentum,
             max_norm: self.max_norm,
@@ -101,7 +99,7 @@ impl FineTunerConfig {
 /// let dbn = dbn.pretrain(&inputs, |_| TrainerConfig::new().with_epochs(1000).init())?;
 ///
 /// let model = DeepClassifier::new(dbn.encoder(), 2)?;
-/// let tuner = FineTunerConfig::new().with_epochs(100).init()?;
+/// let tuner = FineTunerConfig::new().with_epochs(200).init()?;
 /// let model = tuner.fit_classifier(model, Labelled::new(&inputs, &[0, 1])?)?.into_model();
 /// assert_eq!(model.predict(&inputs)?, [0, 1]);
 /// # Ok::<(), burn_rbm::Error>(())
@@ -182,7 +180,7 @@ impl<'a> FineTuner<'a> {
         rows: &dyn Examples,
         task: Task<'_>,
     ) -> crate::Result<Trained<N>> {
-        let (plan, frozen) = (self.config.plan(task.measure()), self.config.frozen);
+        let (mut plan, frozen) = (self.config.plan(task.measure()), self.config.frozen);
         let depth = network.encoder().depth();
         let found = format_args!("{frozen} of {depth}");
         require(
@@ -191,7 +189,10 @@ impl<'a> FineTuner<'a> {
             "among the encoder's",
             found,
         )?;
-        plan.check_data(&network.clone().into(), task.inputs(), self.validation)?;
+        let model = network.clone().into();
+        plan.check_data(&model, task.inputs(), self.validation)?;
+        plan.learning_rate = self.config.learning_rate_for(&model, task.inputs())?;
+        plan.check()?;
         with_primitives!(&network.encoder().device().without_autodiff(), |ops| {
             let run = Run::new(self, plan, ops, network.clone(), rows, task)?;
             follow(run, network, plan)

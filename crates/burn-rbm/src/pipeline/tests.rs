@@ -176,10 +176,11 @@ fn learn(
 #[test]
 fn a_learner_with_persistent_chains_raises_the_likelihood_and_resumes() {
     let (folder, data) = (tempfile::tempdir().unwrap(), patterns(800));
+    let start = trainee(Sampler::Pcd);
     let first = learn(
         folder.path(),
         [&data, &patterns(4)],
-        trainee(Sampler::Pcd),
+        start.clone(),
         |training| training.num_epochs(12),
     );
     assert!(first.error.is_none());
@@ -206,12 +207,21 @@ fn a_learner_with_persistent_chains_raises_the_likelihood_and_resumes() {
     let (_, chains, steps) = state(&loaded.model);
     assert!(steps == 12 * 20 && chains.contains(&1.0));
 
-    let more = learn(
-        folder.path(),
+    let resume = |trainee| {
+        learn(folder.path(), [&data, &patterns(4)], trainee, |training| {
+            training.num_epochs(13).checkpoint(12)
+        })
+    };
+    // A clone that has trained before takes its state from the checkpoint too.
+    let used = learn(
+        &folder.path().join("other"),
         [&data, &patterns(4)],
-        trainee(Sampler::Pcd),
-        |training| training.num_epochs(13).checkpoint(12),
-    );
+        start,
+        |training| training,
+    )
+    .model;
+    let more = resume(trainee(Sampler::Pcd));
+    assert_eq!(state(&resume(used).model), state(&more.model));
     assert_eq!(more.model.steps(), 13 * 20);
     assert!(Exact::of(more.model.rbm()).log_likelihood(&data) > found);
 }

@@ -22,7 +22,7 @@ const DIGIT_BITS: u32 = 24;
 ///
 /// Its batches are tensors, as a [`LoaderRows`](super::LoaderRows) gives them. A checkpoint holds the
 /// persistent chains and the place in their random numbers. Centering's means and the regularizers'
-/// own state start afresh after one is loaded.
+/// own state start afresh after one is loaded, and clones share them.
 #[derive(Module, Debug)]
 pub struct Trainee {
     rbm: Rbm,
@@ -38,8 +38,9 @@ pub struct Trainee {
 #[derive(Debug)]
 struct Shared {
     step: ContrastiveDivergence,
-    /// `None` before the first step, which takes the state from the module.
-    steps: Option<u64>,
+    steps: u64,
+    /// The module's count when it last took this state. Any other is that of a checkpoint.
+    stored: Option<u64>,
 }
 
 impl Trainee {
@@ -52,7 +53,11 @@ impl Trainee {
         Ok(Self {
             chains: Param::from_tensor(Tensor::zeros([chains, rbm.dims()[1]], options)).no_grad(),
             steps: Param::from_tensor(Tensor::zeros([2], options)).no_grad(),
-            shared: Arc::new(Mutex::new(Shared { step, steps: None })),
+            shared: Arc::new(Mutex::new(Shared {
+                step,
+                steps: 0,
+                stored: None,
+            })),
             rbm,
         })
     }
@@ -84,12 +89,12 @@ impl Trainee {
 
     fn try_step(&self, batch: Tensor<2>) -> Result<(GradientsParams, BatchFigures)> {
         let (figures, mut shared) = (BatchFigures::of(&self.rbm, batch.clone())?, self.shared());
-        let steps = shared.steps.unwrap_or_else(|| {
-            let steps = self.steps();
-            (shared.step).resume(self.chains(), steps);
-            steps
-        });
-        shared.steps = Some(steps + 1);
+        let steps = self.steps();
+        if shared.stored.replace(steps) != Some(steps) {
+            shared.step.resume(self.chains(), steps);
+            shared.steps = steps;
+        }
+        shared.steps += 1;
         Ok((shared.step.gradients(&self.rbm, batch)?, figures))
     }
 }
@@ -111,17 +116,15 @@ impl TrainStep for Trainee {
         gradients: GradientsParams,
     ) -> Self {
         let (chains, steps) = {
-            let shared = self.shared();
+            let mut shared = self.shared();
+            shared.stored = Some(shared.steps);
             (shared.step.chains().cloned(), shared.steps)
         };
         if let Some(chains) = chains {
             self.chains = replace(self.chains, chains);
         }
-        if let Some(steps) = steps {
-            let digits = [steps >> DIGIT_BITS, steps % (1 << DIGIT_BITS)].map(|digit| digit as f32);
-            let digits = tensor(digits.to_vec(), [2], &self.rbm.device());
-            self.steps = replace(self.steps, digits);
-        }
+        let digits = [steps >> DIGIT_BITS, steps % (1 << DIGIT_BITS)].map(|digit| digit as f32);
+        self.steps = replace(self.steps, tensor(digits.to_vec(), [2], &self.rbm.device()));
         optimizer.step(rates, self, gradients)
     }
 }

@@ -144,8 +144,11 @@ pub(crate) fn follow<C: Course>(
             });
         };
         let epoch = course.measure(number, &model)?;
-        let is_best = (epoch.validation.zip(best))
-            .is_none_or(|(figure, best)| plan.measure.is_better(figure, best));
+        // On few rows the share of errors stays level while a model still learns.
+        let is_best = (epoch.validation.zip(best)).is_none_or(|(figure, best)| {
+            plan.measure.is_better(figure, best)
+                || plan.measure == Measure::ClassError && figure == best
+        });
         if stopping.is_none() || is_best {
             (best, kept.model, kept.model_epoch) = (epoch.validation, model, number);
         }

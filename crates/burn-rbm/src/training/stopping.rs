@@ -12,7 +12,8 @@ pub struct EarlyStopping {
 }
 
 impl EarlyStopping {
-    /// Stops after `patience` epochs in a row that do not beat the best.
+    /// Stops after `patience` epochs in a row that do not beat the best. A classification error
+    /// that equals the best counts as beating it.
     pub fn new(patience: usize) -> Self {
         Self { patience }
     }

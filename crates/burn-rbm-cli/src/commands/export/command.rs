@@ -1,10 +1,12 @@
 //! The arguments, and the archive.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Model, Units};
+use burn_rbm::{Activation, Dbn, Model, Units};
+use serde::Serialize;
 
 use super::{layers, rbm};
 use crate::commands::model_and_data::ModelArgument;
@@ -20,16 +22,33 @@ pub(crate) struct Export {
     out: PathBuf,
 }
 
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    written: Written,
+    /// What follows each of a network's `layers`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    activations: Vec<Activation>,
+}
+
 impl Export {
     pub(crate) fn run(self, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npz"])?;
-        let file = self.model.load(device)?;
+        let mut file = self.model.load(device)?;
+        // The lowest layer of a stack keeps a stack's layout.
+        if let (Model::Rbm(rbm), Some(_)) = (file.model().clone(), self.model.depth) {
+            file = file.with_model(Dbn::from(rbm))?;
+        }
+        let mut activations = Vec::new();
         let (mut arrays, units) = match file.model() {
             Model::Rbm(_) | Model::ClassRbm(_) => {
                 let rbm = file.model().rbm()?;
                 (rbm::arrays(rbm, console)?, rbm.visible_layer())
             }
-            model => (layers::arrays(&file, console)?, model.input_layer()),
+            model => {
+                activations = model.encoder()?.activations().to_vec();
+                (layers::arrays(&file, console)?, model.input_layer())
+            }
         };
         let groups = units
             .variables()
@@ -46,6 +65,25 @@ impl Export {
             .collect();
         burn_rbm_data::write_npz(&self.out, &views)?;
         let names: Vec<_> = views.iter().map(|(name, ..)| *name).collect();
-        console.result(&Written::new(&self.out, names.join(", ")))
+        let written = Written::new(&self.out, names.join(", "));
+        console.result(&Report {
+            written,
+            activations,
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.written)?;
+        let names = Vec::from_iter(self.activations.iter().map(ToString::to_string));
+        if !names.is_empty() {
+            write!(
+                formatter,
+                "\nthe layers are followed by {}",
+                names.join(", ")
+            )?;
+        }
+        Ok(())
     }
 }

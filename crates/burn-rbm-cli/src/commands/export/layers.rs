@@ -47,11 +47,6 @@ pub(super) fn arrays(file: &ModelFile, console: Console) -> Result<Vec<Array>> {
             ));
         }
     }
-    let activations = Vec::from_iter(encoder.activations().iter().map(ToString::to_string));
-    console.note(format_args!(
-        "the layers are followed by {}",
-        activations.join(", ")
-    ));
     match threshold {
         Some(level) => {
             console.note("a threshold cannot be folded into a layer: give the first 1 where a binary column's raw value is above threshold, and else 0");

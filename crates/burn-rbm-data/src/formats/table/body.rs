@@ -108,7 +108,7 @@ pub(super) fn read(
 }
 
 pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
-    let text = &*label_list::with_gaps_marked(text, options);
+    let text = &*label_list::with_gaps_marked(text, options)?;
     // In a list of labels, spaces are part of "class 1".
     let splits_words = |delimiter| {
         let sample = Rows::new(text, 0, delimiter).sample();

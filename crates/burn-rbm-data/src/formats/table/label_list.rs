@@ -6,7 +6,7 @@ use super::cell::Cell;
 use super::delimiter::Delimiter;
 use super::layout::{Layout, ambiguous, no_rows};
 use super::rows::{Row, Rows};
-use crate::error::Parsed;
+use crate::error::{Parsed, problem, quoted};
 use crate::{Header, ReadOptions, limits};
 
 const USUAL_HEADERS: &[&str] = &[
@@ -17,25 +17,28 @@ const USUAL_HEADERS: &[&str] = &[
 const MAX_HEADING_ROWS: usize = 4;
 
 /// Writes `NA` on the empty lines of a list that would be too short without them.
-pub(super) fn with_gaps_marked<'a>(text: &'a str, options: &ReadOptions) -> Cow<'a, str> {
+pub(super) fn with_gaps_marked<'a>(text: &'a str, options: &ReadOptions) -> Parsed<Cow<'a, str>> {
     let is_empty = |line: &str| matches!(line.trim(), "" | "\"\"");
     let filled = || text.lines().filter(|line| !is_empty(line)).count();
-    match options.expected_rows {
-        Some(rows) if options.unlabelled_rows && filled() <= rows => {
-            let lines = text
-                .lines()
-                .map(|line| if is_empty(line) { "NA" } else { line });
-            let lines = Vec::from_iter(lines);
-            // An empty line after a full list is only the end of the file.
-            let is_padded = filled() == rows && lines[rows..].iter().all(|&line| line == "NA");
-            if is_padded {
-                text.into()
-            } else {
-                lines.join("\n").into()
-            }
+    let fits = |&rows: &usize| options.unlabelled_rows && filled() <= rows;
+    let Some(rows) = options.expected_rows.filter(fits) else {
+        return Ok(text.into());
+    };
+    // Empty lines after a full list are only the end of the file, unless its first is a header.
+    let lines = Vec::from_iter(text.lines().map(str::trim));
+    if filled() == rows && lines[rows..].iter().all(|line| line.is_empty()) {
+        if lines.len() > rows && !lines[1..].contains(&lines[0]) {
+            return Err(problem!(
+                "either its first line {} is a header and the last label is missing, or it ends in an empty line; write NA there, or remove the line",
+                quoted(lines[0])
+            ));
         }
-        _ => text.into(),
+        return Ok(text.into());
     }
+    let marked = lines
+        .into_iter()
+        .map(|line| if is_empty(line) { "NA" } else { line });
+    Ok(Vec::from_iter(marked).join("\n").into())
 }
 
 pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {

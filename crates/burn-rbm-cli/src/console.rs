@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 #[derive(Clone, Copy, clap::Args)]
@@ -19,12 +19,35 @@ pub(crate) struct Console {
 }
 
 impl Console {
+    pub(crate) fn quiet(self) -> Self {
+        Self {
+            quiet: true,
+            ..self
+        }
+    }
+
     /// A progress bar, if there is a terminal to show it on.
     pub(crate) fn bar(self) -> Result<Option<ProgressBar>> {
         let style =
             ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")?;
         let shown = !self.quiet && io::stderr().is_terminal();
         Ok(shown.then(|| ProgressBar::no_length().with_style(style)))
+    }
+
+    /// A callback that shows the share of the `work` that is done, until it is dropped.
+    pub(crate) fn meter(self, work: &'static str) -> Result<impl FnMut(f64) + use<>> {
+        const LENGTH: f64 = 1000.0;
+        let bar = self
+            .bar()?
+            .map(|bar| bar.with_message(work).with_finish(ProgressFinish::AndClear));
+        match &bar {
+            Some(bar) => bar.set_length(LENGTH as u64),
+            None => self.progress(work),
+        }
+        Ok(move |done: f64| {
+            bar.iter()
+                .for_each(|bar| bar.set_position((done * LENGTH) as u64))
+        })
     }
 
     /// Prints a command's result. A reader that has gone away is no error.

@@ -11,6 +11,7 @@ mod run;
 mod runtime;
 mod settings;
 mod streaming;
+mod swaps;
 
 use std::process::ExitCode;
 

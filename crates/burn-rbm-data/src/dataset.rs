@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::categorical::Levels;
 use crate::columns::positions;
 use crate::error::{Result, counted, problem};
-use crate::formats::Roles;
+use crate::formats::{Roles, TableText};
 use crate::{Ids, Labels, Matrix};
 
 /// How the pixels of an image follow one another in a row of the matrix.
@@ -25,6 +25,9 @@ pub struct Dataset {
     /// The file or named set, for messages.
     pub(crate) name: String,
     pub(crate) matrix: Matrix,
+    pub(crate) gaps: Option<Matrix>,
+    /// The table that it was read from, if that was kept and the rows are still its own.
+    pub(crate) text: Option<TableText>,
     /// Which of the file's columns the matrix holds.
     pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
@@ -43,6 +46,8 @@ impl From<Matrix> for Dataset {
             name: "matrix".to_owned(),
             roles: Roles::only_values(matrix.columns()),
             matrix,
+            gaps: None,
+            text: None,
             labels: None,
             label_column: None,
             ids: None,
@@ -59,6 +64,17 @@ impl Dataset {
     /// The values, without the label and ID columns.
     pub fn matrix(&self) -> &Matrix {
         &self.matrix
+    }
+
+    /// Ones where a value is missing, if [any](crate::ReadOptions::with_gaps) is. There the
+    /// [matrix](Self::matrix) repeats another value of the column, or 0 if it has none.
+    pub fn gaps(&self) -> Option<&Matrix> {
+        self.gaps.as_ref()
+    }
+
+    /// Whether it is a table whose text [was kept](crate::ReadOptions::with_text_kept).
+    pub fn has_text(&self) -> bool {
+        self.text.is_some()
     }
 
     /// The values alone.
@@ -140,6 +156,9 @@ impl Dataset {
         Self {
             name: self.name.clone(),
             matrix: self.matrix.select(rows),
+            gaps: (self.gaps.as_ref().map(|gaps| gaps.select(rows)))
+                .filter(|gaps| gaps.summary().nonzero() > 0),
+            text: None,
             roles: self.roles,
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
@@ -189,6 +208,8 @@ impl Dataset {
     pub(crate) fn into_rows(self, rows: Range<usize>) -> Dataset {
         let list = Vec::from_iter(rows.clone());
         Self {
+            gaps: self.gaps.map(|gaps| gaps.select(&list)),
+            text: None,
             matrix: self.matrix.into_rows(rows),
             labels: self.labels.map(|labels| labels.select(&list)),
             ids: self.ids.map(|ids| ids.select(&list)),
@@ -198,6 +219,8 @@ impl Dataset {
 
     pub(crate) fn reorder(&mut self, columns: &[usize]) {
         self.matrix = self.matrix.select_columns(columns);
+        self.gaps = self.gaps.take().map(|gaps| gaps.select_columns(columns));
+        self.text.iter_mut().for_each(|text| text.reorder(columns));
         self.roles = Roles::only_values(columns.len());
         self.levels = self.levels.select(columns);
         if let Some(names) = &mut self.column_names {

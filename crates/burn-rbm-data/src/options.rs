@@ -33,6 +33,8 @@ pub struct ReadOptions {
     pub(crate) optional_label_column: Option<String>,
     pub(crate) unlabelled_rows: bool,
     pub(crate) unlabelled: Option<String>,
+    pub(crate) gaps: bool,
+    pub(crate) keeps_text: bool,
     pub(crate) id_column: Option<String>,
     pub(crate) header: Header,
     pub(crate) expected_rows: Option<usize>,
@@ -61,6 +63,20 @@ impl ReadOptions {
     /// Lets a label be missing: an empty cell or line, `NA`, NaN and the like.
     pub fn with_unlabelled_rows(mut self) -> Self {
         self.unlabelled_rows = true;
+        self
+    }
+
+    /// Lets a value be missing: an empty cell, `NA`, NaN and the like. See
+    /// [`Dataset::gaps`](crate::Dataset::gaps).
+    pub fn with_gaps(mut self) -> Self {
+        self.gaps = true;
+        self
+    }
+
+    /// Keeps a table's text, so that [`write_filled`](crate::write_filled) can change nothing but
+    /// its gaps.
+    pub fn with_text_kept(mut self) -> Self {
+        self.keeps_text = true;
         self
     }
 

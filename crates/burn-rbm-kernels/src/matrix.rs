@@ -84,6 +84,23 @@ impl Matrix {
         stacked
     }
 
+    /// A copy with the rows of `other` where it is `chosen`.
+    pub fn with_rows_of(&self, other: &Self, chosen: &[bool]) -> Self {
+        assert!(self.dims() == other.dims() && chosen.len() == self.rows);
+        let sources = chosen.iter().map(|&is| usize::from(is)).cycle();
+        if let (Some(own), Some(other)) = (self.bits(), other.bits()) {
+            let masks = (0..own.len())
+                .zip(sources)
+                .map(|(line, source)| [own, other][source][line]);
+            return Self::from_bits(masks.collect(), self.dims());
+        }
+        let (both, mut out) = ([self.lines(), other.lines()], Self::stale(self.dims()));
+        for ((line, out), source) in out.lines_mut().iter_mut().enumerate().zip(sources) {
+            *out = both[source][line];
+        }
+        out
+    }
+
     /// The values in row-major order.
     pub fn to_rows(&self) -> Vec<f32> {
         let (mut values, lines) = (Vec::with_capacity(self.rows * self.columns), self.lines());

@@ -149,6 +149,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) const GAPS: Self = Self::Mismatch(
+        "the data has gaps, which this cannot take; fill them with `Simulator::impute`",
+    );
+
     pub(crate) const UNLABELLED_VALIDATION: Self = Self::Mismatch(
         "a classifier's validation data needs labels; use `with_labelled_validation`",
     );

@@ -26,6 +26,7 @@
 //! | pretrain a deep net | [`Dbn`], [`Encoder`] |
 //! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`Autoencoder`] |
 //! | use burn's `Learner` or `DataLoader` | the module `pipeline`, with the feature `train` |
+//! | draw rows, or fill gaps | [`SamplingConfig`], [`WithGaps`] |
 //! | measure the likelihood | [`LikelihoodConfig`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
 //! | save and load | [`ModelFile`] |
@@ -61,6 +62,7 @@ mod primitives;
 mod probe;
 mod random;
 pub mod regularizer;
+mod sampling;
 mod stack;
 mod store;
 mod training;
@@ -73,20 +75,20 @@ pub use contrastive::{
     ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep, Sampler, VarianceMode,
 };
 pub use error::{Error, Result};
-pub use examples::{Batches, Binarized, Examples, Labelled};
+pub use examples::{Batches, Binarized, Examples, Labelled, WithGaps};
 pub use groups::{GroupLayout, Groups};
 pub use likelihood::{
     Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
 };
 pub use measure::{Evaluation, Measure, Order, Spread, Topography, hoyer_sparseness};
 pub use model::{
-    BaseRates, Features, Model, Output, Rbm, RbmConfig, SamplingConfig, Standardization, Units,
-    VisibleLayer,
+    BaseRates, Features, Model, Output, Rbm, RbmConfig, Standardization, Units, VisibleLayer,
 };
 pub use network::{Activation, Autoencoder, DeepClassifier, Encoder, FineTuner, FineTunerConfig};
 pub use primitives::{instruction_set, set_threads};
 pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;
+pub use sampling::{Fill, Samples, SamplingConfig, Simulator};
 pub use stack::{Dbn, DbnConfig};
 pub use store::{ModelFile, PixelOrder, Preprocessing};
 pub use training::{

@@ -25,6 +25,7 @@ pub(crate) enum Stream {
     Rows = 9,
     LabelWeights = 10,
     Samples = 11,
+    Gaps = 12,
 }
 
 impl Generator {

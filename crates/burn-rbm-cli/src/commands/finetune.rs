@@ -139,7 +139,8 @@ impl Data {
         let read = |origin: &Origin, labels: &Option<Origin>, rows, flag: &str| {
             let input = reader
                 .input(origin, labels.as_ref(), rows)?
-                .prepare(file, console)?;
+                .prepare(file, console)?
+                .with_means(file, console)?;
             input.warn_of_shift(file.model(), console)?;
             if settings.autoencoder {
                 return Ok(input);

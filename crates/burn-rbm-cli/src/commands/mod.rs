@@ -1,10 +1,13 @@
 //! The subcommands.
 
 mod apply;
+mod chain_flags;
 mod evaluate;
 mod export;
 mod finetune;
+mod fixed;
 mod import;
+mod impute;
 mod model_and_data;
 mod patch_recipe;
 mod patches;
@@ -70,8 +73,13 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  rbm probe run train.csv test.csv --label-column species")]
     Probe(Box<probe::Probe>),
     /// Draw new rows from an RBM or a stack
-    #[command(after_help = "Example:\n  rbm sample run --count 64 --out samples.png")]
+    #[command(
+        after_help = "Example:\n  rbm sample run --count 64 --out samples.png\n  rbm sample survey --fix smoker=yes --fix age=40 --out rows.csv"
+    )]
     Sample(sample::Sample),
+    /// Fill the gaps in data, and keep the rest as it is
+    #[command(after_help = "Example:\n  rbm impute run survey.csv --out filled.csv")]
+    Impute(impute::Impute),
     /// Draw a model's filters, or histograms of its activations
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
     Plot(plot::Plot),
@@ -98,6 +106,7 @@ impl Command {
             Self::Pretrain(command) => command.run(runtime, console),
             Self::Finetune(command) => command.run(runtime, console),
             Self::Sample(command) => command.run(&runtime.start()?, console),
+            Self::Impute(command) => command.run(&runtime.start()?, console),
             Self::Presets(command) => command.run(console),
             Self::Transform(command) => command.run(Output::Features, &runtime.start()?, console),
             Self::Reconstruct(command) => {

@@ -30,6 +30,16 @@ impl ModelArgument {
             None => Ok(file),
         }
     }
+
+    /// Refuses an `out` that would replace the model or the `data`.
+    pub(super) fn protect_from(&self, out: &Path, data: &Origin) -> Result<()> {
+        protect_inputs(
+            out,
+            data.path()
+                .into_iter()
+                .chain([model_path(&self.model).as_path()]),
+        )
+    }
 }
 
 #[derive(clap::Args)]
@@ -59,16 +69,10 @@ impl ModelAndData {
         let reader = Reader::new(&self.table, console).for_model(model);
         let input = (reader.input(&self.data, labels, self.rows)?).prepare(model, console)?;
         input.warn_of_shift(model.model(), console)?;
-        Ok(input)
+        input.filled(model, console)
     }
 
     pub(super) fn protect_from(&self, out: &Path) -> Result<()> {
-        protect_inputs(
-            out,
-            self.data
-                .path()
-                .into_iter()
-                .chain([model_path(&self.model.model).as_path()]),
-        )
+        self.model.protect_from(out, &self.data)
     }
 }

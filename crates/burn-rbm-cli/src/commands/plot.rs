@@ -52,7 +52,10 @@ impl Plot {
             Some(data) => {
                 protect_inputs(&self.out, data.path())?;
                 let reader = Reader::new(&self.table, console).for_model(&model);
-                let input = reader.input(data, None, None)?.prepare(&model, console)?;
+                let input = reader
+                    .input(data, None, None)?
+                    .prepare(&model, console)?
+                    .filled(&model, console)?;
                 let what = format!("histograms for {} rows", input.dims()[0]);
                 (activations_svg(model.model(), &input)?.into_bytes(), what)
             }

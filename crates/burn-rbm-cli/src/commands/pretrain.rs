@@ -68,7 +68,7 @@ impl Pretrain {
         let mut layers = stack.resolve(Some(&train))?;
         // A setting that cannot be stored is refused before training.
         stack.to_config(&layers, runtime.backend())?;
-        let setup = Setup::new(&layers[0], train, None, &device, console)?;
+        let mut setup = Setup::new(&layers[0], train, None, &device, console)?;
         let mut rbms = vec![setup.file.model().rbm()?.clone()];
         for (index, settings) in layers.iter().enumerate().skip(1) {
             rbms.push(settings.model(stack.upper_units(index)).init(&device)?);
@@ -90,7 +90,13 @@ impl Pretrain {
             if stack.leaves_centering(index)? && !settings.centered {
                 let spread = match runs.last() {
                     Some(below) => below.model().spreads(&setup.train)?[index - 1],
-                    None => Spread::of(&setup.train, &device)?,
+                    None => Spread::of(
+                        &setup
+                            .train
+                            .clone()
+                            .with_means(&setup.file, console.quiet())?,
+                        &device,
+                    )?,
                 };
                 settings.centered = spread.squared_mean > spread.variance;
             }
@@ -100,6 +106,7 @@ impl Pretrain {
             };
             dbn.push(rbms[index].clone());
             let trained = fit(Dbn::new(dbn)?, &setup, settings, console)?;
+            setup = setup.filled(trained.model(), console)?;
             let goes_on = matches!(trained.stop(), Stop::Finished | Stop::Early);
             runs.push(trained);
             if !goes_on {

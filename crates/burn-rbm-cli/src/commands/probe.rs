@@ -50,7 +50,7 @@ impl Probe {
             if !input.has_labels() {
                 bail!("{origin} has no labels; give them with {flag} or --label-column");
             }
-            Ok(input)
+            input.filled(&model, console)
         };
         let train = read(&self.train, &self.labels, "--labels", self.rows)?;
         let valid = self.valid.or_else(|| self.train.companion(Split::Valid));

@@ -59,6 +59,7 @@ impl Train {
             runtime.backend(),
         ));
         let trained = fit(&setup, &settings, console)?;
+        let setup = setup.filled(trained.model(), console)?;
         let model = setup.file.clone().with_model(trained.model().clone())?;
         let (measure, history) = (settings.measure(), trained.history());
         let stage = Stage {
@@ -129,6 +130,10 @@ fn summarize(
     if let Some(classes) = &setup.classes {
         summary.classifier = Some(classes.errors(model, train, valid.as_ref(), test.as_ref())?);
     }
+    summary
+        .swap_rates
+        .iter()
+        .for_each(|rates| rates.warn_if_rare(console));
     let killed = summary.killed_units().filter(|_| settings.has_penalties());
     if let Some(warning) = killed.or_else(|| summary.stuck_units()) {
         console.warn(warning);

@@ -16,7 +16,7 @@ pub(super) fn layer_of(dataset: &Dataset, kinds: impl IntoIterator<Item = Units>
 }
 
 /// Each variable's levels. Those that the file does not name are numbered from 0.
-fn levels(file: &ModelFile) -> impl Iterator<Item = Option<Vec<String>>> {
+pub(crate) fn levels(file: &ModelFile) -> impl Iterator<Item = Option<Vec<String>>> {
     let mut stored = file.levels().into_iter().flatten().cloned();
     (file.model().input_layer().variables()).map(move |(units, span)| {
         let numbered = || (0..span.len()).map(|level| level.to_string()).collect();
@@ -35,20 +35,24 @@ pub(super) fn known_columns(file: &ModelFile) -> Vec<KnownColumn> {
         .collect()
 }
 
+/// A name for each input variable.
+pub(crate) fn column_names(file: &ModelFile) -> Vec<String> {
+    let columns = 0..file.model().input_layer().variables().count();
+    let numbered = || columns.map(|column| format!("v{column}")).collect();
+    file.column_names().map_or_else(numbered, <[_]>::to_vec)
+}
+
 /// A name for each input unit: `column`, or `column=level`.
 pub(crate) fn unit_names(file: &ModelFile) -> Vec<String> {
-    let units = |(column, levels): (usize, Option<Vec<String>>)| {
-        let name = (file.column_names())
-            .map_or_else(|| format!("v{column}"), |names| names[column].clone());
-        match levels {
-            Some(levels) => levels
-                .iter()
-                .map(|level| format!("{name}={level}"))
-                .collect(),
-            None => vec![name],
-        }
+    let units = |(name, levels): (String, Option<Vec<String>>)| match levels {
+        Some(levels) => (levels.iter().map(|level| format!("{name}={level}"))).collect(),
+        None => vec![name],
     };
-    levels(file).enumerate().flat_map(units).collect()
+    column_names(file)
+        .into_iter()
+        .zip(levels(file))
+        .flat_map(units)
+        .collect()
 }
 
 /// A classifier's labels. Those that the file does not name are numbered from 0.

@@ -8,9 +8,11 @@ use burn_rbm::burn::tensor::{Device, TensorData};
 use burn_rbm::{Error, Examples, Generator, ModelFile, Preprocessing, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix, Summary};
 
+use super::gaps::Filling;
 use super::{Typing, columns, scaling};
 use crate::console::Console;
 
+#[derive(Clone)]
 pub(crate) struct Input {
     name: String,
     dataset: Dataset,
@@ -22,6 +24,7 @@ pub(crate) struct Input {
     steps: Vec<Preprocessing>,
     /// Where its rows start in the file, for messages.
     first_row: usize,
+    pub(super) filling: Filling,
 }
 
 impl Input {
@@ -33,12 +36,14 @@ impl Input {
             dataset,
             steps: Vec::new(),
             first_row,
+            filling: Filling::StandIns,
         }
         .of_kinds(repeat(Units::Bernoulli))
     }
 
     /// Gives the columns the units of a new model.
     pub(crate) fn typed(self, typing: &Typing<'_>) -> Result<Self> {
+        self.require_values()?;
         let kinds = typing.kinds(&self.dataset)?;
         Ok(self.of_kinds(kinds))
     }
@@ -77,7 +82,15 @@ impl Input {
     }
 
     /// Treats the data as the model's training data was treated, and checks that it then fits.
-    pub(crate) fn prepare(mut self, model: &ModelFile, console: Console) -> Result<Self> {
+    /// Its gaps stay open.
+    pub(crate) fn prepare(self, model: &ModelFile, console: Console) -> Result<Self> {
+        Ok(Self {
+            filling: Filling::Open,
+            ..self.checked(model, console)?
+        })
+    }
+
+    fn checked(mut self, model: &ModelFile, console: Console) -> Result<Self> {
         if let (Some(names), Some(_)) = (model.column_names(), self.dataset.column_names()) {
             self.dataset = (self.dataset.with_columns(names))
                 .context("the columns are not the model's (name any others with --label-column or --id-column)")?;
@@ -150,6 +163,7 @@ impl Input {
     pub(super) fn select(&self, rows: &[usize]) -> Self {
         Self {
             steps: self.steps.clone(),
+            filling: self.filling.select(rows),
             ..Self::new(self.name.clone(), self.dataset.select(rows), 0)
                 .of_kinds(self.kinds.clone())
         }
@@ -277,6 +291,7 @@ impl Examples for Input {
             }
             self.layer.encode(variables, out)?;
         }
+        self.fill_batch(rows, &mut values);
         Ok(Tensor::from_data(
             TensorData::new(values, [rows.len(), width]),
             device,
@@ -285,5 +300,9 @@ impl Examples for Input {
 
     fn is_fixed(&self) -> bool {
         true
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.dataset.gaps().is_some() && matches!(self.filling, Filling::Open)
     }
 }

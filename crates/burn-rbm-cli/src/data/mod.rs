@@ -2,7 +2,9 @@
 
 mod classes;
 mod columns;
+mod gaps;
 mod input;
+mod inverse;
 mod origin;
 mod reader;
 mod row_range;
@@ -11,8 +13,10 @@ mod scaling;
 mod shift;
 mod typing;
 
-pub(crate) use columns::{class_names, unit_names};
+pub(crate) use columns::{class_names, column_names, levels, unit_names};
+pub(crate) use gaps::models_inputs;
 pub(crate) use input::Input;
+pub(crate) use inverse::Inverse;
 pub(crate) use origin::Origin;
 pub(crate) use reader::{Reader, TableFlags};
 pub(crate) use row_range::RowRange;

@@ -76,11 +76,14 @@ impl Reader {
             .with_store(store)
             .with_unlabelled_rows())
         .with_unlabelled(flags.unlabelled.as_deref().unwrap_or_default());
-        let mut options = label_options.clone().with_header(match flags.header {
-            Some(HasHeader::Yes) => Header::Present,
-            Some(HasHeader::No) => Header::Absent,
-            None => Header::Detect,
-        });
+        let mut options = label_options
+            .clone()
+            .with_gaps()
+            .with_header(match flags.header {
+                Some(HasHeader::Yes) => Header::Present,
+                Some(HasHeader::No) => Header::Absent,
+                None => Header::Detect,
+            });
         if let Some(name) = &flags.label_column {
             options = options.with_label_column(name);
         }
@@ -102,6 +105,13 @@ impl Reader {
     pub(crate) fn with_categorical(self, categorical: Categorical) -> Self {
         Self {
             options: self.options.with_categorical(categorical),
+            ..self
+        }
+    }
+
+    pub(crate) fn with_text_kept(self) -> Self {
+        Self {
+            options: self.options.with_text_kept(),
             ..self
         }
     }

@@ -3,6 +3,7 @@
 use burn_rbm::{Epoch, Measure};
 
 use super::measure_names;
+use crate::swaps::SwapRates;
 
 /// The training of a whole model, or of one layer of a stack.
 #[derive(Clone, Copy)]
@@ -63,8 +64,17 @@ impl Stage<'_> {
             .map(|(name, value)| (name, figure(value)));
         let structure = structure(epoch)
             .map(|(name, value)| (name.to_owned(), value.map(figure).unwrap_or_default()));
+        let swaps = SwapRates::new(&epoch.swap_rates)
+            .into_iter()
+            .flat_map(|rates| {
+                [
+                    ("swap_rate_mean", rates.mean()),
+                    ("swap_rate_lowest", rates.lowest()),
+                ]
+            });
         (self.leading_names().into_iter().zip(leading))
             .chain(figures)
+            .chain(swaps.map(|(name, value)| (name.to_owned(), figure(value))))
             .chain(structure)
             .collect()
     }

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Inputs, Measure, Model, ModelFile};
+use burn_rbm::{Examples, Inputs, Measure, Model, ModelFile};
 
 use super::advice::{note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels};
 use super::{Classes, first_model};
 use crate::console::Console;
-use crate::data::{Input, Origin, Reader, class_names};
+use crate::data::{Input, Origin, Reader, class_names, models_inputs};
 use crate::settings::Settings;
 
 pub(crate) struct Setup {
@@ -106,6 +106,18 @@ impl Setup {
             ([&train].into_iter().chain(&valid))
                 .try_for_each(|input| input.require_binary(advice))?;
         }
+        let gappy = ([&train].into_iter().chain(&valid)).find(|input| input.has_gaps());
+        if let Some(input) = gappy.filter(|_| settings.measure() == Measure::LogLikelihood) {
+            bail!(
+                "{} has missing values, and a likelihood is of whole rows; use --stop-on reconstruction",
+                input.name()
+            );
+        }
+        let fate = match models_inputs(&file) {
+            true => "training draws each from the model, given the rest of its row",
+            false => "training takes each as its column's mean",
+        };
+        train.note_gaps(fate, console);
         let probes = !settings.no_probe && settings.objective().is_none() && train.has_labels();
         if let Some(test) = test.as_ref().filter(|test| probes && !test.has_labels()) {
             bail!(
@@ -149,6 +161,21 @@ impl Setup {
             test,
             classes,
             probes,
+        })
+    }
+
+    /// Fills the data's gaps as any later command would with this trained `model`.
+    pub(crate) fn filled(self, model: &Model, console: Console) -> Result<Self> {
+        let (file, console) = (
+            self.file.clone().with_model(model.clone())?,
+            console.quiet(),
+        );
+        let fill = |input: Input| input.filled(&file, console);
+        Ok(Self {
+            train: fill(self.train)?,
+            valid: self.valid.map(fill).transpose()?,
+            test: self.test.map(fill).transpose()?,
+            ..self
         })
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{ClassErrors, Folder, Length, by_split};
 use crate::probing::Comparison;
+use crate::swaps::SwapRates;
 
 #[derive(Serialize)]
 pub(crate) struct Summary {
@@ -21,6 +22,8 @@ pub(crate) struct Summary {
     /// On the training data, for a model with groups.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) topography: Option<Topography>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) swap_rates: Option<SwapRates>,
     pub(crate) probe: Option<Comparison>,
     pub(crate) classifier: Option<ClassErrors>,
 }
@@ -37,6 +40,8 @@ impl Summary {
             valid: None,
             test: None,
             topography: None,
+            swap_rates: (trained.history().last())
+                .and_then(|epoch| SwapRates::new(&epoch.swap_rates)),
             probe: None,
             classifier: None,
         }
@@ -110,6 +115,9 @@ impl fmt::Display for Summary {
                 "\n{live} of {hidden} units are live{constant}; order: {}",
                 shown.join(", ")
             )?;
+        }
+        if let Some(rates) = &self.swap_rates {
+            write!(formatter, "\n{rates}")?;
         }
         if let Some(probe) = &self.probe {
             write!(formatter, "\n\n{probe}")?;

@@ -49,11 +49,12 @@ pub(crate) enum Binarize {
     Sample,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum SamplerName {
     Cd,
     Pcd,
+    Tempering,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum, Serialize, Deserialize)]
@@ -133,6 +134,7 @@ impl From<SamplerName> for Sampler {
         match name {
             SamplerName::Cd => Self::Cd,
             SamplerName::Pcd => Self::Pcd,
+            SamplerName::Tempering => Self::Tempering,
         }
     }
 }

@@ -159,9 +159,15 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
     dropconnect: Option<f64>,
 
-    /// Start the chains at the batch (cd), or where they stopped (pcd)
+    /// Start the chains at the batch (cd), where they stopped (pcd), or there with hotter copies (tempering)
     #[arg(long, help_heading = "Training")]
-    sampler: Option<SamplerName>,
+    pub(super) sampler: Option<SamplerName>,
+    /// The number of persistent chains [default: the batch size]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    chains: Option<usize>,
+    /// The number of temperatures; it implies --sampler tempering [default: 10]
+    #[arg(long, value_name = "N", help_heading = "Training")]
+    pub(super) temperatures: Option<usize>,
     /// Gibbs steps for each gradient
     #[arg(long, value_name = "K", help_heading = "Training")]
     gibbs_steps: Option<usize>,
@@ -180,6 +186,9 @@ pub(crate) struct TrainFlags {
     /// How the learning rate falls to zero over the run, if it does
     #[arg(long, help_heading = "Training")]
     schedule: Option<ScheduleName>,
+    /// Keep the mean of the parameters over this last share of the steps [default: 0]
+    #[arg(long, value_name = "SHARE", help_heading = "Training")]
+    averaging: Option<f64>,
     /// SGD's momentum, from 0 to below 1
     #[arg(long, value_name = "M", help_heading = "Training")]
     momentum: Option<f64>,

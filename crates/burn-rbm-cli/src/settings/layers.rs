@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use burn_rbm::{Groups, Model, ModelFile, Objective, Preprocessing, Units, VisibleLayer};
 use toml::Table;
 
-use super::choices::{Binarize, Classifier, StepName, StopOn, VarianceName};
+use super::choices::{Binarize, Classifier, SamplerName, StepName, StopOn, VarianceName};
 use super::penalty::Penalty;
 use super::period::Period;
 use super::resolved::DEFAULT_MIN_VARIANCE;
@@ -105,6 +105,15 @@ impl Layers {
             } else if layer.gaussian_step == Some(StepName::Mean) {
                 layer.variance.get_or_insert(VarianceName::Fixed);
             }
+            if layer.temperatures.is_some() {
+                layer.sampler.get_or_insert(SamplerName::Tempering);
+            }
+            // A sampler does without the earlier layers' settings that it has no use for.
+            table.retain(|key, _| match (key, layer.sampler) {
+                ("chains", Some(sampler)) => sampler != SamplerName::Cd,
+                ("temperatures", Some(sampler)) => sampler == SamplerName::Tempering,
+                _ => true,
+            });
             if layer.patience.is_some() && stop_on == StopOn::None {
                 layer.stop_on.get_or_insert(StopOn::Likelihood);
             }

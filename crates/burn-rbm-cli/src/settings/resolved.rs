@@ -17,6 +17,7 @@ use super::{Preset, Sources, file};
 use crate::failure::wrong_call;
 
 const DEFAULT_PATIENCE: usize = 5;
+pub(super) const DEFAULT_TEMPERATURES: usize = 10;
 pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
 pub(super) const DEFAULT_MIN_VARIANCE: f64 = 0.01;
 pub(super) const DEFAULT_SPARSITY_TARGET: f64 = 0.1;
@@ -71,12 +72,16 @@ pub(crate) struct Settings {
     pub(super) dropconnect: f64,
 
     pub(super) sampler: SamplerName,
+    pub(super) chains: Option<usize>,
+    pub(super) temperatures: Option<usize>,
     pub(super) gibbs_steps: usize,
     pub(super) gaussian_step: Option<StepName>,
     pub(crate) epochs: usize,
     pub(super) batch_size: usize,
     pub(super) learning_rate: f64,
     pub(super) schedule: ScheduleName,
+    #[serde(default)]
+    pub(super) averaging: f64,
     pub(super) momentum: f64,
     #[serde(default)]
     pub(crate) centered: bool,
@@ -128,6 +133,11 @@ impl Settings {
             return Err(wrong_call!(
                 "--mean-activation-reach needs --regularizer mean-activation=LAMBDA"
             ));
+        }
+        if self.sampler == SamplerName::Tempering {
+            self.temperatures.get_or_insert(DEFAULT_TEMPERATURES);
+        } else if self.temperatures.is_some() {
+            return Err(wrong_call!("--temperatures needs --sampler tempering"));
         }
         self.check_units()?;
         self.threshold = (self.binarize == Binarize::Threshold)

@@ -7,7 +7,9 @@ use burn_rbm::{EarlyStopping, Inputs, Measure, Objective, Trainer, TrainerConfig
 use super::Settings;
 use super::choices::{Binarize, Classifier, ReachName, StopOn};
 use super::penalty::Options;
-use super::resolved::{DEFAULT_GENERATIVE_WEIGHT, DEFAULT_MIN_VARIANCE, DEFAULT_SPARSITY_TARGET};
+use super::resolved::{
+    DEFAULT_GENERATIVE_WEIGHT, DEFAULT_MIN_VARIANCE, DEFAULT_SPARSITY_TARGET, DEFAULT_TEMPERATURES,
+};
 
 impl Settings {
     /// `None` unless the model is a classifier.
@@ -66,6 +68,9 @@ impl Settings {
         let mut trainer = TrainerConfig::new()
             .with_sampler(self.sampler.into())
             .with_gibbs_steps(self.gibbs_steps)
+            .with_chains(self.chains)
+            .with_temperatures(self.temperatures.unwrap_or(DEFAULT_TEMPERATURES))
+            .with_averaging(self.averaging)
             .with_variance(self.variance())
             .with_min_variance(self.min_variance.unwrap_or(DEFAULT_MIN_VARIANCE))
             .with_gaussian_step(self.gaussian_step())

@@ -1,10 +1,11 @@
-//! Which columns of a file are categorical, and their coding while it is read.
+//! What becomes of the cells that are not plain numbers while a file is read: levels, and gaps.
 
 use std::collections::HashMap;
 
 use super::roles::Roles;
 use crate::categorical::{Coder, Levels};
 use crate::error::{Parsed, counted, problem, quoted};
+use crate::gaps::{GapList, with_stand_ins};
 use crate::{Categorical, Dataset, ReadOptions, columns, limits};
 
 pub(super) struct Coding {
@@ -15,6 +16,8 @@ pub(super) struct Coding {
     order: Option<Vec<usize>>,
     /// The levels met so far, in all columns.
     level_count: usize,
+    /// `None` if no value may be missing.
+    gaps: Option<GapList>,
 }
 
 impl Coding {
@@ -28,6 +31,7 @@ impl Coding {
             coders: Vec::new(),
             order: known_order(options, roles, names)?,
             level_count: 0,
+            gaps: (options.gaps).then(|| GapList::new(roles.values_before(roles.columns))),
         };
         if !options.has_categories() {
             return Ok(coding);
@@ -93,7 +97,15 @@ impl Coding {
         Ok(Some(code as f32))
     }
 
-    /// Gives the dataset its levels, its final codes, and the model's order of columns.
+    /// Notes that a cell is missing, and gives what the matrix holds for now, if gaps are allowed.
+    pub(super) fn gap(&mut self, row: usize, column: usize) -> Option<f32> {
+        self.gaps
+            .as_mut()?
+            .push(row, self.roles.values_before(column));
+        Some(0.0)
+    }
+
+    /// Gives the dataset its levels, its final codes, its gaps, and the model's order of columns.
     pub(super) fn finish(self, dataset: &mut Dataset) {
         if self.has_categories() {
             let (levels, indices): (Vec<_>, Vec<_>) = (self.coders.into_iter().zip(0..))
@@ -108,6 +120,13 @@ impl Coding {
                 .find_map(|levels| case_notice(levels));
             dataset.notices.extend(notice);
             dataset.levels = Levels::new(levels);
+        }
+        if let Some(gaps) = self
+            .gaps
+            .and_then(|gaps| gaps.finish(dataset.matrix.rows()))
+        {
+            dataset.matrix = with_stand_ins(&dataset.matrix, &gaps);
+            dataset.gaps = Some(gaps);
         }
         if let Some(order) = &self.order {
             dataset.reorder(order);

@@ -3,6 +3,7 @@
 use super::coding::Coding;
 use super::roles::Roles;
 use crate::error::{Parsed, Problem, counted, problem};
+use crate::labels::is_missing;
 use crate::matrix::{MatrixBuilder, as_byte};
 use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
 
@@ -93,7 +94,15 @@ pub(super) fn value(
         None => coder.code(&grid.text(row, column)?),
     });
     code.and_then(|code| code.map_or_else(|| grid.number(row, column), Ok))
-        .map_err(|problem| locate(problem, row, column))
+        .or_else(|problem| {
+            let is_gap = grid
+                .text(row, column)
+                .is_ok_and(|text| is_missing(text.trim()));
+            let stand_in = is_gap.then(|| coding.gap(row, column));
+            stand_in
+                .flatten()
+                .ok_or_else(|| locate(problem, row, column))
+        })
 }
 
 fn label_column(grid: &impl Grid, column: usize, options: &ReadOptions) -> Parsed<Labels> {

@@ -27,6 +27,7 @@ use registry::Format;
 pub(crate) use registry::{Input, dataset, labels};
 pub(crate) use roles::Roles;
 pub(crate) use stream::streamed;
+pub(crate) use table::TableText;
 
 /// Tried in order. Tables have no magic number, so they come last.
 const FORMATS: &[Format] = &[

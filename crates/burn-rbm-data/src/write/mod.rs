@@ -1,6 +1,7 @@
 //! Writing results. A file appears whole or not at all.
 
 mod atomic;
+mod filled;
 mod labels;
 mod npy;
 mod npz;
@@ -8,6 +9,7 @@ mod rows;
 pub(crate) mod spreadsheet;
 
 pub use atomic::write_atomically;
+pub use filled::write_filled;
 pub use labels::write_labels;
 pub use npz::write_npz;
 pub use rows::RowWriter;

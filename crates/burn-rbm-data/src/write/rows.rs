@@ -14,6 +14,8 @@ pub struct RowWriter {
     path: PathBuf,
     file: AtomicFile,
     encoding: Encoding,
+    /// An entry a column, or none at all.
+    levels: Vec<Option<Vec<String>>>,
     columns: usize,
     rows: usize,
     written: usize,
@@ -35,6 +37,23 @@ impl RowWriter {
         ids: Option<&Ids>,
     ) -> Result<Self> {
         Self::start(path, rows, column_names, ids).map_err(failed(path))
+    }
+
+    /// Takes the values of each column that has `levels` as their indices, and writes the levels.
+    /// NPY can hold only those that are numbers.
+    pub fn with_levels(self, levels: Vec<Option<Vec<String>>>) -> Result<Self> {
+        let word = (levels.iter().flatten().flatten()).find(|level| level.parse::<f32>().is_err());
+        if let (Encoding::Npy, Some(word)) = (&self.encoding, word) {
+            let error = invalid(format!(
+                "NPY cannot hold a level such as {word:?}; write .csv"
+            ));
+            return Err(failed(&self.path)(error));
+        }
+        let has_levels = levels.iter().any(Option::is_some);
+        Ok(Self {
+            levels: if has_levels { levels } else { Vec::new() },
+            ..self
+        })
     }
 
     /// Appends whole rows.
@@ -87,6 +106,7 @@ impl RowWriter {
             path: path.to_owned(),
             file,
             encoding,
+            levels: Vec::new(),
             columns: names.len(),
             rows,
             written: 0,
@@ -107,11 +127,29 @@ impl RowWriter {
             )));
         }
         let out = &mut self.file.writer;
+        let level = |column: usize, value: f32| {
+            Some(
+                self.levels
+                    .get(column)?
+                    .as_ref()?
+                    .get(value as usize)?
+                    .as_str(),
+            )
+        };
         match &self.encoding {
-            Encoding::Npy => npy::write_values(out, values)?,
+            Encoding::Npy if self.levels.is_empty() => npy::write_values(out, values)?,
+            Encoding::Npy => {
+                let number = |(&value, column)| {
+                    level(column, value)
+                        .and_then(|level| level.parse().ok())
+                        .unwrap_or(value)
+                };
+                let numbers = values.iter().zip((0..columns).cycle()).map(number);
+                npy::write_values(out, &Vec::from_iter(numbers))?;
+            }
             Encoding::Csv(ids) => {
                 for (row, values) in (self.written..).zip(values.chunks(columns)) {
-                    write_csv_row(out, ids.as_ref().map(|ids| ids.get(row)), values)?;
+                    write_csv_row(out, ids.as_ref().map(|ids| ids.get(row)), values, level)?;
                 }
             }
         }
@@ -120,14 +158,21 @@ impl RowWriter {
     }
 }
 
-fn write_csv_row(out: &mut impl Write, id: Option<&str>, values: &[f32]) -> io::Result<()> {
+fn write_csv_row<'a>(
+    out: &mut impl Write,
+    id: Option<&str>,
+    values: &[f32],
+    level: impl Fn(usize, f32) -> Option<&'a str>,
+) -> io::Result<()> {
     if let Some(id) = id {
         write!(out, "{},", spreadsheet::field(id))?;
     }
     for (column, &value) in values.iter().enumerate() {
         let separator = if column == 0 { "" } else { "," };
         // Both forms have the fewest digits that read back exactly; `{}` would spell out 1e-30.
-        if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
+        if let Some(level) = level(column, value) {
+            write!(out, "{separator}{}", spreadsheet::field(level))?;
+        } else if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
             write!(out, "{separator}{value}")?;
         } else {
             write!(out, "{separator}{value:e}")?;

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod categorical;
+mod gaps;
 mod inference;
 mod labels;
 mod mat_bytes;

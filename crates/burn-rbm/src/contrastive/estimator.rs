@@ -11,7 +11,8 @@ use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::random::Stream;
 use crate::regularizer::{PenaltyGradients, Regularizer};
-use crate::{Generator, Objective, Rbm, Result};
+use crate::sampling::Ensemble;
+use crate::{BaseRates, Generator, Objective, Rbm, Result};
 
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
@@ -33,7 +34,9 @@ pub(crate) enum Direction {
 
 /// What steps hand on to each other, in the form of their primitives.
 pub(crate) struct Task<M> {
-    pub(crate) chains: Option<M>,
+    pub(crate) chains: Option<Ensemble<M>>,
+    /// For tempering, its hot end.
+    pub(crate) base_rates: Option<BaseRates>,
     /// For centering.
     pub(crate) offsets: Option<Offsets<M>>,
     /// For a classifier.
@@ -53,16 +56,22 @@ impl Estimator {
         }
     }
 
-    /// Skips the random numbers of so many `steps`, and says whether the chains persist.
+    /// Skips the random numbers of so many `steps`, and gives the number of temperatures if the
+    /// chains persist.
     #[cfg(feature = "train")]
-    pub(super) fn resume(&mut self, steps: u64) -> bool {
+    pub(super) fn resume(&mut self, steps: u64) -> Option<usize> {
         self.generator.skip_steps(steps);
         self.masker.generator.skip_steps(steps);
-        self.chains.sampler == super::Sampler::Pcd
+        (self.chains.sampler != super::Sampler::Cd).then_some(self.chains.temperatures)
     }
 
-    /// Refuses a model that a regularizer does not fit.
+    pub(crate) fn tempers(&self) -> bool {
+        self.chains.temperatures > 1
+    }
+
+    /// Refuses a model that the chains or a regularizer do not fit.
     pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
+        self.chains.check(rbm.dims())?;
         (self.regularizers.iter()).try_for_each(|each| each.check(rbm.dims()))
     }
 
@@ -184,13 +193,7 @@ impl Estimator {
             batch_probs: probs,
             samples,
             sample_probs,
-        } = (self.chains).sample(
-            machine,
-            batch,
-            &mut task.chains,
-            dropped,
-            &mut self.generator,
-        );
+        } = (self.chains).sample(machine, batch, task, dropped, &mut self.generator);
         let positive = -weight / ops.dims(batch)[0] as f32;
         let negative = weight / ops.dims(&samples)[0] as f32;
         let contrast = |data: &_, model: &_| {

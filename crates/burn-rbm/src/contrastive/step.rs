@@ -9,10 +9,11 @@ use super::{
     Chains, Direction, Estimator, GaussianRule, GaussianStep, Masker, Offsets, Sampler, Task,
     VarianceMode, into_params,
 };
-use crate::Rbm;
 use crate::error::{require_device, require_size};
 use crate::primitives::{Primitives, with_primitives};
 use crate::regularizer::Regularizer;
+use crate::sampling::Ensemble;
+use crate::{BaseRates, Rbm};
 
 /// Configures [`ContrastiveDivergence`].
 #[derive(Config, Debug)]
@@ -23,6 +24,13 @@ pub struct ContrastiveDivergenceConfig {
     /// The `k` of CD-k.
     #[config(default = 1)]
     gibbs_steps: usize,
+    /// The number of persistent chains, at each temperature. Without it there is one for each row of
+    /// the first batch.
+    chains: Option<usize>,
+    /// The number of temperatures, for [`Sampler::Tempering`]. The hottest has the first batch's
+    /// base rates.
+    #[config(default = 10)]
+    temperatures: usize,
     /// Whether the Gaussian units' variance is trained.
     #[config(default = "VarianceMode::Fixed")]
     variance: VarianceMode,
@@ -49,12 +57,17 @@ impl ContrastiveDivergenceConfig {
     pub fn init(&self) -> crate::Result<ContrastiveDivergence> {
         let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
         let gaussians = GaussianRule::new(self.variance, self.gaussian_step)?;
-        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?;
+        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?.with_sizes(
+            self.chains,
+            self.temperatures,
+            self.dropout,
+        )?;
         let estimator = Estimator::new(chains, Direction::Gradient, masker, self.seed);
         Ok(ContrastiveDivergence {
             estimator,
             centered: self.centered,
             chains: None,
+            base_rates: None,
             offsets: None,
             seen: None,
         })
@@ -88,7 +101,8 @@ impl ContrastiveDivergenceConfig {
 pub struct ContrastiveDivergence {
     estimator: Estimator,
     centered: bool,
-    chains: Option<Tensor<2>>,
+    chains: Option<Ensemble<Tensor<2>>>,
+    base_rates: Option<BaseRates>,
     offsets: Option<Offsets<Tensor<2>>>,
     /// The size and the device of the model that the chains and the offsets belong to.
     seen: Option<([usize; 2], Device)>,
@@ -125,19 +139,32 @@ impl ContrastiveDivergence {
             )?;
             require_device(before, &device)?;
         }
+        if let Some(rates) = &self.base_rates {
+            rates.check_layer(rbm.visible_layer())?;
+        } else if self.estimator.tempers() {
+            self.base_rates = Some(rbm.base_rates(&batch)?);
+        }
         Ok(with_primitives!(&device, |ops| self.run(ops, rbm, batch)))
+    }
+
+    /// See [`Epoch::swap_rates`](crate::Epoch::swap_rates).
+    pub fn swap_rates(&self) -> Vec<f64> {
+        self.chains
+            .as_ref()
+            .map(Ensemble::swap_rates)
+            .unwrap_or_default()
     }
 
     /// The persistent chains' hidden states.
     #[cfg(feature = "train")]
     pub(crate) fn chains(&self) -> Option<&Tensor<2>> {
-        self.chains.as_ref()
+        self.chains.as_ref().map(Ensemble::coldest)
     }
 
     /// Goes on from a checkpoint that was taken after so many `steps`.
     #[cfg(feature = "train")]
     pub(crate) fn resume(&mut self, chains: Tensor<2>, steps: u64) {
-        self.chains = self.estimator.resume(steps).then_some(chains);
+        self.chains = (self.estimator.resume(steps)).map(|count| Ensemble::new(chains, count));
     }
 
     pub(super) fn run<P: Primitives>(
@@ -149,7 +176,8 @@ impl ContrastiveDivergence {
         let machine = rbm.machine(ops);
         let ops = &machine.ops;
         let mut task = Task {
-            chains: self.chains.take().map(|chains| ops.load(chains)),
+            chains: (self.chains.take()).map(|chains| chains.map(|states| ops.load(states))),
+            base_rates: self.base_rates.clone(),
             offsets: self.centered.then(|| match self.offsets.take() {
                 Some(offsets) => offsets.map(|mean| ops.load(mean)),
                 None => Offsets::new(&machine),
@@ -159,7 +187,7 @@ impl ContrastiveDivergence {
         let gradients = self
             .estimator
             .gradients(&machine, machine.load_rows(batch), &mut task);
-        self.chains = task.chains.map(|chains| ops.unload(&chains));
+        self.chains = (task.chains).map(|chains| chains.map(|states| ops.unload(&states)));
         self.offsets = (task.offsets).map(|offsets| offsets.map(|mean| ops.unload(&mean)));
         if self.chains.is_some() || self.offsets.is_some() {
             self.seen = Some((rbm.dims(), ops.device().clone()));

@@ -73,4 +73,8 @@ impl Examples for Joint<'_> {
     fn is_fixed(&self) -> bool {
         self.data.examples.is_fixed()
     }
+
+    fn has_gaps(&self) -> bool {
+        self.data.examples.has_gaps()
+    }
 }

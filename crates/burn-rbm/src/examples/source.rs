@@ -25,6 +25,12 @@ pub trait Examples {
         false
     }
 
+    /// Whether NaN stands for a missing value. In a categorical group, all units must then be NaN or
+    /// none. Such data can train an RBM, or be [filled](crate::Simulator::impute).
+    fn has_gaps(&self) -> bool {
+        false
+    }
+
     /// For data that comes only in an order of its own, as a loader's does: a new pass over all its
     /// rows. Training and measuring then take such passes, and ask for a [`batch`](Self::batch) only
     /// as a sample. It should do no work until it is read.

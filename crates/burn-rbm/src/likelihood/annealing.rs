@@ -1,26 +1,19 @@
 //! Annealed importance sampling (Salakhutdinov and Murray 2008), and its reverse (Burda, Grosse
 //! and Salakhutdinov 2015).
 //!
-//! At the inverse temperature `β`, with `a` the base rates' biases and the hidden units summed out,
-//! `ln f(v) = aᵀv + β·(b − a)ᵀv + Σⱼ softplus(β·(vW + c)ⱼ)`. That is the base-rate model at 0 and
-//! the RBM at 1. Either way along, a chain's estimate of `ln Z` is the base's plus the rises of
+//! Either way along the [`Bridge`], a chain's estimate of `ln Z` is the base's plus the rises of
 //! `ln f` from each temperature to the next.
-//!
-//! The Gaussian units' quadratic term moves along the same line, from the base's to the model's. So
-//! the chains start as wide as the data, however small a variance the model has learned.
-
-use std::borrow::Cow;
 
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::base::Base;
 use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
 use crate::examples::{fetch, values};
-use crate::model::{Conditional, Machine};
+use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
+use crate::sampling::Bridge;
 use crate::{BaseRates, Examples, Generator, Result};
 
 /// The rises are read from the device, and added up in `f64`, this many steps at a time.
@@ -43,22 +36,8 @@ pub(super) fn start_rows(
 
 pub(super) struct Path<'a, P: Primitives> {
     machine: &'a Machine<P>,
-    /// `Wᵀ`, which is worth keeping since the weights do not change.
-    transposed: P::Matrix,
-    base: P::Matrix,
-    /// `b − a`.
-    shift: P::Matrix,
-    curvatures: Option<Curvatures<P::Matrix>>,
-    base_log_z: f64,
+    bridge: Bridge<'a, P>,
     ladder: Ladder,
-}
-
-/// The factors of `u²/2` in the Gaussian units' energy.
-struct Curvatures<M> {
-    base: Tensor<2>,
-    model: Tensor<2>,
-    /// The model's less the base's.
-    shift: M,
 }
 
 /// Each chain's rise of `ln f` over each stretch of the ladder.
@@ -88,27 +67,9 @@ impl Rises {
 
 impl<'a, P: Primitives> Path<'a, P> {
     pub(super) fn new(machine: &'a Machine<P>, rates: &BaseRates, temperatures: usize) -> Self {
-        let ops = &machine.ops;
-        let Base {
-            biases,
-            curvatures,
-            log_z,
-        } = Base::new(machine, rates);
-        let base = ops.load(biases);
         Self {
-            curvatures: (curvatures.zip(machine.layer.gaussians())).map(|(base, gaussians)| {
-                let model = gaussians.variances.clone();
-                Curvatures {
-                    shift: ops.load(model.clone() - base.clone()),
-                    base,
-                    model,
-                }
-            }),
-            shift: ops.add_scaled(machine.parameters.visible_bias.clone(), &base, -1.0),
-            base_log_z: log_z,
-            transposed: ops.transposed(&machine.parameters.weight),
             machine,
-            base,
+            bridge: Bridge::new(machine, rates).for_many_steps(),
             ladder: Ladder::even(temperatures),
         }
     }
@@ -163,9 +124,7 @@ impl<'a, P: Primitives> Path<'a, P> {
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
     ) -> Rises {
-        let (ops, layer) = (&self.machine.ops, self.layer(0.0));
-        let means = layer.means(ops, ops.zeros([chains, self.machine.dims()[0]]), &self.base);
-        let mut visible = layer.draw(ops, means, generator.noise());
+        let mut visible = self.bridge.draw_base(chains, generator.noise());
         let rises = (1..=self.ladder.steps()).map(|step| {
             let projection = self.machine.up(&visible);
             let rise = self.rise(&visible, &projection, step);
@@ -194,26 +153,8 @@ impl<'a, P: Primitives> Path<'a, P> {
 
     /// `ln f` at temperature `step` less `ln f` at the one before.
     fn rise(&self, visible: &P::Matrix, projection: &P::Matrix, step: usize) -> Tensor<1> {
-        let Machine {
-            ops, parameters, ..
-        } = self.machine;
-        let [from, to] = [step - 1, step].map(|step| self.ladder.beta(step));
-        let mut slope = ops.row_dots(visible, &self.shift);
-        if let Some(Curvatures { shift, .. }) = &self.curvatures {
-            slope = slope - ops.row_dots(&ops.multiply(visible, shift), visible) * 0.5;
-        }
-        slope * (to - from) + ops.softplus_gains(projection, &parameters.hidden_bias, [from, to])
-    }
-
-    /// The visible units at the inverse temperature `beta`.
-    fn layer(&self, beta: f32) -> Cow<'_, Conditional<P::Matrix>> {
-        let mut layer = Cow::Borrowed(&self.machine.layer);
-        if let Some(Curvatures { base, model, .. }) = &self.curvatures {
-            let curvatures = base.clone() * (1.0 - beta) + model.clone() * beta;
-            (layer.to_mut())
-                .change_gaussians(|units| units.with_curvatures(&self.machine.ops, &curvatures));
-        }
-        layer
+        let betas = [step - 1, step].map(|step| self.ladder.beta(step));
+        self.bridge.rise(visible, projection, betas)
     }
 
     /// One Gibbs step at temperature `step`, from the visible states with this `projection`.
@@ -223,15 +164,9 @@ impl<'a, P: Primitives> Path<'a, P> {
         step: usize,
         generator: &mut Generator,
     ) -> P::Matrix {
-        let Machine {
-            ops, parameters, ..
-        } = self.machine;
-        let beta = self.ladder.beta(step);
-        let hidden_bias = ops.scale(parameters.hidden_bias.clone(), beta);
-        let hidden = ops.draw(projection, beta, &hidden_bias, generator.noise());
-        let inputs = ops.up(&hidden, &self.transposed);
-        let visible_bias = ops.add_scaled(self.base.clone(), &self.shift, beta);
-        (self.layer(beta)).sample(ops, inputs, beta, &visible_bias, generator.noise())
+        let (bridge, beta) = (&self.bridge, self.ladder.beta(step));
+        let hidden = bridge.draw_hidden(projection, beta, generator.noise());
+        bridge.draw_visible(&hidden, beta, generator.noise())
     }
 
     fn add_up(
@@ -257,7 +192,7 @@ impl<'a, P: Primitives> Path<'a, P> {
             progress(((done + STEPS_PER_READ) as f64 / total as f64).min(1.0));
         }
         Rises {
-            base_log_z: self.base_log_z,
+            base_log_z: self.bridge.base_log_z,
             stretches,
         }
     }

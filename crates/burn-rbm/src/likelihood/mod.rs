@@ -1,7 +1,6 @@
 //! The log-likelihood, and the partition function `Z` that stands in its way.
 
 mod annealing;
-mod base;
 mod enumeration;
 mod estimator;
 mod figures;

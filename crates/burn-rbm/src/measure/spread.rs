@@ -3,7 +3,7 @@
 use burn::tensor::Device;
 
 use crate::examples::{sample, total};
-use crate::{Examples, Model, Result};
+use crate::{Error, Examples, Model, Result};
 
 /// Units whose deviation over the rows is below this, in the mean square, tell them apart too faintly
 /// for a layer above to learn from.
@@ -25,6 +25,9 @@ pub struct Spread {
 impl Spread {
     /// Measures `data` on `device`.
     pub fn of(data: &dyn Examples, device: &Device) -> Result<Self> {
+        if data.has_gaps() {
+            return Err(Error::GAPS);
+        }
         let rows = sample(data, 1, 0, &device.clone().without_autodiff())?;
         let means = rows.clone().mean_dim(0);
         Ok(Self {

@@ -87,6 +87,16 @@ impl Model {
         }
     }
 
+    /// From the lowest up.
+    pub(crate) fn rbms(&self) -> Result<&[Rbm]> {
+        match self.body() {
+            Body::Rbms(layers) => Ok(layers),
+            Body::Network(_) => Err(Error::Mismatch(
+                "a fine-tuned network has no distribution to draw from; take the stack it came from",
+            )),
+        }
+    }
+
     /// The way to the features as plain layers. A [`ClassRbm`] has none.
     pub fn encoder(&self) -> Result<Encoder> {
         match (self, self.body()) {

@@ -5,14 +5,11 @@ use std::ops::Range;
 
 use burn::tensor::Device;
 
-use super::{Units, Values, VisibleLayer};
+use super::moments::{Moments, moments};
+use super::{Rbm, Units, VisibleLayer};
 use crate::error::{require_deviations, require_finite, require_size};
-use crate::examples::with_values;
+use crate::examples::values;
 use crate::{Error, Examples, Result};
-
-/// A column is constant if its deviation is below this share of its mean, or below the other.
-const RESOLUTION: f64 = 4.0 * f32::EPSILON as f64;
-const SMALLEST_DEVIATION: f64 = 1e-30;
 
 /// Independent variables, each with the rates that it has in a data set, or with its mean and
 /// deviation there.
@@ -42,19 +39,22 @@ impl BaseRates {
     }
 
     pub(crate) fn fit(layer: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Self> {
-        let (moments, rows) = (moments(layer, data, device)?, data.dims()[0] as f64);
+        let moments = moments(layer, data, device)?;
         // One imagined row of each value keeps the bias of a constant column finite.
         let fitted = layer.variables().flat_map(|(units, span)| {
             let levels = span.len() as f64;
-            moments[span].iter().map(move |&[mean, variance]| {
+            moments[span].iter().map(move |&own| {
+                let Moments {
+                    rows,
+                    mean,
+                    variance,
+                } = own;
                 let ones = mean * rows + 1.0;
                 let (bias, deviation) = match units {
                     Units::Bernoulli => ((ones / (rows + 2.0 - ones)).ln(), 1.0),
                     Units::Categorical => ((ones / (rows + levels)).ln(), 1.0),
                     // A constant column is left at its own scale, unless that is lost in rounding.
-                    Units::Gaussian if is_constant([mean, variance]) => {
-                        (mean, (RESOLUTION * mean.abs()).max(1.0))
-                    }
+                    Units::Gaussian if own.is_constant() => (mean, own.resolution().max(1.0)),
                     Units::Gaussian => (mean, variance.sqrt()),
                 };
                 (bias as f32, deviation as f32)
@@ -62,6 +62,32 @@ impl BaseRates {
         });
         let (biases, deviations) = fitted.unzip();
         Self::new(layer.clone(), biases, deviations)
+    }
+
+    /// What `rbm` would be without its weights.
+    pub(crate) fn without_weights(rbm: &Rbm) -> Result<Self> {
+        let (layer, mut biases) = (rbm.visible_layer(), values(rbm.visible_bias()));
+        let mut deviations = vec![1.0; layer.width()];
+        if let Some((scaling, logs)) = rbm.standardization().zip(rbm.log_variance()) {
+            let [means, scales, logs] = [scaling.means(), scaling.deviations(), logs].map(values);
+            for (unit, _) in layer.are_gaussian().enumerate().filter(|&(_, is)| is) {
+                biases[unit] = means[unit] + scales[unit] * biases[unit];
+                deviations[unit] = scales[unit] * (0.5 * logs[unit]).exp();
+            }
+        }
+        Self::new(layer.clone(), biases, deviations)
+    }
+
+    /// The mean of each unit.
+    pub fn means(&self) -> Vec<f32> {
+        let variable = |(units, span): (Units, Range<usize>)| {
+            let log_sum = self.log_sum(units, span.clone());
+            self.biases[span].iter().map(move |&bias| match units {
+                Units::Gaussian => bias,
+                _ => (f64::from(bias) - log_sum).exp() as f32,
+            })
+        };
+        self.layer.variables().flat_map(variable).collect()
     }
 
     /// The same with one more variable, whose levels are equally likely.
@@ -91,22 +117,25 @@ impl BaseRates {
 
     /// `ln Σᵥ exp(biasesᵀv)` over the units that are not Gaussian.
     pub(crate) fn discrete_log_z(&self) -> f64 {
-        let variable = |(units, span): (Units, Range<usize>)| {
-            let off = (units == Units::Bernoulli).then_some(0.0);
-            let on = self.biases[span].iter().map(|&bias| f64::from(bias));
-            crate::likelihood::log_sum_exp(&on.chain(off).collect::<Vec<_>>())
-        };
         (self.layer.variables())
             .filter(|(units, _)| *units != Units::Gaussian)
-            .map(variable)
+            .map(|(units, span)| self.log_sum(units, span))
             .sum()
+    }
+
+    /// That over the states of one variable.
+    fn log_sum(&self, units: Units, span: Range<usize>) -> f64 {
+        let off = (units == Units::Bernoulli).then_some(0.0);
+        let on = self.biases[span].iter().map(|&bias| f64::from(bias));
+        crate::likelihood::log_sum_exp(&on.chain(off).collect::<Vec<_>>())
     }
 
     /// The mean over the rows, in nats.
     pub(crate) fn log_likelihood(&self, data: &dyn Examples, device: &Device) -> Result<f64> {
         let moments = moments(&self.layer, data, device)?;
         let term = |(unit, is_gaussian): (usize, bool)| {
-            let ([mean, variance], bias) = (moments[unit], f64::from(self.biases[unit]));
+            let (Moments { mean, variance, .. }, bias) =
+                (moments[unit], f64::from(self.biases[unit]));
             let own = f64::from(self.deviations[unit]).powi(2);
             match is_gaussian {
                 true => -0.5 * ((variance + (mean - bias).powi(2)) / own + (TAU * own).ln()),
@@ -116,56 +145,4 @@ impl BaseRates {
         let total: f64 = self.layer.are_gaussian().enumerate().map(term).sum();
         Ok(total - self.discrete_log_z())
     }
-}
-
-fn is_constant([mean, variance]: [f64; 2]) -> bool {
-    variance.sqrt() < SMALLEST_DEVIATION.max(RESOLUTION * mean.abs())
-}
-
-/// For a layer with Gaussian units, whether each unit's column varies by no more than rounding.
-pub(crate) fn constant_columns(
-    layer: &VisibleLayer,
-    data: &dyn Examples,
-    device: &Device,
-) -> Result<Vec<bool>> {
-    let moments = moments(layer, data, device)?;
-    Ok(moments.into_iter().map(is_constant).collect())
-}
-
-/// Each unit's mean and, if any is Gaussian, its variance.
-fn moments(layer: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Vec<[f64; 2]>> {
-    let (width, has_gaussians) = (layer.width(), layer.has(Units::Gaussian));
-    let (mut sums, mut squares) = (vec![0.0f64; width], vec![0.0f64; width]);
-    // Squares about the first row lose no digits to a large mean, and are 0 for a constant.
-    let mut origin = Vec::new();
-    for chunk in layer.checked_chunks(data, Values::Means, 0, device)? {
-        with_values(chunk?, |values| {
-            if origin.is_empty() {
-                let first = values[..width].iter().zip(layer.are_gaussian());
-                origin.extend(first.map(|(&value, is)| if is { f64::from(value) } else { 0.0 }));
-            }
-            for row in values.chunks_exact(width) {
-                let offsets = || {
-                    row.iter()
-                        .zip(&origin)
-                        .map(|(&x, from)| f64::from(x) - from)
-                };
-                sums.iter_mut()
-                    .zip(offsets())
-                    .for_each(|(sum, x)| *sum += x);
-                if has_gaussians {
-                    (squares.iter_mut().zip(offsets())).for_each(|(sum, x)| *sum += x * x);
-                }
-            }
-        });
-    }
-    let rows = data.dims()[0] as f64;
-    let each = |unit: usize| {
-        let mean = sums[unit] / rows;
-        [
-            origin[unit] + mean,
-            (squares[unit] / rows - mean * mean).max(0.0),
-        ]
-    };
-    Ok((0..width).map(each).collect())
 }

@@ -16,6 +16,8 @@ const SUM_TOLERANCE: f32 = 1e-3;
 pub(crate) enum Values {
     /// States, or their probabilities.
     Means,
+    /// The same, or NaN if the data [has gaps](Examples::has_gaps).
+    Partial,
     /// States alone, as a likelihood needs.
     States,
 }
@@ -48,7 +50,27 @@ impl VisibleLayer {
         device: &Device,
     ) -> Result<Tensor<2>> {
         let (first_row, batch) = (span.rows.start, span.read(data, device)?);
-        checked(batch, |values| self.check_values(values, wanted, first_row))
+        match (data.has_gaps(), wanted) {
+            (false, _) => checked(batch, |values| self.check_values(values, wanted, first_row)),
+            (true, Values::Partial) => checked(batch, |values| {
+                self.check_values(&self.without_gaps(values), wanted, first_row)
+            }),
+            (true, _) => Err(Error::GAPS),
+        }
+    }
+
+    /// The rows with a state in place of each variable that is missing as a whole.
+    fn without_gaps(&self, values: &[f32]) -> Vec<f32> {
+        let mut values = values.to_vec();
+        for row in values.chunks_exact_mut(self.width()) {
+            for (_, span) in self.variables() {
+                if row[span.clone()].iter().all(|value| value.is_nan()) {
+                    row[span.clone()].fill(0.0);
+                    row[span.start] = 1.0;
+                }
+            }
+        }
+        values
     }
 
     /// Whether one row holds probabilities.

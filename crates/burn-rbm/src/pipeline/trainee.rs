@@ -21,8 +21,8 @@ const DIGIT_BITS: u32 = 24;
 /// An [`Rbm`] with its [`ContrastiveDivergence`], for burn's `Learner` on one device.
 ///
 /// Its batches are tensors, as a [`LoaderRows`](super::LoaderRows) gives them. A checkpoint holds the
-/// persistent chains and the place in their random numbers. Centering's means and the regularizers'
-/// own state start afresh after one is loaded, and clones share them.
+/// persistent chains and the place in their random numbers. Centering's means, tempering's hotter
+/// chains and the regularizers' own state start afresh after one is loaded, and clones share them.
 #[derive(Module, Debug)]
 pub struct Trainee {
     rbm: Rbm,
@@ -44,7 +44,7 @@ struct Shared {
 }
 
 impl Trainee {
-    /// [`Sampler::Pcd`](crate::Sampler::Pcd) runs so many `chains`, usually one for each row of a
+    /// A persistent [`Sampler`](crate::Sampler) runs so many `chains`, usually one for each row of a
     /// batch. They start with every hidden unit off.
     pub fn new(rbm: Rbm, step: ContrastiveDivergence, chains: usize) -> Result<Self> {
         require_some("the number of chains", chains)?;

@@ -147,6 +147,13 @@ pub(crate) trait Primitives: Clone {
     fn softplus(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
     /// Matrices of one width, one above the other.
     fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix;
+    /// The rows of `own`, but those of `other` where it is `chosen`.
+    fn choose_rows(
+        &self,
+        own: &Self::Matrix,
+        other: &Self::Matrix,
+        chosen: &[bool],
+    ) -> Self::Matrix;
     /// One row: the rows of `values`, each times the dot product of its row of `keys` with `query`.
     fn weighted_sum(
         &self,

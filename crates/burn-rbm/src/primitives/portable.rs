@@ -12,6 +12,7 @@ use super::groups::Groupings;
 use super::uniforms::Uniforms;
 use super::{Gradient, Known, Primitives};
 use crate::Backend;
+use crate::examples::tensor;
 
 /// It and its clones upload each index tensor once, so keep one for as long as the work lasts.
 #[derive(Clone, Debug)]
@@ -176,6 +177,12 @@ impl Primitives for Portable {
 
     fn stacked(&self, parts: &[&Tensor<2>]) -> Tensor<2> {
         Tensor::cat(parts.iter().copied().cloned().collect(), 0)
+    }
+
+    fn choose_rows(&self, own: &Tensor<2>, other: &Tensor<2>, chosen: &[bool]) -> Tensor<2> {
+        let shares = chosen.iter().copied().map(f32::from).collect();
+        let shares = tensor(shares, [chosen.len(), 1], &self.device);
+        self.sealed(own.clone() * (1.0 - shares.clone()) + other.clone() * shares)
     }
 
     fn weighted_sum(&self, query: &Tensor<2>, keys: &Tensor<2>, values: &Tensor<2>) -> Tensor<2> {

@@ -152,6 +152,10 @@ impl Primitives for Tuned {
         kernels::Matrix::stacked(&Vec::from_iter(parts.iter().map(|part| &***part))).into()
     }
 
+    fn choose_rows(&self, own: &Matrix, other: &Matrix, chosen: &[bool]) -> Matrix {
+        own.with_rows_of(other, chosen).into()
+    }
+
     fn weighted_sum(&self, query: &Matrix, keys: &Matrix, values: &Matrix) -> Matrix {
         let weights = self.cpu.row_dots(keys, query);
         self.cpu.weighted_sum(&weights, values).into()

@@ -3,7 +3,7 @@
 use super::Dbn;
 use crate::error::require;
 use crate::examples::with_values;
-use crate::{Examples, Model, Rbm, Result, Stop, Trained, Trainer};
+use crate::{Error, Examples, Model, Rbm, Result, Stop, Trained, Trainer};
 
 impl Dbn {
     /// Trains each layer in turn by [`Trainer::fit_layer`], with the trainer that `trainer` makes for
@@ -13,6 +13,9 @@ impl Dbn {
         data: &dyn Examples,
         trainer: impl FnMut(usize) -> Result<Trainer<'a>>,
     ) -> Result<Self> {
+        if self.depth() > 1 && data.has_gaps() {
+            return Err(Error::GAPS);
+        }
         // A wrong setting for the top layer must not cost the training of the others.
         let trainers = (0..self.depth()).map(trainer).collect::<Result<Vec<_>>>()?;
         (trainers.iter().zip(self.layers())).try_for_each(|(trainer, rbm)| trainer.check(rbm))?;

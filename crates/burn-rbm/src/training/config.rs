@@ -47,6 +47,16 @@ pub struct TrainerConfig {
     /// The `k` of CD-k.
     #[config(default = 1)]
     gibbs_steps: usize,
+    /// The number of persistent chains, at each temperature. Without it there is one for each row of
+    /// the first batch.
+    chains: Option<usize>,
+    /// The number of temperatures, for [`Sampler::Tempering`].
+    #[config(default = 10)]
+    temperatures: usize,
+    /// The model is the mean of the parameters over this last share of the steps, from 0 to 1. That
+    /// takes the noise out of a run whose rate does not fall to zero.
+    #[config(default = 0.0)]
+    pub(super) averaging: f64,
     /// Whether the Gaussian units' variance is trained.
     #[config(default = "VarianceMode::Fixed")]
     pub(super) variance: VarianceMode,
@@ -91,7 +101,18 @@ impl TrainerConfig {
         )?;
         let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
         let gaussians = GaussianRule::new(self.variance, self.gaussian_step)?;
-        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?;
+        let valid = (0.0..=1.0).contains(&self.averaging);
+        require(
+            valid,
+            "the share of steps to average",
+            "from 0 to 1",
+            self.averaging,
+        )?;
+        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?.with_sizes(
+            self.chains,
+            self.temperatures,
+            self.dropout,
+        )?;
         let estimator = Estimator::new(chains, Direction::Descent, masker, self.seed);
         Ok(Trainer::new(self.clone(), estimator))
     }

@@ -86,6 +86,11 @@ impl Clock {
         (self.steps, self.last_rate) = (self.steps + 1, rate);
     }
 
+    /// The steps so far, and those of the whole run.
+    pub(super) fn steps(&self) -> [u64; 2] {
+        [self.steps, self.total]
+    }
+
     pub(crate) fn progress(&self) -> Progress<'static> {
         Progress::Step {
             done: self.steps,
@@ -103,6 +108,7 @@ impl Clock {
             validation,
             penalties: Vec::new(),
             structure: None,
+            swap_rates: Vec::new(),
         }
     }
 }

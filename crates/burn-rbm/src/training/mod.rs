@@ -1,8 +1,10 @@
 //! The training loop.
 
+mod average;
 mod config;
 mod course;
 mod feed;
+mod gaps;
 mod max_norm;
 mod monitor;
 mod report;

@@ -41,6 +41,9 @@ pub struct Epoch {
     /// For a trainer [with groups](super::Trainer::with_groups): the figures on the validation data,
     /// or else on that sample.
     pub structure: Option<(Evaluation, Topography)>,
+    /// With [tempering](crate::Sampler::Tempering), the share of the recent swaps that each pair of
+    /// neighbouring temperatures accepted, from the hottest down.
+    pub swap_rates: Vec<f64>,
 }
 
 /// Why a run ended.

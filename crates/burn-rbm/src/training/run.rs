@@ -5,6 +5,8 @@ use std::ops::ControlFlow;
 use burn::Tensor;
 use burn::module::Module;
 
+use super::average::Average;
+use super::gaps::GapFiller;
 use super::monitor::Monitor;
 use super::update::Update;
 use super::variance::VarianceLimits;
@@ -15,7 +17,18 @@ use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::regularizer::penalty_values;
-use crate::{Examples, Generator, Objective, Rbm, Result, VarianceMode};
+use crate::sampling::Ensemble;
+use crate::{BaseRates, Examples, Generator, Objective, Rbm, Result, VarianceMode};
+
+pub(super) struct Data<'d> {
+    /// What the steps are taken on.
+    pub(super) train: &'d dyn Examples,
+    /// The same without gaps, for the figures.
+    pub(super) watched: &'d dyn Examples,
+    pub(super) validation: Option<&'d dyn Examples>,
+    /// The training data's, for gaps or tempering.
+    pub(super) base_rates: Option<BaseRates>,
+}
 
 pub(super) struct Run<'a, 'd, P: Primitives> {
     trainer: Trainer<'a>,
@@ -28,6 +41,8 @@ pub(super) struct Run<'a, 'd, P: Primitives> {
     variance_limits: Option<VarianceLimits>,
     task: Task<P::Matrix>,
     binarizer: Generator,
+    gap_filler: Option<GapFiller>,
+    average: Average<P::Matrix>,
     clock: Clock,
 }
 
@@ -36,8 +51,12 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         mut trainer: Trainer<'a>,
         ops: P,
         rbm: Rbm,
-        data: &'d dyn Examples,
-        validation: Option<&'d dyn Examples>,
+        Data {
+            train: data,
+            watched,
+            validation,
+            base_rates,
+        }: Data<'d>,
         classes: Option<(usize, Objective)>,
     ) -> Result<Self> {
         let config = &trainer.config;
@@ -50,12 +69,13 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         });
         let machine = rbm.machine(ops);
         let feed = Feed::new(data, machine.ops.device(), config.seed)?;
+        let clock = Clock::start(config.plan(), feed.steps(config.batch_size));
         Ok(Self {
             monitor: Monitor::new(
                 config,
                 &rbm,
                 labels.as_ref().map(|(labels, _)| labels),
-                data,
+                watched,
                 validation,
             )?,
             update: match trainer.optimizer.take() {
@@ -70,13 +90,17 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 VarianceMode::Learned => VarianceLimits::new(&rbm, data, config.min_variance)?,
                 VarianceMode::Fixed => None,
             },
+            gap_filler: (base_rates.as_ref().filter(|_| data.has_gaps()))
+                .map(|rates| GapFiller::new(rates, config.seed)),
+            average: Average::new(config.averaging, clock.steps()[1]),
             task: Task {
                 chains: None,
+                base_rates,
                 offsets: config.centered.then(|| Offsets::new(&machine)),
                 labels,
             },
             binarizer: Generator::stream(config.seed, Stream::Inputs),
-            clock: Clock::start(config.plan(), feed.steps(config.batch_size)),
+            clock,
             feed,
             trainer,
             rbm,
@@ -86,7 +110,10 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
 
     fn step(&mut self, batch: Tensor<2>) {
         let ops = &self.machine.ops;
-        let mut batch = self.machine.load_rows(batch);
+        let mut batch = match &mut self.gap_filler {
+            Some(filler) => filler.load(&self.machine, batch),
+            None => self.machine.load_rows(batch),
+        };
         if self.trainer.config.inputs == Inputs::Sampled {
             batch = (self.machine.layer).draw_discrete(ops, batch, self.binarizer.noise());
         }
@@ -107,6 +134,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             max_norm,
             self.variance_limits.as_mut(),
         );
+        self.average.observe(&self.machine, self.clock.steps()[0]);
     }
 }
 
@@ -124,7 +152,8 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
     }
 
     fn model(&self) -> Option<Rbm> {
-        let parameters = self.machine.tensors();
+        let parameters = self.average.mean().unwrap_or(&self.machine.parameters);
+        let parameters = (parameters.as_ref()).map(|matrix| self.machine.ops.unload(matrix));
         let is_sane = !has_diverged(parameters.as_ref().all());
         is_sane.then(|| self.rbm.clone().with_tensors(parameters))
     }
@@ -136,6 +165,8 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
             monitor,
             ..
         } = self;
+        let averaged = (self.average.mean()).map(|_| rbm.machine(machine.ops.clone()));
+        let machine = averaged.as_ref().unwrap_or(machine);
         let (train, validation) = monitor.figures(machine)?;
         Ok(Epoch {
             penalties: penalty_values(
@@ -146,6 +177,7 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
             structure: (trainer.groups.as_ref())
                 .map(|groups| monitor.structure(rbm.clone(), groups))
                 .transpose()?,
+            swap_rates: (self.task.chains.as_ref().map(Ensemble::swap_rates)).unwrap_or_default(),
             ..self.clock.epoch(number, train, validation)
         })
     }

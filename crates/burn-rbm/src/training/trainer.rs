@@ -5,13 +5,17 @@ use std::ops::ControlFlow;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
 use burn::optim::ModuleOptimizer;
 
-use super::run::Run;
+use super::run::{Data, Run};
 use super::{Callback, Progress, Trained, TrainerConfig, follow};
 use crate::contrastive::Estimator;
 use crate::error::require;
+use crate::examples::MeanFilled;
+use crate::model::Values;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
-use crate::{ClassRbm, Error, Examples, Groups, Labelled, Model, Objective, Rbm, Result};
+use crate::{
+    BaseRates, ClassRbm, Error, Examples, Groups, Labelled, Measure, Model, Objective, Rbm, Result,
+};
 
 /// Trains an [`Rbm`] by contrastive divergence, or a [`ClassRbm`]. Make one with [`TrainerConfig::init`].
 ///
@@ -104,6 +108,9 @@ impl<'a> Trainer<'a> {
 
     /// Trains `rbm` on `data`, in `f32` on the model's device.
     ///
+    /// In each batch, [gaps](Examples::has_gaps) are drawn from the model given the rest of their row.
+    /// The figures of an epoch take a gap as its column's mean.
+    ///
     /// # Errors
     ///
     /// Data that [`Rbm::check`] refuses is refused before the first step. A run whose parameters
@@ -114,7 +121,8 @@ impl<'a> Trainer<'a> {
     }
 
     /// Trains a classifier as [`fit`](Self::fit) trains an RBM. Regularizers, masks and the
-    /// max-norm treat the label group as they do the other visible units.
+    /// max-norm treat the label group as they do the other visible units. Unless the objective is
+    /// generative, a gap counts as its column's mean.
     ///
     /// # Errors
     ///
@@ -167,10 +175,38 @@ impl<'a> Trainer<'a> {
     ) -> Result<Trained> {
         let plan = self.config.plan();
         self.check(&rbm)?;
-        plan.check_data(&rbm.clone().into(), data, validation)?;
+        let has_gaps = data.has_gaps() || validation.is_some_and(Examples::has_gaps);
+        if has_gaps && plan.measure == Measure::LogLikelihood {
+            return Err(Error::Mismatch(
+                "rows with gaps have no likelihood to stop on; stop on the reconstruction instead",
+            ));
+        }
+        let base_rates = (has_gaps || self.estimator.tempers()).then(|| rbm.base_rates(data));
+        let base_rates = base_rates.transpose()?;
+        let means = &base_rates
+            .as_ref()
+            .map(BaseRates::means)
+            .unwrap_or_default();
+        let fill = |data| has_gaps.then_some(MeanFilled { data, means });
+        let (filled, held_out) = (fill(data), validation.and_then(fill));
+        let watched = filled.as_ref().map_or(data, |filled| filled);
+        if let Some(validation) = validation.filter(|_| has_gaps) {
+            (rbm.visible_layer()).check(validation, Values::Partial, &rbm.device())?;
+        }
+        let validation = held_out.as_ref().map(|data| data as _).or(validation);
+        plan.check_data(&rbm.clone().into(), watched, validation)?;
+        let data = Data {
+            // A draw given the label would tell a discriminative step its answer.
+            train: match classes {
+                None | Some((_, Objective::Generative)) => data,
+                Some(_) => watched,
+            },
+            watched,
+            validation,
+            base_rates,
+        };
         with_primitives!(&rbm.device().without_autodiff(), |ops| {
-            let run = Run::new(self, ops, rbm.clone(), data, validation, classes)?;
-            follow(run, rbm, plan)
+            follow(Run::new(self, ops, rbm.clone(), data, classes)?, rbm, plan)
         })
     }
 }

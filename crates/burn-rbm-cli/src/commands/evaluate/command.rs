@@ -1,6 +1,6 @@
 //! The arguments, and the order of the work.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
 use burn_rbm::{Binarized, Examples, GroupLayout, Groups, Model, Objective};
 
@@ -59,6 +59,13 @@ impl Evaluate {
             file.model(),
             self.inputs.data(&file, self.labels.as_ref(), console)?,
         );
+
+        if estimator.is_some() && input.gap_count() > 0 {
+            bail!(
+                "{} has missing values, and a likelihood is of whole rows; remove those rows",
+                input.name()
+            );
+        }
 
         let binarization = Binarization::of(
             &input,

@@ -12,7 +12,6 @@ use crate::failure::wrong_call;
 
 /// With a smaller share of the forward chains that count, the error bar is itself unsure.
 const FEWEST_EFFECTIVE: f64 = 0.1;
-const BAR_LENGTH: f64 = 1000.0;
 
 #[derive(Clone, Copy, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -94,18 +93,8 @@ impl Estimator {
         if let Some(rates) = rates {
             estimator = estimator.with_base_rates(rates.clone());
         }
-        let bar = console.bar()?;
-        match bar.clone() {
-            Some(bar) => {
-                bar.set_length(BAR_LENGTH as u64);
-                bar.set_message("finding log Z");
-                estimator = estimator
-                    .with_callback(move |done| bar.set_position((done * BAR_LENGTH) as u64));
-            }
-            None => console.progress("finding log Z"),
-        }
-        let found = estimator.measure(model.clone(), data);
-        bar.inspect(indicatif::ProgressBar::finish_and_clear);
+        let found =
+            (estimator.with_callback(console.meter("finding log Z")?)).measure(model.clone(), data);
         let found = found.map_err(|error| match error {
             Error::TooManyStates { .. } => wrong_call!("{error}; use --method ais"),
             error => error.into(),

@@ -6,7 +6,7 @@ use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
 use super::spellings::Spellings;
-use super::{cell, label_list};
+use super::{TableText, cell, label_list};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::formats::roles::Roles;
@@ -54,6 +54,7 @@ pub(super) fn read(
     let (mut builder, mut marks) = (MatrixBuilder::new(columns), Marks::default());
     let (mut labels, mut ids) = (Labels::default(), Vec::new());
     let mut spellings = Spellings::default();
+    let mut row = 0;
     let may_lack_labels = options.label_column.is_none() && !options.unlabelled_rows;
     let counts = for_each_row(text, &layout, |cells, place| {
         for (column, &text) in cells.iter().enumerate() {
@@ -68,14 +69,16 @@ pub(super) fn read(
             } else if Some(column) == roles.id {
                 ids.push(fields::id(text).map_err(located)?);
             } else if roles.is_value(column) {
-                let value = fields::value(text, column, &mut coding, &mut marks, place);
+                let value = fields::value(text, [row, column], &mut coding, &mut marks, place);
                 builder.push(value.map_err(located)?);
             }
         }
+        row += 1;
         Ok(())
     })?;
 
     let mut dataset = Dataset::from(builder.finish());
+    dataset.text = (options.keeps_text).then(|| TableText::new(text, &layout, roles));
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
     match roles.label.map(name_of) {
         Some(name) if labels.len() == counts.rows => {

@@ -39,3 +39,23 @@ pub(super) fn remove_margin(sample: &mut [Row]) -> usize {
     }
     margin
 }
+
+/// Makes a row that ends in gaps as wide as the others. Above the first full row it could be a
+/// title, and is left as it is unless it looks like data.
+pub(super) fn mark_trailing_gaps(sample: &mut [Row]) {
+    let lengths = Vec::from_iter(sample.iter().map(|row| row.cells.len()));
+    let length = commonest(&lengths).map(|(length, _)| length);
+    let rows = Vec::from_iter(
+        sample
+            .iter_mut()
+            .filter(|row| Some(row.cells.len()) == length),
+    );
+    let (full, mut has_begun) = (rows.iter().map(|row| row.width()).max().unwrap_or(0), false);
+    for row in rows {
+        has_begun |= row.width() == full;
+        let is_data = has_begun || row.has_value() && 2 * row.filled().count() > full;
+        if is_data && row.width() < full {
+            row.cells[full - 1] = "NA".to_owned();
+        }
+    }
+}

@@ -12,7 +12,7 @@ use crate::{Labels, ReadOptions};
 #[inline]
 pub(super) fn value(
     text: &str,
-    column: usize,
+    [row, column]: [usize; 2],
     coding: &mut Coding,
     marks: &mut Marks,
     place: &dyn Fn(usize) -> String,
@@ -23,10 +23,12 @@ pub(super) fn value(
             format!("{} at {}", quoted(text), place(column))
         });
     }
-    let code = coding.code(column, |coder| match cell {
-        Cell::Missing => Err(not_a_value(cell, text)),
-        _ => coder.code(&cell::plain(single_line(text)?)),
-    })?;
+    if cell == Cell::Missing {
+        return coding
+            .gap(row, column)
+            .ok_or_else(|| not_a_value(cell, text));
+    }
+    let code = coding.code(column, |coder| coder.code(&cell::plain(single_line(text)?)))?;
     code.or(cell.value().filter(|value| value.is_finite()))
         .ok_or_else(|| not_a_value(cell, text))
 }

@@ -2,7 +2,7 @@
 
 use super::cell;
 use super::delimiter::Delimiter;
-use super::extent::{remove_margin, usual_width, usual_width_of_words};
+use super::extent::{mark_trailing_gaps, remove_margin, usual_width, usual_width_of_words};
 use super::header::{self, Verdict};
 use super::rows::{Row, Rows};
 use super::{marks, recurrence};
@@ -25,6 +25,9 @@ impl Layout {
     pub(super) fn detect(text: &str, delimiter: Delimiter, options: &ReadOptions) -> Parsed<Self> {
         let mut sample = Rows::new(text, 0, delimiter).sample();
         let margin = remove_margin(&mut sample);
+        if options.gaps {
+            mark_trailing_gaps(&mut sample);
+        }
         let has_words = options.has_categories();
         let columns = match has_words {
             true => usual_width_of_words(&sample),

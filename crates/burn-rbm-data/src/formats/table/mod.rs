@@ -15,6 +15,9 @@ mod marks;
 mod recurrence;
 mod rows;
 mod spellings;
+mod text;
+
+pub(crate) use text::TableText;
 
 use super::{Format, encoding};
 

@@ -122,12 +122,13 @@ fn samples_follow_the_top_rbm_and_the_layer_below(device: &Device) {
         }
     }
     let model = Model::from(Dbn::new(vec![low.rbm(device), top.rbm(device)]).unwrap());
-    let config = SamplingConfig::new(ROWS).with_gibbs_steps(12);
-    let samples = Plain::from_tensor(model.sample(&config).unwrap());
+    let mut simulator = SamplingConfig::new().with_gibbs_steps(16).init().unwrap();
+    let drawn = simulator.sample(&model, ROWS).unwrap();
+    let samples = Plain::from_tensor(drawn.rows);
     let tolerance = 4.0 * (0.25 / ROWS as f64).sqrt();
     assert_close(&Exact::histogram(&samples), &expected, tolerance);
 
-    let means = model.sample(&config.with_means(true)).unwrap().mean_dim(0);
+    let means = drawn.means.mean_dim(0);
     let expected = Plain {
         values: expected.to_vec(),
         dims: [1, 8],

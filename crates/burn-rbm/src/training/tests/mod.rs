@@ -1,3 +1,4 @@
+mod gaps;
 mod gaussian;
 mod masks;
 mod runs;

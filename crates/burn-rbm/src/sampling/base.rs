@@ -1,4 +1,4 @@
-//! Where annealing starts: the base rates, in the terms of the model that it leads to.
+//! Where a [`Bridge`](super::Bridge) starts: the base rates, in the terms of the model that it leads to.
 
 use std::f64::consts::{LN_2, TAU};
 

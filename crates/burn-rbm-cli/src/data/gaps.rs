@@ -1,0 +1,178 @@
+//! What a data set's missing values become.
+
+use std::iter::zip;
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, SamplingConfig, Simulator};
+
+use super::Input;
+use crate::console::Console;
+
+/// For the gaps of rows that a model is applied to. `rbm impute` takes longer.
+const GIBBS_STEPS: usize = 100;
+
+/// What a batch holds in a gap.
+#[derive(Clone)]
+pub(super) enum Filling {
+    /// Another value of the column, which serves for checking the data.
+    StandIns,
+    /// NaN.
+    Open,
+    /// A value for each unit.
+    Means(Vec<f32>),
+    /// For each row, a value for each unit that it lacks.
+    Inferred(Vec<Vec<f32>>),
+}
+
+impl Filling {
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Inferred(all) => {
+                Self::Inferred(rows.iter().map(|&row| all[row].clone()).collect())
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+impl Input {
+    /// The number of missing values.
+    pub(crate) fn gap_count(&self) -> u64 {
+        self.dataset()
+            .gaps()
+            .map_or(0, |gaps| gaps.summary().nonzero())
+    }
+
+    /// Says how many values are missing, and their `fate`.
+    pub(crate) fn note_gaps(&self, fate: &str, console: Console) {
+        if self.has_gaps() {
+            let (count, matrix) = (self.gap_count(), self.dataset().matrix());
+            let cells = matrix.rows() * matrix.columns();
+            console.note(format_args!(
+                "{} lacks {count} of its {cells} values; {fate}",
+                self.name()
+            ));
+        }
+    }
+
+    /// Refuses a column of nothing but gaps.
+    pub(super) fn require_values(&self) -> Result<()> {
+        let Some(gaps) = self.dataset().gaps() else {
+            return Ok(());
+        };
+        let mut counts = vec![0; gaps.columns()];
+        (0..gaps.rows())
+            .for_each(|row| gaps.for_each_nonzero(row, |column, _| counts[column] += 1));
+        if let Some(column) = counts.iter().position(|&count| count == gaps.rows()) {
+            bail!(
+                "{}: column {} has no values; remove it",
+                self.name(),
+                self.column_name(column)
+            );
+        }
+        Ok(())
+    }
+
+    /// Fills the gaps for a model to be applied. One that was not trained to model its inputs gets
+    /// the columns' means, as it did in training.
+    pub(crate) fn filled(mut self, file: &ModelFile, console: Console) -> Result<Self> {
+        if !self.has_gaps() {
+            return Ok(self);
+        }
+        if !models_inputs(file) {
+            return self.with_means(file, console);
+        }
+        self.note_gaps(
+            "each is taken as its mean given the rest of its row",
+            console,
+        );
+        let simulator = SamplingConfig::new().with_gibbs_steps(GIBBS_STEPS).init()?;
+        let simulator = file
+            .base_rates()
+            .cloned()
+            .into_iter()
+            .fold(simulator, Simulator::with_base_rates);
+        let mut rows = vec![Vec::new(); self.dims()[0]];
+        let mut simulator = simulator.with_callback(console.meter("filling the gaps")?);
+        self.infer(&mut simulator, file.model(), Fill::Mean, |row, _, units| {
+            rows[row].extend(units)
+        })?;
+        self.filling = Filling::Inferred(rows);
+        Ok(self)
+    }
+
+    /// Fills the gaps with the columns' means in the model's training data.
+    pub(crate) fn with_means(mut self, file: &ModelFile, console: Console) -> Result<Self> {
+        if self.has_gaps() {
+            self.note_gaps("each is taken as its column's mean", console);
+            self.filling = Filling::Means(match file.base_rates() {
+                Some(rates) => rates.means(),
+                None => file.model().base_rates(&self)?.means(),
+            });
+        }
+        Ok(self)
+    }
+
+    /// Shows `visit` each gap's row, its column, and what goes into its units.
+    pub(crate) fn infer(
+        &self,
+        simulator: &mut Simulator<'_>,
+        model: &Model,
+        fill: Fill,
+        mut visit: impl FnMut(usize, usize, &[f32]),
+    ) -> Result<()> {
+        let Some(gaps) = self.dataset().gaps() else {
+            return Ok(());
+        };
+        let (spans, mut rows) = (self.spans(), 0..);
+        for batch in simulator.impute(model, self, fill)? {
+            let values: Vec<f32> = batch?.try_into_vec_as()?;
+            for (units, row) in zip(values.chunks(self.dims()[1]), &mut rows) {
+                gaps.for_each_nonzero(row, |column, _| {
+                    visit(row, column, &units[spans[column].clone()])
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the gaps among the `values` of these `rows`.
+    pub(super) fn fill_batch(&self, rows: &[usize], values: &mut [f32]) {
+        let Some(gaps) = self.dataset().gaps() else {
+            return;
+        };
+        let spans = self.spans();
+        for (&row, values) in zip(rows, values.chunks_mut(self.dims()[1])) {
+            let mut done = 0;
+            gaps.for_each_nonzero(row, |column, _| {
+                let (span, units) = (spans[column].clone(), &mut values[spans[column].clone()]);
+                match &self.filling {
+                    Filling::StandIns => {}
+                    Filling::Open => units.fill(f32::NAN),
+                    Filling::Means(means) => units.copy_from_slice(&means[span]),
+                    Filling::Inferred(all) => {
+                        units.copy_from_slice(&all[row][done..][..span.len()])
+                    }
+                }
+                done += units.len();
+            });
+        }
+    }
+
+    /// The units of each column.
+    fn spans(&self) -> Vec<Range<usize>> {
+        self.layer().variables().map(|(_, span)| span).collect()
+    }
+}
+
+/// Whether the model was trained to give its inputs a high probability.
+pub(crate) fn models_inputs(file: &ModelFile) -> bool {
+    match file.model() {
+        Model::Rbm(_) | Model::Dbn(_) => true,
+        Model::ClassRbm(_) => file
+            .objective()
+            .is_none_or(|objective| objective == Objective::Generative),
+        _ => false,
+    }
+}

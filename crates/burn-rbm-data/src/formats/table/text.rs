@@ -1,0 +1,163 @@
+//! A table's own text, written again with its gaps filled.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::cell::{Cell, Mark};
+use super::delimiter::Delimiter;
+use super::layout::Layout;
+use super::rows::Rows;
+use crate::Dataset;
+use crate::formats::Roles;
+use crate::write::spreadsheet;
+
+#[derive(Clone, Debug)]
+pub(crate) struct TableText {
+    text: Arc<str>,
+    delimiter: Delimiter,
+    /// Where the first row of data starts.
+    start: usize,
+    /// For each column of the matrix, its cell's position in a row.
+    cells: Vec<usize>,
+}
+
+/// How a table writes its values.
+struct Style {
+    has_decimal_commas: bool,
+    /// For each column of yes and no or the like, its words for 0 and 1.
+    words: Vec<Option<[String; 2]>>,
+}
+
+impl TableText {
+    pub(super) fn new(text: &str, layout: &Layout, roles: Roles) -> Self {
+        Self {
+            text: text.into(),
+            delimiter: layout.delimiter,
+            start: layout.start,
+            cells: roles
+                .values()
+                .map(|column| layout.margin + column)
+                .collect(),
+        }
+    }
+
+    pub(crate) fn reorder(&mut self, columns: &[usize]) {
+        self.cells = columns.iter().map(|&column| self.cells[column]).collect();
+    }
+
+    /// `fill` gives the values for the `dataset`'s gaps, one after the other.
+    pub(crate) fn write_filled(
+        &self,
+        out: &mut impl Write,
+        dataset: &Dataset,
+        mut fill: impl FnMut() -> f32,
+    ) -> io::Result<()> {
+        let (style, text) = (self.style(), self.text.as_bytes());
+        let (mut rows, mut number, mut written) = (self.rows(), 0, 0);
+        while let Some((row, gaps)) = rows.next().zip(dataset.gaps()) {
+            if row.width() == 0 {
+                continue;
+            }
+            let mut changes = Vec::new();
+            gaps.for_each_nonzero(number, |column, _| {
+                let value = fill();
+                let cell = match dataset
+                    .levels(column)
+                    .and_then(|levels| levels.get(value as usize))
+                {
+                    Some(level) => self.level(level),
+                    None => self.number(value, column, &style),
+                };
+                changes.push((self.cells[column], cell));
+            });
+            changes.sort();
+            let spans = self.spans(row.offset, changes.last().map_or(0, |(cell, _)| cell + 1));
+            for (cell, new) in changes {
+                out.write_all(&text[written..spans[cell].start])?;
+                out.write_all(new.as_bytes())?;
+                written = spans[cell].end;
+            }
+            number += 1;
+        }
+        out.write_all(&text[written..])
+    }
+
+    fn rows(&self) -> Rows<'_> {
+        Rows::new(&self.text, self.start, self.delimiter)
+    }
+
+    fn style(&self) -> Style {
+        let mut style = Style {
+            has_decimal_commas: false,
+            words: vec![None; self.cells.len()],
+        };
+        let mut rows = self.rows();
+        while let Some(row) = rows.next() {
+            for (words, &cell) in style.words.iter_mut().zip(&self.cells) {
+                match Cell::parse(row.get(cell)) {
+                    Cell::Number(_, mark) => style.has_decimal_commas |= mark == Mark::Comma,
+                    Cell::Boolean(_) if words.is_none() => *words = Some(words_like(row.get(cell))),
+                    _ => {}
+                }
+            }
+        }
+        style
+    }
+
+    fn level(&self, level: &str) -> String {
+        match spreadsheet::field(level) {
+            bare if self.delimiter == Delimiter::SPACES
+                && bare.contains(' ')
+                && !bare.starts_with('"') =>
+            {
+                format!("\"{bare}\"")
+            }
+            field => field.into_owned(),
+        }
+    }
+
+    fn number(&self, value: f32, column: usize, style: &Style) -> String {
+        match &style.words[column] {
+            Some(words) if value == 0.0 || value == 1.0 => words[value as usize].clone(),
+            _ if !style.has_decimal_commas => value.to_string(),
+            _ if self.delimiter == Delimiter::COMMA => format!("\"{value}\"").replace('.', ","),
+            _ => value.to_string().replace('.', ","),
+        }
+    }
+
+    /// The first `count` cells of the row at `offset`, as they are written.
+    fn spans(&self, offset: usize, count: usize) -> Vec<Range<usize>> {
+        let (text, delimiter) = (self.text.as_bytes(), self.delimiter.byte());
+        let (mut spans, mut start) = (Vec::new(), offset);
+        while spans.len() < count {
+            let (opens, mut is_quoted) = (text.get(start) == Some(&b'"'), false);
+            let length = text[start..].iter().position(|&byte| {
+                is_quoted ^= opens && byte == b'"';
+                !is_quoted && [delimiter, b'\r', b'\n'].contains(&byte)
+            });
+            let end = length.map_or(text.len(), |length| start + length);
+            let is_blank = self.delimiter == Delimiter::SPACES
+                && end < text.len()
+                && self.text[start..end].trim_matches('"').trim().is_empty();
+            spans.extend((!is_blank).then_some(start..end));
+            start = text.len().min(end + 1);
+        }
+        spans
+    }
+}
+
+/// The words for 0 and 1 that go with this one, in its case.
+fn words_like(word: &str) -> [String; 2] {
+    let is_answer = word.len() <= "yes".len();
+    let words = if is_answer {
+        ["No", "Yes"]
+    } else {
+        ["False", "True"]
+    };
+    words.map(|new| match word.as_bytes() {
+        [b'a'..=b'z', ..] => new.to_lowercase(),
+        [_, b'A'..=b'Z', ..] => new.to_uppercase(),
+        _ => new.to_owned(),
+    })
+}

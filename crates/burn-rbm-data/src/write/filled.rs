@@ -1,0 +1,45 @@
+//! Writing a data set with its gaps filled.
+
+use std::path::Path;
+
+use super::RowWriter;
+use super::atomic::{failed, invalid, write_with};
+use crate::{Dataset, Result};
+
+/// Writes `dataset` with the `fills` in its [gaps](Dataset::gaps), row after row. That of a
+/// categorical column is the index of a level.
+///
+/// A table whose text [was kept](crate::ReadOptions::with_text_kept) changes in nothing else, unless
+/// `path` ends in `.npy`. Other data is written as a [`RowWriter`] does.
+pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()> {
+    let count = dataset.gaps().map_or(0, |gaps| gaps.summary().nonzero());
+    if fills.len() as u64 != count || fills.iter().any(|fill| !fill.is_finite()) {
+        let error = invalid(format!("each of the {count} gaps needs one finite value"));
+        return Err(failed(path)(error));
+    }
+    let mut fills = fills.iter().copied();
+    let mut fill = || fills.next().unwrap_or_default();
+    let is_array = path
+        .extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case("npy"));
+    if let Some(text) = dataset.text.as_ref().filter(|_| !is_array) {
+        return write_with(path, |out| text.write_filled(out, dataset, fill));
+    }
+    let (matrix, columns) = (dataset.matrix(), 0..dataset.matrix().columns());
+    let numbered = || columns.clone().map(|column| format!("v{column}")).collect();
+    let names: Vec<String> = dataset.column_names().map_or_else(numbered, <[_]>::to_vec);
+    let levels = columns
+        .clone()
+        .map(|column| dataset.levels(column).map(<[_]>::to_vec));
+    let mut writer = RowWriter::create(path, matrix.rows(), &names, dataset.ids())?
+        .with_levels(levels.collect())?;
+    let mut values = vec![0.0; matrix.columns()];
+    for row in 0..matrix.rows() {
+        matrix.copy_row(row, &mut values);
+        if let Some(gaps) = dataset.gaps() {
+            gaps.for_each_nonzero(row, |column, _| values[column] = fill());
+        }
+        writer.write(&values)?;
+    }
+    writer.finish()
+}

@@ -1,0 +1,78 @@
+//! Data with missing values.
+
+use burn::Tensor;
+use burn::tensor::Device;
+
+use super::{Batches, Examples, fetch, tensor, values};
+use crate::Result;
+
+/// A data set in which NaN is a [missing value](Examples::has_gaps), and no longer an error.
+#[derive(Clone, Copy)]
+pub struct WithGaps<'a>(&'a dyn Examples);
+
+impl<'a> WithGaps<'a> {
+    /// The same rows.
+    pub fn new(data: &'a dyn Examples) -> Self {
+        Self(data)
+    }
+}
+
+impl Examples for WithGaps<'_> {
+    fn dims(&self) -> [usize; 2] {
+        self.0.dims()
+    }
+
+    fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
+        self.0.batch(rows, device)
+    }
+
+    fn is_fixed(&self) -> bool {
+        self.0.is_fixed()
+    }
+
+    fn has_gaps(&self) -> bool {
+        true
+    }
+
+    fn stream(&self) -> Option<Batches<'_>> {
+        self.0.stream()
+    }
+}
+
+/// A data set with each unit's mean in its gaps.
+pub(crate) struct MeanFilled<'a> {
+    pub(crate) data: &'a dyn Examples,
+    pub(crate) means: &'a [f32],
+}
+
+impl MeanFilled<'_> {
+    fn filled(&self, batch: Tensor<2>) -> Tensor<2> {
+        let (dims, device) = (batch.dims(), batch.device());
+        tensor(with_means(&values(batch), self.means), dims, &device)
+    }
+}
+
+/// Rows with each unit's mean in place of NaN.
+pub(crate) fn with_means(rows: &[f32], means: &[f32]) -> Vec<f32> {
+    let pairs = rows.iter().zip(means.iter().cycle());
+    (pairs.map(|(&value, &mean)| if value.is_nan() { mean } else { value })).collect()
+}
+
+impl Examples for MeanFilled<'_> {
+    fn dims(&self) -> [usize; 2] {
+        self.data.dims()
+    }
+
+    fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
+        Ok(self.filled(fetch(self.data, rows, device)?))
+    }
+
+    fn is_fixed(&self) -> bool {
+        self.data.is_fixed()
+    }
+
+    fn stream(&self) -> Option<Batches<'_>> {
+        let batches = self.data.stream()?;
+        Some(Box::new(batches.map(|batch| Ok(self.filled(batch?)))))
+    }
+}

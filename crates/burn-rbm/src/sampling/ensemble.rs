@@ -1,0 +1,121 @@
+//! Gibbs chains at one temperature, or at several with swaps between them (Desjardins, Courville,
+//! Bengio, Vincent and Delalleau 2010).
+
+use std::iter::zip;
+
+use burn::Tensor;
+
+use super::rungs::Rungs;
+use super::{Bridge, Clamp};
+use crate::Generator;
+use crate::examples::values;
+use crate::primitives::Primitives;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ensemble<M> {
+    /// The chains' hidden states on each rung. The last are at the model's own temperature.
+    hidden: Vec<M>,
+    rungs: Rungs,
+    steps: u64,
+}
+
+impl<M: Clone> Ensemble<M> {
+    /// Every temperature starts from the same `hidden` states.
+    pub(crate) fn new(hidden: M, temperatures: usize) -> Self {
+        Self {
+            hidden: vec![hidden; temperatures],
+            rungs: Rungs::even(temperatures),
+            steps: 0,
+        }
+    }
+
+    pub(crate) fn map<N>(self, change: impl FnMut(M) -> N) -> Ensemble<N> {
+        Ensemble {
+            hidden: self.hidden.into_iter().map(change).collect(),
+            rungs: self.rungs,
+            steps: self.steps,
+        }
+    }
+
+    /// The hidden states at the model's own temperature.
+    pub(crate) fn coldest(&self) -> &M {
+        &self.hidden[self.hidden.len() - 1]
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// From the hottest pair of neighbours to the coldest.
+    pub(crate) fn swap_rates(&self) -> Vec<f64> {
+        self.rungs.rates()
+    }
+
+    /// Evens out the swap rates.
+    pub(crate) fn respace(&mut self) {
+        self.rungs.respace();
+    }
+
+    /// A Gibbs step of every chain at `cooling` times its `β`, with swaps halfway. It gives the
+    /// coldest visible states and their projection.
+    pub(crate) fn step<P: Primitives<Matrix = M>>(
+        &mut self,
+        bridge: &Bridge<P>,
+        cooling: f32,
+        clamp: Option<&Clamp<M>>,
+        generator: &mut Generator,
+    ) -> [M; 2] {
+        let machine = bridge.machine;
+        let betas = Vec::from_iter(self.rungs.betas().iter().map(|beta| beta * cooling));
+        let mut states = Vec::from_iter(zip(&self.hidden, &betas).map(|(hidden, &beta)| {
+            let drawn = bridge.draw_visible(hidden, beta, generator.noise());
+            let visible = clamp.map_or(drawn.clone(), |clamp| clamp.apply(&machine.ops, &drawn));
+            let projection = machine.up(&visible);
+            [visible, projection]
+        }));
+        self.swap(bridge, &betas, &mut states, generator);
+        for (hidden, ([_, projection], &beta)) in zip(&mut self.hidden, zip(&states, &betas)) {
+            *hidden = bridge.draw_hidden(projection.clone(), beta, generator.noise());
+        }
+        self.steps += 1;
+        states.swap_remove(betas.len() - 1)
+    }
+
+    /// Even and odd pairs take turns, so a state that is on its way keeps its direction.
+    fn swap<P: Primitives<Matrix = M>>(
+        &mut self,
+        bridge: &Bridge<P>,
+        betas: &[f32],
+        states: &mut [[M; 2]],
+        generator: &mut Generator,
+    ) {
+        let (ops, pairs) = (&bridge.machine.ops, betas.len() - 1);
+        let turn = (self.steps as usize % 2..pairs).step_by(2);
+        let log_ratios = Vec::from_iter(turn.clone().map(|pair| {
+            let [hot, cold] = [&states[pair], &states[pair + 1]].map(|[visible, projection]| {
+                bridge.rise(visible, projection, [betas[pair], betas[pair + 1]])
+            });
+            hot - cold
+        }));
+        if log_ratios.is_empty() {
+            return;
+        }
+        let chains = ops.dims(self.coldest())[0];
+        for (pair, log_ratios) in zip(turn, values(Tensor::cat(log_ratios, 0)).chunks(chains)) {
+            let uniforms = generator.noise().uniforms([1, chains]);
+            let swaps = Vec::from_iter(zip(log_ratios, uniforms).map(|(log_ratio, uniform)| {
+                let probability = log_ratio.min(0.0).exp();
+                self.rungs.note(pair, probability);
+                uniform < probability
+            }));
+            let ([hot_visible, hot], [visible, cold]) = (&states[pair], &states[pair + 1]);
+            let [hot, cold] =
+                [[hot, cold], [cold, hot]].map(|[own, other]| ops.choose_rows(own, other, &swaps));
+            // Nothing reads the visible states of the other rungs again.
+            if pair + 1 == pairs {
+                states[pairs][0] = ops.choose_rows(visible, hot_visible, &swaps);
+            }
+            (states[pair][1], states[pair + 1][1]) = (hot, cold);
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! New rows from a model.
+
+use burn::Tensor;
+use burn::config::Config;
+use burn_rbm_kernels::Noise;
+
+use super::{Bridge, Clamp, Ensemble, require_temperatures};
+use crate::classifier::likeliest;
+use crate::error::{require, require_some};
+use crate::examples::{tensor, values};
+use crate::model::Values;
+use crate::primitives::{Primitives, with_primitives};
+use crate::random::Stream;
+use crate::{BaseRates, Error, Generator, Model, Rbm, WithGaps};
+
+/// The chains hold 1 GiB in their widest layer.
+const MOST_VALUES: usize = 1 << 28;
+
+/// How often the temperatures move in the first half of a run.
+const RESPACINGS: usize = 8;
+
+/// Configures a [`Simulator`].
+#[derive(Config, Debug)]
+pub struct SamplingConfig {
+    /// The Gibbs steps of each chain. Without tempering, the first quarter of them cool it from the
+    /// base rates to the model.
+    #[config(default = 2000)]
+    pub(super) gibbs_steps: usize,
+    /// For parallel tempering, the number of temperatures. It takes that many times as long, and
+    /// gives each mode its share where a single chain would stay in one.
+    pub(super) temperatures: Option<usize>,
+    /// The seed of the chains.
+    #[config(default = 0)]
+    seed: u64,
+}
+
+impl SamplingConfig {
+    /// Checks the settings and makes the simulator.
+    pub fn init<'a>(&self) -> crate::Result<Simulator<'a>> {
+        require_some("the number of Gibbs steps", self.gibbs_steps)?;
+        self.temperatures.map(require_temperatures).transpose()?;
+        Ok(Simulator {
+            config: self.clone(),
+            generator: Generator::stream(self.seed, Stream::Samples),
+            base_rates: None,
+            class: None,
+            callback: Box::new(|_| {}),
+        })
+    }
+}
+
+/// Draws rows from an RBM, a [`ClassRbm`](crate::ClassRbm) or a stack, or fills the gaps in given
+/// rows. Each row has a chain of its own, and each call new random numbers.
+///
+/// ```
+/// use burn_rbm::{Backend, Model, RbmConfig, SamplingConfig, TrainerConfig, burn::Tensor};
+///
+/// let device = Backend::default().device()?;
+/// let data = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
+/// let rbm = RbmConfig::new(4, 3).init(&device)?;
+/// let model = Model::from(TrainerConfig::new().with_epochs(2000).init()?.fit(rbm, &data)?.into_model());
+/// let given = Tensor::<2>::from_floats([[1., 1., f32::NAN, f32::NAN]], &device).repeat_dim(0, 50);
+/// let samples = SamplingConfig::new().with_gibbs_steps(20).init()?.sample_given(&model, given)?;
+/// assert!(samples.rows.narrow(1, 2, 2).mean().into_scalar::<f32>() < 0.2);
+/// # Ok::<(), burn_rbm::Error>(())
+/// ```
+#[must_use]
+pub struct Simulator<'a> {
+    pub(super) config: SamplingConfig,
+    generator: Generator,
+    base_rates: Option<BaseRates>,
+    class: Option<usize>,
+    pub(super) callback: Box<dyn FnMut(f64) + 'a>,
+}
+
+/// What a [`Simulator`] has drawn.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Samples {
+    /// Rows of inputs.
+    pub rows: Tensor<2>,
+    /// The means that their last draw was from. They make smoother pictures.
+    pub means: Tensor<2>,
+    /// From a classifier, the class of each row.
+    pub classes: Option<Vec<usize>>,
+    /// With tempering, the share of the swaps that each pair of neighbouring temperatures accepted
+    /// in the second half of the run, from the hottest down. A rate near 0 calls for more of them.
+    pub swap_rates: Vec<f64>,
+}
+
+impl<'a> Simulator<'a> {
+    /// Starts the chains from these rates: usually the training data's. Otherwise they start from
+    /// the visible biases, which may be far from any mode.
+    pub fn with_base_rates(self, rates: BaseRates) -> Self {
+        Self {
+            base_rates: Some(rates),
+            ..self
+        }
+    }
+
+    /// Holds a classifier's label at this class.
+    pub fn with_class(self, class: usize) -> Self {
+        Self {
+            class: Some(class),
+            ..self
+        }
+    }
+
+    /// Calls `callback` now and then with the share of the work that is done.
+    pub fn with_callback(self, callback: impl FnMut(f64) + 'a) -> Self {
+        Self {
+            callback: Box::new(callback),
+            ..self
+        }
+    }
+
+    /// `count` rows. In a stack the chains run in the top RBM, and each layer below is then drawn
+    /// from the one above.
+    pub fn sample(&mut self, model: &Model, count: usize) -> crate::Result<Samples> {
+        self.check(model, count)?;
+        self.draw(model, vec![f32::NAN; count * model.dims()[0]])
+    }
+
+    /// For each row of `given`, a draw of the values that are NaN given the others.
+    pub fn sample_given(&mut self, model: &Model, given: Tensor<2>) -> crate::Result<Samples> {
+        self.check(model, given.dims()[0])?;
+        model.rbm()?;
+        (model.input_layer()).check(&WithGaps::new(&given), Values::Partial, &model.device())?;
+        self.draw(model, values(given))
+    }
+
+    pub(super) fn check(&self, model: &Model, count: usize) -> crate::Result<()> {
+        let widest = (model.rbms()?.iter().flat_map(Rbm::dims)).fold(64, usize::max);
+        require_some("the number of samples", count)?;
+        let fits = count.saturating_mul(widest * self.rungs()) <= MOST_VALUES;
+        require(
+            fits,
+            "the number of samples",
+            "few enough to fit in memory",
+            count,
+        )?;
+        match (self.class, model.classes()) {
+            (Some(_), None) => Err(Error::Mismatch(
+                "only a classifier has a class to hold fixed",
+            )),
+            (Some(class), Some(classes)) => require(
+                class < classes,
+                "a class",
+                "below the number of classes",
+                class,
+            ),
+            (None, _) => Ok(()),
+        }
+    }
+
+    /// The start of the chains in the RBM at `index`, over all its visible units.
+    pub(super) fn rates(&self, model: &Model, index: usize) -> crate::Result<BaseRates> {
+        let Some(rates) = self.base_rates.clone().filter(|_| index == 0) else {
+            return BaseRates::without_weights(&model.rbms()?[index]);
+        };
+        rates.check_layer(model.input_layer())?;
+        Ok((model.classes().into_iter()).fold(rates, BaseRates::with_group))
+    }
+
+    /// Rows of inputs, each followed by the label group if the model has one.
+    pub(super) fn joint_rows(&self, model: &Model, inputs: &[f32]) -> Vec<f32> {
+        let unit = |unit| {
+            self.class
+                .map_or(f32::NAN, |class| f32::from(class == unit))
+        };
+        let label = Vec::from_iter((0..model.classes().unwrap_or(0)).map(unit));
+        let rows = inputs.chunks(model.dims()[0]);
+        rows.flat_map(|row| row.iter().chain(&label))
+            .copied()
+            .collect()
+    }
+
+    /// Runs new chains for so many `steps`, and shows `watch` each step's number and outcome.
+    pub(super) fn run<P: Primitives>(
+        &mut self,
+        bridge: &Bridge<P>,
+        clamp: Option<&Clamp<P::Matrix>>,
+        [chains, steps]: [usize; 2],
+        mut watch: impl FnMut(&mut Self, usize, &Ensemble<P::Matrix>),
+    ) -> Ensemble<P::Matrix> {
+        let (machine, rungs) = (bridge.machine, self.rungs());
+        // At first the chains are at or near `β = 0`, where the hidden states do not count.
+        let start = machine.up(&bridge.draw_base(chains, self.generator.noise()));
+        let mut ensemble = Ensemble::new(
+            bridge.draw_hidden(start, 0.0, self.generator.noise()),
+            rungs,
+        );
+        let period = (steps / 2 / RESPACINGS).max(2);
+        for step in 1..=steps {
+            let cooling = match rungs {
+                1 => (4.0 * step as f32 / steps as f32).min(1.0),
+                _ => 1.0,
+            };
+            ensemble.step(bridge, cooling, clamp, &mut self.generator);
+            if step == steps || step % period == 0 && 2 * step <= steps {
+                ensemble.respace();
+            }
+            watch(self, step, &ensemble);
+        }
+        ensemble
+    }
+
+    pub(super) fn noise(&mut self) -> Noise {
+        self.generator.noise()
+    }
+
+    fn rungs(&self) -> usize {
+        self.config.temperatures.unwrap_or(1)
+    }
+
+    fn draw(&mut self, model: &Model, inputs: Vec<f32>) -> crate::Result<Samples> {
+        let (layers, width) = (model.rbms()?, model.dims()[0]);
+        let (top, count) = (layers.len() - 1, inputs.len() / width);
+        let (rates, given) = (self.rates(model, top)?, self.joint_rows(model, &inputs));
+        let (device, steps) = (model.device().without_autodiff(), self.config.gibbs_steps);
+        let ([rows, means], swap_rates) = with_primitives!(&device, |ops| {
+            let machines = Vec::from_iter(layers.iter().map(|layer| layer.machine(ops.clone())));
+            let is_free = given.iter().all(|value| value.is_nan());
+            let clamp = (!is_free).then(|| Clamp::new(&machines[0], &given));
+            let bridge = Bridge::new(&machines[top], &rates).for_many_steps();
+            let ensemble = self.run(&bridge, clamp.as_ref(), [count, steps], |this, step, _| {
+                (this.callback)(step as f64 / steps as f64);
+            });
+            let mut hidden = ensemble.coldest().clone();
+            for machine in machines[1..].iter().rev() {
+                hidden = machine
+                    .layer
+                    .decode(&ops, machine.sample_visible(&hidden, self.noise()));
+            }
+            let means = machines[0].visible_means(&hidden);
+            let rows = machines[0].layer.draw(&ops, means.clone(), self.noise());
+            (
+                [rows, means].map(|rows| machines[0].unload_rows(rows)),
+                ensemble.swap_rates(),
+            )
+        });
+        let [rows, means] = [rows, means].map(|drawn| {
+            let dims = drawn.dims();
+            let merged = given.iter().zip(values(drawn));
+            let merged = merged.map(|(&given, drawn)| if given.is_nan() { drawn } else { given });
+            tensor(merged.collect(), dims, &device)
+        });
+        Ok(Samples {
+            classes: (model.classes())
+                .map(|classes| likeliest(rows.clone().narrow(1, width, classes))),
+            rows: rows.narrow(1, 0, width),
+            means: means.narrow(1, 0, width),
+            swap_rates,
+        })
+    }
+}

@@ -71,10 +71,10 @@ def autoencoder(lab: Lab) -> None:
     stack, task = lab.stack(f"{AUTOENCODER} --seed 0"), "--autoencoder --epochs 20"
 
     def row(network: Network) -> list[str]:
-        best = network.search(lab, stack, task, [""], 0.01 if "sigmoid" in network.flags else 0.003)
+        best = network.search(lab, stack, task, [""], 0.01)
         return [network.title, f"`{best}`", f"{lab.tune(stack, f'{network.flags} {task} {best}').test:.2f}"]
 
-    rows = [*lab.pool.map(row, NETWORKS), ["PCA, 30 components", "", f"{pca_error(lab, 30):.2f}"]]
+    rows = [*lab.pool.map(row, NETWORKS[:2]), ["PCA, 30 components", "", f"{pca_error(lab, 30):.2f}"]]
     table(["model", "chosen", "squared test error, a picture"], rows)
 
 

@@ -7,6 +7,7 @@ mod backends;
 mod bad_input;
 mod classifying;
 mod gaussian;
+mod generating;
 mod groups;
 mod likelihood;
 mod patches;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Dbn, Examples, Model, Spread, Stop, Trained};
+use burn_rbm::{Dbn, Examples, Model, Stop, Trained};
 use serde::Serialize;
 
 use crate::console::Console;
@@ -90,13 +90,7 @@ impl Pretrain {
             if stack.leaves_centering(index)? && !settings.centered {
                 let spread = match runs.last() {
                     Some(below) => below.model().spreads(&setup.train)?[index - 1],
-                    None => Spread::of(
-                        &setup
-                            .train
-                            .clone()
-                            .with_means(&setup.file, console.quiet())?,
-                        &device,
-                    )?,
+                    None => setup.spread(console)?,
                 };
                 settings.centered = spread.squared_mean > spread.variance;
             }

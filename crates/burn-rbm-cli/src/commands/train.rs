@@ -9,9 +9,9 @@ use crate::console::Console;
 use crate::data::Input;
 use crate::files::load_model;
 use crate::probing;
-use crate::run::{Folder, Setup, Stage, Summary, Watcher, kept, require_finished};
+use crate::run::{Folder, Setup, Stage, Summary, Watcher, kept, require_finished, with_best_decay};
 use crate::runtime::Runtime;
-use crate::settings::{Layers, Settings, TrainFlags};
+use crate::settings::{Layers, Profile, Settings, TrainFlags};
 
 #[derive(clap::Args)]
 pub(crate) struct Train {
@@ -39,11 +39,22 @@ impl Train {
         let layer = init
             .as_ref()
             .map_or(train.layer(), |file| file.model().input_layer());
-        let settings = layers.resolve(init.as_ref(), Some(layer))?;
+        let profile = Profile::of(&train, layer);
+        let settings = layers.clone().resolve(init.as_ref(), Some(&profile))?;
+        let setup = Setup::new(&settings, train, init.clone(), &device, console)?;
+        let profile = profile.with_spread(setup.train.dims()[0], setup.spread(console)?);
+        let settings = layers.resolve(init.as_ref(), Some(&profile))?;
         settings.doubts().for_each(|doubt| console.warn(doubt));
-        let config = settings.to_config(runtime.backend())?;
-        let setup = Setup::new(&settings, train, init, &device, console)?;
+        // A setting that cannot be stored is refused before training.
+        settings.to_config(runtime.backend())?;
         let claim = folder.claim()?;
+        let settings = with_best_decay(settings, &setup, console)?;
+        if !settings.derived.is_empty() {
+            console.progress(format_args!(
+                "from the data: {}",
+                settings.derived.join(" ")
+            ));
+        }
 
         let [rows, columns] = setup.train.dims();
         console.progress(format_args!(
@@ -67,6 +78,7 @@ impl Train {
             measure,
             history,
         };
+        let config = settings.to_config(runtime.backend())?;
         folder.save(&model, &config, &[stage], &setup.train)?;
         drop(claim);
 

@@ -2,6 +2,7 @@
 
 mod advice;
 mod classes;
+mod decay;
 mod ending;
 mod first_model;
 mod first_network;
@@ -12,6 +13,7 @@ mod setup;
 mod summary;
 
 pub(crate) use classes::{ClassErrors, Classes};
+pub(crate) use decay::with_best_decay;
 pub(crate) use ending::{Length, by_split, kept, require_finished, shape};
 pub(crate) use first_network::first_network;
 pub(crate) use folder::Folder;

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Inputs, Measure, Model, ModelFile};
+use burn_rbm::{Examples, Inputs, Measure, Model, ModelFile, Spread};
 
 use super::advice::{note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels};
 use super::{Classes, first_model};
@@ -162,6 +162,12 @@ impl Setup {
             classes,
             probes,
         })
+    }
+
+    /// That of the training data, as the model sees it.
+    pub(crate) fn spread(&self, console: Console) -> Result<Spread> {
+        let train = self.train.clone().with_means(&self.file, console.quiet())?;
+        Ok(self.file.model().input_spread(&train)?)
     }
 
     /// Fills the data's gaps as any later command would with this trained `model`.

@@ -131,7 +131,7 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "ALPHA", help_heading = "Model")]
     pub(super) generative_weight: Option<f64>,
 
-    /// Add a penalty: entropy, group-sparsity, group-weight, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
+    /// Add a penalty: entropy, group-sparsity, group-weight, lasso, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
     #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) regularizer: Vec<Penalty>,
@@ -139,7 +139,7 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) warm_up: Vec<Ramp>,
-    /// Apply group-weight, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
+    /// Apply group-weight, lasso, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
     #[arg(long, value_name = "NAME=K", help_heading = "Regularization")]
     #[serde(deserialize_with = "lists::assignments")]
     pub(super) every: Vec<Period>,

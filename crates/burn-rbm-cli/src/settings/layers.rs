@@ -12,7 +12,7 @@ use super::period::Period;
 use super::resolved::DEFAULT_MIN_VARIANCE;
 use super::warm_up::Ramp;
 use super::widths::Widths;
-use super::{Preset, Settings, TrainFlags, file};
+use super::{Preset, Profile, Settings, TrainFlags, file};
 use crate::failure::wrong_call;
 use crate::runtime::Runtime;
 
@@ -72,15 +72,16 @@ impl Layers {
     }
 
     /// The model of `--init`, if there is one, overrides the preset and yields to the user.
-    /// The `layer`, once the data has shown it, has a say in the default preset.
+    /// The `profile`, once the data has shown it, has a say in the default preset and its settings.
     pub(crate) fn resolve(
         self,
         init: Option<&ModelFile>,
-        layer: Option<&VisibleLayer>,
+        profile: Option<&Profile>,
     ) -> Result<Settings> {
         let named = self.last(|flags| flags.preset);
         let mut implied = init.map(implied_by).transpose()?.unwrap_or_default();
         let classifier = self.last(|flags| flags.classifier).or(implied.classifier);
+        let layer = profile.map(|profile| &profile.layer);
         let chosen = named.unwrap_or(Preset::default_for(classifier, layer, self.role));
         let mut preset = parse(&chosen.text())?;
         preset.preset = Some(chosen);
@@ -126,7 +127,14 @@ impl Layers {
         if !table.contains_key("out") {
             return Err(wrong_call!("name a folder for the run with --out DIR"));
         }
-        file::from_table::<Settings>(table)?.completed()
+        let unknown = Profile::of_shape(1, VisibleLayer::binary(1));
+        let derived = (chosen
+            .rule
+            .map(|rule| rule.apply(&mut table, profile.unwrap_or(&unknown))))
+        .transpose()?;
+        let mut settings: Settings = file::from_table(table)?;
+        settings.derived = derived.unwrap_or_default();
+        settings.completed()
     }
 }
 

@@ -5,9 +5,9 @@ use std::str::FromStr;
 use anyhow::Context;
 use burn_rbm::Groups;
 use burn_rbm::regularizer::{
-    EntropyConfig, GroupSparsityConfig, GroupWeightConfig, MeanActivationConfig, OrthonormalConfig,
-    Reach, ReconstructionConfig, Regularizer, SparsityConfig, TopographicConfig, VarianceConfig,
-    WeightDecayConfig,
+    EntropyConfig, GroupSparsityConfig, GroupWeightConfig, LassoConfig, MeanActivationConfig,
+    OrthonormalConfig, Reach, ReconstructionConfig, Regularizer, SparsityConfig, TopographicConfig,
+    VarianceConfig, WeightDecayConfig,
 };
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +44,9 @@ const REGULARIZERS: &[Entry] = &[
         Ok(Box::new(
             GroupWeightConfig::new(strength, options.groups()?).init()?,
         ))
+    }),
+    ("lasso", |strength, _| {
+        Ok(Box::new(LassoConfig::new(strength).init()?))
     }),
     ("mean-activation", |strength, options| {
         let config = MeanActivationConfig::new(strength).with_target(options.sparsity_target);
@@ -97,6 +100,10 @@ pub(crate) struct Penalty {
 impl Penalty {
     pub(super) fn name(self) -> &'static str {
         self.entry.0
+    }
+
+    pub(super) fn with_strength(self, strength: f64) -> Self {
+        Self { strength, ..self }
     }
 
     pub(super) fn is_on(self) -> bool {

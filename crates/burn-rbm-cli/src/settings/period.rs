@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::penalty::known_name;
 
 /// The penalties that read no batch. Any other would see only a share of the rows.
-const ON_WEIGHTS_ALONE: [&str; 3] = ["group-weight", "orthonormal", "weight-decay"];
+const ON_WEIGHTS_ALONE: [&str; 4] = ["group-weight", "lasso", "orthonormal", "weight-decay"];
 
 /// `NAME=K`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

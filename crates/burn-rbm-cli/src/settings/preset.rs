@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::Classifier;
 use super::layers::Role;
+use super::rules::Rule;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Name", into = "Name")]
@@ -19,6 +20,9 @@ pub(crate) struct Preset {
     base: &'static str,
     #[serde(skip)]
     own: &'static str,
+    /// What gives the settings that it leaves out.
+    #[serde(skip)]
+    pub(super) rule: Option<Rule>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,6 +33,15 @@ const FEATURES: Preset = Preset {
     description: "Features for a classifier (the default).",
     base: include_str!("../../presets/features.toml"),
     own: "",
+    rule: Some(Rule::Features),
+};
+
+const GENERATIVE: Preset = Preset {
+    name: "generative",
+    description: "A good likelihood, for samples, scores and filling gaps.",
+    base: include_str!("../../presets/generative.toml"),
+    own: "",
+    rule: Some(Rule::Generative),
 };
 
 const PLAIN: Preset = Preset {
@@ -36,6 +49,7 @@ const PLAIN: Preset = Preset {
     description: "CD-1 with constant-rate SGD and nothing else: the one to benchmark.",
     base: include_str!("../../presets/plain.toml"),
     own: "",
+    rule: None,
 };
 
 const CLASSIFIER: Preset = Preset {
@@ -43,6 +57,7 @@ const CLASSIFIER: Preset = Preset {
     description: "An accurate classifier (the default with --classifier discriminative or hybrid).",
     base: include_str!("../../presets/classifier.toml"),
     own: "",
+    rule: None,
 };
 
 const GAUSSIAN: Preset = Preset {
@@ -50,6 +65,7 @@ const GAUSSIAN: Preset = Preset {
     description: "Features of real values (the default when a column is Gaussian).",
     base: include_str!("../../presets/gaussian.toml"),
     own: "",
+    rule: Some(Rule::Gaussian),
 };
 
 const PRETRAIN: Preset = Preset {
@@ -57,6 +73,7 @@ const PRETRAIN: Preset = Preset {
     description: "A layer of a stack that is to be fine-tuned (the default of `rbm pretrain`).",
     base: include_str!("../../presets/pretrain.toml"),
     own: "",
+    rule: None,
 };
 
 /// A model of picture patches, trained as the models of Chen et al. (2015) are here.
@@ -67,6 +84,7 @@ macro_rules! on_patches {
             description: $description,
             base: include_str!("../../presets/patches/base.toml"),
             own: include_str!(concat!("../../presets/patches/", $own, ".toml")),
+            rule: None,
         }
     };
 }
@@ -79,6 +97,7 @@ macro_rules! tomczak {
             description: concat!("Tomczak's ", $row, "."),
             base: include_str!("../../presets/tomczak.toml"),
             own: $own,
+            rule: None,
         }
     };
 }
@@ -86,6 +105,7 @@ macro_rules! tomczak {
 #[rustfmt::skip]
 const PRESETS: &[Preset] = &[
     FEATURES,
+    GENERATIVE,
     PLAIN,
     GAUSSIAN,
     CLASSIFIER,

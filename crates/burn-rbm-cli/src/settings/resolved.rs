@@ -12,10 +12,12 @@ use super::choices::{
 };
 use super::penalty::Penalty;
 use super::period::Period;
+use super::rules::rounded;
 use super::warm_up::Ramp;
 use super::{Preset, Sources, file};
 use crate::failure::wrong_call;
 
+const DECAY_FLAG: &str = "--regularizer weight-decay=";
 const DEFAULT_PATIENCE: usize = 5;
 pub(super) const DEFAULT_TEMPERATURES: usize = 10;
 pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
@@ -29,6 +31,9 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     pub(crate) out: PathBuf,
     preset: Preset,
+    /// The settings that follow from the data, as flags.
+    #[serde(skip)]
+    pub(crate) derived: Vec<String>,
     #[serde(flatten)]
     pub(crate) sources: Sources,
     divide_by: Option<f64>,
@@ -77,7 +82,7 @@ pub(crate) struct Settings {
     pub(super) gibbs_steps: usize,
     pub(super) gaussian_step: Option<StepName>,
     pub(crate) epochs: usize,
-    pub(super) batch_size: usize,
+    pub(crate) batch_size: usize,
     pub(super) learning_rate: f64,
     pub(super) schedule: ScheduleName,
     #[serde(default)]
@@ -146,6 +151,29 @@ impl Settings {
             .iter()
             .try_for_each(|step| step.check())?;
         Ok(self)
+    }
+
+    /// The weight decay, if it was the data that gave it.
+    pub(crate) fn derived_decay(&self) -> Option<f64> {
+        let mut strengths = self
+            .derived
+            .iter()
+            .filter_map(|flag| flag.strip_prefix(DECAY_FLAG));
+        strengths.next()?.parse().ok()
+    }
+
+    /// The same with another [derived](Self::derived_decay) weight decay.
+    pub(crate) fn with_decay(&self, strength: f64) -> Self {
+        let (mut settings, strength) = (self.clone(), rounded(strength));
+        for penalty in
+            (settings.regularizer.iter_mut()).filter(|penalty| penalty.name() == "weight-decay")
+        {
+            *penalty = penalty.with_strength(strength);
+        }
+        for flag in (settings.derived.iter_mut()).filter(|flag| flag.starts_with(DECAY_FLAG)) {
+            *flag = format!("{DECAY_FLAG}{strength}");
+        }
+        settings
     }
 
     /// The steps that were asked for. Scaling image bytes is left to the data.

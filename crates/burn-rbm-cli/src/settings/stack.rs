@@ -12,7 +12,7 @@ use toml::{Table, Value};
 use super::choices::{Binarize, Visible};
 use super::layers::Role;
 use super::widths::Widths;
-use super::{Layers, Settings, TrainFlags, file};
+use super::{Layers, Profile, Settings, TrainFlags, file};
 use crate::data::Input;
 use crate::failure::wrong_call;
 use crate::runtime::Runtime;
@@ -124,10 +124,16 @@ impl Stack {
     /// Each layer's settings. Some defaults wait for the `train`ing data to be read.
     pub(crate) fn resolve(&self, train: Option<&Input>) -> Result<Vec<Settings>> {
         let resolve = |index: usize| {
-            let units = index.checked_sub(1).map(|_| self.upper_units(index));
+            let profile = match index {
+                0 => train.map(|train| Profile::of(train, train.layer())),
+                _ => Some(Profile::of_shape(
+                    train.map_or(1, |train| train.dims()[0]),
+                    self.upper_units(index),
+                )),
+            };
             let layers = self.layers(index)?;
             let leaves_epochs = layers.leaves(|flags| flags.epochs);
-            let mut settings = layers.resolve(None, units.as_ref().or(train.map(Input::layer)))?;
+            let mut settings = layers.resolve(None, profile.as_ref())?;
             if settings.objective().is_some() {
                 return Err(wrong_call!(
                     "its preset trains a classifier; `rbm finetune` does that for a stack"

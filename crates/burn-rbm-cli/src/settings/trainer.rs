@@ -38,6 +38,12 @@ impl Settings {
         )
     }
 
+    /// The same, for a run that has no validation data to stop on.
+    pub(crate) fn unwatched(mut self) -> Self {
+        self.stop_on = StopOn::None;
+        self
+    }
+
     pub(crate) fn has_penalties(&self) -> bool {
         self.regularizer.iter().any(|penalty| penalty.is_on())
     }

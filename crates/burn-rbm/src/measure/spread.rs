@@ -1,13 +1,16 @@
 //! How much rows vary, beside what they have in common.
 
+use burn::Tensor;
 use burn::tensor::Device;
 
-use crate::examples::{sample, total};
-use crate::{Error, Examples, Model, Result};
+use crate::examples::{sample, tensor, total, values};
+use crate::{Error, Examples, Generator, Model, Result};
 
 /// Units whose deviation over the rows is below this, in the mean square, tell them apart too faintly
 /// for a layer above to learn from.
 const FAINT: f64 = 0.05;
+
+const POWER_STEPS: usize = 12;
 
 /// Sums over a data set's columns, on a sample of up to 1,000 rows.
 ///
@@ -20,6 +23,9 @@ pub struct Spread {
     pub squared_mean: f64,
     /// Of the variances.
     pub variance: f64,
+    /// The variance along the first principal component. It is how sharply the likelihood curves
+    /// at the start of training, so a learning rate should not be far above its inverse.
+    pub principal_variance: f64,
 }
 
 impl Spread {
@@ -30,14 +36,46 @@ impl Spread {
         }
         let rows = sample(data, 1, 0, &device.clone().without_autodiff())?;
         let means = rows.clone().mean_dim(0);
+        let offsets = rows - means.clone();
         Ok(Self {
-            variance: total((rows - means.clone()).square().mean_dim(0)),
+            principal_variance: principal_variance(&offsets),
+            variance: total(offsets.square().mean_dim(0)),
             squared_mean: total(means.square()),
         })
     }
 }
 
+/// By power iteration.
+fn principal_variance(offsets: &Tensor<2>) -> f64 {
+    let [rows, columns] = offsets.dims();
+    let start = Generator::new(0).normals([columns, 1], 1.0);
+    let (mut axis, mut variance) = (tensor(start, [columns, 1], &offsets.device()), 0.0);
+    for _ in 0..POWER_STEPS {
+        axis = offsets
+            .clone()
+            .transpose()
+            .matmul(offsets.clone().matmul(axis))
+            / rows as f64;
+        variance = total(axis.clone().square()).sqrt();
+        axis = axis / variance.max(1e-20);
+    }
+    variance
+}
+
 impl Model {
+    /// The [`Spread`] of the inputs as the model sees them: standardized, where they are Gaussian.
+    pub fn input_spread(&self, data: &dyn Examples) -> Result<Spread> {
+        self.check(data)?;
+        let device = self.device().without_autodiff();
+        let mut rows = sample(data, 1, 0, &device)?;
+        if let Some(scaling) = self.standardization() {
+            let [means, deviations] = [scaling.means(), scaling.deviations()]
+                .map(|row| tensor(values(row), [1, data.dims()[1]], &device));
+            rows = (rows - means) / deviations;
+        }
+        Spread::of(&rows, &device)
+    }
+
     /// The [`Spread`] of each hidden layer's outputs, from the lowest up.
     pub fn spreads(&self, data: &dyn Examples) -> Result<Vec<Spread>> {
         let (widths, device) = (self.widths(), self.device().without_autodiff());
@@ -53,5 +91,23 @@ impl Model {
         Ok(layers
             .take_while(|(spread, width)| spread.variance >= FAINT * FAINT * *width as f64)
             .count())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Plain, assert_close, default_device};
+
+    #[test]
+    fn two_copies_of_a_column_are_one_component() {
+        let rows = Plain::from_fn([4, 3], |row, column| (row >> (column / 2) & 1) as f64);
+        let spread = Spread::of(&rows.tensor(&default_device()), &default_device()).unwrap();
+        let found = [
+            spread.squared_mean,
+            spread.variance,
+            spread.principal_variance,
+        ];
+        assert_close(&found, &[0.75, 0.75, 0.5], 1e-4);
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn layers(
     let activate = |activation: Activation, layer: &Dense, inputs: Tensor<2>| {
         activation.forward(&ops, inputs.matmul(layer.weight.clone()), &layer.bias)
     };
-    let mut fitted = Vec::new();
+    let (mut fitted, mut code) = (Vec::new(), None);
     for (layer, (old, &new)) in layers.into_iter().zip(activations.into_iter().zip(wanted)) {
         before = activate(old, &layer, before);
         let inputs = || layer.forward(after.clone());
@@ -61,9 +61,30 @@ pub(super) fn layers(
             }
         };
         after = activate(new, &layer, after);
+        if (old, new) == (Activation::Sigmoid, Activation::Identity) {
+            code = Some((fitted.len(), after.clone().mean_dim(0)));
+        }
         fitted.push(layer);
     }
+    // Only in an autoencoder does a decoder follow the encoder's last layer.
+    if let Some((index, means)) = code
+        .filter(|(index, _)| index + 1 == encoder.depth() && fitted.len() == 2 * encoder.depth())
+        && let [code, next, ..] = &mut fitted[index..]
+    {
+        balance(code, next, means);
+    }
     Ok(fitted)
+}
+
+/// Shifts and scales a linear `code` so that its `means` become 0 and each unit's weights in
+/// and out have one norm. The `next` layer undoes that, and one learning rate then suits both.
+fn balance(code: &mut Dense, next: &mut Dense, means: Tensor<2>) {
+    let norms = |weight: Tensor<2>| weight.square().sum_dim(0) + RIDGE;
+    let ratios = norms(next.weight.clone().transpose()) / norms(code.weight.clone());
+    let scales = ratios.sqrt().sqrt();
+    *code = (code.clone()).then_affine(scales.clone(), -means.clone() * scales.clone());
+    next.bias = next.forward(means);
+    *next = next.clone().after_scaling(scales.recip());
 }
 
 /// For each column, the factor that takes `inputs` nearest to `targets`.

@@ -13,11 +13,16 @@ on_every_backend!(
 
 const TARGET: f64 = 0.2;
 
-fn built_in() -> [Box<dyn Regularizer>; 6] {
+fn built_in() -> [Box<dyn Regularizer>; 7] {
     [
         Box::new(WeightDecayConfig::new(STRENGTH).init().unwrap()),
         Box::new(EntropyConfig::new(STRENGTH).init().unwrap()),
         Box::new(VarianceConfig::new(STRENGTH).init().unwrap()),
+        Box::new(
+            LassoConfig::new(STRENGTH)
+                .init()
+                .unwrap(),
+        ),
         Box::new(OrthonormalConfig::new(STRENGTH).init().unwrap()),
         Box::new(ReconstructionConfig::new(STRENGTH).init().unwrap()),
         Box::new(sparsity()),
@@ -63,6 +68,7 @@ fn penalty(name: &str, x: &Plain, start: &Exact, moved: &Exact) -> f64 {
             "weight-decay" => half_square(w),
             "entropy" => p.map(|p| p * p.ln() + (1.0 - p) * (1.0 - p).ln()).sum() / n,
             "variance" => -p.map(|p| p * (1.0 - p)).sum() / (2.0 * n),
+            "lasso" => w.map(f64::abs).sum(),
             "orthonormal" => half_square(&w.transposed().times(w).plus(&identity, -1.0)),
             "reconstruction" => half_square(&x.times(w).times(&w.transposed()).plus(x, -1.0)) / n,
             "sparsity" => sparsity_penalty(&mean_probs(x, start), x, moved) / STRENGTH,

@@ -1,0 +1,82 @@
+//! Choosing the weight decay of a small run by trials.
+
+use anyhow::Result;
+use burn_rbm::{Binarized, Error, Examples, LikelihoodConfig, Method};
+
+use super::Setup;
+use crate::console::Console;
+use crate::settings::Settings;
+
+/// With more rows the decay matters little, and more steps times weights take too long.
+const ROWS: std::ops::RangeInclusive<usize> = 50..=5000;
+const MOST_WORK: f64 = 2e9;
+
+const HELD_OUT: f64 = 0.2;
+const FACTOR: f64 = 3.0;
+const MOST_MOVES: usize = 2;
+/// Less decay mixes worse, so it must gain this many nats.
+const MARGIN: f64 = 0.05;
+
+/// If the data gave the decay, and trials are cheap: the settings with the decay that gives held-out
+/// training rows the best likelihood.
+pub(crate) fn with_best_decay(
+    settings: Settings,
+    setup: &Setup,
+    console: Console,
+) -> Result<Settings> {
+    let [rows, width] = setup.train.dims();
+    let steps = settings.epochs as f64 * rows.div_ceil(settings.batch_size) as f64;
+    let is_cheap = ROWS.contains(&rows) && steps * (width * settings.hidden) as f64 <= MOST_WORK;
+    let has_likelihood = !setup.train.has_gaps() && settings.objective().is_none();
+    let Some(first) = settings
+        .derived_decay()
+        .filter(|_| is_cheap && has_likelihood)
+    else {
+        return Ok(settings);
+    };
+    console.progress("choosing the weight decay by trials on a part of the training rows");
+    let [train, held] = setup.train.hold_out(HELD_OUT, settings.seed)?;
+    let (model, held) = (
+        setup.file.model(),
+        Binarized::new(&held, train.layer(), settings.seed)?,
+    );
+    let rates = model.base_rates(&train)?;
+    let likelihood = |strength: f64| -> Result<f64> {
+        // Fewer rows need more decay for the same prior.
+        let trial = settings.with_decay(strength / (1.0 - HELD_OUT));
+        let trained = match trial
+            .unwatched()
+            .trainer(train.dims()[0])?
+            .fit(model.rbm()?.clone(), &train)
+        {
+            Err(Error::Diverged { .. }) => return Ok(f64::NEG_INFINITY),
+            trained => trained?,
+        };
+        let config = LikelihoodConfig::new()
+            .with_method(Method::Annealing)
+            .with_temperatures(2000);
+        let mut estimator = config
+            .with_chains(50)
+            .init()?
+            .with_base_rates(rates.clone());
+        let found = estimator.measure(trained.into_model(), &held)?;
+        let reverse = found
+            .annealing
+            .map(|annealing| annealing.reverse_log_likelihood);
+        Ok(reverse.into_iter().fold(found.log_likelihood, f64::min))
+    };
+    let mut best = (first, likelihood(first)?);
+    for (factor, margin) in [(FACTOR.recip(), MARGIN), (FACTOR, 0.0)] {
+        for _ in 0..MOST_MOVES {
+            let next = (best.0 * factor, likelihood(best.0 * factor)?);
+            if next.1 <= best.1 + margin || next.1.is_nan() {
+                break;
+            }
+            best = next;
+        }
+        if best.0 != first {
+            break;
+        }
+    }
+    Ok(settings.with_decay(best.0))
+}

@@ -1,0 +1,209 @@
+//! The settings that follow from the data.
+
+use anyhow::Result;
+use burn_rbm::{Examples, Spread, Units, VisibleLayer};
+use toml::{Table, Value};
+
+use super::penalty::Penalty;
+use crate::data::Input;
+
+/// A run does at most the work of so many rows through 784 × 500 weights, or one epoch.
+const FEATURE_ROWS: f64 = 3e6;
+const GENERATIVE_ROWS: f64 = 16e6;
+const WEIGHTS: f64 = 784.0 * 500.0;
+
+/// A step on fewer weights than these is hardly faster.
+const FEWEST_WEIGHTS: f64 = 50_000.0;
+
+/// What the rules know of the training data.
+#[derive(Clone)]
+pub(crate) struct Profile {
+    pub(super) layer: VisibleLayer,
+    rows: usize,
+    /// Whether its binary units get values other than 0 and 1.
+    is_grey: bool,
+    /// It is known once the data is preprocessed.
+    spread: Option<Spread>,
+}
+
+impl Profile {
+    pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
+        let summary = train.dataset().matrix().summary();
+        let has_bytes = summary.max() > 1.0 && !layer.has(Units::Categorical);
+        Self {
+            is_grey: !layer.has(Units::Gaussian) && (has_bytes || !summary.all_integers()),
+            ..Self::of_shape(train.dims()[0], layer.clone())
+        }
+    }
+
+    pub(super) fn of_shape(rows: usize, layer: VisibleLayer) -> Self {
+        Self {
+            layer,
+            rows: rows.max(1),
+            is_grey: false,
+            spread: None,
+        }
+    }
+
+    /// Adds what is known of the `rows` that are left to train on.
+    pub(crate) fn with_spread(self, rows: usize, spread: Spread) -> Self {
+        let spread = Some(spread);
+        Self {
+            rows,
+            spread,
+            ..self
+        }
+    }
+
+    /// The inverse of the sharpest curvature, up to `most`.
+    fn rate(&self, most: f64) -> f64 {
+        let curvature = self.spread.map_or(10.0, |spread| spread.principal_variance);
+        match self.layer.has(Units::Gaussian) {
+            true => (0.3 / curvature).min(0.03),
+            false => curvature.recip().min(most),
+        }
+    }
+}
+
+/// How a preset finds the settings that it leaves out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Rule {
+    Features,
+    Generative,
+    Gaussian,
+}
+
+/// Settings that are being filled in.
+struct Filler<'a> {
+    table: &'a mut Table,
+    profile: &'a Profile,
+    flags: Vec<String>,
+}
+
+impl Rule {
+    /// Fills in the settings that `table` lacks, and gives them as flags.
+    pub(super) fn apply(self, table: &mut Table, profile: &Profile) -> Result<Vec<String>> {
+        let flags = Vec::new();
+        let mut filler = Filler {
+            table,
+            profile,
+            flags,
+        };
+        match self {
+            Self::Features => filler.features()?,
+            Self::Generative => filler.generative()?,
+            Self::Gaussian => filler.gaussian(),
+        }
+        Ok(filler.flags)
+    }
+}
+
+impl Filler<'_> {
+    fn features(&mut self) -> Result<()> {
+        let Profile { rows, spread, .. } = *self.profile;
+        let width = self.profile.layer.width();
+        // A small batch does not pay for a pass over wide weights.
+        let batch = match (rows, width) {
+            (..2000, _) => 10,
+            (_, ..2000) => 20,
+            _ => 50,
+        };
+        let batch = self.count("batch-size", batch);
+        self.set(
+            "learning-rate",
+            rounded(self.profile.rate(0.4) * (batch / 20.0).min(1.0)),
+        );
+        let fewest_steps = (8e6 / width as f64).clamp(2000.0, 30_000.0);
+        self.epochs((60.0 * rows as f64 / batch).max(fewest_steps), FEATURE_ROWS);
+        if spread.is_some_and(|spread| spread.squared_mean > spread.variance)
+            || self.profile.layer.has(Units::Gaussian)
+        {
+            self.set("centered", true);
+        }
+        // Few units are needed all the time.
+        if self.count("hidden", 500) >= 100.0 {
+            self.penalty("sparsity", 1.0)?;
+        }
+        Ok(())
+    }
+
+    fn generative(&mut self) -> Result<()> {
+        let Profile { rows, is_grey, .. } = *self.profile;
+        let width = self.profile.layer.width();
+        if self.profile.layer.has(Units::Gaussian)
+            && self.table.get("gaussian-step") != Some(&"mean".into())
+        {
+            self.set("variance", "learned");
+            self.set("min-variance", 0.3);
+        } else if is_grey {
+            self.set("binarize", "sample");
+        }
+        let hidden = self.count("hidden", width.saturating_mul(5).clamp(32, 500));
+        // Sparse hidden units end up better, if the run is long enough to wake them.
+        if rows >= 20_000 {
+            self.set("hidden-bias", -3.0);
+        }
+        self.count("batch-size", rows.min(100));
+        self.set("learning-rate", rounded(self.profile.rate(0.4)));
+        self.epochs(
+            (30.0 * (rows as f64).powf(0.8)).max(4000.0),
+            GENERATIVE_ROWS,
+        );
+        // A normal prior on the weights, which is tighter the more there are for each row.
+        let precision = (width as f64 * hidden / rows as f64 / 16.0).clamp(0.5, 8.0);
+        self.penalty("weight-decay", rounded(precision / rows as f64))
+    }
+
+    fn gaussian(&mut self) {
+        let epoch = self.profile.rows as f64 / self.count("batch-size", 16);
+        self.epochs((100.0 * epoch).max(10_000.0), FEATURE_ROWS);
+    }
+
+    /// Enough for so many `steps`, within the work of `most_rows`.
+    fn epochs(&mut self, steps: f64, most_rows: f64) {
+        let (rows, width) = (self.profile.rows as f64, self.profile.layer.width() as f64);
+        let weights = (width * self.count("hidden", 1)).max(FEWEST_WEIGHTS);
+        let epochs = steps / (rows / self.count("batch-size", 1)).ceil();
+        self.count(
+            "epochs",
+            rounded(epochs.min(most_rows / rows * WEIGHTS / weights)).ceil() as usize,
+        );
+    }
+
+    fn set(&mut self, key: &str, value: impl Into<Value>) -> &Value {
+        self.table.entry(key).or_insert_with(|| {
+            let value = value.into();
+            self.flags.push(match &value {
+                Value::Boolean(_) => format!("--{key}"),
+                Value::String(word) => format!("--{key} {word}"),
+                number => format!("--{key} {number}"),
+            });
+            value
+        })
+    }
+
+    /// Sets a count, and gives the one that holds.
+    fn count(&mut self, key: &str, count: usize) -> f64 {
+        self.set(key, count as i64).as_integer().unwrap_or(1).max(1) as f64
+    }
+
+    fn penalty(&mut self, name: &str, strength: f64) -> Result<()> {
+        let list = self
+            .table
+            .entry("regularizer")
+            .or_insert(Value::Array(Vec::new()));
+        let mut penalties: Vec<Penalty> = list.clone().try_into()?;
+        if penalties.iter().all(|penalty| penalty.name() != name) {
+            let assignment = format!("{name}={strength}");
+            penalties.push(assignment.parse().map_err(anyhow::Error::msg)?);
+            self.flags.push(format!("--regularizer {assignment}"));
+        }
+        *list = Value::try_from(penalties)?;
+        Ok(())
+    }
+}
+
+/// To two digits, which read better.
+pub(super) fn rounded(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}

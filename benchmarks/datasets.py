@@ -44,7 +44,14 @@ class Datasets:
 
     @cached_property
     def pixels(self) -> np.ndarray:
-        raw = gzip.decompress(self.source(MNIST).read_bytes())
+        return self.pictures(MNIST)
+
+    @cached_property
+    def test_pixels(self) -> np.ndarray:
+        return self.pictures("mnist/t10k-images-idx3-ubyte.gz")
+
+    def pictures(self, name: str) -> np.ndarray:
+        raw = gzip.decompress(self.source(name).read_bytes())
         return np.frombuffer(raw, np.uint8, offset=16).reshape(-1, 784)
 
     def grey(self, rows: int = TRAINING_ROWS) -> Path:

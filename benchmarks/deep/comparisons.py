@@ -1,6 +1,5 @@
 """Pretrained networks beside the same from random weights."""
 
-import gzip
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -13,7 +12,7 @@ from .runs import Lab
 from .search import best_flags
 
 CLASSIFIER = "--hidden 500,500,2000"
-AUTOENCODER = "--hidden 1000,500,250,30"
+AUTOENCODER = "--hidden 1000,500,250,30 --centered --learning-rate 0.01 --epochs 8"
 SEEDS = range(3)
 DROPOUT = [f"--dropout {hidden} --input-dropout {inputs}" for inputs in (0.2, 0.5) for hidden in (0.2, 0.5)]
 
@@ -79,8 +78,7 @@ def autoencoder(lab: Lab) -> None:
 
 
 def pca_error(lab: Lab, components: int) -> float:
-    raw = gzip.decompress(lab.data.source("mnist/t10k-images-idx3-ubyte.gz").read_bytes())
     train = lab.data.pixels[:TRAINING_ROWS] / 255
-    test = np.frombuffer(raw, np.uint8, offset=16).reshape(-1, 784) / 255 - train.mean(0)
+    test = lab.data.test_pixels / 255 - train.mean(0)
     axes = np.linalg.eigh(np.cov(train.T))[1][:, -components:]
     return float(np.square(test - test @ axes @ axes.T).sum(1).mean())

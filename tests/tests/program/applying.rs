@@ -55,7 +55,7 @@ fn new_data_is_treated_as_the_training_data_was() {
     let sandbox = Sandbox::empty();
     sandbox.write("bytes.csv", "a,b,c\n0,200,255\n130,20,0\n255,0,100\n");
     sandbox.write("bits.csv", "c,name,a,b\n1,x,0,1\n0,y,1,0\n0,z,1,0\n");
-    let run = "train bytes.csv --binarize threshold --hidden 4 --out run";
+    let run = "train bytes.csv --binarize threshold --hidden 4 --epochs 30 --out run";
     assert!(sandbox.rbm(run).succeeded().stderr.contains("by 255"));
 
     let from_bytes = "transform run bytes.csv --out first.csv";

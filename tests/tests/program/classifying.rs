@@ -54,7 +54,7 @@ fn numeric_labels_keep_their_values_and_their_order() {
     sandbox.write("rows.csv", "1,0,0\n0,1,0\n0,0,1\n".repeat(10));
     sandbox.write("labels.txt", "10\n-1\n9\n".repeat(10));
     sandbox
-        .rbm("train rows.csv --hidden 8 --learning-rate 1 --out rbm")
+        .rbm("train rows.csv --hidden 8 --epochs 30 --learning-rate 1 --out rbm")
         .succeeded();
     let run = "train rows.csv --labels labels.txt --init rbm --classifier discriminative --stop-on likelihood --epochs 100 --out run";
     sandbox.rbm(run).succeeded();
@@ -114,7 +114,7 @@ fn an_unseen_level_is_named() {
         .rbm("transform run new.csv --out out.csv")
         .failed(1, &["\"blue\"", "colour"]);
     sandbox
-        .rbm("train fruit.csv --visible categorical --valid new.csv --out more")
+        .rbm("train fruit.csv --visible categorical --valid new.csv --epochs 30 --out more")
         .failed(1, &["\"blue\""]);
     sandbox
         .rbm("train fruit.csv --visible bernoulli --out more")

@@ -33,7 +33,7 @@ fn a_mixed_table_is_typed_by_its_values_and_comes_back_in_its_own_units() {
     let sandbox = with_people();
     let outcome = sandbox
         .rbm(&format!(
-            "train {PEOPLE} --hidden 8 --variance learned --no-probe --out run"
+            "train {PEOPLE} --hidden 8 --epochs 100 --variance learned --no-probe --out run"
         ))
         .succeeded();
     let note =

@@ -4,8 +4,7 @@ use burn_rbm_tests::Sandbox;
 
 use crate::number;
 
-const TRAIN: &str =
-    "--preset generative --hidden 8 --batch-size 30 --epochs 150 --regularizer weight-decay=0";
+const TRAIN: &str = "--preset generative --hidden 8 --batch-size 30 --epochs 150 --learning-rate 0.3 --regularizer weight-decay=0";
 
 /// Two kinds of tree, each with its own leaves, cones and height. `lost` says which cells are empty.
 fn trees(lost: impl Fn(usize, usize) -> bool) -> String {

@@ -53,7 +53,7 @@ fn mean_activation_reaches_its_target_through_the_bias() {
     let flags = "--regularizer mean-activation=50 --sparsity-target 0.15";
     let run = sandbox
         .rbm(&format!(
-            "train bars.csv --hidden 16 {flags} --out run --json"
+            "train bars.csv --hidden 16 {flags} --epochs 30 --out run --json"
         ))
         .json();
     assert_close(
@@ -69,7 +69,9 @@ fn a_penalty_that_kills_most_units_draws_a_warning() {
     for (run, strength, warns) in [("weak", 1e-4, false), ("strong", 1.0, true)] {
         let flags = format!("--groups disjoint:2 --regularizer group-weight={strength}");
         let outcome = sandbox
-            .rbm(&format!("train bars.csv --hidden 8 {flags} --out {run}"))
+            .rbm(&format!(
+                "train bars.csv --hidden 8 {flags} --epochs 30 --out {run}"
+            ))
             .succeeded();
         assert_eq!(
             outcome.stderr.contains("killed most units"),

@@ -111,7 +111,7 @@ fn the_history_has_each_term_apart() {
 #[test]
 fn sparsity_reaches_its_target_and_the_max_norm_holds() {
     let sandbox = Sandbox::with_bars();
-    let run = "train bars.csv --hidden 6 --regularizer sparsity=10 --sparsity-target 0.2 --max-norm 0.5 --out run --json";
+    let run = "train bars.csv --hidden 6 --epochs 30 --regularizer sparsity=10 --sparsity-target 0.2 --max-norm 0.5 --out run --json";
     let activation = crate::number(&sandbox.rbm(run).json(), "/train/mean_activation");
     assert_close(&[activation as f32], &[0.2], 0.02);
     let weights = weights(&sandbox, "run");

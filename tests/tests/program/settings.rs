@@ -64,7 +64,7 @@ fn each_printed_preset_is_a_config_file_for_that_preset() {
 #[test]
 fn init_continues_from_the_given_parameters() {
     let sandbox = Sandbox::with_bars();
-    let first = "train bars.csv --hidden 6 --learning-rate 0.5 --out first";
+    let first = "train bars.csv --hidden 6 --epochs 30 --learning-rate 0.5 --out first";
     sandbox.rbm(first).succeeded();
     let second = "train bars.csv --init first --epochs 1 --learning-rate 1e-7 --out second --json";
     assert_eq!(number(&sandbox.rbm(second).json(), "/hidden"), 6.0);
@@ -91,10 +91,10 @@ fn a_threshold_in_bytes_replaces_the_scaling_of_the_init_model() {
     let sandbox = Sandbox::empty();
     sandbox.write("bytes.csv", "0,200,255\n130,20,0\n");
     sandbox
-        .rbm("train bytes.csv --hidden 2 --out first")
+        .rbm("train bytes.csv --hidden 2 --epochs 30 --out first")
         .succeeded();
     sandbox
-        .rbm("train bytes.csv --init first --threshold 127 --out second")
+        .rbm("train bytes.csv --init first --epochs 30 --threshold 127 --out second")
         .succeeded();
     let steps = &sandbox.rbm("evaluate second bytes.csv --json").json()["preprocessing"];
     assert_eq!(

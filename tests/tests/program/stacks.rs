@@ -122,11 +122,13 @@ fn rows_without_a_label_pretrain_and_labels_come_back_as_given() {
             .json();
         assert_eq!(number(&summary, "/rows"), 16.0);
         let report = sandbox
-            .rbm(&format!("predict {run} some.csv --out {run}.txt --json"))
+            .rbm(&format!(
+                "predict {run} some.csv --out {run}-found.txt --json"
+            ))
             .json();
         assert_eq!(
             (
-                sandbox.text(&format!("{run}.txt")),
+                sandbox.text(&format!("{run}-found.txt")),
                 number(&report, "/error")
             ),
             (expected.clone(), 0.0)

@@ -9,7 +9,7 @@ use crate::console::Console;
 use crate::data::Input;
 use crate::files::load_model;
 use crate::probing;
-use crate::run::{Folder, Setup, Stage, Summary, Watcher, kept, require_finished, with_best_decay};
+use crate::run::{Folder, Setup, Stage, Summary, Watcher, kept, require_finished, with_best_lasso};
 use crate::runtime::Runtime;
 use crate::settings::{Layers, Profile, Settings, TrainFlags};
 
@@ -48,7 +48,7 @@ impl Train {
         // A setting that cannot be stored is refused before training.
         settings.to_config(runtime.backend())?;
         let claim = folder.claim()?;
-        let settings = with_best_decay(settings, &setup, console)?;
+        let settings = with_best_lasso(settings, &setup, console)?;
         if !settings.derived.is_empty() {
             console.progress(format_args!(
                 "from the data: {}",

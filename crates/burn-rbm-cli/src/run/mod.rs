@@ -2,7 +2,6 @@
 
 mod advice;
 mod classes;
-mod decay;
 mod ending;
 mod first_model;
 mod first_network;
@@ -11,9 +10,9 @@ mod history;
 mod progress;
 mod setup;
 mod summary;
+mod trials;
 
 pub(crate) use classes::{ClassErrors, Classes};
-pub(crate) use decay::with_best_decay;
 pub(crate) use ending::{Length, by_split, kept, require_finished, shape};
 pub(crate) use first_network::first_network;
 pub(crate) use folder::Folder;
@@ -21,6 +20,7 @@ pub(crate) use history::Stage;
 pub(crate) use progress::Watcher;
 pub(crate) use setup::Setup;
 pub(crate) use summary::Summary;
+pub(crate) use trials::with_best_lasso;
 
 use burn_rbm::Measure;
 

@@ -128,10 +128,7 @@ impl Layers {
             return Err(wrong_call!("name a folder for the run with --out DIR"));
         }
         let unknown = Profile::of_shape(1, VisibleLayer::binary(1));
-        let derived = (chosen
-            .rule
-            .map(|rule| rule.apply(&mut table, profile.unwrap_or(&unknown))))
-        .transpose()?;
+        let derived = (chosen.rule).map(|rule| rule.apply(&mut table, profile.unwrap_or(&unknown)));
         let mut settings: Settings = file::from_table(table)?;
         settings.derived = derived.unwrap_or_default();
         settings.completed()

@@ -17,7 +17,7 @@ use super::warm_up::Ramp;
 use super::{Preset, Sources, file};
 use crate::failure::wrong_call;
 
-const DECAY_FLAG: &str = "--regularizer weight-decay=";
+const LASSO_FLAG: &str = "--regularizer lasso=";
 const DEFAULT_PATIENCE: usize = 5;
 pub(super) const DEFAULT_TEMPERATURES: usize = 10;
 pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
@@ -144,6 +144,9 @@ impl Settings {
         } else if self.temperatures.is_some() {
             return Err(wrong_call!("--temperatures needs --sampler tempering"));
         }
+        if self.sampler == SamplerName::Cd && self.chains.is_some() {
+            return Err(wrong_call!("--chains needs --sampler pcd or tempering"));
+        }
         self.check_units()?;
         self.threshold = (self.binarize == Binarize::Threshold)
             .then(|| self.threshold.unwrap_or(DEFAULT_THRESHOLD));
@@ -153,25 +156,24 @@ impl Settings {
         Ok(self)
     }
 
-    /// The weight decay, if it was the data that gave it.
-    pub(crate) fn derived_decay(&self) -> Option<f64> {
+    /// The lasso's strength, if it was the data that gave it.
+    pub(crate) fn derived_lasso(&self) -> Option<f64> {
         let mut strengths = self
             .derived
             .iter()
-            .filter_map(|flag| flag.strip_prefix(DECAY_FLAG));
+            .filter_map(|flag| flag.strip_prefix(LASSO_FLAG));
         strengths.next()?.parse().ok()
     }
 
-    /// The same with another [derived](Self::derived_decay) weight decay.
-    pub(crate) fn with_decay(&self, strength: f64) -> Self {
+    /// The same with another [derived](Self::derived_lasso) strength.
+    pub(crate) fn with_lasso(&self, strength: f64) -> Self {
         let (mut settings, strength) = (self.clone(), rounded(strength));
-        for penalty in
-            (settings.regularizer.iter_mut()).filter(|penalty| penalty.name() == "weight-decay")
+        for penalty in (settings.regularizer.iter_mut()).filter(|penalty| penalty.name() == "lasso")
         {
             *penalty = penalty.with_strength(strength);
         }
-        for flag in (settings.derived.iter_mut()).filter(|flag| flag.starts_with(DECAY_FLAG)) {
-            *flag = format!("{DECAY_FLAG}{strength}");
+        for flag in (settings.derived.iter_mut()).filter(|flag| flag.starts_with(LASSO_FLAG)) {
+            *flag = format!("{LASSO_FLAG}{strength}");
         }
         settings
     }

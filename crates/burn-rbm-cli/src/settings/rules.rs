@@ -1,10 +1,8 @@
 //! The settings that follow from the data.
 
-use anyhow::Result;
 use burn_rbm::{Examples, Spread, Units, VisibleLayer};
 use toml::{Table, Value};
 
-use super::penalty::Penalty;
 use crate::data::Input;
 
 /// A run does at most the work of so many rows through 784 × 500 weights, or one epoch.
@@ -14,6 +12,12 @@ const WEIGHTS: f64 = 784.0 * 500.0;
 
 /// A step on fewer weights than these is hardly faster.
 const FEWEST_WEIGHTS: f64 = 50_000.0;
+
+/// A handful of rows has no more to teach.
+const MOST_EPOCHS: f64 = 4000.0;
+
+/// From so many rows on, a model hardly overfits.
+const MANY_ROWS: usize = 20_000;
 
 /// What the rules know of the training data.
 #[derive(Clone)]
@@ -82,7 +86,7 @@ struct Filler<'a> {
 
 impl Rule {
     /// Fills in the settings that `table` lacks, and gives them as flags.
-    pub(super) fn apply(self, table: &mut Table, profile: &Profile) -> Result<Vec<String>> {
+    pub(super) fn apply(self, table: &mut Table, profile: &Profile) -> Vec<String> {
         let flags = Vec::new();
         let mut filler = Filler {
             table,
@@ -90,16 +94,16 @@ impl Rule {
             flags,
         };
         match self {
-            Self::Features => filler.features()?,
-            Self::Generative => filler.generative()?,
+            Self::Features => filler.features(),
+            Self::Generative => filler.generative(),
             Self::Gaussian => filler.gaussian(),
         }
-        Ok(filler.flags)
+        filler.flags
     }
 }
 
 impl Filler<'_> {
-    fn features(&mut self) -> Result<()> {
+    fn features(&mut self) {
         let Profile { rows, spread, .. } = *self.profile;
         let width = self.profile.layer.width();
         // A small batch does not pay for a pass over wide weights.
@@ -122,12 +126,11 @@ impl Filler<'_> {
         }
         // Few units are needed all the time.
         if self.count("hidden", 500) >= 100.0 {
-            self.penalty("sparsity", 1.0)?;
+            self.assign("regularizer", "sparsity", 1.0);
         }
-        Ok(())
     }
 
-    fn generative(&mut self) -> Result<()> {
+    fn generative(&mut self) {
         let Profile { rows, is_grey, .. } = *self.profile;
         let width = self.profile.layer.width();
         if self.profile.layer.has(Units::Gaussian)
@@ -139,8 +142,9 @@ impl Filler<'_> {
             self.set("binarize", "sample");
         }
         let hidden = self.count("hidden", width.saturating_mul(5).clamp(32, 500));
+        let is_long = rows >= MANY_ROWS;
         // Sparse hidden units end up better, if the run is long enough to wake them.
-        if rows >= 20_000 {
+        if is_long {
             self.set("hidden-bias", -3.0);
         }
         self.count("batch-size", rows.min(100));
@@ -149,9 +153,27 @@ impl Filler<'_> {
             (30.0 * (rows as f64).powf(0.8)).max(4000.0),
             GENERATIVE_ROWS,
         );
-        // A normal prior on the weights, which is tighter the more there are for each row.
+        if self.lists("regularizer", "lasso") || self.lists("regularizer", "weight-decay") {
+            return;
+        }
+        // A prior on the weights, which is tighter the more there are for each row.
         let precision = (width as f64 * hidden / rows as f64 / 16.0).clamp(0.5, 8.0);
-        self.penalty("weight-decay", rounded(precision / rows as f64))
+        if is_long {
+            return self.assign(
+                "regularizer",
+                "weight-decay",
+                rounded(precision / rows as f64),
+            );
+        }
+        self.assign(
+            "regularizer",
+            "lasso",
+            rounded(0.8 * precision / rows as f64),
+        );
+        // At full strength from the start, it can hold every weight at zero.
+        let epochs = self.count("epochs", 1);
+        self.assign("warm-up", "lasso", rounded(0.15 * epochs));
+        self.assign("every", "lasso", 10.0);
     }
 
     fn gaussian(&mut self) {
@@ -166,7 +188,12 @@ impl Filler<'_> {
         let epochs = steps / (rows / self.count("batch-size", 1)).ceil();
         self.count(
             "epochs",
-            rounded(epochs.min(most_rows / rows * WEIGHTS / weights)).ceil() as usize,
+            rounded(
+                epochs
+                    .min(most_rows / rows * WEIGHTS / weights)
+                    .min(MOST_EPOCHS),
+            )
+            .ceil() as usize,
         );
     }
 
@@ -187,19 +214,24 @@ impl Filler<'_> {
         self.set(key, count as i64).as_integer().unwrap_or(1).max(1) as f64
     }
 
-    fn penalty(&mut self, name: &str, strength: f64) -> Result<()> {
-        let list = self
-            .table
-            .entry("regularizer")
-            .or_insert(Value::Array(Vec::new()));
-        let mut penalties: Vec<Penalty> = list.clone().try_into()?;
-        if penalties.iter().all(|penalty| penalty.name() != name) {
-            let assignment = format!("{name}={strength}");
-            penalties.push(assignment.parse().map_err(anyhow::Error::msg)?);
-            self.flags.push(format!("--regularizer {assignment}"));
+    /// Whether the list of `NAME=VALUE` under `key` has this name.
+    fn lists(&self, key: &str, name: &str) -> bool {
+        let list = self.table.get(key).and_then(Value::as_array);
+        (list.into_iter().flatten())
+            .filter_map(|item| item.as_str()?.split_once('='))
+            .any(|(listed, _)| listed == name)
+    }
+
+    /// Adds to such a list, unless it has the name.
+    fn assign(&mut self, key: &str, name: &str, value: f64) {
+        if self.lists(key, name) {
+            return;
         }
-        *list = Value::try_from(penalties)?;
-        Ok(())
+        let list = self.table.entry(key).or_insert(Value::Array(Vec::new()));
+        if let Value::Array(list) = list {
+            list.push(format!("{name}={value}").into());
+            self.flags.push(format!("--{key} {name}={value}"));
+        }
     }
 }
 

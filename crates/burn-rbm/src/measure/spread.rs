@@ -69,8 +69,10 @@ impl Model {
         let device = self.device().without_autodiff();
         let mut rows = sample(data, 1, 0, &device)?;
         if let Some(scaling) = self.standardization() {
+            // A classifier's label comes after its inputs.
+            let width = data.dims()[1];
             let [means, deviations] = [scaling.means(), scaling.deviations()]
-                .map(|row| tensor(values(row), [1, data.dims()[1]], &device));
+                .map(|row| tensor(values(row.narrow(0, 0, width)), [1, width], &device));
             rows = (rows - means) / deviations;
         }
         Spread::of(&rows, &device)

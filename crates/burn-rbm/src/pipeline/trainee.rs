@@ -125,6 +125,10 @@ impl TrainStep for Trainee {
         }
         let digits = [steps >> DIGIT_BITS, steps % (1 << DIGIT_BITS)].map(|digit| digit as f32);
         self.steps = replace(self.steps, tensor(digits.to_vec(), [2], &self.rbm.device()));
+        // A `Learner` hands its model back without autodiff, and its optimizer takes none such.
+        if !self.rbm.device().is_autodiff() {
+            self.rbm = self.rbm.train();
+        }
         optimizer.step(rates, self, gradients)
     }
 }

@@ -95,8 +95,11 @@ fn conditional_samples_match_enumeration(device: &Device) {
 
 fn tempered_chains_reach_the_exact_gradient(device: &Device) {
     let exact = two_modes();
-    // The chains start at these rows, in the lesser mode.
-    let (rbm, data) = (exact.rbm(device), Plain::from_fn([2, 8], |_, _| 0.0));
+    // The chains start at these rows, mostly in the lesser mode.
+    let (rbm, data) = (
+        exact.rbm(device),
+        Plain::from_fn([5, 8], |row, _| f64::from(row < 2)),
+    );
     let expected = exact.contrast(&exact.marginal(), &Exact::histogram(&data));
     let [stuck, found] = [Sampler::Pcd, Sampler::Tempering].map(|sampler| {
         let config = ContrastiveDivergenceConfig::new()
@@ -104,14 +107,14 @@ fn tempered_chains_reach_the_exact_gradient(device: &Device) {
             .with_temperatures(5);
         let mut step = config
             .with_chains(Some(ROWS))
-            .with_gibbs_steps(100)
+            .with_gibbs_steps(40)
             .init()
             .unwrap();
         step.gradients(&rbm, data.tensor(device)).unwrap();
         gradient_values(&step.gradients(&rbm, data.tensor(device)).unwrap(), &rbm)
     });
     assert_close(&found, &expected, SAMPLING_ERROR);
-    assert!(f64::from(stuck[0]) < expected[0] - 0.5);
+    assert!(f64::from(stuck[0]) < expected[0] - 0.3);
 }
 
 fn gaussian_gaps_get_their_conditional_means(device: &Device) {

@@ -57,10 +57,16 @@ impl<'d> Feed<'d> {
 
     /// The batches borrow the data, but not the feed.
     pub(crate) fn epoch(&mut self, size: usize) -> Batches<'d> {
-        recut(self.data, size, &self.device).unwrap_or_else(|| {
-            let order = self.shuffler.permutation(self.data.dims()[0]);
-            self.source.batches(order, size)
-        })
+        self.ordered_epoch(size).1
+    }
+
+    /// The same, after the order of the rows. That of a stream is not known, and is empty.
+    pub(super) fn ordered_epoch(&mut self, size: usize) -> (Vec<usize>, Batches<'d>) {
+        if let Some(batches) = recut(self.data, size, &self.device) {
+            return (Vec::new(), batches);
+        }
+        let order = self.shuffler.permutation(self.data.dims()[0]);
+        (order.clone(), self.source.batches(order, size))
     }
 }
 

@@ -108,10 +108,10 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         })
     }
 
-    fn step(&mut self, batch: Tensor<2>) {
+    fn step(&mut self, batch: Tensor<2>, rows: &[usize]) {
         let ops = &self.machine.ops;
         let mut batch = match &mut self.gap_filler {
-            Some(filler) => filler.load(&self.machine, batch),
+            Some(filler) => filler.load(&self.machine, batch, rows),
             None => self.machine.load_rows(batch),
         };
         if self.trainer.config.inputs == Inputs::Sampled {
@@ -142,8 +142,11 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
     type Model = Rbm;
 
     fn epoch(&mut self) -> Result<ControlFlow<()>> {
-        for batch in self.feed.epoch(self.trainer.config.batch_size) {
-            self.step(batch?);
+        let size = self.trainer.config.batch_size;
+        let (order, batches) = self.feed.ordered_epoch(size);
+        let mut rows = order.chunks(size);
+        for batch in batches {
+            self.step(batch?, rows.next().unwrap_or_default());
             if self.report(self.clock.progress()).is_break() {
                 return Ok(ControlFlow::Break(()));
             }

@@ -75,9 +75,9 @@ impl Delimiter {
 struct Trial {
     delimiter: Delimiter,
     rows: usize,
-    /// Rows that it splits in two or more.
+    /// Rows that it splits, if only into a value and a gap. It is 0 unless some row has two values.
     split: usize,
-    /// Those of them that hold a number.
+    /// Rows of two or more values that hold a number.
     with_values: usize,
     /// Those of them that hold nothing else.
     only_values: usize,
@@ -93,7 +93,9 @@ impl Trial {
         Self {
             delimiter,
             rows: sample.len(),
-            split: split.len(),
+            split: (sample.iter())
+                .filter(|row| row.cells.len() > 1 && !split.is_empty())
+                .count(),
             with_values: split.iter().filter(|row| row.has_value()).count(),
             only_values: split
                 .iter()

@@ -37,10 +37,11 @@ impl Novelty {
         for column in 0..first.width() {
             let text = first.get(column);
             let mut counts: HashMap<&str, usize> = HashMap::new();
-            for row in rest {
-                *counts.entry(row.get(column)).or_default() += 1;
+            let is_known = |text: &&str| Cell::parse(text) != Cell::Missing;
+            for below in rest.iter().map(|row| row.get(column)).filter(is_known) {
+                *counts.entry(below).or_default() += 1;
             }
-            if Cell::parse(text) == Cell::Missing || rest.is_empty() {
+            if !is_known(&text) || counts.is_empty() {
                 continue;
             } else if counts.contains_key(text) {
                 novelty.recurring += 1;
@@ -55,7 +56,7 @@ impl Novelty {
             let singles = counts.values().filter(|&&count| count == 1).count();
             let chance = match is_other_kind {
                 true => OTHER_KIND,
-                false => (singles + 1) as f64 / (rest.len() + 1) as f64,
+                false => (singles + 1) as f64 / (counts.values().sum::<usize>() + 1) as f64,
             };
             novelty.new += usize::from(chance < 1.0);
             novelty.odd_words += usize::from(chance <= UNLIKELY && cell::is_text(text));

@@ -18,11 +18,7 @@ fn built_in() -> [Box<dyn Regularizer>; 7] {
         Box::new(WeightDecayConfig::new(STRENGTH).init().unwrap()),
         Box::new(EntropyConfig::new(STRENGTH).init().unwrap()),
         Box::new(VarianceConfig::new(STRENGTH).init().unwrap()),
-        Box::new(
-            LassoConfig::new(STRENGTH)
-                .init()
-                .unwrap(),
-        ),
+        Box::new(LassoConfig::new(STRENGTH).init().unwrap()),
         Box::new(OrthonormalConfig::new(STRENGTH).init().unwrap()),
         Box::new(ReconstructionConfig::new(STRENGTH).init().unwrap()),
         Box::new(sparsity()),

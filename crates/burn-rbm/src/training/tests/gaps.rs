@@ -3,11 +3,12 @@ use burn::tensor::Device;
 use crate::testing::{Exact, Plain, assert_close, default_device, parameter_values};
 use crate::{RbmConfig, Sampler, Schedule, TrainerConfig, WithGaps};
 
-on_every_backend!(rows_with_gaps_teach_the_whole_distribution);
+on_every_backend!(steps_on_gaps_are_those_of_the_default_backend);
 
 /// The second column mostly copies the first, and is missing mainly where that is 1. Neither zeros
-/// nor the mean of its known values would do in its gaps.
-fn rows_with_gaps_teach_the_whole_distribution(device: &Device) {
+/// nor the mean of its known values would do in its gaps. This gives the distribution that is
+/// learned, and that of the whole rows.
+fn learned(device: &Device, epochs: usize) -> [Vec<f64>; 2] {
     let noise = Plain::uniform(1, [4000, 3]);
     let whole = Plain::from_fn([4000, 2], |row, column| {
         f64::from((noise.at(row, 0) < 0.5) != (column == 1 && noise.at(row, 1) < 0.1))
@@ -28,7 +29,7 @@ fn rows_with_gaps_teach_the_whole_distribution(device: &Device) {
         .with_sampler(Sampler::Pcd)
         .with_centered(true))
     .with_batch_size(1000)
-    .with_epochs(50)
+    .with_epochs(epochs)
     .with_learning_rate(4.0)
     .with_schedule(Schedule::Linear);
     let trained = config
@@ -36,10 +37,25 @@ fn rows_with_gaps_teach_the_whole_distribution(device: &Device) {
         .unwrap()
         .fit(rbm, &WithGaps::new(&rows.tensor(device)))
         .unwrap();
+    [
+        Exact::of(trained.model()).marginal(),
+        Exact::histogram(&whole),
+    ]
+}
+
+#[test]
+fn rows_with_gaps_teach_the_whole_distribution() {
+    let [found, expected] = learned(&default_device(), 400);
+    // The persistent chains leave more noise in the shares of the two modes.
+    assert_close(&found, &expected, 0.04);
+    assert_close(&found[1..3], &expected[1..3], 0.015);
+}
+
+fn steps_on_gaps_are_those_of_the_default_backend(device: &Device) {
     assert_close(
-        &Exact::of(trained.model()).marginal(),
-        &Exact::histogram(&whole),
-        0.025,
+        &learned(device, 2)[0],
+        &learned(&default_device(), 2)[0],
+        0.005,
     );
 }
 

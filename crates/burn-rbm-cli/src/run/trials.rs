@@ -1,4 +1,4 @@
-//! Choosing the weight decay of a small run by trials.
+//! Choosing the lasso's strength for a small run by trials.
 
 use anyhow::Result;
 use burn_rbm::{Binarized, Error, Examples, LikelihoodConfig, Method};
@@ -7,19 +7,19 @@ use super::Setup;
 use crate::console::Console;
 use crate::settings::Settings;
 
-/// With more rows the decay matters little, and more steps times weights take too long.
+/// With more rows the strength matters little, and more steps times weights take too long.
 const ROWS: std::ops::RangeInclusive<usize> = 50..=5000;
 const MOST_WORK: f64 = 2e9;
 
 const HELD_OUT: f64 = 0.2;
 const FACTOR: f64 = 3.0;
 const MOST_MOVES: usize = 2;
-/// Less decay mixes worse, so it must gain this many nats.
+/// A weaker lasso mixes worse, so it must gain this many nats.
 const MARGIN: f64 = 0.05;
 
-/// If the data gave the decay, and trials are cheap: the settings with the decay that gives held-out
+/// If the data gave the strength, and trials are cheap: the settings with the one that gives held-out
 /// training rows the best likelihood.
-pub(crate) fn with_best_decay(
+pub(crate) fn with_best_lasso(
     settings: Settings,
     setup: &Setup,
     console: Console,
@@ -29,12 +29,12 @@ pub(crate) fn with_best_decay(
     let is_cheap = ROWS.contains(&rows) && steps * (width * settings.hidden) as f64 <= MOST_WORK;
     let has_likelihood = !setup.train.has_gaps() && settings.objective().is_none();
     let Some(first) = settings
-        .derived_decay()
+        .derived_lasso()
         .filter(|_| is_cheap && has_likelihood)
     else {
         return Ok(settings);
     };
-    console.progress("choosing the weight decay by trials on a part of the training rows");
+    console.progress("choosing the lasso's strength by trials on a part of the training rows");
     let [train, held] = setup.train.hold_out(HELD_OUT, settings.seed)?;
     let (model, held) = (
         setup.file.model(),
@@ -42,8 +42,8 @@ pub(crate) fn with_best_decay(
     );
     let rates = model.base_rates(&train)?;
     let likelihood = |strength: f64| -> Result<f64> {
-        // Fewer rows need more decay for the same prior.
-        let trial = settings.with_decay(strength / (1.0 - HELD_OUT));
+        // Fewer rows need more strength for the same prior.
+        let trial = settings.with_lasso(strength / (1.0 - HELD_OUT));
         let trained = match trial
             .unwatched()
             .trainer(train.dims()[0])?
@@ -78,5 +78,5 @@ pub(crate) fn with_best_decay(
             break;
         }
     }
-    Ok(settings.with_decay(best.0))
+    Ok(settings.with_lasso(best.0))
 }

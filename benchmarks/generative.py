@@ -3,7 +3,10 @@
 import json
 import shutil
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -39,8 +42,8 @@ class Lab:
             shutil.rmtree(self.folder / name, ignore_errors=True)
         return self.once(name, "train", data, *flags.split(), "--out", self.folder / name)
 
-    def generative(self, data: str, seed: int) -> dict[str, Any]:
-        return self.train(f"{data}-{seed}", f"{data}:train", f"--preset generative --no-probe --seed {seed}")
+    def generative(self, data: str, seed: int, threads: str = "") -> dict[str, Any]:
+        return self.train(f"{data}-{seed}", f"{data}:train", f"--preset generative --no-probe --seed {seed} {threads}")
 
     def likelihood(self, name: str, data: object) -> dict[str, Any]:
         return self.once(f"{name}-likelihood", "evaluate", self.folder / name, data, "--likelihood")
@@ -50,27 +53,30 @@ def by_seed(values: list[float], unit: str = "") -> list[str]:
     return [" / ".join(f"{value:.2f}{unit}" for value in values), f"{mean(values):.2f}{unit}"]
 
 
-def span(seconds: list[float]) -> str:
-    return f"{min(seconds):.0f}–{max(seconds):.0f} s"
+def each_seed(run: Callable[[int, str], Any]) -> list[Any]:
+    """The first has the machine to itself, and is the one to time. The weights do not depend on the threads."""
+    first = run(SEEDS[0], "")
+    with ThreadPoolExecutor() as pool:
+        return [first, *pool.map(lambda seed: run(seed, "--threads 1"), SEEDS[1:])]
 
 
 def likelihoods(lab: Lab) -> None:
     def row(data: str) -> list[str]:
-        seconds = [lab.generative(data, seed)["wall"] for seed in SEEDS]
+        seconds = each_seed(partial(lab.generative, data))[0]["wall"]
         found = [lab.likelihood(f"{data}-{seed}", f"{data}:test") for seed in SEEDS]
         forward = [each["log_likelihood"] for each in found]
         reverse = [each["annealing"]["reverse_log_likelihood"] for each in found]
-        return [data, *by_seed(forward), *by_seed(reverse), span(seconds)]
+        return [data, *by_seed(forward), *by_seed(reverse), f"{seconds:.0f} s"]
 
     table(["data", "forward", "mean", "reverse", "mean", "run"], map(row, ["newsgroups", "caltech", "mnist"]))
 
 
 def features(lab: Lab) -> None:
     def row(data: str) -> list[str]:
-        runs = [lab.train(f"{data}-features-{seed}", f"{data}:train", f"--seed {seed}") for seed in SEEDS]
+        runs = each_seed(lambda seed, threads: lab.train(f"{data}-features-{seed}", f"{data}:train", f"--seed {seed} {threads}"))
         errors = [100 * run["probe"]["features"]["test_error"] for run in runs]
         raw = f"{100 * runs[0]['probe']['raw']['test_error']:.2f}%"
-        return [data, *by_seed(errors, "%"), raw, *(span([run[key] for run in runs]) for key in ("seconds", "wall"))]
+        return [data, *by_seed(errors, "%"), raw, *(f"{runs[0][key]:.0f} s" for key in ("seconds", "wall"))]
 
     table(["data", "test error", "mean", "on pixels", "training", "run"], map(row, ["caltech", "mnist"]))
 
@@ -80,13 +86,15 @@ def exact(lab: Lab) -> None:
 
     def row(ink: int) -> list[str]:
         train, test = (lab.data.save(f"{part}-{ink}", ((pixels > 127) == ink).view(np.uint8)) for part, pixels in splits.items())
-        found = []
-        for seed in SEEDS:
-            lab.train(name := f"small-{ink}-{seed}", train, f"--preset generative --hidden 16 --seed {seed}")
-            found.append(lab.likelihood(name, test)["log_likelihood"])
-        return [str(ink), *by_seed(found)]
 
-    table(["ink is", "exact test log-likelihood", "mean"], map(row, [1, 0]))
+        def measure(seed: int) -> float:
+            lab.train(name := f"small-{ink}-{seed}", train, f"--preset generative --hidden 16 --seed {seed} --threads 1")
+            return lab.likelihood(name, test)["log_likelihood"]
+
+        return [str(ink), *by_seed([measure(seed) for seed in SEEDS])]
+
+    with ThreadPoolExecutor() as pool:
+        table(["ink is", "exact test log-likelihood", "mean"], pool.map(row, [1, 0]))
 
 
 def fill(lab: Lab, seed: int, name: str, truth: np.ndarray, is_hidden: np.ndarray) -> np.ndarray:

@@ -146,7 +146,9 @@ fn summarize(
         .swap_rates
         .iter()
         .for_each(|rates| rates.warn_if_rare(console));
-    let killed = summary.killed_units().filter(|_| settings.has_penalties());
+    let killed = summary
+        .killed_units()
+        .filter(|_| settings.has_own_penalties());
     if let Some(warning) = killed.or_else(|| summary.stuck_units()) {
         console.warn(warning);
     }

@@ -59,12 +59,16 @@ impl Profile {
         }
     }
 
-    /// The inverse of the sharpest curvature, up to `most`.
-    fn rate(&self, most: f64) -> f64 {
-        let curvature = self.spread.map_or(10.0, |spread| spread.principal_variance);
+    /// How sharply the likelihood curves at the start.
+    fn curvature(&self) -> f64 {
+        self.spread.map_or(10.0, |spread| spread.principal_variance)
+    }
+
+    /// Gaussian units do not saturate, and get only a `share` of the rate.
+    fn rate(&self, share: f64) -> f64 {
         match self.layer.has(Units::Gaussian) {
-            true => (0.3 / curvature).min(0.03),
-            false => curvature.recip().min(most),
+            true => share * self.curvature().recip().min(0.1),
+            false => self.curvature().recip().min(0.4),
         }
     }
 }
@@ -115,11 +119,12 @@ impl Filler<'_> {
         let batch = self.count("batch-size", batch);
         self.set(
             "learning-rate",
-            rounded(self.profile.rate(0.4) * (batch / 20.0).min(1.0)),
+            rounded(self.profile.rate(0.3) * (batch / 20.0).min(1.0)),
         );
         let fewest_steps = (8e6 / width as f64).clamp(2000.0, 30_000.0);
         self.epochs((60.0 * rows as f64 / batch).max(fewest_steps), FEATURE_ROWS);
-        if spread.is_some_and(|spread| spread.squared_mean > spread.variance)
+        if rows < 1000
+            || spread.is_some_and(|spread| spread.squared_mean > spread.variance)
             || self.profile.layer.has(Units::Gaussian)
         {
             self.set("centered", true);
@@ -148,7 +153,7 @@ impl Filler<'_> {
             self.set("hidden-bias", -3.0);
         }
         self.count("batch-size", rows.min(100));
-        self.set("learning-rate", rounded(self.profile.rate(0.4)));
+        self.set("learning-rate", rounded(self.profile.rate(1.0)));
         self.epochs(
             (30.0 * (rows as f64).powf(0.8)).max(4000.0),
             GENERATIVE_ROWS,
@@ -170,9 +175,11 @@ impl Filler<'_> {
             "lasso",
             rounded(0.8 * precision / rows as f64),
         );
-        // At full strength from the start, it can hold every weight at zero.
-        let epochs = self.count("epochs", 1);
-        self.assign("warm-up", "lasso", rounded(0.15 * epochs));
+        // Where the columns have little in common, it could hold every weight at zero from the start.
+        if self.profile.curvature() < 5.0 {
+            let epochs = self.count("epochs", 1);
+            self.assign("warm-up", "lasso", rounded(0.15 * epochs));
+        }
         self.assign("every", "lasso", 10.0);
     }
 

@@ -44,8 +44,12 @@ impl Settings {
         self
     }
 
-    pub(crate) fn has_penalties(&self) -> bool {
-        self.regularizer.iter().any(|penalty| penalty.is_on())
+    /// Whether a penalty is on that did not follow from the data.
+    pub(crate) fn has_own_penalties(&self) -> bool {
+        self.regularizer.iter().any(|penalty| {
+            let flag = format!("--regularizer {}=", penalty.name());
+            penalty.is_on() && !self.derived.iter().any(|each| each.starts_with(&flag))
+        })
     }
 
     /// The measure that the run reports.

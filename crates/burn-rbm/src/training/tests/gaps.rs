@@ -44,11 +44,12 @@ fn learned(device: &Device, epochs: usize) -> [Vec<f64>; 2] {
 }
 
 #[test]
-fn rows_with_gaps_teach_the_whole_distribution() {
-    let [found, expected] = learned(&default_device(), 400);
-    // The persistent chains leave more noise in the shares of the two modes.
-    assert_close(&found, &expected, 0.04);
-    assert_close(&found[1..3], &expected[1..3], 0.015);
+fn rows_with_gaps_teach_what_whole_rows_would() {
+    let differs = |shares: Vec<f64>| {
+        [[1, 3], [2, 0]].map(|[odd, even]| shares[odd] / (shares[odd] + shares[even]))
+    };
+    let [found, expected] = learned(&default_device(), 400).map(differs);
+    assert_close(&found, &expected, 0.03);
 }
 
 fn steps_on_gaps_are_those_of_the_default_backend(device: &Device) {

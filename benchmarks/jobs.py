@@ -15,7 +15,6 @@ class Train:
     penalties: Penalties = Penalties()
     # Further settings, which only `rbm` takes.
     flags: str = ""
-    preset: str = "plain"
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def timed(program: Program, *arguments: object) -> tuple[float, dict[str, Any]]:
 
 def train(program: Program, job: Train, threads: int) -> Result:
     penalties = [f"--regularizer={name}={value}" for name, value in vars(job.penalties).items() if value]
-    settings = ["--preset", job.preset, "--batch-size", job.batch, "--epochs", 1, *penalties, *job.flags.split()]
+    settings = ["--preset", "plain", "--batch-size", job.batch, "--epochs", 1, *penalties, *job.flags.split()]
     with tempfile.TemporaryDirectory() as folder:
         report = program.run("train", job.data, *settings, "--threads", threads, "--out", folder)
         model = program.export(Path(folder))

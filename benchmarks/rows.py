@@ -60,9 +60,6 @@ ROWS = {
         2,
         lambda data, program: Transform(data.binary(60_000), *trained(data, program), data.scratch / "features.npy"),
     ),
-    "features": Row(
-        "`--preset features` on grey MNIST, batch 10", None, lambda data, _: Train(data.grey(), 10, preset="features")
-    ),
     "momentum": setting("--momentum 0.9 --learning-rate 0.01"),
     "cosine": setting("--schedule cosine"),
     "centered": setting("--centered"),

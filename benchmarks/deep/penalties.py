@@ -19,7 +19,7 @@ HEAD_ALONE = "--freeze 3 --epochs 10 --dropout 0 --input-dropout 0"
 
 def errors(lab: Lab, strengths: dict[str, float], seed: int, flags: str) -> Errors:
     penalties = "".join(f" --regularizer {name}={strength}" for name, strength in strengths.items())
-    return lab.tune(lab.stack(f"--hidden 500,500,500 --seed {seed}{penalties}"), flags)
+    return lab.tune(lab.stack(f"--hidden 500,500,500 --epochs 10 --seed {seed}{penalties}"), flags)
 
 
 def tuned(depth: int, seed: int) -> str:

@@ -157,3 +157,16 @@ fn two_commands_take_pictures_to_an_ordered_map() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs RBM_DATA_DIR, and a release build as RBM_BIN"]
+fn the_generative_preset_beats_the_best_likelihood_in_tomczaks_table() {
+    let sandbox = Sandbox::empty();
+    let train = "train newsgroups:train --preset generative --no-probe --out run";
+    sandbox.rbm(train).succeeded();
+    let report = sandbox
+        .rbm("evaluate run newsgroups:test --likelihood --json")
+        .json();
+    assert!(number(&report, "/log_likelihood") > -13.79, "{report:#}");
+    assert_eq!(report["directions_disagree"], false);
+}

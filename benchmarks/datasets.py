@@ -54,9 +54,6 @@ class Datasets:
         raw = gzip.decompress(self.source(name).read_bytes())
         return np.frombuffer(raw, np.uint8, offset=16).reshape(-1, 784)
 
-    def grey(self, rows: int = TRAINING_ROWS) -> Path:
-        return self.save(f"grey-{rows}", self.pixels[:rows])
-
     def binary(self, rows: int = TRAINING_ROWS) -> Path:
         return self.save(f"binary-{rows}", (self.pixels[:rows] > 127).view(np.uint8))
 

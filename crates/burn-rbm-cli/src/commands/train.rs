@@ -42,8 +42,12 @@ impl Train {
         let profile = Profile::of(&train, layer);
         let settings = layers.clone().resolve(init.as_ref(), Some(&profile))?;
         let setup = Setup::new(&settings, train, init.clone(), &device, console)?;
-        let profile = profile.with_spread(setup.train.dims()[0], setup.spread(console)?);
-        let settings = layers.resolve(init.as_ref(), Some(&profile))?;
+        let settings = if settings.has_rule() {
+            let profile = profile.with_spread(setup.train.dims()[0], setup.spread(console)?);
+            layers.resolve(init.as_ref(), Some(&profile))?
+        } else {
+            settings
+        };
         settings.doubts().for_each(|doubt| console.warn(doubt));
         // A setting that cannot be stored is refused before training.
         settings.to_config(runtime.backend())?;

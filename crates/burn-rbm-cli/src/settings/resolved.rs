@@ -156,6 +156,11 @@ impl Settings {
         Ok(self)
     }
 
+    /// Whether its preset leaves some settings to the data.
+    pub(crate) fn has_rule(&self) -> bool {
+        self.preset.rule.is_some()
+    }
+
     /// The lasso's strength, if it was the data that gave it.
     pub(crate) fn derived_lasso(&self) -> Option<f64> {
         let mut strengths = self

@@ -12,6 +12,7 @@ mod runtime;
 mod settings;
 mod streaming;
 mod swaps;
+mod sweep;
 
 use std::process::ExitCode;
 

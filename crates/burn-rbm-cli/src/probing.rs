@@ -24,70 +24,88 @@ pub(crate) struct Comparison {
 
 /// Errors are shares, from 0 to 1.
 #[derive(Serialize)]
-struct Outcome {
-    l2: f64,
-    validation_error: f64,
-    test_error: Option<f64>,
+pub(crate) struct Outcome {
+    pub(crate) l2: f64,
+    pub(crate) validation_error: f64,
+    pub(crate) test_error: Option<f64>,
 }
 
-pub(crate) fn compare(
-    model: &Model,
-    train: &Input,
-    valid: Option<&Input>,
-    test: Option<&Input>,
-    seed: u64,
+/// The labelled rows for training, for validation and perhaps for testing, and their classes.
+pub(crate) struct Probing {
+    inputs: Vec<Input>,
+    classes: Vec<Vec<usize>>,
     console: Console,
-) -> Result<Comparison> {
-    let parts = [Some(train), valid, test].map(|input| input?.labelled_part(console));
-    let train = parts[0].as_ref().unwrap_or(train);
-    let (valid, test) = (parts[1].as_ref().or(valid), parts[2].as_ref().or(test));
-    let halves;
-    let (train, valid) = match valid.filter(|valid| valid.has_labels()) {
-        Some(valid) => (train, valid),
-        None => {
-            halves = train.hold_out(HOLDOUT, seed)?;
-            (&halves[0], &halves[1])
-        }
-    };
-    let inputs: Vec<&Input> = [train, valid].into_iter().chain(test).collect();
-    let classes = number_classes(&inputs, console)?;
-    let fit = |sets: Vec<&dyn Examples>| -> burn_rbm::Result<Outcome> {
-        let sets = sets
-            .into_iter()
-            .zip(&classes)
-            .map(|(set, classes)| Labelled::new(set, classes));
-        let sets = sets.collect::<Result<Vec<_>, _>>()?;
-        let probe = LinearProbeConfig::new().fit(sets[0], sets[1], &model.device())?;
-        let test_error = sets.get(2).map(|test| probe.error(*test)).transpose()?;
-        Ok(Outcome {
-            l2: probe.l2(),
-            validation_error: probe.validation_error(),
-            test_error,
-        })
-    };
+}
 
-    console.progress("fitting a linear classifier to the features");
-    let features = inputs
-        .iter()
-        .map(|input| model.features(*input))
-        .collect::<Result<Vec<_>, _>>()?;
-    let features =
-        fit(features.iter().map(|set| set as _).collect()).context("the probe failed")?;
-    let [rows, columns] = train.dims();
-    let raw = if rows.saturating_mul(columns) > MOST_RAW_VALUES {
-        console.note(format_args!(
-            "no linear classifier on the raw inputs: {rows} × {columns} values are too many to hold with their zeros"
-        ));
-        None
-    } else {
-        console.progress("fitting a linear classifier to the raw inputs");
-        Some(fit(inputs.iter().map(|&set| set as _).collect()).context("the probe failed")?)
-    };
-    Ok(Comparison { features, raw })
+impl Probing {
+    pub(crate) fn new(
+        train: &Input,
+        valid: Option<&Input>,
+        test: Option<&Input>,
+        seed: u64,
+        console: Console,
+    ) -> Result<Self> {
+        let labelled =
+            |input: &Input| (input.labelled_part(console)).unwrap_or_else(|| input.clone());
+        let (train, valid) = (labelled(train), valid.map(labelled));
+        let mut inputs = Vec::from(match valid.filter(Input::has_labels) {
+            Some(valid) => [train, valid],
+            None => train.hold_out(HOLDOUT, seed)?,
+        });
+        inputs.extend(test.map(labelled));
+        Ok(Self {
+            classes: number_classes(&inputs, console)?,
+            inputs,
+            console,
+        })
+    }
+
+    pub(crate) fn on_features(&self, model: &Model, config: &LinearProbeConfig) -> Result<Outcome> {
+        self.console
+            .progress("fitting a linear classifier to the features");
+        let features = self.inputs.iter().map(|input| model.features(input));
+        self.fit(&features.collect::<Result<Vec<_>, _>>()?, model, config)
+    }
+
+    pub(crate) fn compare(&self, model: &Model, config: &LinearProbeConfig) -> Result<Comparison> {
+        let features = self.on_features(model, config)?;
+        let [rows, columns] = self.inputs[0].dims();
+        let raw = if rows.saturating_mul(columns) > MOST_RAW_VALUES {
+            self.console.note(format_args!(
+                "no linear classifier on the raw inputs: {rows} × {columns} values are too many to hold with their zeros"
+            ));
+            None
+        } else {
+            self.console
+                .progress("fitting a linear classifier to the raw inputs");
+            Some(self.fit(&self.inputs, model, config)?)
+        };
+        Ok(Comparison { features, raw })
+    }
+
+    fn fit(
+        &self,
+        sets: &[impl Examples],
+        model: &Model,
+        config: &LinearProbeConfig,
+    ) -> Result<Outcome> {
+        let fit = || -> burn_rbm::Result<Outcome> {
+            let sets =
+                (sets.iter().zip(&self.classes)).map(|(set, classes)| Labelled::new(set, classes));
+            let sets = sets.collect::<Result<Vec<_>, _>>()?;
+            let probe = config.fit(sets[0], sets[1], &model.device())?;
+            Ok(Outcome {
+                l2: probe.l2(),
+                validation_error: probe.validation_error(),
+                test_error: sets.get(2).map(|test| probe.error(*test)).transpose()?,
+            })
+        };
+        fit().context("the probe failed")
+    }
 }
 
 /// Each row's class, numbered by the labels of the first input.
-fn number_classes(inputs: &[&Input], console: Console) -> Result<Vec<Vec<usize>>> {
+fn number_classes(inputs: &[Input], console: Console) -> Result<Vec<Vec<usize>>> {
     let names = inputs[0].label_names().unwrap_or_default();
     if let [only] = &names[..] {
         console.warn(format_args!(

@@ -42,14 +42,21 @@ impl Runtime {
         }
     }
 
+    /// The limit on the threads, if there is one.
+    pub(crate) fn threads(self) -> Result<Option<NonZeroUsize>> {
+        let checked = |count| {
+            (NonZeroUsize::new(count).filter(|_| count <= MOST_THREADS)).ok_or_else(|| {
+                wrong_call!("--threads must be from 1 to {MOST_THREADS}, not {count}")
+            })
+        };
+        self.threads.map(checked).transpose()
+    }
+
     /// Limits the threads and opens the device. Call it once.
     pub(crate) fn start(self) -> Result<Device> {
-        if let Some(count) = self.threads {
-            let threads = NonZeroUsize::new(count).filter(|_| count <= MOST_THREADS);
-            burn_rbm::set_threads(threads.ok_or_else(|| {
-                wrong_call!("--threads must be from 1 to {MOST_THREADS}, not {count}")
-            })?);
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
+        if let Some(threads) = self.threads()? {
+            burn_rbm::set_threads(threads);
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get());
             pool.build_global().context("cannot start the threads")?;
         }
         Ok(self.backend().device()?)

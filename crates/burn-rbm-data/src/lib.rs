@@ -42,4 +42,4 @@ pub use named::{Split, Store};
 pub use options::{Header, Orientation, ReadOptions};
 pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
-pub use write::{RowWriter, write_atomically, write_filled, write_labels, write_npz};
+pub use write::{RowWriter, csv_field, write_atomically, write_filled, write_labels, write_npz};

@@ -15,6 +15,7 @@ mod real_data;
 mod regularizers;
 mod settings;
 mod stacks;
+mod sweeps;
 mod training;
 
 #[track_caller]

@@ -17,7 +17,10 @@ mod presets;
 mod pretrain;
 mod probe;
 mod sample;
+mod sweep;
 mod train;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -46,6 +49,14 @@ pub(crate) enum Command {
         after_help = "Example:\n  rbm finetune stack train.csv --label-column species --out classifier\n  rbm finetune stack mnist:train --autoencoder --out autoencoder"
     )]
     Finetune(Box<finetune::Finetune>),
+    /// Train over a grid of settings, and report the test figures of those that validate best
+    #[command(
+        after_help = "Example:\n  rbm sweep plan.toml --dry-run\n  rbm sweep plan.toml --out sweep"
+    )]
+    Sweep(sweep::Sweep),
+    /// One run of `rbm sweep`, which starts this itself
+    #[command(hide = true)]
+    SweepRun { folder: PathBuf },
     /// List the presets, or print one as a config file
     #[command(after_help = "Example:\n  rbm presets plain > my.toml")]
     Presets(presets::Presets),
@@ -105,6 +116,8 @@ impl Command {
             Self::Train(command) => command.run(runtime, console),
             Self::Pretrain(command) => command.run(runtime, console),
             Self::Finetune(command) => command.run(runtime, console),
+            Self::Sweep(command) => command.run(runtime, console),
+            Self::SweepRun { folder } => crate::sweep::work(&folder, console),
             Self::Sample(command) => command.run(&runtime.start()?, console),
             Self::Impute(command) => command.run(&runtime.start()?, console),
             Self::Presets(command) => command.run(console),

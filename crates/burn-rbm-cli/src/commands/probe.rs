@@ -1,13 +1,14 @@
 //! `rbm probe`.
 
 use anyhow::{Result, bail};
+use burn_rbm::LinearProbeConfig;
 use burn_rbm::burn::tensor::Device;
 use burn_rbm_data::Split;
 
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::data::{Origin, Reader, RowRange, TableFlags};
-use crate::probing;
+use crate::probing::Probing;
 
 #[derive(clap::Args)]
 pub(crate) struct Probe {
@@ -32,6 +33,9 @@ pub(crate) struct Probe {
     /// Use only these rows of TRAIN, counted from 0 and without END
     #[arg(long, value_name = "START..END")]
     rows: Option<RowRange>,
+    /// The L2 weights to choose among [default: 100 down to 0.0001]
+    #[arg(long, value_name = "X,...", value_delimiter = ',')]
+    probe_l2: Option<Vec<f64>>,
     /// The seed that picks the tenth of TRAIN
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -41,6 +45,9 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
+        let config = (self.probe_l2.into_iter())
+            .fold(LinearProbeConfig::new(), LinearProbeConfig::with_l2_weights);
+        config.check()?;
         let model = self.model.load(device)?;
         let reader = Reader::new(&self.table, console).for_model(&model);
         let read = |origin: &Origin, labels: &Option<Origin>, flag: &str, rows| {
@@ -58,13 +65,7 @@ impl Probe {
             .map(|valid| read(&valid, &self.valid_labels, "--valid-labels", None))
             .transpose()?;
         let test = read(&self.test, &self.test_labels, "--test-labels", None)?;
-        console.result(&probing::compare(
-            model.model(),
-            &train,
-            valid.as_ref(),
-            Some(&test),
-            self.seed,
-            console,
-        )?)
+        let probing = Probing::new(&train, valid.as_ref(), Some(&test), self.seed, console)?;
+        console.result(&probing.compare(model.model(), &config)?)
     }
 }

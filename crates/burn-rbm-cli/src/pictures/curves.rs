@@ -5,7 +5,7 @@ use burn_rbm::Epoch;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{PALETTE, PANEL};
+use super::{PALETTE, PANEL, padded};
 
 struct Curve<'a> {
     name: &'a str,
@@ -66,23 +66,13 @@ fn panel(
     curves: &[Curve<'_>],
     epochs: usize,
 ) -> Result<()> {
-    let values = || {
-        curves
-            .iter()
-            .flat_map(|curve| &curve.points)
-            .map(|&(_, value)| value)
-    };
-    let (low, high) = (
-        values().reduce(f64::min).unwrap_or(0.0),
-        values().reduce(f64::max).unwrap_or(1.0),
-    );
-    // A flat curve still needs an axis of some length.
-    let margin = (0.05 * (high - low)).max(1e-3 * high.abs()).max(1e-9);
+    let points = curves.iter().flat_map(|curve| &curve.points);
+    let values = padded(points.map(|&(_, value)| value));
     let mut chart = ChartBuilder::on(area)
         .margin(16)
         .x_label_area_size(44)
         .y_label_area_size(104)
-        .build_cartesian_2d(0.0..epochs.max(1) as f64 + 0.5, low - margin..high + margin)?;
+        .build_cartesian_2d(0.0..epochs.max(1) as f64 + 0.5, values.clone())?;
     (chart.configure_mesh())
         .x_desc("epoch")
         .y_desc(title)
@@ -106,7 +96,7 @@ fn panel(
         curve
             .points
             .last()
-            .is_some_and(|&(_, value)| 2.0 * value > low + high)
+            .is_some_and(|&(_, value)| 2.0 * value > values.start + values.end)
     };
     let corner = match curves
         .iter()

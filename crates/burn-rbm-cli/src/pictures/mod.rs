@@ -3,6 +3,7 @@
 mod activations;
 mod canvas;
 mod curves;
+mod dots;
 mod filters;
 mod map;
 mod samples;
@@ -10,6 +11,7 @@ mod tiles;
 
 pub(crate) use activations::activations_svg;
 pub(crate) use curves::curves_svg;
+pub(crate) use dots::{Dot, DotPanel, dots_svg};
 pub(crate) use filters::filters_png;
 pub(crate) use samples::samples_png;
 
@@ -26,3 +28,11 @@ const PALETTE: [canvas::Colour; 7] = [
     [86, 180, 233],
     [0, 0, 0],
 ];
+
+/// An axis that holds these values, and has some length even if they are all alike.
+fn padded(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
+    let low = values.clone().reduce(f64::min).unwrap_or(0.0);
+    let high = values.reduce(f64::max).unwrap_or(1.0);
+    let margin = (0.05 * (high - low)).max(1e-3 * high.abs()).max(1e-9);
+    low - margin..high + margin
+}

@@ -21,8 +21,8 @@ pub(crate) struct Classes {
 #[derive(Serialize)]
 pub(crate) struct ClassErrors {
     train_error: f64,
-    validation_error: Option<f64>,
-    test_error: Option<f64>,
+    pub(crate) validation_error: Option<f64>,
+    pub(crate) test_error: Option<f64>,
 }
 
 impl Classes {

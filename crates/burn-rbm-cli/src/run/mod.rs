@@ -10,6 +10,7 @@ mod history;
 mod progress;
 mod setup;
 mod summary;
+mod training;
 mod trials;
 
 pub(crate) use classes::{ClassErrors, Classes};
@@ -20,7 +21,7 @@ pub(crate) use history::Stage;
 pub(crate) use progress::Watcher;
 pub(crate) use setup::Setup;
 pub(crate) use summary::Summary;
-pub(crate) use trials::with_best_lasso;
+pub(crate) use training::Training;
 
 use burn_rbm::Measure;
 

@@ -25,29 +25,36 @@ pub(super) fn read<T: Default>(
 
 /// The flags of `rbm COMMAND`.
 pub(super) fn parse<T: Serialize + DeserializeOwned>(text: &str, command: &str) -> Result<T> {
-    let located = |error: toml::de::Error| {
-        let before = error
-            .span()
-            .and_then(|span| text.get(..span.start))
-            .unwrap_or_default();
-        wrong_call!(
-            "line {}: {}",
-            before.matches('\n').count() + 1,
-            error.message()
-        )
-    };
+    let located = |error| located(text, &error);
     let table: Table = toml::from_str(text).map_err(located)?;
     // An error inside a flattened struct has no position, so that part is tried alone first.
     toml::from_str::<TableFlags>(text).map_err(located)?;
     // serde cannot refuse unknown keys beside a flattened struct; a key that is lost on the way
     // through the struct is one.
     let flags: T = toml::from_str(text).map_err(located)?;
-    let known = to_table(&flags)?;
-    match table.keys().find(|key| !known.contains_key(*key)) {
+    require_known(&table, &to_table(&flags)?, command)?;
+    Ok(flags)
+}
+
+/// Any TOML file.
+pub(crate) fn read_table(path: &Path) -> Result<Table> {
+    read(Some(path), |text| {
+        toml::from_str(text).map_err(|error| located(text, &error))
+    })
+}
+
+fn located(text: &str, error: &toml::de::Error) -> anyhow::Error {
+    let before = error.span().and_then(|span| text.get(..span.start));
+    let line = before.unwrap_or_default().matches('\n').count() + 1;
+    wrong_call!("line {line}: {}", error.message())
+}
+
+pub(super) fn require_known(given: &Table, known: &Table, command: &str) -> Result<()> {
+    match given.keys().find(|key| !known.contains_key(*key)) {
         Some(key) => Err(wrong_call!(
             "unknown key {key:?}; the keys are the flags of `rbm {command}`, such as batch-size"
         )),
-        None => Ok(flags),
+        None => Ok(()),
     }
 }
 

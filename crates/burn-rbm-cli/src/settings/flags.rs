@@ -25,7 +25,7 @@ pub(crate) struct TrainFlags {
     data: Option<Origin>,
     /// The folder for the model, its config.toml, history.csv and pictures
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
     /// The settings to start from; `rbm presets` lists them [default: features, gaussian or classifier]
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     pub(super) preset: Option<Preset>,
@@ -36,6 +36,9 @@ pub(crate) struct TrainFlags {
     // TOML's integers end at 2⁶³.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
     seed: Option<u64>,
+    /// The seed of the first weights alone [default: --seed]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    init_seed: Option<u64>,
 
     /// Validation data [default: that of a named set]
     #[arg(long, value_name = "DATA", help_heading = "Data")]
@@ -75,6 +78,14 @@ pub(crate) struct TrainFlags {
         help_heading = "Data"
     )]
     no_probe: Option<bool>,
+    /// The L2 weights that the probe chooses among [default: 100 down to 0.0001]
+    #[arg(
+        long,
+        value_name = "X,...",
+        value_delimiter = ',',
+        help_heading = "Data"
+    )]
+    probe_l2: Option<Vec<f64>>,
 
     /// The number of hidden units
     #[arg(long, value_name = "N", help_heading = "Model")]

@@ -38,12 +38,15 @@ impl Layers {
         runtime: Runtime,
     ) -> Result<Self> {
         (flags.backend, flags.threads) = (runtime.backend, runtime.threads);
-        let layers = Self::of(vec![file::read(config, parse)?, flags], Role::Alone);
-        match layers.last(|flags| flags.hidden.as_ref()) {
+        Self::of(vec![file::read(config, parse)?, flags], Role::Alone).of_one_rbm()
+    }
+
+    pub(super) fn of_one_rbm(self) -> Result<Self> {
+        match self.last(|flags| flags.hidden.as_ref()) {
             Some(Widths(widths)) if widths.len() > 1 => Err(wrong_call!(
                 "--hidden takes one number here; `rbm pretrain` trains a stack"
             )),
-            _ => Ok(layers),
+            _ => Ok(self),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The settings of a run: flags over a config file over a preset.
 
 mod choices;
+mod config;
 mod file;
 mod flags;
 mod layers;
@@ -20,12 +21,14 @@ mod warm_up;
 mod widths;
 
 pub(crate) use choices::Binarize;
+pub(crate) use config::Config;
+pub(crate) use file::read_table;
 pub(crate) use flags::TrainFlags;
 pub(crate) use layers::Layers;
 pub(crate) use preset::Preset;
 pub(crate) use resolved::Settings;
 pub(crate) use rules::Profile;
-pub(crate) use sources::Sources;
+pub(crate) use sources::{DEFAULT_HOLDOUT, Sources};
 pub(crate) use stack::{LayerSetting, Stack, UNUSED_BY_STACKS};
 pub(crate) use tuning::Tuning;
 pub(crate) use tuning_flags::TuningFlags;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use burn_rbm::{Backend, GroupLayout, Preprocessing};
+use burn_rbm::{Backend, GroupLayout, LinearProbeConfig, Preprocessing};
 use serde::{Deserialize, Serialize};
 
 use super::choices::{
@@ -42,8 +42,9 @@ pub(crate) struct Settings {
     threshold: Option<f64>,
     #[serde(default)]
     pub(crate) no_probe: bool,
+    probe_l2: Option<Vec<f64>>,
 
-    init: Option<PathBuf>,
+    pub(crate) init: Option<PathBuf>,
     #[serde(default)]
     pub(super) visible: Visible,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -94,6 +95,7 @@ pub(crate) struct Settings {
     pub(super) patience: Option<usize>,
     #[serde(default)]
     pub(crate) seed: u64,
+    pub(super) init_seed: Option<u64>,
     backend: Option<Backend>,
 }
 
@@ -148,12 +150,18 @@ impl Settings {
             return Err(wrong_call!("--chains needs --sampler pcd or tempering"));
         }
         self.check_units()?;
+        self.probe().check()?;
         self.threshold = (self.binarize == Binarize::Threshold)
             .then(|| self.threshold.unwrap_or(DEFAULT_THRESHOLD));
         self.preprocessing()
             .iter()
             .try_for_each(|step| step.check())?;
         Ok(self)
+    }
+
+    pub(crate) fn probe(&self) -> LinearProbeConfig {
+        (self.probe_l2.iter().cloned())
+            .fold(LinearProbeConfig::new(), LinearProbeConfig::with_l2_weights)
     }
 
     /// Whether its preset leaves some settings to the data.

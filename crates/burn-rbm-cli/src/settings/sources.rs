@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Origin, RowRange, TableFlags};
 use crate::failure::wrong_call;
 
-const DEFAULT_HOLDOUT: f64 = 0.1;
+pub(crate) const DEFAULT_HOLDOUT: f64 = 0.1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -60,6 +60,17 @@ impl Sources {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn origins(&self) -> impl Iterator<Item = &Origin> {
+        let others = [
+            &self.valid,
+            &self.test,
+            &self.labels,
+            &self.valid_labels,
+            &self.test_labels,
+        ];
+        [&self.data].into_iter().chain(others.into_iter().flatten())
     }
 
     /// The same, as a config file names them so that they are found from any folder.

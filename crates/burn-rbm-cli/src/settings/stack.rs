@@ -40,8 +40,14 @@ const COLUMNS: &[&str] = &[
 const LOWEST: &[&str] = &["visible", "binarize"];
 
 /// The flags of `rbm train` that a stack has no use for.
-pub(crate) const UNUSED_BY_STACKS: [&str; 4] =
-    ["init", "classifier", "generative-weight", "no-probe"];
+pub(crate) const UNUSED_BY_STACKS: [&str; 6] = [
+    "init",
+    "init-seed",
+    "classifier",
+    "generative-weight",
+    "no-probe",
+    "probe-l2",
+];
 
 /// `N:KEY=VALUE`.
 #[derive(Clone, Debug)]

@@ -44,12 +44,17 @@ impl Settings {
         self
     }
 
-    /// Whether a penalty is on that did not follow from the data.
-    pub(crate) fn has_own_penalties(&self) -> bool {
-        self.regularizer.iter().any(|penalty| {
+    /// The penalties that are on and did not follow from the data.
+    pub(crate) fn own_penalties(&self) -> impl Iterator<Item = &'static str> {
+        let own = self.regularizer.iter().filter(|penalty| {
             let flag = format!("--regularizer {}=", penalty.name());
             penalty.is_on() && !self.derived.iter().any(|each| each.starts_with(&flag))
-        })
+        });
+        own.map(|penalty| penalty.name())
+    }
+
+    pub(crate) fn stops_early(&self) -> bool {
+        self.stop_on != StopOn::None
     }
 
     /// The measure that the run reports.

@@ -61,7 +61,7 @@ impl Settings {
         RbmConfig::for_layer(layer, self.hidden)
             .with_hidden_bias(self.hidden_bias.unwrap_or(0.0))
             .with_variance(self.initial_variance.unwrap_or(1.0))
-            .with_seed(self.seed)
+            .with_seed(self.init_seed.unwrap_or(self.seed))
     }
 
     pub(super) fn variance(&self) -> VarianceMode {

@@ -13,3 +13,4 @@ pub use filled::write_filled;
 pub use labels::write_labels;
 pub use npz::write_npz;
 pub use rows::RowWriter;
+pub use spreadsheet::field as csv_field;

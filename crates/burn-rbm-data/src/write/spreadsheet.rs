@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// A CSV field: an apostrophe before anything like a formula, and quotes where needed.
-pub(crate) fn field(text: &str) -> Cow<'_, str> {
+pub fn field(text: &str) -> Cow<'_, str> {
     let guard = if is_formula(text) { "'" } else { "" };
     // Semicolons and tabs separate cells in some locales, where they could start a formula.
     if text.contains([',', ';', '\t', '|', '"', '\r', '\n']) {

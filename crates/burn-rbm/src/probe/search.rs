@@ -34,19 +34,8 @@ pub struct LinearProbeConfig {
 }
 
 impl LinearProbeConfig {
-    /// Fits to `train`, with the L2 weight that gives the lowest error on `validation`.
-    /// Both sets are held on `device` in `f32` meanwhile.
-    pub fn fit(
-        &self,
-        train: Labelled<'_>,
-        validation: Labelled<'_>,
-        device: &Device,
-    ) -> crate::Result<LinearProbe> {
-        require_size(
-            "columns",
-            train.examples.dims()[1],
-            validation.examples.dims()[1],
-        )?;
+    /// Refuses the settings that [`fit`](Self::fit) would.
+    pub fn check(&self) -> crate::Result<()> {
         require_some("the number of L2 weights", self.l2_weights.len())?;
         require(
             self.max_iterations.wrapping_sub(1) < 1 << 30,
@@ -63,6 +52,23 @@ impl LinearProbeConfig {
         for &l2 in &self.l2_weights {
             require_strength("an L2 weight", l2)?;
         }
+        Ok(())
+    }
+
+    /// Fits to `train`, with the L2 weight that gives the lowest error on `validation`.
+    /// Both sets are held on `device` in `f32` meanwhile.
+    pub fn fit(
+        &self,
+        train: Labelled<'_>,
+        validation: Labelled<'_>,
+        device: &Device,
+    ) -> crate::Result<LinearProbe> {
+        require_size(
+            "columns",
+            train.examples.dims()[1],
+            validation.examples.dims()[1],
+        )?;
+        self.check()?;
         let mut classes = train.classes.to_vec();
         classes.sort_unstable();
         classes.dedup();

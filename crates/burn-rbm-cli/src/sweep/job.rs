@@ -1,0 +1,143 @@
+//! One run of a sweep.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use anyhow::{Context, Result};
+use burn_rbm::{LikelihoodConfig, LikelihoodEstimator};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::data::Origin;
+use crate::failure::wrong_call;
+use crate::files::model_path;
+use crate::runtime::Runtime;
+use crate::settings::{Config, DEFAULT_HOLDOUT, Settings};
+
+/// All that a worker is told.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Task {
+    pub(super) config: Config,
+    pub(super) likelihood: Option<Annealing>,
+}
+
+/// How the likelihood is measured, where it cannot be exact.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "true, false or a table of temperatures and chains"
+)]
+pub(super) struct Annealing {
+    temperatures: Option<usize>,
+    chains: Option<usize>,
+}
+
+impl Annealing {
+    pub(super) fn estimator<'a>(self, seed: u64) -> Result<LikelihoodEstimator<'a>> {
+        let config = LikelihoodConfig::new().with_seed(seed);
+        let config =
+            (self.temperatures.into_iter()).fold(config, LikelihoodConfig::with_temperatures);
+        Ok((self.chains.into_iter())
+            .fold(config, LikelihoodConfig::with_chains)
+            .init()?)
+    }
+}
+
+/// A digest of the task and of the files that it reads. It names the run's folder, so a finished
+/// run is found again under any plan that has it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct RunId(String);
+
+impl fmt::Display for RunId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Job {
+    pub(super) id: RunId,
+    pub(super) task: Task,
+    pub(super) seed: u64,
+    pub(super) runtime: Runtime,
+    /// A guess at its share of the time.
+    pub(super) weight: f64,
+}
+
+/// The settings as far as they are known without the data.
+pub(super) fn settings(config: &Config) -> Result<Settings> {
+    config.layers(Path::new(""))?.resolve(None, None)
+}
+
+/// Makes jobs, and reads each of their files once.
+#[derive(Default)]
+pub(super) struct Jobs {
+    digests: HashMap<PathBuf, Vec<u8>>,
+}
+
+impl Jobs {
+    /// Refuses whatever `rbm train` would before it has read the data.
+    pub(super) fn make(&mut self, mut task: Task) -> Result<Job> {
+        let settings = settings(&task.config)?;
+        // The model of `--init` may bring the groups that a penalty needs.
+        if settings.init.is_none() {
+            drop(settings.trainer(1)?);
+        }
+        task.likelihood
+            .map(|annealing| annealing.estimator(0))
+            .transpose()?;
+        match (&settings.sources.valid, settings.sources.holdout) {
+            (None, None) => {
+                task.config = task.config.under(&Config::of("holdout", DEFAULT_HOLDOUT)?)
+            }
+            (None, Some(0.0)) => {
+                return Err(wrong_call!(
+                    "a sweep selects on validation data; give valid, or a holdout above 0"
+                ));
+            }
+            _ => {}
+        }
+        let runtime = task.config.layers(Path::new(""))?.runtime();
+        task.config =
+            (task.config.without("threads")).under(&Config::of("seed", settings.seed as i64)?);
+
+        let mut hasher = Sha256::new_with_prefix(serde_json::to_vec(&task)?);
+        let files = settings
+            .sources
+            .origins()
+            .filter_map(Origin::path)
+            .map(Path::to_owned);
+        for path in files.chain(settings.init.as_deref().map(model_path)) {
+            hasher.update(self.digest(path)?);
+        }
+        // A letter comes first, so that no spreadsheet takes it for a number.
+        let id = RunId(format!("r{:.12x}", hasher.finalize()));
+        Ok(Job {
+            id,
+            task,
+            seed: settings.seed,
+            runtime,
+            weight: settings.epochs as f64,
+        })
+    }
+
+    fn digest(&mut self, path: PathBuf) -> Result<&[u8]> {
+        if !self.digests.contains_key(&path) {
+            let unreadable = || format!("cannot read {}", path.display());
+            if !path.metadata().with_context(unreadable)?.is_file() {
+                return Err(wrong_call!(
+                    "{} is not a file, and every run must read it",
+                    path.display()
+                ));
+            }
+            let mut hasher = Sha256::new();
+            (File::open(&path).and_then(|mut file| io::copy(&mut file, &mut hasher)))
+                .with_context(unreadable)?;
+            self.digests
+                .insert(path.clone(), hasher.finalize().to_vec());
+        }
+        Ok(&self.digests[&path])
+    }
+}

@@ -16,7 +16,11 @@ pub(crate) use wrong_call;
 pub(crate) fn exit_code(error: &anyhow::Error) -> ExitCode {
     let is_setting = matches!(
         error.downcast_ref(),
-        Some(burn_rbm::Error::Setting { .. } | burn_rbm::Error::Groups(_))
+        Some(
+            burn_rbm::Error::Setting { .. }
+                | burn_rbm::Error::Groups(_)
+                | burn_rbm::Error::Resume(_)
+        )
     );
     ExitCode::from(if is_setting || error.is::<WrongCall>() {
         2

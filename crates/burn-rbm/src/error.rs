@@ -146,6 +146,14 @@ pub enum Error {
     /// A model file that is damaged, foreign or too new.
     #[error("{} is not a usable model: {reason}", path.display())]
     ModelFile { path: PathBuf, reason: String },
+
+    /// The same for a checkpoint.
+    #[error("{} is not a usable checkpoint: {reason}", path.display())]
+    CheckpointFile { path: PathBuf, reason: String },
+
+    /// A checkpoint of another run than the one that is to go on from it.
+    #[error("cannot resume from the checkpoint: {0}")]
+    Resume(String),
 }
 
 impl Error {

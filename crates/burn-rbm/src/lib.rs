@@ -29,6 +29,7 @@
 //! | draw rows, or fill gaps | [`SamplingConfig`], [`WithGaps`] |
 //! | measure the likelihood | [`LikelihoodConfig`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
+//! | stop a run, and go on later | [`Checkpoint`] |
 //! | save and load | [`ModelFile`] |
 //!
 //! Rows are examples. The features `flex` (default), `ndarray`, `wgpu`, `vulkan`, `metal` and
@@ -90,7 +91,7 @@ pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;
 pub use sampling::{Fill, Samples, SamplingConfig, Simulator};
 pub use stack::{Dbn, DbnConfig};
-pub use store::{ModelFile, PixelOrder, Preprocessing};
+pub use store::{Checkpoint, ModelFile, PixelOrder, Preprocessing, State};
 pub use training::{
     EarlyStopping, Epoch, Inputs, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
 };

@@ -2,6 +2,8 @@
 
 use burn_rbm_kernels::Noise;
 
+use crate::{Result, State};
+
 /// A seeded source of random numbers. It gives the same numbers on every backend, and moves on
 /// with each use, so that no two calls replay the same noise.
 #[derive(Clone, Debug)]
@@ -56,6 +58,20 @@ impl Generator {
     #[cfg(feature = "train")]
     pub(crate) fn skip_steps(&mut self, steps: u64) {
         self.uses = steps << 20;
+    }
+
+    /// The same generator after so many `uses` in all.
+    pub(crate) fn after(self, uses: u64) -> Self {
+        Self { uses, ..self }
+    }
+
+    pub(crate) fn save(&self, name: &str, state: &mut State) {
+        state.put_count(name, self.uses);
+    }
+
+    pub(crate) fn restore(&mut self, name: &str, state: &State) -> Result<()> {
+        self.uses = state.count(name)?;
+        Ok(())
     }
 
     /// A key that has not been used before.

@@ -13,6 +13,7 @@ mod likelihood;
 mod patches;
 mod real_data;
 mod regularizers;
+mod resuming;
 mod settings;
 mod stacks;
 mod sweeps;

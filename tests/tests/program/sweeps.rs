@@ -86,7 +86,7 @@ fn it_selects_on_validation_data_and_reports_what_single_runs_give() {
     );
     let settings = "data = 'bars.csv'\ntest = 'inverse.csv'\npreset = 'plain'\nhidden = 8\nepochs = 40\nholdout = 0.25\n";
     sandbox.write("one.toml", settings);
-    let grid = "likelihood = true\n[grid]\nlearning-rate = [1e-4, 1, 1e9]\nseed = [3, 4]\n";
+    let grid = "likelihood = true\n[grid]\nlearning-rate = [1e-4, 0.5, 1e9]\nseed = [3, 4]\n";
     sandbox.write("plan.toml", [settings, grid].concat());
     let result = sandbox.rbm("sweep plan.toml --out sweep --json").json();
 
@@ -104,9 +104,9 @@ fn it_selects_on_validation_data_and_reports_what_single_runs_give() {
             "/log_likelihood",
         )
     };
-    let [first, second] = [3, 4].map(|seed| alone("1", seed));
+    let [first, second] = [3, 4].map(|seed| alone("0.5", seed));
     assert!(alone("1e-4", 3) > first);
-    assert_eq!(result["selected"][0]["settings"]["learning-rate"], "1");
+    assert_eq!(result["selected"][0]["settings"]["learning-rate"], "0.5");
     let summary = &rows(&sandbox, "sweep/summary.csv")[0];
     assert!((value(summary, "test_log_likelihood_mean") - (first + second) / 2.0).abs() < 1e-3);
     let deviation = (first - second).abs() / 2f64.sqrt();
@@ -132,7 +132,7 @@ fn it_selects_on_validation_data_and_reports_what_single_runs_give() {
     let model = format!("sweep/runs/{}/model.safetensors", runs[2]["run"]);
     assert_eq!(
         sandbox.bytes(&model),
-        sandbox.bytes("alone-1-3/model.safetensors")
+        sandbox.bytes("alone-0.5-3/model.safetensors")
     );
 }
 

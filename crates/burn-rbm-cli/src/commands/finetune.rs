@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use burn_rbm::{Examples, Labelled, Model, ModelFile, Trained};
+use burn_rbm::{Examples, FineTuner, Labelled, Model, ModelFile, Trained};
 use serde::Serialize;
 
 use crate::console::Console;
@@ -12,17 +12,19 @@ use crate::data::{Input, Origin, Reader, class_names};
 use crate::failure::wrong_call;
 use crate::files::load_model;
 use crate::run::{
-    ClassErrors, Classes, Folder, Length, Stage, Watcher, by_split, first_network, kept,
-    require_finished, shape,
+    CHECKPOINT_PERIOD, ClassErrors, Classes, Folder, Journal, Length, Resume, Stage, Trade,
+    Watcher, by_split, first_network, kept, require_finished, shape,
 };
 use crate::runtime::Runtime;
-use crate::settings::{Tuning, TuningFlags};
+use crate::settings::{Tuning, TuningFlags, TuningLayers};
 
 #[derive(clap::Args)]
 pub(crate) struct Finetune {
     /// A file whose keys are these flags' names, and model and data; flags override it
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    resume: Resume,
     #[command(flatten)]
     flags: TuningFlags,
 }
@@ -57,10 +59,17 @@ struct Data {
 
 impl Finetune {
     pub(super) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
-        let mut settings = Tuning::new(self.flags, self.config.as_deref(), runtime)?;
+        let mut layers = TuningLayers::new(self.flags, self.config.as_deref(), runtime)?;
+        let past = self.resume.past(Trade::Finetune, layers.out(), console)?;
+        if let Some(past) = &past {
+            layers = layers.over(past.config()?)?;
+            let own = layers.only(past.config()?)?.resolve()?.to_config()?;
+            past.require_same_settings(&own, &layers.resolve()?.to_config()?)?;
+        }
+        let mut settings = layers.resolve()?;
         let device = settings.runtime().start()?;
         let file = load_model(&settings.model, &device)?;
-        let folder = Folder::choose(&settings.out)?;
+        let folder = Folder::for_run(&settings.out, past.as_ref())?;
         let mut data = Data::read(&settings, &file, console)?;
         let file = first_network(file, &settings, &data.train, console)?;
         if let Some(share) = settings.sources.holdout.filter(|&share| share > 0.0) {
@@ -75,6 +84,14 @@ impl Finetune {
         let classes = classes.transpose()?;
         settings.fit_to(&file, train)?;
         let config = settings.to_config()?;
+        let journal = Journal::new(
+            Trade::Finetune,
+            &folder,
+            (train, valid.as_ref()),
+            Some(&settings.model),
+        )?;
+        past.iter()
+            .try_for_each(|past| past.require_same_inputs(&journal))?;
         let claim = folder.claim()?;
 
         console.progress(format_args!(
@@ -89,13 +106,16 @@ impl Finetune {
             train.dims()[0],
             settings.runtime().backend(),
         ));
-        let trained = fit(
-            file.model().clone(),
-            &data,
-            classes.as_ref(),
-            &settings,
-            console,
-        )?;
+        let watcher = Watcher::start(settings.epochs(), settings.measure(), console)?;
+        let checkpoint = past
+            .map(|past| past.checkpoint)
+            .inspect(|checkpoint| watcher.resume(checkpoint));
+        let tuner = (checkpoint
+            .into_iter()
+            .fold(settings.tuner()?, FineTuner::resuming))
+        .with_callback(move |progress| watcher.report(progress))
+        .with_checkpoints(CHECKPOINT_PERIOD, journal.with_config(&config).saver());
+        let trained = fit(tuner, file.model().clone(), &data, classes.as_ref())?;
         let (model, measure, history) = (trained.model(), settings.measure(), trained.history());
         let stage = Stage {
             layer: None,
@@ -167,15 +187,12 @@ impl Data {
     }
 }
 
-fn fit(
+fn fit<'a>(
+    mut tuner: FineTuner<'a>,
     model: Model,
-    data: &Data,
-    classes: Option<&Classes>,
-    settings: &Tuning,
-    console: Console,
+    data: &'a Data,
+    classes: Option<&'a Classes>,
 ) -> Result<Trained<Model>> {
-    let watcher = Watcher::start(settings.epochs(), settings.measure(), console)?;
-    let mut tuner = (settings.tuner()?).with_callback(move |progress| watcher.report(progress));
     match (model, classes) {
         (Model::DeepClassifier(model), Some(classes)) => {
             if let Some((valid, classes)) = data.valid.as_ref().zip(classes.valid.as_ref()) {

@@ -4,13 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Dbn, Examples, Model, Stop, Trained};
 use serde::Serialize;
 
 use crate::console::Console;
-use crate::run::{Folder, Length, Setup, Stage, Watcher, by_split, kept, require_finished, shape};
+use crate::run::{Folder, Length, Resume, Stacking, by_split, require_finished, shape};
 use crate::runtime::Runtime;
-use crate::settings::{LayerSetting, Settings, Stack, TrainFlags, UNUSED_BY_STACKS};
+use crate::settings::{LayerSetting, Stack, TrainFlags, UNUSED_BY_STACKS};
 
 #[derive(clap::Args)]
 pub(crate) struct Pretrain {
@@ -20,6 +19,8 @@ pub(crate) struct Pretrain {
     /// Set a flag for layer N alone, counted from 1, as in 2:sampler=pcd or 3:regularizer=entropy=1e-4
     #[arg(long, value_name = "N:FLAG=VALUE")]
     layer: Vec<LayerSetting>,
+    #[command(flatten)]
+    resume: Resume,
     #[command(flatten)]
     flags: TrainFlags,
 }
@@ -60,71 +61,18 @@ impl Pretrain {
 
     pub(super) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
         let stack = Stack::new(self.flags, self.layer, self.config.as_deref(), runtime)?;
-        let runtime = stack.runtime();
-        let device = runtime.start()?;
-        let layers = stack.resolve(None)?;
-        let folder = Folder::choose(&layers[0].out)?;
-        let train = Setup::read(&layers[0], None, console)?;
-        let mut layers = stack.resolve(Some(&train))?;
-        // A setting that cannot be stored is refused before training.
-        stack.to_config(&layers, runtime.backend())?;
-        let mut setup = Setup::new(&layers[0], train, None, &device, console)?;
-        let mut rbms = vec![setup.file.model().rbm()?.clone()];
-        for (index, settings) in layers.iter().enumerate().skip(1) {
-            rbms.push(settings.model(stack.upper_units(index)).init(&device)?);
-        }
-        let claim = folder.claim()?;
-
-        let mut runs: Vec<Trained<Model>> = Vec::new();
-        let depth = layers.len();
-        for (index, settings) in layers.iter_mut().enumerate() {
-            settings.doubts().for_each(|doubt| console.warn(doubt));
-            let [visible, hidden] = rbms[index].dims();
-            console.progress(format_args!(
-                "layer {} of {}: training {hidden} hidden units on {} × {visible} values, on {}",
-                index + 1,
-                depth,
-                setup.train.dims()[0],
-                runtime.backend(),
-            ));
-            if stack.leaves_centering(index)? && !settings.centered {
-                let spread = match runs.last() {
-                    Some(below) => below.model().spreads(&setup.train)?[index - 1],
-                    None => setup.spread(console)?,
-                };
-                settings.centered = spread.squared_mean > spread.variance;
-            }
-            let mut dbn = match runs.last().map(Trained::model) {
-                Some(Model::Dbn(below)) => below.layers().to_vec(),
-                _ => Vec::new(),
-            };
-            dbn.push(rbms[index].clone());
-            let trained = fit(Dbn::new(dbn)?, &setup, settings, console)?;
-            setup = setup.filled(trained.model(), console)?;
-            let goes_on = matches!(trained.stop(), Stop::Finished | Stop::Early);
-            runs.push(trained);
-            if !goes_on {
-                break;
-            }
-        }
-
-        let config = stack.to_config(&layers, runtime.backend())?;
+        let Stacking {
+            layers,
+            setup,
+            runs,
+        } = Stacking::run(stack, self.resume, console)?;
         let (last, out) = (&runs[runs.len() - 1], &layers[0].out);
-        let stages =
-            (runs.iter().zip(&layers).zip(1..)).map(|((trained, settings), layer)| Stage {
-                layer: Some(layer),
-                measure: settings.measure(),
-                history: trained.history(),
-            });
-        let file = setup.file.clone().with_model(last.model().clone())?;
-        folder.save(&file, &config, &Vec::from_iter(stages), &setup.train)?;
-        drop(claim);
         let advice = "lower --learning-rate or each --regularizer's LAMBDA tenfold";
         require_finished(last, out, advice).with_context(|| format!("layer {}", runs.len()))?;
 
         let model = last.model();
         let live = model.live_depth(&setup.train)?;
-        if live < depth {
+        if live < layers.len() {
             console.warn(format_args!(
                 "layer {} has learned nothing: its features hardly vary; the data may have too little structure for so many layers",
                 live + 1
@@ -144,18 +92,6 @@ impl Pretrain {
             test_squared_error: setup.test.as_ref().map(|input| error(input)).transpose()?,
         })
     }
-}
-
-/// Trains the top layer.
-fn fit(dbn: Dbn, setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<Model>> {
-    let watcher = Watcher::start(settings.epochs, settings.measure(), console)?;
-    let mut trainer = (settings.trainer(setup.train.dims()[0])?)
-        .with_callback(move |progress| watcher.report(progress));
-    if let Some(valid) = &setup.valid {
-        trainer = trainer.with_validation(valid);
-    }
-    let top = dbn.depth() - 1;
-    kept(trainer.fit_layer(dbn, top, &setup.train))
 }
 
 impl fmt::Display for Summary {

@@ -8,7 +8,7 @@ use burn_rbm::{Model, Trained, Units};
 use crate::console::Console;
 use crate::data::Input;
 use crate::probing::Probing;
-use crate::run::{Setup, Summary, Training, require_finished};
+use crate::run::{Resume, Setup, Summary, Training, require_finished};
 use crate::runtime::Runtime;
 use crate::settings::{Layers, Settings, TrainFlags};
 
@@ -17,6 +17,8 @@ pub(crate) struct Train {
     /// A file whose keys are these flags' names; flags override it, and it overrides the preset
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    resume: Resume,
     #[command(flatten)]
     flags: TrainFlags,
 }
@@ -28,7 +30,7 @@ impl Train {
             settings,
             setup,
             trained,
-        } = Training::run(layers, console)?;
+        } = Training::run(layers, self.resume, console)?;
         let mut advice = "lower --learning-rate or each --regularizer's LAMBDA tenfold".to_owned();
         if setup.train.layer().has(Units::Gaussian) && !settings.centered {
             advice += "; Gaussian units are steadier with --centered, as in --preset gaussian";

@@ -2,6 +2,7 @@
 
 mod classes;
 mod columns;
+mod fingerprint;
 mod gaps;
 mod input;
 mod inverse;
@@ -14,6 +15,7 @@ mod shift;
 mod typing;
 
 pub(crate) use columns::{class_names, column_names, levels, unit_names};
+pub(crate) use fingerprint::file_digest;
 pub(crate) use gaps::models_inputs;
 pub(crate) use input::Input;
 pub(crate) use inverse::Inverse;

@@ -30,7 +30,7 @@ pub(crate) fn require_finished(trained: &Trained<Model>, out: &Path, advice: &st
             "training diverged in epoch {}; {advice} ({kept})",
             trained.history().len() + 1
         ),
-        Stop::Interrupted => bail!("interrupted; {kept}"),
+        Stop::Interrupted => bail!("interrupted; {kept}, and --resume goes on from there"),
         _ => Ok(()),
     }
 }

@@ -7,8 +7,11 @@ mod first_model;
 mod first_network;
 mod folder;
 mod history;
+mod journal;
+mod past;
 mod progress;
 mod setup;
+mod stacking;
 mod summary;
 mod training;
 mod trials;
@@ -18,10 +21,14 @@ pub(crate) use ending::{Length, by_split, kept, require_finished, shape};
 pub(crate) use first_network::first_network;
 pub(crate) use folder::Folder;
 pub(crate) use history::Stage;
+pub(crate) use journal::{CHECKPOINT_PERIOD, Journal, Trade};
+pub(crate) use past::{Past, Resume};
 pub(crate) use progress::Watcher;
 pub(crate) use setup::Setup;
+pub(crate) use stacking::Stacking;
 pub(crate) use summary::Summary;
 pub(crate) use training::Training;
+use training::watched_trainer;
 
 use burn_rbm::Measure;
 

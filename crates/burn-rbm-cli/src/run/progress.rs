@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
-use burn_rbm::{Epoch, Measure, Progress};
+use burn_rbm::{Checkpoint, Epoch, Measure, Progress};
 use indicatif::ProgressBar;
 
 use super::measure_names;
@@ -38,13 +38,19 @@ impl Watcher {
         })
     }
 
+    pub(crate) fn resume(&self, checkpoint: &Checkpoint) {
+        (self.console).progress(format_args!("resuming after {} steps", checkpoint.steps()));
+    }
+
     pub(crate) fn report(&self, progress: Progress<'_>) -> ControlFlow<()> {
         match (progress, &self.bar) {
             (Progress::Step { done, total, .. }, Some(bar)) => {
-                if done == 1 {
-                    bar.set_length(total);
-                }
+                let is_first = bar.length().is_none();
                 bar.set_position(done);
+                if is_first {
+                    bar.set_length(total);
+                    bar.reset_eta();
+                }
             }
             (Progress::Epoch(epoch), Some(bar)) => bar.set_message(self.describe(epoch)),
             (Progress::Epoch(epoch), None) => self.console.progress(self.describe(epoch)),

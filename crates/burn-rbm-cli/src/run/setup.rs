@@ -164,6 +164,11 @@ impl Setup {
         })
     }
 
+    /// The data that training sees.
+    pub(crate) fn watched(&self) -> (&Input, Option<&Input>) {
+        (&self.train, self.valid.as_ref())
+    }
+
     /// That of the training data, as the model sees it.
     pub(crate) fn spread(&self, console: Console) -> Result<Spread> {
         let train = self.train.clone().with_means(&self.file, console.quiet())?;

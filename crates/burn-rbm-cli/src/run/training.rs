@@ -1,10 +1,10 @@
 //! Training one RBM, from its settings to its folder.
 
 use anyhow::Result;
-use burn_rbm::{Examples, Labelled, Model, Objective, Trained};
+use burn_rbm::{Checkpoint, Examples, Labelled, Model, Objective, Trained, Trainer};
 
 use super::trials::with_best_lasso;
-use super::{Folder, Setup, Stage, Watcher, kept};
+use super::{CHECKPOINT_PERIOD, Folder, Journal, Resume, Setup, Stage, Trade, Watcher, kept};
 use crate::console::Console;
 use crate::files::load_model;
 use crate::settings::{Layers, Profile, Settings};
@@ -17,7 +17,11 @@ pub(crate) struct Training {
 }
 
 impl Training {
-    pub(crate) fn run(layers: Layers, console: Console) -> Result<Self> {
+    pub(crate) fn run(mut layers: Layers, resume: Resume, console: Console) -> Result<Self> {
+        let past = resume.past(Trade::Train, layers.out(), console)?;
+        if let Some(past) = &past {
+            layers = layers.over(past.config()?)?;
+        }
         let runtime = layers.runtime();
         let device = runtime.start()?;
         let init = layers
@@ -27,7 +31,13 @@ impl Training {
         let settings = layers.clone().resolve(init.as_ref(), None)?;
         // A wrong setting is refused before the data is read.
         drop(settings.trainer(1)?);
-        let folder = Folder::choose(&settings.out)?;
+        if let Some(past) = &past {
+            let own = layers.only(past.config()?)?;
+            let backend = own.runtime().backend();
+            let own = own.resolve(init.as_ref(), None)?.to_config(backend)?;
+            past.require_same_settings(&own, &settings.to_config(runtime.backend())?)?;
+        }
+        let folder = Folder::for_run(&settings.out, past.as_ref())?;
         let train = Setup::read(&settings, init.as_ref(), console)?;
         let layer = init
             .as_ref()
@@ -44,7 +54,15 @@ impl Training {
         settings.doubts().for_each(|doubt| console.warn(doubt));
         // A setting that cannot be stored is refused before training.
         settings.to_config(runtime.backend())?;
-        let claim = folder.claim()?;
+        let journal = Journal::new(
+            Trade::Train,
+            &folder,
+            setup.watched(),
+            settings.init.as_deref(),
+        )?;
+        past.iter()
+            .try_for_each(|past| past.require_same_inputs(&journal))?;
+        let _claim = folder.claim()?;
         let settings = with_best_lasso(settings, &setup, console)?;
         if !settings.derived.is_empty() {
             console.progress(format_args!(
@@ -66,7 +84,16 @@ impl Training {
             setup.train.name(),
             runtime.backend(),
         ));
-        let trained = fit(&setup, &settings, console)?;
+        if !settings.measure().is_exact_for(setup.file.model().rbm()?) {
+            console.note("the model is too large for an exact likelihood each epoch; the lower of a short forward and a short reverse AIS run stands in");
+        }
+        let config = settings.to_config(runtime.backend())?;
+        let (journal, checkpoint) = (
+            journal.with_config(&config),
+            past.map(|past| past.checkpoint),
+        );
+        let trainer = watched_trainer(&settings, &setup, journal, checkpoint, console)?;
+        let trained = fit(trainer, &setup, settings.objective())?;
         let setup = setup.filled(trained.model(), console)?;
         let model = setup.file.clone().with_model(trained.model().clone())?;
         let (measure, history) = (settings.measure(), trained.history());
@@ -75,9 +102,7 @@ impl Training {
             measure,
             history,
         };
-        let config = settings.to_config(runtime.backend())?;
         folder.save(&model, &config, &[stage], &setup.train)?;
-        drop(claim);
 
         Ok(Self {
             settings,
@@ -87,15 +112,31 @@ impl Training {
     }
 }
 
-fn fit(setup: &Setup, settings: &Settings, console: Console) -> Result<Trained<Model>> {
-    let (model, measure) = (setup.file.model(), settings.measure());
-    if !measure.is_exact_for(model.rbm()?) {
-        console.note("the model is too large for an exact likelihood each epoch; the lower of a short forward and a short reverse AIS run stands in");
-    }
-    let watcher = Watcher::start(settings.epochs, measure, console)?;
-    let mut trainer = (settings.trainer(setup.train.dims()[0])?)
-        .with_callback(move |progress| watcher.report(progress));
-    match (model, &setup.classes, settings.objective()) {
+/// The trainer that the settings describe, with its progress shown and its checkpoints saved.
+pub(super) fn watched_trainer<'a>(
+    settings: &Settings,
+    setup: &Setup,
+    journal: Journal,
+    checkpoint: Option<Checkpoint>,
+    console: Console,
+) -> Result<Trainer<'a>> {
+    let watcher = Watcher::start(settings.epochs, settings.measure(), console)?;
+    checkpoint
+        .iter()
+        .for_each(|checkpoint| watcher.resume(checkpoint));
+    let trainer = (settings.trainer(setup.train.dims()[0])?)
+        .with_callback(move |progress| watcher.report(progress))
+        .with_checkpoints(CHECKPOINT_PERIOD, journal.saver());
+    Ok(checkpoint.into_iter().fold(trainer, Trainer::resuming))
+}
+
+fn fit<'a>(
+    mut trainer: Trainer<'a>,
+    setup: &'a Setup,
+    objective: Option<Objective>,
+) -> Result<Trained<Model>> {
+    let model = setup.file.model();
+    match (model, &setup.classes, objective) {
         (Model::ClassRbm(model), Some(classes), Some(objective)) => {
             if let Some((valid, classes)) = setup.valid.as_ref().zip(classes.valid.as_ref()) {
                 trainer = trainer.with_labelled_validation(Labelled::new(valid, classes)?);

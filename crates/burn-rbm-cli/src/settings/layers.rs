@@ -50,6 +50,23 @@ impl Layers {
         }
     }
 
+    /// These over the `config` of a run that is resumed.
+    pub(crate) fn over(mut self, config: &str) -> Result<Self> {
+        self.given.insert(0, parse(config)?);
+        Ok(self)
+    }
+
+    /// That `config` alone, for the same folder.
+    pub(crate) fn only(&self, config: &str) -> Result<Self> {
+        let mut flags = parse(config)?;
+        flags.out = self.out().map(Path::to_owned);
+        Ok(Self::of(vec![flags], self.role))
+    }
+
+    pub(crate) fn out(&self) -> Option<&Path> {
+        self.last(|flags| flags.out.as_deref())
+    }
+
     pub(super) fn of(given: Vec<TrainFlags>, role: Role) -> Self {
         Self { given, role }
     }
@@ -141,8 +158,14 @@ impl Layers {
 /// Lays a layer's list over the earlier ones, name by name, and gives the layer the result.
 fn merge<T: Copy>(merged: &mut Vec<T>, layer: &mut Vec<T>, name: fn(T) -> &'static str) {
     for &item in layer.iter() {
-        merged.retain(|&earlier| name(earlier) != name(item));
-        merged.push(item);
+        // An item keeps its place, since the order of a sum shows in its last bit.
+        match merged
+            .iter_mut()
+            .find(|earlier| name(**earlier) == name(item))
+        {
+            Some(earlier) => *earlier = item,
+            None => merged.push(item),
+        }
     }
     layer.clone_from(merged);
 }

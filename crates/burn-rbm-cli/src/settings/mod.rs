@@ -30,5 +30,5 @@ pub(crate) use resolved::Settings;
 pub(crate) use rules::Profile;
 pub(crate) use sources::{DEFAULT_HOLDOUT, Sources};
 pub(crate) use stack::{LayerSetting, Stack, UNUSED_BY_STACKS};
-pub(crate) use tuning::Tuning;
+pub(crate) use tuning::{Tuning, TuningLayers};
 pub(crate) use tuning_flags::TuningFlags;

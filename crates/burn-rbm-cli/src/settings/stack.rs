@@ -89,8 +89,9 @@ struct Given {
 }
 
 pub(crate) struct Stack {
-    /// The file, then the flags.
-    given: [Given; 2],
+    /// Any run that is resumed, then the file, then the flags.
+    given: Vec<Given>,
+    /// There are none until a layer of settings names them.
     widths: Vec<usize>,
 }
 
@@ -102,21 +103,59 @@ impl Stack {
         runtime: Runtime,
     ) -> Result<Self> {
         (flags.backend, flags.threads) = (runtime.backend, runtime.threads);
-        let given = [file::read(config, parse)?, Given { all: flags, own }];
+        Ok(Self::of(vec![
+            file::read(config, parse)?,
+            Given { all: flags, own },
+        ]))
+    }
+
+    fn of(given: Vec<Given>) -> Self {
         let widths = given
             .iter()
             .rev()
             .find_map(|given| given.all.hidden.clone());
-        let Widths(widths) = widths
-            .ok_or_else(|| wrong_call!("name the layers' sizes, as in --hidden 500,500,2000"))?;
-        for Given { all, own } in &given {
+        let widths = widths.map(|Widths(widths)| widths).unwrap_or_default();
+        Self { given, widths }
+    }
+
+    /// These over the `config` of a run that is resumed.
+    pub(crate) fn over(mut self, config: &str) -> Result<Self> {
+        let mut past = parse(config)?;
+        // Fewer layers are for the comparison of the settings to refuse.
+        past.own
+            .retain(|own| self.widths.is_empty() || own.number <= self.widths.len());
+        self.given.insert(0, past);
+        Ok(Self::of(self.given))
+    }
+
+    /// That `config` alone, for the same folder.
+    pub(crate) fn only(&self, config: &str) -> Result<Self> {
+        let mut past = parse(config)?;
+        past.all.out = self.out().map(Path::to_owned);
+        Ok(Self::of(vec![past]))
+    }
+
+    pub(crate) fn out(&self) -> Option<&Path> {
+        self.given
+            .iter()
+            .rev()
+            .find_map(|given| given.all.out.as_deref())
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.widths.is_empty() {
+            return Err(wrong_call!(
+                "name the layers' sizes, as in --hidden 500,500,2000"
+            ));
+        }
+        for Given { all, own } in &self.given {
             refuse(all, &UNUSED_BY_STACKS, "is not for `rbm pretrain`")?;
             for LayerSetting { number, flags } in own {
-                check_own(*number, flags, widths.len())
+                check_own(*number, flags, self.widths.len())
                     .with_context(|| format!("layer {number}"))?;
             }
         }
-        Ok(Self { given, widths })
+        Ok(())
     }
 
     pub(crate) fn runtime(&self) -> Runtime {
@@ -129,6 +168,7 @@ impl Stack {
 
     /// Each layer's settings. Some defaults wait for the `train`ing data to be read.
     pub(crate) fn resolve(&self, train: Option<&Input>) -> Result<Vec<Settings>> {
+        self.check()?;
         let resolve = |index: usize| {
             let profile = match index {
                 0 => train.map(|train| Profile::of(train, train.layer())),

@@ -61,26 +61,47 @@ pub(crate) struct Tuning {
     threads: Option<usize>,
 }
 
-impl Tuning {
+/// What the user gave, each overriding those before: the config file, then the flags.
+pub(crate) struct TuningLayers(Vec<TuningFlags>);
+
+impl TuningLayers {
     pub(crate) fn new(
         mut flags: TuningFlags,
         config: Option<&Path>,
         runtime: Runtime,
     ) -> Result<Self> {
         (flags.backend, flags.threads) = (runtime.backend, runtime.threads);
+        Ok(Self(vec![file::read(config, parse)?, flags]))
+    }
+
+    /// These over the `config` of a run that is resumed.
+    pub(crate) fn over(mut self, config: &str) -> Result<Self> {
+        self.0.insert(0, parse(config)?);
+        Ok(self)
+    }
+
+    /// That `config` alone, for the same folder.
+    pub(crate) fn only(&self, config: &str) -> Result<Self> {
+        let mut flags = parse(config)?;
+        flags.out = self.out().map(Path::to_owned);
+        Ok(Self(vec![flags]))
+    }
+
+    pub(crate) fn out(&self) -> Option<&Path> {
+        self.0.iter().rev().find_map(|flags| flags.out.as_deref())
+    }
+
+    pub(crate) fn resolve(&self) -> Result<Tuning> {
         let mut table: Table = toml::toml! {
             schedule = "linear"
             momentum = 0.9
         };
-        for layer in [
-            file::read(config, |text| file::parse(text, "finetune"))?,
-            flags,
-        ] {
+        for layer in &self.0 {
             // Either way of getting validation data overrides the other in the file.
             if layer.valid.is_some() || layer.holdout.is_some() {
                 table.retain(|key, _| !["valid", "holdout"].contains(&key));
             }
-            table.extend(file::to_table(&layer)?);
+            table.extend(file::to_table(layer)?);
         }
         if !["model", "data", "out"]
             .iter()
@@ -88,7 +109,7 @@ impl Tuning {
         {
             return Err(wrong_call!("the call is rbm finetune MODEL DATA --out DIR"));
         }
-        let mut settings: Self = file::from_table(table)?;
+        let mut settings: Tuning = file::from_table(table)?;
         (settings.sources).complete(settings.patience.map(|_| "--patience"))?;
         if settings.code_activation.is_some() && !settings.autoencoder {
             return Err(wrong_call!("--code-activation needs --autoencoder"));
@@ -97,7 +118,13 @@ impl Tuning {
         drop(settings.tuner()?);
         Ok(settings)
     }
+}
 
+fn parse(text: &str) -> Result<TuningFlags> {
+    file::parse(text, "finetune")
+}
+
+impl Tuning {
     pub(crate) fn runtime(&self) -> Runtime {
         let (backend, threads) = (self.backend, self.threads);
         Runtime { backend, threads }
@@ -174,6 +201,11 @@ impl Tuning {
             sources: self.sources.for_config(),
             ..self.clone()
         };
-        file::text("finetune", &copy)
+        let mut table = file::to_table(&copy)?;
+        table.insert(
+            "backend".to_owned(),
+            self.runtime().backend().to_string().into(),
+        );
+        file::text("finetune", &table)
     }
 }

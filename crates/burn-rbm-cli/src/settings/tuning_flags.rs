@@ -17,7 +17,7 @@ pub(crate) struct TuningFlags {
     data: Option<Origin>,
     /// The folder for the network, its config.toml, history.csv and pictures
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
     /// The seed of the shuffling, the dropout and any random weights [default: 0]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
     seed: Option<u64>,

@@ -1,16 +1,15 @@
 //! One run of a sweep.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use burn_rbm::{LikelihoodConfig, LikelihoodEstimator};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::data::Origin;
+use crate::data::{Origin, file_digest};
 use crate::failure::wrong_call;
 use crate::files::model_path;
 use crate::runtime::Runtime;
@@ -74,7 +73,7 @@ pub(super) fn settings(config: &Config) -> Result<Settings> {
 /// Makes jobs, and reads each of their files once.
 #[derive(Default)]
 pub(super) struct Jobs {
-    digests: HashMap<PathBuf, Vec<u8>>,
+    digests: HashMap<PathBuf, [u8; 32]>,
 }
 
 impl Jobs {
@@ -125,18 +124,13 @@ impl Jobs {
 
     fn digest(&mut self, path: PathBuf) -> Result<&[u8]> {
         if !self.digests.contains_key(&path) {
-            let unreadable = || format!("cannot read {}", path.display());
-            if !path.metadata().with_context(unreadable)?.is_file() {
+            if path.metadata().is_ok_and(|found| !found.is_file()) {
                 return Err(wrong_call!(
                     "{} is not a file, and every run must read it",
                     path.display()
                 ));
             }
-            let mut hasher = Sha256::new();
-            (File::open(&path).and_then(|mut file| io::copy(&mut file, &mut hasher)))
-                .with_context(unreadable)?;
-            self.digests
-                .insert(path.clone(), hasher.finalize().to_vec());
+            self.digests.insert(path.clone(), file_digest(&path)?);
         }
         Ok(&self.digests[&path])
     }

@@ -17,6 +17,7 @@ use super::tally::Tally;
 use super::worker;
 use crate::console::Console;
 use crate::failure::wrong_call;
+use crate::run::Folder;
 use crate::settings::Config;
 
 pub(crate) struct Pool<'a> {
@@ -85,7 +86,9 @@ impl Pool<'_> {
                 continue;
             }
             let out = self.folder.run(id);
-            if out.exists() {
+            let checkpoint = Folder::resumed(&out).checkpoint(0);
+            // A run that was killed goes on from its checkpoint. One that failed starts again.
+            if out.exists() && !(status == Status::Pending && checkpoint.exists()) {
                 fs::remove_dir_all(&out)
                     .with_context(|| format!("cannot clear {}", out.display()))?;
             }
@@ -98,6 +101,7 @@ impl Pool<'_> {
                 &out,
             )?;
             self.folder.save(id, &record)?;
+            let _ = fs::remove_file(checkpoint);
             locked(tally).finish(&turn, &record, warnings);
             self.require_criterion(&record)?;
         }

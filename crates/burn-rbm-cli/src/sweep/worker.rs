@@ -14,7 +14,7 @@ use super::job::Task;
 use super::measuring::measure;
 use super::record::{Record, Status};
 use crate::console::Console;
-use crate::run::Training;
+use crate::run::{Folder, Resume, Training};
 
 /// Does the `task` in the folder `out`, and gives its record and its warnings.
 pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
@@ -57,7 +57,8 @@ pub(crate) fn work(out: &Path, console: Console) -> Result<()> {
         let _ = io::stdin().read(&mut [0]);
         std::process::exit(1);
     });
-    let training = Training::run(task.config.layers(out)?, console)?;
+    let resume = Folder::resumed(out).checkpoint(0).exists();
+    let training = Training::run(task.config.layers(out)?, Resume { resume }, console)?;
     if training.trained.stop() == Stop::Interrupted {
         bail!("interrupted");
     }

@@ -8,9 +8,12 @@
 use super::estimator::Gradients;
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
+use crate::{Result, State};
 
 /// The hidden offsets forget at least this share of their past in a step.
 const SLIDING: f32 = 0.01;
+
+const NAMES: [&str; 2] = ["visible", "hidden"];
 
 /// The units' means over the batches so far.
 #[derive(Clone, Debug)]
@@ -33,6 +36,23 @@ impl<M: Clone> Offsets<M> {
             means: self.means.map(change),
             batches: self.batches,
         }
+    }
+
+    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+        (NAMES.iter().zip(&self.means)).for_each(|(name, mean)| state.put_matrix(name, ops, mean));
+        state.put_count("batches", self.batches);
+    }
+
+    pub(super) fn restore<P: Primitives<Matrix = M>>(
+        &mut self,
+        ops: &P,
+        state: &State,
+    ) -> Result<()> {
+        for (name, mean) in NAMES.iter().zip(&mut self.means) {
+            *mean = state.matrix(name, ops, mean)?;
+        }
+        self.batches = state.count("batches")?;
+        Ok(())
     }
 
     /// The data does not change, so all its batches count alike. The hidden probabilities do.

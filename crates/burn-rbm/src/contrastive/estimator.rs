@@ -5,14 +5,14 @@ use burn_rbm_kernels::Thinning;
 
 use super::gaussian::{preconditioned, variance_statistics};
 use super::sampler::Phases;
-use super::{Chains, Masker, Offsets, VarianceMode};
+use super::{Chains, Masker, Offsets, Sampler, VarianceMode};
 use crate::classifier::LabelGroup;
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::random::Stream;
 use crate::regularizer::{PenaltyGradients, Regularizer};
 use crate::sampling::Ensemble;
-use crate::{BaseRates, Generator, Objective, Rbm, Result};
+use crate::{BaseRates, Generator, Objective, Rbm, Result, State};
 
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
@@ -62,7 +62,53 @@ impl Estimator {
     pub(super) fn resume(&mut self, steps: u64) -> Option<usize> {
         self.generator.skip_steps(steps);
         self.masker.generator.skip_steps(steps);
-        (self.chains.sampler != super::Sampler::Cd).then_some(self.chains.temperatures)
+        (self.chains.sampler != Sampler::Cd).then_some(self.chains.temperatures)
+    }
+
+    /// Keeps what its steps have changed, here and in their `task`.
+    pub(crate) fn save<P: Primitives>(&self, ops: &P, task: &Task<P::Matrix>, state: &mut State) {
+        self.generator.save("generator.gibbs", state);
+        self.masker.generator.save("generator.masks", state);
+        state.put_part("chains", |state| {
+            task.chains
+                .iter()
+                .for_each(|chains| chains.save(ops, state))
+        });
+        state.put_part("offsets", |state| {
+            task.offsets
+                .iter()
+                .for_each(|offsets| offsets.save(ops, state))
+        });
+        for (index, regularizer) in self.regularizers.iter().enumerate() {
+            state.put_part(&format!("regularizer.{index}"), |state| {
+                regularizer.save_state(state)
+            });
+        }
+    }
+
+    pub(crate) fn restore<P: Primitives>(
+        &mut self,
+        machine: &Machine<P>,
+        task: &mut Task<P::Matrix>,
+        state: &State,
+    ) -> Result<()> {
+        let (ops, chains) = (&machine.ops, state.part("chains"));
+        self.generator.restore("generator.gibbs", state)?;
+        self.masker.generator.restore("generator.masks", state)?;
+        if !chains.is_empty() && self.chains.sampler != Sampler::Cd {
+            task.chains = Some(Ensemble::restored(
+                ops,
+                machine.dims()[1],
+                self.chains.temperatures,
+                &chains,
+            )?);
+        }
+        if let Some(offsets) = &mut task.offsets {
+            offsets.restore(ops, &state.part("offsets"))?;
+        }
+        (self.regularizers.iter_mut().enumerate()).try_for_each(|(index, regularizer)| {
+            regularizer.restore_state(&state.part(&format!("regularizer.{index}")), ops.device())
+        })
     }
 
     pub(crate) fn tempers(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Every cheap figure, in one pass over the data.
 
 use burn::Tensor;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::sparseness::Filters;
 use super::{cross_entropy, hoyer_sparseness, squared_error};
@@ -14,7 +14,7 @@ use crate::{ClassRbm, Examples, Model, Rbm, Result};
 const STUCK: f32 = 0.05;
 
 /// A model's figures on a data set. See [`Rbm::evaluate`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evaluation {
     /// The number of rows.

@@ -1,7 +1,7 @@
 //! How well the hidden units are ordered on their map.
 
 use burn::Tensor;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::examples::values;
 use crate::model::{Machine, Values};
@@ -13,7 +13,7 @@ use crate::{Examples, Groups, Model, Result};
 const MOST_UNITS: usize = 1 << 12;
 
 /// A model's figures on a map. See [`Model::topography`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Topography {
     /// The mean `Ω` of [`Topographic`](crate::regularizer::Topographic). Units that are always off
@@ -26,7 +26,7 @@ pub struct Topography {
 /// The mean correlation, over the rows, between the squared responses `(XW)²` of two
 /// [live](Model::live_units) units. A figure is `None` if there is no such pair, or if the model
 /// has more than 4,096 hidden units.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Order {
     /// For units that share a group.

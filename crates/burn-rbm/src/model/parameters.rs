@@ -1,5 +1,8 @@
 //! The list of a model's parameters.
 
+use crate::primitives::Primitives;
+use crate::{Result, State};
+
 /// Something for each of the model's parameters: its value, its gradient, its velocity.
 #[derive(Clone, Debug)]
 pub(crate) struct Parameters<T> {
@@ -10,7 +13,31 @@ pub(crate) struct Parameters<T> {
     pub(crate) log_variance: Option<T>,
 }
 
+/// Their paths in the module.
+const NAMES: Parameters<&str> = Parameters {
+    weight: "weight",
+    visible_bias: "visible_bias",
+    hidden_bias: "hidden_bias",
+    log_variance: Some("log_variance"),
+};
+
 impl<T> Parameters<T> {
+    pub(crate) fn named(self) -> Parameters<(&'static str, T)> {
+        NAMES.zip(self)
+    }
+
+    pub(crate) fn try_map<U>(
+        self,
+        mut change: impl FnMut(T) -> Result<U>,
+    ) -> Result<Parameters<U>> {
+        Ok(Parameters {
+            weight: change(self.weight)?,
+            visible_bias: change(self.visible_bias)?,
+            hidden_bias: change(self.hidden_bias)?,
+            log_variance: self.log_variance.map(change).transpose()?,
+        })
+    }
+
     pub(crate) fn from_fn(make: impl Fn() -> T) -> Self {
         Self {
             weight: make(),
@@ -58,5 +85,21 @@ impl<T> Parameters<T> {
 
     pub(crate) fn all(self) -> impl Iterator<Item = T> {
         ([self.weight, self.visible_bias, self.hidden_bias].into_iter()).chain(self.log_variance)
+    }
+}
+
+impl<M> Parameters<M> {
+    pub(crate) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+        (self.as_ref().named().all())
+            .for_each(|(name, matrix)| state.put_matrix(name, ops, matrix));
+    }
+
+    /// Saved matrices of the same shapes as these.
+    pub(crate) fn restored<P: Primitives<Matrix = M>>(
+        &self,
+        ops: &P,
+        state: &State,
+    ) -> Result<Self> {
+        (self.as_ref().named()).try_map(|(name, like)| state.matrix(name, ops, like))
     }
 }

@@ -18,6 +18,26 @@ pub(crate) struct Dense<M = Tensor<2>> {
 }
 
 impl<M> Dense<M> {
+    pub(super) fn as_ref(&self) -> Dense<&M> {
+        Dense {
+            weight: &self.weight,
+            bias: &self.bias,
+        }
+    }
+
+    pub(super) fn as_mut(&mut self) -> Dense<&mut M> {
+        Dense {
+            weight: &mut self.weight,
+            bias: &mut self.bias,
+        }
+    }
+
+    /// Both, with their names as the layer at `index`.
+    pub(super) fn named(self, index: usize) -> impl Iterator<Item = (String, M)> {
+        let named = [("weight", self.weight), ("bias", self.bias)].into_iter();
+        named.map(move |(name, item)| (format!("layers.{index}.{name}"), item))
+    }
+
     pub(crate) fn map<N>(self, mut change: impl FnMut(M) -> N) -> Dense<N> {
         Dense {
             weight: change(self.weight),

@@ -1,16 +1,14 @@
 //! One run of fine-tuning.
 
-use std::ops::ControlFlow;
-
 use burn::Tensor;
 use burn_rbm_kernels::Thinning;
 
-use super::{Dense, FineTuner, Net, Network};
+use super::{Dense, FineTunerConfig, Net, Network};
 use crate::examples::{fetch, sample, sample_rows};
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::training::{Clock, Course, Feed, Plan, has_diverged};
-use crate::{Epoch, Examples, Generator, Labelled, Measure, Model, Progress, Result};
+use crate::training::{Clock, Course, Identity, Plan, has_diverged};
+use crate::{Epoch, Examples, Generator, Labelled, Measure, Model, Result, State};
 
 /// What the network learns to give.
 #[derive(Clone, Copy)]
@@ -41,12 +39,10 @@ impl<'d> Task<'d> {
     }
 }
 
-pub(super) struct Run<'a, 'd, P: Primitives, N> {
-    tuner: FineTuner<'a>,
+pub(super) struct Run<'d, P: Primitives, N> {
+    config: FineTunerConfig,
     plan: Plan,
     task: Task<'d>,
-    /// For a classifier, each row ends in its class, one-hot.
-    feed: Feed<'d>,
     /// A fixed random sample of the training rows, and any classes of theirs.
     sample: (Tensor<2>, Vec<usize>),
     network: N,
@@ -54,23 +50,20 @@ pub(super) struct Run<'a, 'd, P: Primitives, N> {
     /// Of the layers that are not frozen.
     velocities: Vec<Dense<Option<P::Matrix>>>,
     dropper: Generator,
-    clock: Clock,
 }
 
-impl<'a, 'd, P: Primitives, N: Network> Run<'a, 'd, P, N> {
+impl<'d, P: Primitives, N: Network> Run<'d, P, N> {
     pub(super) fn new(
-        tuner: FineTuner<'a>,
+        config: FineTunerConfig,
         plan: Plan,
         ops: P,
         network: N,
-        rows: &'d dyn Examples,
         task: Task<'d>,
     ) -> Result<Self> {
-        let (seed, device) = (tuner.config.seed, ops.device().clone());
+        let (seed, device) = (config.seed, ops.device().clone());
         let net = Net::new(ops, &network, network.plain_layers());
         let zeros = |like| (plan.momentum > 0.0).then(|| net.ops.zeros(net.ops.dims(&like)));
-        let trained = net.layers[tuner.config.frozen..].iter();
-        let feed = Feed::new(rows, &device, seed)?;
+        let trained = net.layers[config.frozen..].iter();
         Ok(Self {
             velocities: trained.map(|layer| layer.clone().map(zeros)).collect(),
             sample: match task {
@@ -82,9 +75,7 @@ impl<'a, 'd, P: Primitives, N: Network> Run<'a, 'd, P, N> {
                 Task::Inputs { data, .. } => (sample(data, 1, seed, &device)?, Vec::new()),
             },
             dropper: Generator::stream(seed, Stream::Dropout),
-            clock: Clock::start(plan, feed.steps(plan.batch_size)),
-            feed,
-            tuner,
+            config,
             plan,
             task,
             network,
@@ -93,7 +84,7 @@ impl<'a, 'd, P: Primitives, N: Network> Run<'a, 'd, P, N> {
     }
 
     fn masks(&mut self) -> Vec<Option<Thinning>> {
-        let (config, depth) = (&self.tuner.config, self.network.encoder().depth());
+        let (config, depth) = (&self.config, self.network.encoder().depth());
         let rates = (0..self.net.layers.len()).map(|index| match self.task {
             _ if index == 0 => config.input_dropout,
             Task::Inputs { .. } if index == depth => 0.0,
@@ -110,10 +101,26 @@ impl<'a, 'd, P: Primitives, N: Network> Run<'a, 'd, P, N> {
         };
         rates.map(mask).collect()
     }
+}
 
-    fn step(&mut self, batch: Tensor<2>) {
-        let (masks, rate) = (self.masks(), self.clock.rate() as f32);
-        let (net, config) = (&mut self.net, &self.tuner.config);
+impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, P, N> {
+    type Model = N;
+
+    fn identity(&self) -> Identity {
+        let shapes = self
+            .net
+            .layers
+            .iter()
+            .map(|layer| self.net.ops.dims(&layer.weight));
+        Identity::of(&self.config)
+            .with("shape", Vec::from_iter(shapes))
+            .with("activations", self.network.all_activations())
+    }
+
+    /// For a classifier, each row ends in its class, one-hot.
+    fn step(&mut self, batch: Tensor<2>, _rows: &[usize], clock: &mut Clock) {
+        let (masks, rate) = (self.masks(), clock.rate() as f32);
+        let (net, config) = (&mut self.net, &self.config);
         let (columns, width) = (self.task.inputs().dims()[1], batch.dims()[1]);
         let (inputs, targets) = match self.task {
             Task::Classes { .. } => (
@@ -142,21 +149,7 @@ impl<'a, 'd, P: Primitives, N: Network> Run<'a, 'd, P, N> {
                 ops.limit_norms(&mut layer.weight, limit as f32);
             }
         }
-        self.clock.tick(rate.into());
-    }
-}
-
-impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, '_, P, N> {
-    type Model = N;
-
-    fn epoch(&mut self) -> Result<ControlFlow<()>> {
-        for batch in self.feed.epoch(self.plan.batch_size) {
-            self.step(batch?);
-            if self.report(self.clock.progress()).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
-        Ok(ControlFlow::Continue(()))
+        clock.tick(rate.into());
     }
 
     fn model(&self) -> Option<N> {
@@ -168,7 +161,7 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, '_, P, 
         })
     }
 
-    fn measure(&self, number: usize, network: &N) -> Result<Epoch> {
+    fn measure(&self, epoch: Epoch, network: &N) -> Result<Epoch> {
         let (model, (examples, classes)): (Model, _) = (network.clone().into(), &self.sample);
         let (train, validation) = match self.task {
             Task::Classes { validation, .. } => {
@@ -183,10 +176,51 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, '_, P, 
                 (error(examples)?, validation.map(error))
             }
         };
-        Ok(self.clock.epoch(number, train, validation.transpose()?))
+        Ok(Epoch {
+            train,
+            validation: validation.transpose()?,
+            ..epoch
+        })
     }
 
-    fn report(&mut self, progress: Progress<'_>) -> ControlFlow<()> {
-        (self.tuner.callback)(progress)
+    fn save(&self, kept: &N, state: &mut State) {
+        let ops = &self.net.ops;
+        for (index, (layer, kept)) in self.net.layers.iter().zip(kept.plain_layers()).enumerate() {
+            for ((name, own), (_, kept)) in layer.as_ref().named(index).zip(kept.named(index)) {
+                state.put_matrix(&format!("model.{name}"), ops, own);
+                state.put_tensor(&format!("kept.{name}"), kept);
+            }
+        }
+        for (layer, index) in self.velocities.iter().zip(self.config.frozen..) {
+            for (name, velocity) in layer.as_ref().named(index) {
+                (velocity.iter()).for_each(|velocity| {
+                    state.put_matrix(&format!("velocity.{name}"), ops, velocity)
+                });
+            }
+        }
+        self.dropper.save("generator.masks", state);
+    }
+
+    fn restore(&mut self, state: &State, _steps: u64) -> Result<N> {
+        let (ops, mut kept) = (&self.net.ops, self.network.plain_layers());
+        for (index, (layer, kept)) in self.net.layers.iter_mut().zip(&mut kept).enumerate() {
+            for ((name, own), (_, kept)) in
+                layer.as_mut().named(index).zip(kept.as_mut().named(index))
+            {
+                *own = state.matrix(&format!("model.{name}"), ops, own)?;
+                *kept = state.shaped(&format!("kept.{name}"), kept.dims(), ops.device())?;
+            }
+        }
+        for (layer, index) in self.velocities.iter_mut().zip(self.config.frozen..) {
+            for (name, velocity) in layer.as_mut().named(index) {
+                if let Some(velocity) = velocity {
+                    *velocity = state.matrix(&format!("velocity.{name}"), ops, velocity)?;
+                }
+            }
+        }
+        self.dropper.restore("generator.masks", state)?;
+        let mut network = self.network.clone();
+        network.store(kept);
+        Ok(network)
     }
 }

@@ -1,6 +1,7 @@
 //! Fine-tuning, as users put it together.
 
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use burn::config::Config;
 
@@ -9,9 +10,10 @@ use super::{Autoencoder, DeepClassifier, Network};
 use crate::error::{require, require_strength};
 use crate::examples::Joint;
 use crate::primitives::with_primitives;
-use crate::training::{Callback, Plan, follow};
+use crate::training::{Feed, Hooks, Plan, Saver, follow};
 use crate::{
-    EarlyStopping, Error, Examples, Labelled, Measure, Model, Progress, Schedule, Trained,
+    Checkpoint, EarlyStopping, Error, Examples, Labelled, Measure, Model, Progress, Schedule,
+    Trained,
 };
 
 /// Configures a [`FineTuner`]: backpropagation, and SGD with momentum.
@@ -67,7 +69,7 @@ impl FineTunerConfig {
             config: self.clone(),
             validation: None,
             classes: None,
-            callback: Box::new(|_| ControlFlow::Continue(())),
+            hooks: Hooks::default(),
         })
     }
 
@@ -106,10 +108,10 @@ impl FineTunerConfig {
 /// ```
 #[must_use]
 pub struct FineTuner<'a> {
-    pub(super) config: FineTunerConfig,
+    config: FineTunerConfig,
     validation: Option<&'a dyn Examples>,
     classes: Option<&'a [usize]>,
-    pub(super) callback: Callback<'a>,
+    hooks: Hooks<'a>,
 }
 
 impl<'a> FineTuner<'a> {
@@ -132,11 +134,28 @@ impl<'a> FineTuner<'a> {
     }
 
     /// Calls `callback` after each step and each epoch. `ControlFlow::Break` ends the run.
-    pub fn with_callback(self, callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a) -> Self {
-        Self {
-            callback: Box::new(callback),
-            ..self
-        }
+    pub fn with_callback(
+        mut self,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+    ) -> Self {
+        self.hooks.callback = Box::new(callback);
+        self
+    }
+
+    /// As [`Trainer::with_checkpoints`](crate::Trainer::with_checkpoints).
+    pub fn with_checkpoints(
+        mut self,
+        period: Duration,
+        save: impl FnMut(Checkpoint) -> crate::Result<()> + 'a,
+    ) -> Self {
+        self.hooks.saver = Some(Saver::new(period, save));
+        self
+    }
+
+    /// As [`Trainer::resuming`](crate::Trainer::resuming).
+    pub fn resuming(mut self, checkpoint: Checkpoint) -> Self {
+        self.hooks.resumed = Some(checkpoint);
+        self
     }
 
     /// Lowers the cross-entropy of the classes. Each epoch reports [`Measure::ClassError`].
@@ -193,9 +212,11 @@ impl<'a> FineTuner<'a> {
         plan.check_data(&model, task.inputs(), self.validation)?;
         plan.learning_rate = self.config.learning_rate_for(&model, task.inputs())?;
         plan.check()?;
-        with_primitives!(&network.encoder().device().without_autodiff(), |ops| {
-            let run = Run::new(self, plan, ops, network.clone(), rows, task)?;
-            follow(run, network, plan)
+        let device = network.encoder().device().without_autodiff();
+        let feed = Feed::new(rows, &device, self.config.seed)?;
+        with_primitives!(&device, |ops| {
+            let run = Run::new(self.config, plan, ops, network.clone(), task)?;
+            follow(run, feed, network, plan, self.hooks)
         })
     }
 }

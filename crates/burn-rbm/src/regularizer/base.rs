@@ -3,10 +3,11 @@
 use std::fmt::Debug;
 
 use burn::Tensor;
+use burn::tensor::Device;
 
 use super::Context;
-use crate::Result;
 use crate::error::require_strength;
+use crate::{Result, State};
 
 /// A penalty `λ·Ω` on a layer and a batch.
 ///
@@ -27,6 +28,14 @@ pub trait Regularizer: Debug + Send {
     /// Moves any state on, such as a running mean. Training calls it once a step, after
     /// [`penalty`](Self::penalty) and with the same context.
     fn advance(&mut self, _context: &Context) {}
+
+    /// Keeps what [`advance`](Self::advance) has changed, for a [`Checkpoint`](crate::Checkpoint).
+    fn save_state(&self, _state: &mut State) {}
+
+    /// Goes back to what [`save_state`](Self::save_state) kept.
+    fn restore_state(&mut self, _state: &State, _device: &Device) -> Result<()> {
+        Ok(())
+    }
 
     /// `Some(λ)` promises that the penalty is exactly `λ·½‖W‖²`, which lets training fold it into
     /// the update instead of differentiating it.
@@ -55,6 +64,14 @@ impl Regularizer for Box<dyn Regularizer> {
 
     fn advance(&mut self, context: &Context) {
         self.as_mut().advance(context);
+    }
+
+    fn save_state(&self, state: &mut State) {
+        self.as_ref().save_state(state);
+    }
+
+    fn restore_state(&mut self, state: &State, device: &Device) -> Result<()> {
+        self.as_mut().restore_state(state, device)
     }
 
     fn as_weight_decay(&self) -> Option<f64> {

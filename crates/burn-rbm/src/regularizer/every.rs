@@ -1,7 +1,9 @@
 use burn::Tensor;
 use burn::module::Module;
+use burn::tensor::Device;
 
 use super::{Context, Regularizer};
+use crate::State;
 use crate::error::require_some;
 
 /// Another regularizer, which training applies only in every `k`-th step, at `k` times its strength.
@@ -51,6 +53,16 @@ impl<R: Regularizer> Regularizer for Every<R> {
     fn advance(&mut self, context: &Context) {
         self.regularizer.advance(context);
         self.waited = (self.waited + 1) % self.period;
+    }
+
+    fn save_state(&self, state: &mut State) {
+        state.put_count("waited", self.waited.into());
+        state.put_part("inner", |state| self.regularizer.save_state(state));
+    }
+
+    fn restore_state(&mut self, state: &State, device: &Device) -> crate::Result<()> {
+        self.waited = (state.count("waited")? % u64::from(self.period)) as u32;
+        self.regularizer.restore_state(&state.part("inner"), device)
     }
 
     fn as_weight_decay(&self) -> Option<f64> {

@@ -1,9 +1,11 @@
 use burn::Tensor;
 use burn::config::Config;
 use burn::module::Module;
+use burn::tensor::Device;
 
 use super::base::checked_strength;
 use super::{Context, Reach, Regularizer};
+use crate::State;
 use crate::error::require;
 
 /// Rates are clamped this far inside `(0, 1)`, where their logarithms are finite.
@@ -86,5 +88,14 @@ impl Regularizer for Sparsity {
 
     fn advance(&mut self, context: &Context) {
         self.rates = Some(self.running_rates(context).without_autodiff());
+    }
+
+    fn save_state(&self, state: &mut State) {
+        (self.rates.iter()).for_each(|rates| state.put_tensor("rates", rates.clone()));
+    }
+
+    fn restore_state(&mut self, state: &State, device: &Device) -> crate::Result<()> {
+        self.rates = state.tensor("rates", device);
+        Ok(())
     }
 }

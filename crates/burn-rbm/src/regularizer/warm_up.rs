@@ -2,8 +2,10 @@ use std::ops::Range;
 
 use burn::Tensor;
 use burn::module::Module;
+use burn::tensor::Device;
 
 use super::{Context, Regularizer};
+use crate::State;
 use crate::error::require;
 
 /// Another regularizer, whose strength rises along a straight line from zero to its own.
@@ -60,6 +62,16 @@ impl<R: Regularizer> Regularizer for WarmUp<R> {
     fn advance(&mut self, context: &Context) {
         self.regularizer.advance(context);
         self.steps += 1;
+    }
+
+    fn save_state(&self, state: &mut State) {
+        state.put_count("steps", self.steps);
+        state.put_part("inner", |state| self.regularizer.save_state(state));
+    }
+
+    fn restore_state(&mut self, state: &State, device: &Device) -> crate::Result<()> {
+        self.steps = state.count("steps")?;
+        self.regularizer.restore_state(&state.part("inner"), device)
     }
 
     fn as_weight_decay(&self) -> Option<f64> {

@@ -7,9 +7,9 @@ use burn::Tensor;
 
 use super::rungs::Rungs;
 use super::{Bridge, Clamp};
-use crate::Generator;
 use crate::examples::values;
 use crate::primitives::Primitives;
+use crate::{Generator, Result, State};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ensemble<M> {
@@ -35,6 +35,32 @@ impl<M: Clone> Ensemble<M> {
             rungs: self.rungs,
             steps: self.steps,
         }
+    }
+
+    pub(crate) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+        for (rung, hidden) in self.hidden.iter().enumerate() {
+            state.put_matrix(&format!("hidden.{rung}"), ops, hidden);
+        }
+        state.put_count("steps", self.steps);
+        self.rungs.save(state);
+    }
+
+    /// Saved chains of so many hidden `units`.
+    pub(crate) fn restored<P: Primitives<Matrix = M>>(
+        ops: &P,
+        units: usize,
+        temperatures: usize,
+        state: &State,
+    ) -> Result<Self> {
+        let first = state.tensor::<2>("hidden.0", ops.device());
+        let dims = [first.map_or(0, |first| first.dims()[0]), units];
+        let hidden =
+            |rung| Ok(ops.load(state.shaped(&format!("hidden.{rung}"), dims, ops.device())?));
+        Ok(Self {
+            hidden: (0..temperatures).map(hidden).collect::<Result<_>>()?,
+            rungs: Rungs::restored(temperatures, state)?,
+            steps: state.count("steps")?,
+        })
     }
 
     /// The hidden states at the model's own temperature.

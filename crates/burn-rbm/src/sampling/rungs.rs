@@ -3,8 +3,9 @@
 //! States travel fastest from the hot end to the cold one when all neighbours refuse swaps equally
 //! often (Syed, Bouchard-Côté, Deligiannidis and Doucet 2022).
 
-use crate::Result;
 use crate::error::require;
+use crate::store::{Exact, unfit};
+use crate::{Result, State};
 
 /// Added to each share of refusals, so that no two rungs merge.
 const LEAST_REFUSALS: f64 = 0.01;
@@ -37,6 +38,32 @@ impl Rungs {
             tallies: vec![[0.0; 2]; count - 1],
             earlier: None,
         }
+    }
+
+    pub(super) fn save(&self, state: &mut State) {
+        let exact = |values: &[f64]| Vec::from_iter(values.iter().copied().map(Exact));
+        state.put_array("betas", &[self.betas.len()], &self.betas);
+        state.put(
+            "tallies",
+            Vec::from_iter(self.tallies.iter().map(|tally| tally.map(Exact))),
+        );
+        state.put("earlier_rates", self.earlier.as_deref().map(exact));
+    }
+
+    pub(super) fn restored(count: usize, state: &State) -> Result<Self> {
+        let tallies = state.get::<Vec<[Exact; 2]>>("tallies")?;
+        let earlier = state.get::<Option<Vec<Exact>>>("earlier_rates")?;
+        let rungs = Self {
+            betas: state.array("betas")?,
+            tallies: tallies
+                .iter()
+                .map(|tally| tally.map(|number| number.0))
+                .collect(),
+            earlier: earlier.map(|rates| rates.iter().map(|rate| rate.0).collect()),
+        };
+        let fits = [rungs.betas.len(), rungs.tallies.len() + 1] == [count; 2]
+            && (rungs.current_rates().iter()).all(|rate| (0.0..=1.0).contains(rate));
+        fits.then_some(rungs).ok_or_else(|| unfit("tallies"))
     }
 
     pub(super) fn betas(&self) -> &[f32] {

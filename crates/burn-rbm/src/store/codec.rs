@@ -4,38 +4,30 @@ use std::path::Path;
 
 use burn::tensor::Device;
 
+use super::container::Header;
 use super::layers::{Flaw, Stored};
-use super::metadata::{Layer, Metadata, VERSION};
+use super::metadata::{Layer, Metadata};
 use super::{ModelFile, PixelOrder, container};
 use crate::{BaseRates, Error, Groups, Model, Result};
 
 impl ModelFile {
     /// Writes the file atomically: a failure leaves an earlier file at `path` as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (stored, path) = (Stored::of(self.model())?, path.as_ref());
-        container::encode(self.metadata(&stored), &stored.arrays)
-            .and_then(|bytes| container::write_atomically(path, &bytes))
-            .map_err(|cause| Error::Write {
-                path: path.to_owned(),
-                cause,
-            })
+        let stored = Stored::of(self.model())?;
+        container::write(path.as_ref(), self.metadata(&stored), &stored.arrays)
     }
 
     /// Reads a file, and refuses one that is damaged or holds anything this release does not know.
     pub fn load(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| Error::Read {
-            path: path.to_owned(),
-            cause,
-        })?;
-        Self::decode(&bytes, device).map_err(|reason| Error::ModelFile {
+        Self::decode(&container::read(path)?, device).map_err(|reason| Error::ModelFile {
             path: path.to_owned(),
             reason,
         })
     }
 
     pub(super) fn decode(bytes: &[u8], device: &Device) -> Result<Self, String> {
-        let (metadata, arrays) = container::decode(bytes)?;
+        let (metadata, arrays) = container::decode::<Metadata>(bytes)?;
         let stored = Stored {
             kind: metadata.kind,
             lowest: Layer {
@@ -53,7 +45,7 @@ impl ModelFile {
 
     fn metadata(&self, stored: &Stored) -> Metadata {
         Metadata {
-            version: VERSION,
+            version: Metadata::VERSION,
             checksum: String::new(),
             kind: stored.kind,
             visible: stored.lowest.visible.clone(),

@@ -6,13 +6,26 @@ use std::path::Path;
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::metadata::Metadata;
+use crate::Error;
 
-/// The entry of safetensors' `__metadata__` that holds our JSON.
-const KEY: &str = "burn-rbm";
+/// The entries of safetensors' `__metadata__` that hold our JSON.
+pub(super) const MODEL_KEY: &str = "burn-rbm";
+pub(super) const CHECKPOINT_KEY: &str = "burn-rbm-checkpoint";
 
+/// The metadata of one kind of file. It has the keys `version` and `checksum`, before any other.
+pub(super) trait Header: Serialize + DeserializeOwned {
+    const KEY: &str;
+    /// The newest format. Every earlier one stays readable.
+    const VERSION: u32;
+
+    fn checksum(&mut self) -> &mut String;
+}
+
+#[derive(Clone)]
 pub(super) struct Array {
     pub(super) dims: Vec<usize>,
     /// Little-endian `f32`.
@@ -43,10 +56,10 @@ impl Array {
 pub(super) type Arrays = BTreeMap<String, Array>;
 
 /// Fills in the metadata's checksum, whatever it held.
-pub(super) fn encode(mut metadata: Metadata, arrays: &Arrays) -> io::Result<Vec<u8>> {
-    metadata.checksum.clear();
-    metadata.checksum = checksum(&serde_json::to_string(&metadata)?, arrays);
-    let entries = HashMap::from([(KEY.to_owned(), serde_json::to_string(&metadata)?)]);
+pub(super) fn encode<H: Header>(mut metadata: H, arrays: &Arrays) -> io::Result<Vec<u8>> {
+    metadata.checksum().clear();
+    *metadata.checksum() = checksum(&serde_json::to_string(&metadata)?, arrays);
+    let entries = HashMap::from([(H::KEY.to_owned(), serde_json::to_string(&metadata)?)]);
     let views = (arrays.iter())
         .map(|(name, array)| {
             Ok((
@@ -61,15 +74,16 @@ pub(super) fn encode(mut metadata: Metadata, arrays: &Arrays) -> io::Result<Vec<
 }
 
 /// The error is the reason, for [`Error::ModelFile`](crate::Error::ModelFile).
-pub(super) fn decode(bytes: &[u8]) -> Result<(Metadata, Arrays), String> {
+pub(super) fn decode<H: Header>(bytes: &[u8]) -> Result<(H, Arrays), String> {
     let damaged = |error| format!("it is truncated, damaged or not safetensors ({error})");
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
-    let json = (header
-        .metadata()
-        .as_ref()
-        .and_then(|entries| entries.get(KEY)))
-    .ok_or("it has no burn-rbm metadata; `rbm import` takes parameters from elsewhere")?;
-    let metadata = Metadata::parse(json)?;
+    let entry = |key| header.metadata().as_ref()?.get(key);
+    let json = entry(H::KEY).ok_or(match (entry(MODEL_KEY), entry(CHECKPOINT_KEY)) {
+        (Some(_), _) => "it is a model",
+        (_, Some(_)) => "it is a checkpoint, which only a resumed run can use",
+        _ => "it has no burn-rbm metadata; `rbm import` takes parameters from elsewhere",
+    })?;
+    let mut metadata: H = parse(json)?;
 
     let mut arrays = Arrays::new();
     for (name, view) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
@@ -84,10 +98,28 @@ pub(super) fn decode(bytes: &[u8]) -> Result<(Metadata, Arrays), String> {
             },
         );
     }
-    if metadata.checksum != checksum(&json.replacen(&metadata.checksum, "", 1), &arrays) {
+    let stated = metadata.checksum().as_str();
+    if stated != checksum(&json.replacen(stated, "", 1), &arrays) {
         return Err("it is damaged: its checksum does not match".to_owned());
     }
     Ok((metadata, arrays))
+}
+
+/// Reads the version before the rest, so that a newer file is called newer and not damaged.
+fn parse<H: Header>(json: &str) -> Result<H, String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let unreadable = |error| format!("its metadata is damaged or from a newer release ({error})");
+    let Versioned { version } = serde_json::from_str(json).map_err(unreadable)?;
+    if !(1..=H::VERSION).contains(&version) {
+        return Err(format!(
+            "it has format version {version}, and this release reads up to {}; upgrade burn-rbm",
+            H::VERSION
+        ));
+    }
+    serde_json::from_str(json).map_err(unreadable)
 }
 
 /// SHA-256 of the JSON text with an empty checksum, then of each array in the order of the names:
@@ -105,16 +137,35 @@ fn checksum(json: &str, arrays: &Arrays) -> String {
     format!("sha256:{:x}", hash.finalize())
 }
 
+pub(super) fn read(path: &Path) -> crate::Result<Vec<u8>> {
+    std::fs::read(path).map_err(|cause| Error::Read {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
 /// Whatever happens, `path` holds either its old content or all of the new.
-pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn write(path: &Path, metadata: impl Header, arrays: &Arrays) -> crate::Result<()> {
+    (encode(metadata, arrays).and_then(|bytes| replace(path, &bytes))).map_err(|cause| {
+        Error::Write {
+            path: path.to_owned(),
+            cause,
+        }
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
     // A file made by `File::create_new` gets the usual permissions, not a temporary's 0600.
-    let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), |path| {
-        std::fs::File::create_new(path)
-    })?;
-    file.write_all(bytes)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".rbm-")
+        .suffix(".tmp")
+        .make_in(folder.unwrap_or(Path::new(".")), |path| {
+            std::fs::File::create_new(path)
+        })?;
+    file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())

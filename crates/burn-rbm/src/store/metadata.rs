@@ -2,11 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::container::{Header, MODEL_KEY};
 use super::{PixelOrder, Preprocessing};
 use crate::{Activation, GroupLayout, Objective, VisibleLayer};
-
-/// The newest format. Every earlier one stays readable.
-pub(super) const VERSION: u32 = 1;
 
 /// Unknown keys are refused, since they might change what the tensors mean.
 #[derive(Debug, Serialize, Deserialize)]
@@ -80,23 +78,11 @@ pub(super) enum Kind {
     Autoencoder,
 }
 
-impl Metadata {
-    /// Reads the version before the rest, so that a newer file is called newer and not damaged.
-    pub(super) fn parse(json: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-        let unreadable =
-            |error| format!("its metadata is damaged or from a newer release ({error})");
-        match serde_json::from_str::<Versioned>(json)
-            .map_err(unreadable)?
-            .version
-        {
-            1..=VERSION => serde_json::from_str(json).map_err(unreadable),
-            version => Err(format!(
-                "it has format version {version}, and this release reads up to {VERSION}; upgrade burn-rbm"
-            )),
-        }
+impl Header for Metadata {
+    const KEY: &str = MODEL_KEY;
+    const VERSION: u32 = 1;
+
+    fn checksum(&mut self) -> &mut String {
+        &mut self.checksum
     }
 }

@@ -145,7 +145,7 @@ fn what_this_release_does_not_know_is_refused_by_name() {
         ),
         ("hidden_bias", Array::new(&[3], &[f32::NAN; 3]), "NaN"),
     ] {
-        let (metadata, mut arrays) = container::decode(&bytes).unwrap();
+        let (metadata, mut arrays) = container::decode::<metadata::Metadata>(&bytes).unwrap();
         arrays.insert(name.into(), array);
         let error =
             ModelFile::decode(&container::encode(metadata, &arrays).unwrap(), &device).unwrap_err();
@@ -223,9 +223,10 @@ fn layers_that_do_not_fit_each_other_are_refused() {
     let device = default_device();
     for model in deep_models(&device) {
         let bytes = saved(&ModelFile::new(model));
-        let (_, arrays) = container::decode(&bytes).unwrap();
+        let (_, arrays) = container::decode::<metadata::Metadata>(&bytes).unwrap();
         let refused = |change: &dyn Fn(&mut metadata::Metadata, &mut container::Arrays)| {
-            let (mut metadata, mut arrays) = container::decode(&bytes).unwrap();
+            let (mut metadata, mut arrays) =
+                container::decode::<metadata::Metadata>(&bytes).unwrap();
             change(&mut metadata, &mut arrays);
             ModelFile::decode(&container::encode(metadata, &arrays).unwrap(), &device).is_err()
         };

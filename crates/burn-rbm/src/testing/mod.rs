@@ -52,3 +52,13 @@ pub(crate) fn device(backend: Backend) -> Option<Device> {
 pub(crate) fn default_device() -> Device {
     Backend::default().device().unwrap()
 }
+
+/// So many cases of a property, the same ones in every run.
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::model::{Machine, Parameters};
 use crate::primitives::Primitives;
+use crate::{Result, State};
 
 /// It takes about so many evenly spaced steps into the mean. More would only cost time.
 const SNAPSHOTS: u64 = 1000;
@@ -38,6 +39,26 @@ impl<M: Clone> Average<M> {
             Some(mean) => (mean.zip(machine.parameters.as_ref()))
                 .map(|(mean, new)| ops.add_scaled(ops.scale(mean, 1.0 - share), new, share)),
         });
+    }
+
+    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+        state.put_count("count", self.count as u64);
+        self.mean.iter().for_each(|mean| mean.save(ops, state));
+    }
+
+    /// A run that has been lengthened drops a mean whose time is now still to come.
+    pub(super) fn restore<P: Primitives<Matrix = M>>(
+        &mut self,
+        machine: &Machine<P>,
+        state: &State,
+        steps: u64,
+    ) -> Result<()> {
+        let count = state.count("count")?;
+        if count > 0 && steps > self.start {
+            self.mean = Some(machine.parameters.restored(&machine.ops, state)?);
+            self.count = count as f32;
+        }
+        Ok(())
     }
 
     /// `None` until it has begun.

@@ -55,18 +55,34 @@ impl<'d> Feed<'d> {
         self.data.dims()[0].div_ceil(size)
     }
 
-    /// The batches borrow the data, but not the feed.
-    pub(crate) fn epoch(&mut self, size: usize) -> Batches<'d> {
-        self.ordered_epoch(size).1
+    pub(super) fn rows(&self) -> usize {
+        self.data.dims()[0]
     }
 
-    /// The same, after the order of the rows. That of a stream is not known, and is empty.
-    pub(super) fn ordered_epoch(&mut self, size: usize) -> (Vec<usize>, Batches<'d>) {
+    /// The order of the rows and the batches of the epoch at `index`, but for those that are `done`.
+    /// A stream's order is not known, and is empty. The batches borrow the data, but not the feed.
+    pub(super) fn epoch(
+        &self,
+        index: usize,
+        size: usize,
+        done: usize,
+    ) -> (Vec<usize>, Batches<'d>) {
         if let Some(batches) = recut(self.data, size, &self.device) {
-            return (Vec::new(), batches);
+            let rest = batches
+                .enumerate()
+                .filter(move |(position, batch)| *position >= done || batch.is_err());
+            return (Vec::new(), Box::new(rest.map(|(_, batch)| batch)));
         }
-        let order = self.shuffler.permutation(self.data.dims()[0]);
-        (order.clone(), self.source.batches(order, size))
+        let mut order = self
+            .shuffler
+            .clone()
+            .after(index as u64)
+            .permutation(self.rows());
+        order.drain(..done.saturating_mul(size).min(order.len()));
+        match order.is_empty() {
+            true => (order, Box::new(iter::empty())),
+            false => (order.clone(), self.source.batches(order, size)),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::sampling::Clamp;
-use crate::{BaseRates, Generator};
+use crate::{BaseRates, Generator, Result, State};
 
 /// The Gibbs steps of a row in each epoch.
 const STEPS: usize = 5;
@@ -36,6 +36,26 @@ impl GapFiller {
             draws: HashMap::new(),
             generator: Generator::stream(seed, Stream::Gaps),
         }
+    }
+
+    /// Keeps the draws of all rows end to end, and how many each row has.
+    pub(super) fn save(&self, state: &mut State) {
+        let rows = self.draws.keys().max().map_or(0, |last| last + 1);
+        let draws = (0..rows).map(|row| self.draws.get(&row).map_or(&[][..], |draws| draws));
+        let counts = Vec::from_iter(draws.clone().map(|draws| draws.len() as f32));
+        let draws = Vec::from_iter(draws.flatten().copied());
+        state.put_array("counts", &[rows], &counts);
+        state.put_array("draws", &[draws.len()], &draws);
+        self.generator.save("generator", state);
+    }
+
+    pub(super) fn restore(&mut self, state: &State) -> Result<()> {
+        let mut draws = state.array("draws")?.into_iter();
+        let counts = state.array("counts")?.into_iter().enumerate();
+        self.draws = (counts.filter(|(_, count)| *count > 0.0))
+            .map(|(row, count)| (row, draws.by_ref().take(count as usize).collect()))
+            .collect();
+        self.generator.restore("generator", state)
     }
 
     /// [`Machine::load_rows`], with a draw in each gap. `rows` numbers the batch's rows, if it can.

@@ -1,12 +1,16 @@
 //! The training loop.
 
 mod average;
+mod clock;
 mod config;
 mod course;
 mod feed;
 mod gaps;
+mod hooks;
+mod ledger;
 mod max_norm;
 mod monitor;
+mod plan;
 mod report;
 mod run;
 mod schedule;
@@ -17,9 +21,13 @@ mod trainer;
 mod update;
 mod variance;
 
+pub(crate) use clock::Clock;
 pub use config::{Inputs, TrainerConfig};
-pub(crate) use course::{Callback, Clock, Course, Plan, follow, has_diverged};
+pub(crate) use course::{Course, follow, has_diverged};
 pub(crate) use feed::Feed;
+pub(crate) use hooks::{Hooks, Saver};
+pub(crate) use ledger::Identity;
+pub(crate) use plan::Plan;
 pub use report::{Epoch, Progress, Stop, Trained};
 pub use schedule::Schedule;
 pub use stopping::EarlyStopping;

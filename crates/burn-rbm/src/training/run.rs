@@ -1,7 +1,5 @@
 //! One run, from the first step to the last.
 
-use std::ops::ControlFlow;
-
 use burn::Tensor;
 use burn::module::Module;
 
@@ -10,7 +8,7 @@ use super::gaps::GapFiller;
 use super::monitor::Monitor;
 use super::update::Update;
 use super::variance::VarianceLimits;
-use super::{Clock, Course, Epoch, Feed, Inputs, Progress, Trainer, has_diverged};
+use super::{Clock, Course, Epoch, Identity, Inputs, Trainer, has_diverged};
 use crate::classifier::LabelGroup;
 use crate::contrastive::{Offsets, Task};
 use crate::model::Machine;
@@ -18,7 +16,7 @@ use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::regularizer::penalty_values;
 use crate::sampling::Ensemble;
-use crate::{BaseRates, Examples, Generator, Objective, Rbm, Result, VarianceMode};
+use crate::{BaseRates, Examples, Generator, Objective, Rbm, Result, State, VarianceMode};
 
 pub(super) struct Data<'d> {
     /// What the steps are taken on.
@@ -32,7 +30,6 @@ pub(super) struct Data<'d> {
 
 pub(super) struct Run<'a, 'd, P: Primitives> {
     trainer: Trainer<'a>,
-    feed: Feed<'d>,
     monitor: Monitor<'d, P::Matrix>,
     /// The module that the machine's values go back into.
     rbm: Rbm,
@@ -43,7 +40,6 @@ pub(super) struct Run<'a, 'd, P: Primitives> {
     binarizer: Generator,
     gap_filler: Option<GapFiller>,
     average: Average<P::Matrix>,
-    clock: Clock,
 }
 
 impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
@@ -68,8 +64,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             )
         });
         let machine = rbm.machine(ops);
-        let feed = Feed::new(data, machine.ops.device(), config.seed)?;
-        let clock = Clock::start(config.plan(), feed.steps(config.batch_size));
+        let steps_an_epoch = data.dims()[0].div_ceil(config.batch_size) as u64;
         Ok(Self {
             monitor: Monitor::new(
                 config,
@@ -92,7 +87,10 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             },
             gap_filler: (base_rates.as_ref().filter(|_| data.has_gaps()))
                 .map(|rates| GapFiller::new(rates, config.seed)),
-            average: Average::new(config.averaging, clock.steps()[1]),
+            average: Average::new(
+                config.averaging,
+                steps_an_epoch.saturating_mul(config.epochs as u64),
+            ),
             task: Task {
                 chains: None,
                 base_rates,
@@ -100,15 +98,34 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 labels,
             },
             binarizer: Generator::stream(config.seed, Stream::Inputs),
-            clock,
-            feed,
             trainer,
             rbm,
             machine,
         })
     }
+}
 
-    fn step(&mut self, batch: Tensor<2>, rows: &[usize]) {
+impl<P: Primitives> Course for Run<'_, '_, P> {
+    type Model = Rbm;
+
+    fn identity(&self) -> Identity {
+        let names = self
+            .trainer
+            .estimator
+            .regularizers
+            .iter()
+            .map(|each| each.name());
+        Identity::of(&self.trainer.config)
+            .with("shape", self.rbm.dims())
+            .with("visible", self.rbm.visible_layer())
+            .with("regularizers", Vec::from_iter(names))
+            .with(
+                "objective",
+                self.task.labels.as_ref().map(|(_, objective)| objective),
+            )
+    }
+
+    fn step(&mut self, batch: Tensor<2>, rows: &[usize], clock: &mut Clock) {
         let ops = &self.machine.ops;
         let mut batch = match &mut self.gap_filler {
             Some(filler) => filler.load(&self.machine, batch, rows),
@@ -123,9 +140,9 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             .gradients(&self.machine, batch, &mut self.task);
         let rates = match &mut self.trainer.scheduler {
             Some(scheduler) => scheduler.step(),
-            None => self.clock.rate().into(),
+            None => clock.rate().into(),
         };
-        self.clock.tick(rates.base());
+        clock.tick(rates.base());
         let max_norm = self.trainer.config.max_norm.map(|limit| limit as f32);
         self.update.apply(
             &mut self.machine,
@@ -134,24 +151,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
             max_norm,
             self.variance_limits.as_mut(),
         );
-        self.average.observe(&self.machine, self.clock.steps()[0]);
-    }
-}
-
-impl<P: Primitives> Course for Run<'_, '_, P> {
-    type Model = Rbm;
-
-    fn epoch(&mut self) -> Result<ControlFlow<()>> {
-        let size = self.trainer.config.batch_size;
-        let (order, batches) = self.feed.ordered_epoch(size);
-        let mut rows = order.chunks(size);
-        for batch in batches {
-            self.step(batch?, rows.next().unwrap_or_default());
-            if self.report(self.clock.progress()).is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
-        }
-        Ok(ControlFlow::Continue(()))
+        self.average.observe(&self.machine, clock.steps());
     }
 
     fn model(&self) -> Option<Rbm> {
@@ -161,7 +161,7 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
         is_sane.then(|| self.rbm.clone().with_tensors(parameters))
     }
 
-    fn measure(&self, number: usize, rbm: &Rbm) -> Result<Epoch> {
+    fn measure(&self, epoch: Epoch, rbm: &Rbm) -> Result<Epoch> {
         let Self {
             trainer,
             machine,
@@ -181,11 +181,55 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
                 .map(|groups| monitor.structure(rbm.clone(), groups))
                 .transpose()?,
             swap_rates: (self.task.chains.as_ref().map(Ensemble::swap_rates)).unwrap_or_default(),
-            ..self.clock.epoch(number, train, validation)
+            train,
+            validation,
+            ..epoch
         })
     }
 
-    fn report(&mut self, progress: Progress<'_>) -> ControlFlow<()> {
-        (self.trainer.callback)(progress)
+    fn save(&self, kept: &Rbm, state: &mut State) {
+        let ops = &self.machine.ops;
+        state.put_part("model", |state| self.machine.parameters.save(ops, state));
+        state.put_part("kept", |state| {
+            (kept.plain_tensors().named().all())
+                .for_each(|(name, tensor)| state.put_tensor(name, tensor));
+        });
+        state.put_part("velocity", |state| self.update.save(ops, state));
+        state.put_part("average", |state| self.average.save(ops, state));
+        state.put_part("gaps", |state| {
+            self.gap_filler.iter().for_each(|filler| filler.save(state))
+        });
+        self.variance_limits
+            .iter()
+            .for_each(|limits| limits.save(state));
+        self.binarizer.save("generator.inputs", state);
+        self.trainer.estimator.save(ops, &self.task, state);
+    }
+
+    fn restore(&mut self, state: &State, steps: u64) -> Result<Rbm> {
+        let ops = &self.machine.ops.clone();
+        let rbm = |part| -> Result<Rbm> {
+            let (state, own) = (state.part(part), self.rbm.plain_tensors().named());
+            let tensors =
+                own.try_map(|(name, like)| state.shaped(name, like.dims(), ops.device()))?;
+            Ok(self.rbm.clone().with_tensors(tensors))
+        };
+        let kept = rbm("kept")?;
+        self.machine = rbm("model")?.machine(ops.clone());
+        self.update.restore(ops, &state.part("velocity"))?;
+        self.average
+            .restore(&self.machine, &state.part("average"), steps)?;
+        if let Some(filler) = &mut self.gap_filler {
+            filler.restore(&state.part("gaps"))?;
+        }
+        if let Some(limits) = &mut self.variance_limits {
+            limits.restore(&self.machine, state)?;
+        }
+        if let Some(scheduler) = &mut self.trainer.scheduler {
+            (0..steps).for_each(|_| drop(scheduler.step()));
+        }
+        self.binarizer.restore("generator.inputs", state)?;
+        (self.trainer.estimator).restore(&self.machine, &mut self.task, state)?;
+        Ok(kept)
     }
 }

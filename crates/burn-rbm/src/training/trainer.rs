@@ -1,12 +1,13 @@
 //! The trainer, as users put it together.
 
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
 use burn::optim::ModuleOptimizer;
 
 use super::run::{Data, Run};
-use super::{Callback, Progress, Trained, TrainerConfig, follow};
+use super::{Feed, Hooks, Progress, Saver, Trained, TrainerConfig, follow};
 use crate::contrastive::Estimator;
 use crate::error::require;
 use crate::examples::MeanFilled;
@@ -14,7 +15,8 @@ use crate::model::Values;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
 use crate::{
-    BaseRates, ClassRbm, Error, Examples, Groups, Labelled, Measure, Model, Objective, Rbm, Result,
+    BaseRates, Checkpoint, ClassRbm, Error, Examples, Groups, Labelled, Measure, Model, Objective,
+    Rbm, Result,
 };
 
 /// Trains an [`Rbm`] by contrastive divergence, or a [`ClassRbm`]. Make one with [`TrainerConfig::init`].
@@ -29,12 +31,11 @@ pub struct Trainer<'a> {
     pub(super) optimizer: Option<ModuleOptimizer>,
     pub(super) scheduler: Option<ModuleLrScheduler>,
     pub(super) groups: Option<Groups>,
-    pub(super) callback: Callback<'a>,
+    hooks: Hooks<'a>,
 }
 
 impl<'a> Trainer<'a> {
     pub(super) fn new(config: TrainerConfig, estimator: Estimator) -> Self {
-        let callback: Callback<'a> = Box::new(|_| ControlFlow::Continue(()));
         Self {
             config,
             estimator,
@@ -43,7 +44,7 @@ impl<'a> Trainer<'a> {
             optimizer: None,
             scheduler: None,
             groups: None,
-            callback,
+            hooks: Hooks::default(),
         }
     }
 
@@ -99,11 +100,37 @@ impl<'a> Trainer<'a> {
     }
 
     /// Calls `callback` after each step and each epoch. `ControlFlow::Break` ends the run.
-    pub fn with_callback(self, callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a) -> Self {
-        Self {
-            callback: Box::new(callback),
-            ..self
-        }
+    pub fn with_callback(
+        mut self,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+    ) -> Self {
+        self.hooks.callback = Box::new(callback);
+        self
+    }
+
+    /// Gives `save` a [`Checkpoint`] at the start, about once a `period`, and when the run ends or is
+    /// broken off. An error from `save` ends the run. A period of zero means every step; any other is
+    /// stretched so that saving takes at most a fiftieth of the time.
+    ///
+    /// It does not go with [`with_optimizer`](Self::with_optimizer), since burn's records of an
+    /// optimizer promise no stability.
+    pub fn with_checkpoints(
+        mut self,
+        period: Duration,
+        save: impl FnMut(Checkpoint) -> Result<()> + 'a,
+    ) -> Self {
+        self.hooks.saver = Some(Saver::new(period, save));
+        self
+    }
+
+    /// Goes on from a `checkpoint`. On the CPU the result is that of an unbroken run, to the bit.
+    ///
+    /// Give it the same first model, data and regularizers as before. Other settings, another
+    /// shape or another number of rows are refused. There may be more epochs, and the schedule is
+    /// then that of the longer run.
+    pub fn resuming(mut self, checkpoint: Checkpoint) -> Self {
+        self.hooks.resumed = Some(checkpoint);
+        self
     }
 
     /// Trains `rbm` on `data`, in `f32` on the model's device.
@@ -162,12 +189,18 @@ impl<'a> Trainer<'a> {
 
     /// Refuses a model that a regularizer or the groups do not fit.
     pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
+        if self.optimizer.is_some() && (self.hooks.saver.is_some() || self.hooks.resumed.is_some())
+        {
+            return Err(Error::Mismatch(
+                "checkpoints are for the configured SGD, and not for one of burn's optimizers",
+            ));
+        }
         self.estimator.check(rbm)?;
         (self.groups.iter()).try_for_each(|groups| groups.check(rbm.dims()[1]))
     }
 
     pub(crate) fn run(
-        self,
+        mut self,
         rbm: Rbm,
         data: &dyn Examples,
         validation: Option<&dyn Examples>,
@@ -205,8 +238,14 @@ impl<'a> Trainer<'a> {
             validation,
             base_rates,
         };
-        with_primitives!(&rbm.device().without_autodiff(), |ops| {
-            follow(Run::new(self, ops, rbm.clone(), data, classes)?, rbm, plan)
+        let (device, hooks) = (
+            rbm.device().without_autodiff(),
+            std::mem::take(&mut self.hooks),
+        );
+        let feed = Feed::new(data.train, &device, self.config.seed)?;
+        with_primitives!(&device, |ops| {
+            let run = Run::new(self, ops, rbm.clone(), data, classes)?;
+            follow(run, feed, rbm, plan, hooks)
         })
     }
 }

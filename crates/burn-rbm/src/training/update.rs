@@ -5,18 +5,10 @@ use burn::module::ParamId;
 use burn::optim::ModuleOptimizer;
 
 use super::variance::VarianceLimits;
-use crate::Rbm;
 use crate::contrastive::into_params;
 use crate::model::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives};
-
-/// The parameters' paths in the module, by which a scheduler may pick their rates.
-const PATHS: Parameters<&str> = Parameters {
-    weight: "weight",
-    visible_bias: "visible_bias",
-    hidden_bias: "hidden_bias",
-    log_variance: Some("log_variance"),
-};
+use crate::{Rbm, Result, State};
 
 pub(super) enum Update<M> {
     /// SGD, in place and without forming the gradient.
@@ -48,6 +40,32 @@ impl<M> Update<M> {
         }
     }
 
+    /// Keeps SGD's velocities. A run with another optimizer has no checkpoints.
+    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+        if let Self::Sgd { velocities, .. } = self {
+            for (name, velocity) in velocities.as_ref().named().all() {
+                velocity
+                    .iter()
+                    .for_each(|velocity| state.put_matrix(name, ops, velocity));
+            }
+        }
+    }
+
+    pub(super) fn restore<P: Primitives<Matrix = M>>(
+        &mut self,
+        ops: &P,
+        state: &State,
+    ) -> Result<()> {
+        if let Self::Sgd { velocities, .. } = self {
+            for (name, velocity) in velocities.as_mut().named().all() {
+                if let Some(velocity) = velocity {
+                    *velocity = state.matrix(name, ops, velocity)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn apply<P: Primitives<Matrix = M>>(
         &mut self,
         machine: &mut Machine<P>,
@@ -62,8 +80,8 @@ impl<M> Update<M> {
                 velocities,
                 ids,
             } => {
-                let rates = (ids.as_ref().zip(PATHS))
-                    .map(|(id, path)| rates.lr_from_param(*id, Some(path)));
+                let rates =
+                    (ids.as_ref().named()).map(|(path, id)| rates.lr_from_param(*id, Some(path)));
                 let steps = gradients.zip(rates).zip(velocities.as_mut());
                 for (parameter, ((gradient, rate), velocity)) in
                     machine.parameters.as_mut().zip(steps).all()

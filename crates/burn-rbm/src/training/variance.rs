@@ -5,7 +5,7 @@ use burn::Tensor;
 use crate::examples::{tensor, values};
 use crate::model::{Machine, constant_columns};
 use crate::primitives::Primitives;
-use crate::{Examples, Rbm, Result};
+use crate::{Examples, Rbm, Result, State};
 
 /// The gradient of `ln σ²` grows with the square of an outlier, so a step is kept between these.
 /// A rise is the safe way, and cutting rises short would leave a heavy tail too small a variance.
@@ -33,6 +33,23 @@ impl VarianceLimits {
         let floors = values(last.clone()).into_iter().zip(constant).map(floor);
         let floors = tensor(floors.collect(), last.dims(), &last.device());
         Ok(Some(Self { floors, last }))
+    }
+
+    pub(super) fn save(&self, state: &mut State) {
+        state.put_tensor("variance_floors", self.floors.clone());
+    }
+
+    /// The `machine` has been restored.
+    pub(super) fn restore<P: Primitives>(
+        &mut self,
+        machine: &Machine<P>,
+        state: &State,
+    ) -> Result<()> {
+        self.floors = state.shaped("variance_floors", self.floors.dims(), machine.ops.device())?;
+        if let Some(logs) = &machine.parameters.log_variance {
+            self.last = machine.ops.unload(logs);
+        }
+        Ok(())
     }
 
     /// Limits the step that `ln σ²` has just taken, and makes the Gaussian units follow it.

@@ -1,0 +1,114 @@
+//! A run as it is between two steps.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::State;
+use super::container::{self, Header};
+use crate::{Error, Result};
+
+/// All that a [`Trainer`](crate::Trainer) or a [`FineTuner`](crate::FineTuner) needs to go on: the
+/// parameters, the momentum, the chains, the regularizers' state, the place in the schedule and in
+/// the shuffled data, the history and the best model so far.
+///
+/// ```
+/// use std::time::Duration;
+/// use burn_rbm::{Backend, Checkpoint, RbmConfig, TrainerConfig, burn::Tensor};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("checkpoint.safetensors");
+/// let device = Backend::default().device()?;
+/// let data = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
+/// let rbm = RbmConfig::new(4, 3).init(&device)?;
+/// let trainer = |epochs| TrainerConfig::new().with_epochs(epochs).init();
+///
+/// let save = |checkpoint: Checkpoint| checkpoint.save(&path);
+/// trainer(5)?.with_checkpoints(Duration::from_secs(60), save).fit(rbm.clone(), &data)?;
+/// let resumed = trainer(8)?.resuming(Checkpoint::load(&path)?).fit(rbm.clone(), &data)?;
+///
+/// let unbroken = trainer(8)?.fit(rbm, &data)?;
+/// assert_eq!(resumed.model().weight().into_data(), unbroken.model().weight().into_data());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    pub(crate) state: State,
+    notes: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Metadata {
+    version: u32,
+    checksum: String,
+    notes: BTreeMap<String, String>,
+    state: BTreeMap<String, serde_json::Value>,
+}
+
+impl Header for Metadata {
+    const KEY: &str = container::CHECKPOINT_KEY;
+    const VERSION: u32 = 1;
+
+    fn checksum(&mut self) -> &mut String {
+        &mut self.checksum
+    }
+}
+
+impl Checkpoint {
+    pub(crate) fn new(state: State) -> Self {
+        Self {
+            state,
+            notes: BTreeMap::new(),
+        }
+    }
+
+    /// The steps that the run had taken.
+    pub fn steps(&self) -> u64 {
+        self.state.count("clock.steps").unwrap_or(0)
+    }
+
+    /// Adds text of your own, such as what the data was.
+    #[must_use]
+    pub fn with_note(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.notes.insert(name.into(), text.into());
+        self
+    }
+
+    /// The text of this name.
+    pub fn note(&self, name: &str) -> Option<&str> {
+        self.notes.get(name).map(String::as_str)
+    }
+
+    /// Writes it atomically: a failure leaves an earlier file at `path` as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let metadata = Metadata {
+            version: Metadata::VERSION,
+            checksum: String::new(),
+            notes: self.notes.clone(),
+            state: self.state.values.clone(),
+        };
+        container::write(path.as_ref(), metadata, &self.state.arrays)
+    }
+
+    /// Reads one, and refuses a file that is damaged or from a newer release.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let (
+            Metadata {
+                notes,
+                state: values,
+                ..
+            },
+            arrays,
+        ) = container::decode(&container::read(path)?).map_err(|reason| Error::CheckpointFile {
+            path: path.to_owned(),
+            reason,
+        })?;
+        Ok(Self {
+            state: State { values, arrays },
+            notes,
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! Where a run is.
+
+use std::time::{Duration, Instant};
+
+use super::{Epoch, Plan, Progress};
+use crate::{Result, State};
+
+pub(crate) struct Clock {
+    plan: Plan,
+    steps: u64,
+    total: u64,
+    last_rate: f64,
+    /// The time before `started`, in a run that was resumed.
+    earlier: Duration,
+    started: Instant,
+}
+
+impl Clock {
+    pub(super) fn start(plan: Plan, steps_an_epoch: u64) -> Self {
+        Self {
+            plan,
+            steps: 0,
+            total: steps_an_epoch.saturating_mul(plan.epochs as u64),
+            last_rate: plan.learning_rate,
+            earlier: Duration::ZERO,
+            started: Instant::now(),
+        }
+    }
+
+    /// Leaves out the time since it was started.
+    pub(super) fn restart(&mut self) {
+        self.started = Instant::now();
+    }
+
+    /// The planned rate of the next step.
+    pub(crate) fn rate(&self) -> f64 {
+        let done = (self.steps as f64 / self.total as f64).min(1.0);
+        self.plan.learning_rate * self.plan.schedule.factor(done)
+    }
+
+    /// Counts a step that was taken at this `rate`.
+    pub(crate) fn tick(&mut self, rate: f64) {
+        (self.steps, self.last_rate) = (self.steps + 1, rate);
+    }
+
+    pub(super) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The steps of the whole run.
+    pub(super) fn total(&self) -> u64 {
+        self.total
+    }
+
+    pub(super) fn progress(&self) -> Progress<'static> {
+        Progress::Step {
+            done: self.steps,
+            total: self.total,
+        }
+    }
+
+    pub(super) fn elapsed(&self) -> Duration {
+        self.earlier + self.started.elapsed()
+    }
+
+    pub(super) fn epoch(&self, number: usize) -> Epoch {
+        Epoch {
+            number,
+            steps: self.steps,
+            elapsed: self.elapsed(),
+            learning_rate: self.last_rate,
+            train: f64::NAN,
+            validation: None,
+            penalties: Vec::new(),
+            structure: None,
+            swap_rates: Vec::new(),
+        }
+    }
+
+    pub(super) fn save(&self, state: &mut State) {
+        state.put_count("steps", self.steps);
+        state.put_count("microseconds", self.elapsed().as_micros() as u64);
+        state.put("rate", self.last_rate);
+    }
+
+    pub(super) fn restore(&mut self, state: &State) -> Result<()> {
+        self.steps = state.count("steps")?;
+        self.earlier = Duration::from_micros(state.count("microseconds")?);
+        self.last_rate = state.get("rate")?;
+        Ok(())
+    }
+}

@@ -11,7 +11,7 @@ fn squared_error(device: &Device) -> burn_rbm::Result<f64> {
     let (pictures, _) = bars(48, device);
     let rbm = RbmConfig::new(PIXELS, 16)
         .init(device)?
-        .with_base_rates(&pictures)?;
+        .with_base_rates_of(&pictures)?;
     let config = TrainerConfig::new().with_epochs(30).with_batch_size(12);
     let trained = config.with_learning_rate(1.0).init()?.fit(rbm, &pictures)?;
     Ok(trained.model().evaluate(&pictures)?.squared_error)

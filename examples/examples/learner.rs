@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let rbm = RbmConfig::new(PIXELS, 24)
         .init(&device)?
-        .with_base_rates(&*train)?;
+        .with_base_rates_of(&train)?;
     let step = ContrastiveDivergenceConfig::new()
         .with_sampler(Sampler::Pcd)
         .init()?;
@@ -55,7 +55,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if let Some(error) = result.error {
         return Err(error.into());
     }
-    let error = result.model.rbm().evaluate(&*valid)?.squared_error;
+    let error = result.model.rbm().evaluate(&valid)?.squared_error;
     println!("squared reconstruction error {error:.3}");
     Ok(())
 }

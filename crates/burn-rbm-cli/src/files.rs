@@ -51,13 +51,14 @@ pub(crate) fn protect_inputs<'a>(
     Ok(())
 }
 
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
 /// Refuses a file to write whose name promises another format.
 pub(crate) fn require_extension(flag: &str, out: &Path, extensions: &[&str]) -> Result<()> {
-    let found = out.extension().unwrap_or_default();
-    if extensions
-        .iter()
-        .any(|each| found.eq_ignore_ascii_case(each))
-    {
+    if extensions.iter().any(|each| has_extension(out, each)) {
         return Ok(());
     }
     Err(wrong_call!(

@@ -5,6 +5,8 @@ mod console;
 mod data;
 mod failure;
 mod files;
+mod interrupt;
+mod memory;
 mod pictures;
 mod probing;
 mod run;
@@ -24,9 +26,9 @@ use runtime::Runtime;
 
 /// Train and use restricted Boltzmann machines.
 ///
-/// DATA is a file (CSV, NPY, NPZ, MAT, IDX, Matrix Market or svmlight, gzipped or not), an array in
-/// one (data.npz:x), or a named set: mnist, caltech, newsgroups or the built-in sample, with :train,
-/// :valid or :test.
+/// DATA is a file (CSV, XLSX, NPY, NPZ, MAT, IDX, Matrix Market or svmlight, gzipped or not), an
+/// array or sheet in one (data.npz:x), - for standard input, or a named set: mnist, caltech,
+/// newsgroups or the built-in sample, with :train, :valid or :test.
 /// MODEL is a model file, or the folder of a run.
 #[derive(Parser)]
 #[command(name = "rbm", version, after_help = "Example:\n  rbm train --out run")]

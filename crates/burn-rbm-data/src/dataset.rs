@@ -159,7 +159,7 @@ impl Dataset {
             gaps: (self.gaps.as_ref().map(|gaps| gaps.select(rows)))
                 .filter(|gaps| gaps.summary().nonzero() > 0),
             text: None,
-            roles: self.roles,
+            roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),

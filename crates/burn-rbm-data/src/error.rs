@@ -13,6 +13,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// A file could not be opened or read.
     #[error("cannot read {}: {cause}", one_line(path.display()))]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -21,6 +22,7 @@ pub enum Error {
     },
     /// A file could not be written. Whatever was there before is unchanged.
     #[error("cannot write {}: {}", one_line(path.display()), one_line(cause))]
+    #[non_exhaustive]
     Write {
         /// The file.
         path: PathBuf,
@@ -29,6 +31,7 @@ pub enum Error {
     },
     /// Data is damaged, ambiguous, too large or in a format that is not supported.
     #[error("{}: {}", one_line(name), one_line(problem))]
+    #[non_exhaustive]
     Content {
         /// The file or named set.
         name: String,
@@ -37,6 +40,7 @@ pub enum Error {
     },
     /// Text does not name a [`Source`](crate::Source).
     #[error("{} {problem}", quoted(text))]
+    #[non_exhaustive]
     InvalidSource {
         /// The text given.
         text: String,
@@ -49,6 +53,7 @@ pub enum Error {
         one_line(reason),
         one_line(folder.display())
     )]
+    #[non_exhaustive]
     Unavailable {
         /// The file's name.
         file: String,
@@ -61,6 +66,7 @@ pub enum Error {
     },
     /// A setting is out of its range.
     #[error("{name} {problem}")]
+    #[non_exhaustive]
     Setting {
         /// The setting, spelled as its flag is, without the dashes in front.
         name: &'static str,
@@ -73,6 +79,7 @@ pub enum Error {
         counted(faults.len(), "picture"),
         listed(faults.iter().map(|fault| format!("[{fault}]")))
     )]
+    #[non_exhaustive]
     Pictures {
         /// For each of them, the error that names it.
         faults: Vec<Error>,

@@ -21,12 +21,9 @@ impl Ids {
         }
     }
 
-    /// The identifier of a row.
-    ///
-    /// # Panics
-    /// If there is no such row.
-    pub fn get(&self, row: usize) -> &str {
-        &self.values[row]
+    /// The identifier of a row, if there is such a row.
+    pub fn get(&self, row: usize) -> Option<&str> {
+        self.values.get(row).map(String::as_str)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::ReadOptions;
 use crate::error::{Parsed, problem, quoted};
 
@@ -69,12 +71,9 @@ impl Labels {
         self.rows.is_empty()
     }
 
-    /// The label of a row.
-    ///
-    /// # Panics
-    /// If there is no such row.
-    pub fn get(&self, row: usize) -> &str {
-        &self.rows[row]
+    /// The label of a row, if there is such a row.
+    pub fn get(&self, row: usize) -> Option<&str> {
+        self.rows.get(row).map(String::as_str)
     }
 
     /// The labels in row order.
@@ -152,7 +151,8 @@ pub(crate) fn spelled(noun: &str, text: &str) -> Parsed<String> {
                 quoted(text)
             ))
         }
-        // A no-break space would make a second class that looks like the first.
-        _ => Ok(text.replace('\u{a0}', " ")),
+        _ if text.is_ascii() => Ok(text.to_owned()),
+        // A no-break space or a detached accent would make a second class that looks like the first.
+        _ => Ok(text.replace('\u{a0}', " ").nfc().collect()),
     }
 }

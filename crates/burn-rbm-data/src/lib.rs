@@ -1,6 +1,6 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
-//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight and text
+//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight, XLSX and text
 //! tables, gzipped or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
 //! and [`write_npz`] write results atomically. [`patches`] turns pictures into rows.
 //!
@@ -11,7 +11,7 @@
 //! let options = ReadOptions::default().with_label_column("animal");
 //! let animals = read_bytes("animals.csv", table, &options)?;
 //! assert_eq!(animals.matrix().to_vec(), [1.0, 0.0, 0.0, 1.0]);
-//! assert_eq!(animals.labels().map(|labels| labels.get(1)), Some("owl"));
+//! assert_eq!(animals.labels().and_then(|labels| labels.get(1)), Some("owl"));
 //! # Ok::<(), burn_rbm_data::Error>(())
 //! ```
 

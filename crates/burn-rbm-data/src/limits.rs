@@ -143,7 +143,7 @@ pub(crate) fn check_working_picture((width, height): (u32, u32)) -> Parsed<()> {
     Ok(())
 }
 
-fn too_large(limit: u64) -> io::Error {
+pub(crate) fn too_large(limit: u64) -> io::Error {
     let message = format!("it holds more than the limit of {} MiB", limit >> 20);
     io::Error::new(io::ErrorKind::FileTooLarge, message)
 }

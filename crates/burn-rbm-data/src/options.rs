@@ -26,6 +26,15 @@ pub enum Orientation {
     ColumnPerExample,
 }
 
+/// What separates the cells of a table.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Delimiting {
+    #[default]
+    Unknown,
+    /// In text that was made from a workbook.
+    Commas,
+}
+
 /// How to read a file. A column is given by its name, its position from 1, or `last`.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
@@ -36,7 +45,9 @@ pub struct ReadOptions {
     pub(crate) gaps: bool,
     pub(crate) keeps_text: bool,
     pub(crate) id_column: Option<String>,
+    pub(crate) ignored_columns: Vec<String>,
     pub(crate) header: Header,
+    pub(crate) delimiting: Delimiting,
     pub(crate) expected_rows: Option<usize>,
     pub(crate) expected_columns: Option<usize>,
     pub(crate) orientation: Orientation,
@@ -52,7 +63,7 @@ impl ReadOptions {
         self
     }
 
-    /// Takes this column out as the labels if a table's header has exactly this name, and does
+    /// Takes this column out as the labels if a table's header has this name, and does
     /// nothing otherwise. If labels are missing from it, it is dropped with a notice.
     /// [`with_label_column`](Self::with_label_column) overrides it.
     pub fn with_optional_label_column(mut self, name: impl Into<String>) -> Self {
@@ -81,7 +92,8 @@ impl ReadOptions {
     }
 
     /// Takes this label, such as -1, to mean that a row has none.
-    pub fn with_unlabelled(mut self, label: &str) -> Self {
+    pub fn with_missing_label(mut self, label: &str) -> Self {
+        self.unlabelled_rows |= crate::labels::is_missing(label.trim());
         self.unlabelled = crate::labels::canonical(label).ok();
         self
     }
@@ -89,6 +101,12 @@ impl ReadOptions {
     /// Takes this column out of the matrix, as the rows' identifiers.
     pub fn with_id_column(mut self, name: impl Into<String>) -> Self {
         self.id_column = Some(name.into());
+        self
+    }
+
+    /// Leaves these columns out, whatever they hold.
+    pub fn with_ignored_columns(mut self, names: Vec<String>) -> Self {
+        self.ignored_columns = names;
         self
     }
 
@@ -126,8 +144,8 @@ impl ReadOptions {
 
     /// Describes the input columns of a trained model, which the data must have, and overrides
     /// [`with_categorical`](Self::with_categorical). Columns are matched by name if both sides
-    /// have names, else by position, and come out in the model's order. An unknown level is an
-    /// error.
+    /// have names, else by position, and come out in the model's order. Others that have names
+    /// are left out with a notice. An unknown level is an error.
     pub fn with_known_columns(mut self, columns: Vec<KnownColumn>) -> Self {
         self.known_columns = columns;
         self
@@ -183,6 +201,7 @@ impl ReadOptions {
         self.label_column
             .iter()
             .chain(&self.id_column)
+            .chain(&self.ignored_columns)
             .chain(categorical)
     }
 }

@@ -9,6 +9,8 @@ use crate::formats::{self, Input};
 use crate::source::Location;
 use crate::{Dataset, Labels, Orientation, ReadOptions, Source, limits};
 
+const STANDARD_INPUT: &str = "standard input";
+
 /// Reads examples. An N × H × W array is flattened to N rows, and a 1-D array is one column.
 pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
     let name = source.to_string();
@@ -25,6 +27,7 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
                 ),
             }
         }
+        Location::StandardInput => dataset(STANDARD_INPUT, &standard_input()?, None, options),
         Location::Named(set, split) => {
             let mut dataset = (set.dataset)(*split, &options.store)?;
             if options.orientation == Orientation::ColumnPerExample {
@@ -47,6 +50,7 @@ pub fn read_labels(source: &Source, options: &ReadOptions) -> Result<Labels> {
             array.as_deref(),
             options,
         ),
+        Location::StandardInput => labels(STANDARD_INPUT, &standard_input()?, None, options),
         Location::Named(set, split) => {
             check_count(&name, (set.labels)(*split, &options.store)?, options)
         }
@@ -107,6 +111,20 @@ fn check_count(name: &str, labels: Labels, options: &ReadOptions) -> Result<Labe
             )
         }
         _ => Ok(labels),
+    }
+}
+
+fn standard_input() -> Result<Vec<u8>> {
+    let bytes = limits::read_at_most(io::stdin().lock(), 0, limits::FILE_BYTES);
+    match bytes.map_err(|cause| Error::Read {
+        path: STANDARD_INPUT.into(),
+        cause,
+    })? {
+        bytes if bytes.is_empty() => Err(problem!(
+            "it is empty, or another argument has read it already"
+        )
+        .in_file(STANDARD_INPUT)),
+        bytes => Ok(bytes),
     }
 }
 

@@ -7,9 +7,10 @@ use std::str::FromStr;
 use crate::error::{Error, Result};
 use crate::named::{NamedSet, Split};
 
-/// A file, an array in a file (`digits.npz:train`), or part of a named set (`mnist:train`).
+/// A file, an array or sheet in a file (`digits.npz:train`), part of a named set (`mnist:train`), or standard
+/// input (`-`).
 ///
-/// Text that is the name of an existing file always means that file.
+/// Other text that is the name of an existing file always means that file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Source(pub(crate) Location);
 
@@ -20,6 +21,7 @@ pub(crate) enum Location {
         array: Option<String>,
     },
     Named(&'static NamedSet, Split),
+    StandardInput,
 }
 
 impl Source {
@@ -27,7 +29,7 @@ impl Source {
     pub fn sibling(&self, split: Split) -> Option<Source> {
         match self.0 {
             Location::Named(set, _) => Some(Self(Location::Named(set, split))),
-            Location::File { .. } => None,
+            _ => None,
         }
     }
 
@@ -35,16 +37,21 @@ impl Source {
     pub fn split(&self) -> Option<Split> {
         match self.0 {
             Location::Named(_, split) => Some(split),
-            Location::File { .. } => None,
+            _ => None,
         }
     }
 
-    /// The file, unless this is a named set.
+    /// The file, if this is one.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
             Location::File { path, .. } => Some(path),
-            Location::Named(..) => None,
+            _ => None,
         }
+    }
+
+    /// Whether this is standard input, which can be read only once.
+    pub fn is_standard_input(&self) -> bool {
+        self.0 == Location::StandardInput
     }
 
     /// The same data, named in a way that works from any folder.
@@ -90,6 +97,9 @@ impl FromStr for Source {
                 "is empty; give a file or a named set such as mnist:train".into(),
             ));
         }
+        if text == "-" {
+            return Ok(Self(Location::StandardInput));
+        }
         if is_file(text) {
             return Ok(Path::new(text).into());
         }
@@ -125,6 +135,7 @@ impl fmt::Display for Source {
                 array: Some(array),
             } => write!(f, "{}:{array}", path.display()),
             Location::Named(set, split) => write!(f, "{}:{split}", set.name),
+            Location::StandardInput => f.write_str("-"),
         }
     }
 }
@@ -135,7 +146,9 @@ fn split_array(text: &str) -> Option<(&str, &str)> {
         .map(|(colon, _)| (&text[..colon], &text[colon + 1..]))
         .find(|(path, array)| {
             let name = path.to_ascii_lowercase();
-            let is_archive = name.ends_with(".npz") || name.ends_with(".mat");
+            let is_archive = [".npz", ".mat", ".xlsx"]
+                .iter()
+                .any(|end| name.ends_with(end));
             !array.is_empty() && !is_drive(path) && (is_archive || is_file(path))
         })
 }

@@ -4,8 +4,8 @@
 //! The instruction set is chosen at run time. Every sum runs in an order that the operands alone
 //! fix, so a result never depends on the number of threads.
 //!
-//! This crate is a part of `burn-rbm` and checks shapes with assertions; user input is validated
-//! before it gets here.
+//! This crate is a private part of `burn-rbm`: **any release may change any of it**. It checks shapes with
+//! assertions; user input is validated before it gets here.
 //!
 //! ```
 //! use burn_rbm_kernels::{Cpu, Matrix};

@@ -21,7 +21,7 @@ pub enum Backend {
     NdArray,
     /// A GPU, through Vulkan, Metal or DirectX.
     Wgpu,
-    /// The first NVIDIA GPU.
+    /// The first NVIDIA GPU. burn has no way to probe for one, so without it the first use panics.
     Cuda,
 }
 

@@ -82,17 +82,23 @@ pub enum Error {
 
     /// NaN or an infinity.
     #[error("there is NaN or an infinity in the {what}")]
+    #[non_exhaustive]
     NotFinite { what: &'static str },
 
     /// A tensor on another device than the model.
     #[error("the data is on {data}, but the model is on {model}")]
+    #[non_exhaustive]
     Device { data: String, model: String },
 
     /// Early stopping was asked for without validation data.
     #[error("early stopping needs validation data")]
     NoValidation,
 
-    /// A measure or validation data that does not go with the kind of model.
+    /// Missing values, for work that needs whole rows.
+    #[error("the data has gaps, which this cannot take; fill them with `Simulator::impute`")]
+    Gaps,
+
+    /// Settings, data or a kind of model that do not go together.
     #[error("{0}")]
     Mismatch(&'static str),
 
@@ -119,10 +125,12 @@ pub enum Error {
 
     /// A backend whose feature is off.
     #[error("the {backend} backend is not compiled in; build with `--features {backend}`")]
+    #[non_exhaustive]
     BackendMissing { backend: Backend },
 
     /// A backend that found no hardware.
     #[error("the {backend} backend found no adapter: {reason}")]
+    #[non_exhaustive]
     NoAdapter { backend: Backend, reason: String },
 
     /// For your own [`Examples`](crate::Examples) to return when they cannot make a batch.
@@ -131,6 +139,7 @@ pub enum Error {
 
     /// A file that could not be read.
     #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
     Read {
         path: PathBuf,
         cause: std::io::Error,
@@ -138,6 +147,7 @@ pub enum Error {
 
     /// A file that could not be written.
     #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
     Write {
         path: PathBuf,
         cause: std::io::Error,
@@ -145,10 +155,12 @@ pub enum Error {
 
     /// A model file that is damaged, foreign or too new.
     #[error("{} is not a usable model: {reason}", path.display())]
+    #[non_exhaustive]
     ModelFile { path: PathBuf, reason: String },
 
     /// The same for a checkpoint.
     #[error("{} is not a usable checkpoint: {reason}", path.display())]
+    #[non_exhaustive]
     CheckpointFile { path: PathBuf, reason: String },
 
     /// A checkpoint of another run than the one that is to go on from it.
@@ -157,9 +169,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) const GAPS: Self = Self::Mismatch(
-        "the data has gaps, which this cannot take; fill them with `Simulator::impute`",
-    );
+    pub(crate) const NO_CLASSES: Self =
+        Self::Mismatch("only a classifier has a measure of classes");
 
     pub(crate) const UNLABELLED_VALIDATION: Self = Self::Mismatch(
         "a classifier's validation data needs labels; use `with_labelled_validation`",

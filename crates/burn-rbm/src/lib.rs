@@ -26,7 +26,7 @@
 //! | pretrain a deep net | [`Dbn`], [`Encoder`] |
 //! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`Autoencoder`] |
 //! | use burn's `Learner` or `DataLoader` | the module `pipeline`, with the feature `train` |
-//! | draw rows, or fill gaps | [`SamplingConfig`], [`WithGaps`] |
+//! | draw rows, or fill gaps | [`SimulatorConfig`], [`WithGaps`] |
 //! | measure the likelihood | [`LikelihoodConfig`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
 //! | stop a run, and go on later | [`Checkpoint`] |
@@ -79,19 +79,21 @@ pub use error::{Error, Result};
 pub use examples::{Batches, Binarized, Examples, Labelled, WithGaps};
 pub use groups::{GroupLayout, Groups};
 pub use likelihood::{
-    Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, Method, PseudoLikelihood,
+    Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod,
+    PseudoLikelihood,
 };
-pub use measure::{Evaluation, Measure, Order, Spread, Topography, hoyer_sparseness};
+pub use measure::{Evaluation, Measure, Spread, TopographicOrder, Topography, hoyer_sparseness};
 pub use model::{
     BaseRates, Features, Model, Output, Rbm, RbmConfig, Standardization, Units, VisibleLayer,
 };
 pub use network::{Activation, Autoencoder, DeepClassifier, Encoder, FineTuner, FineTunerConfig};
-pub use primitives::{instruction_set, set_threads};
+pub use primitives::set_threads;
 pub use probe::{LinearProbe, LinearProbeConfig};
 pub use random::Generator;
-pub use sampling::{Fill, Samples, SamplingConfig, Simulator};
+pub use sampling::{Fill, Samples, Simulator, SimulatorConfig};
 pub use stack::{Dbn, DbnConfig};
-pub use store::{Checkpoint, ModelFile, PixelOrder, Preprocessing, State};
+use store::State;
+pub use store::{Checkpoint, ModelFile, PixelOrder, Preprocessing};
 pub use training::{
-    EarlyStopping, Epoch, Inputs, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
+    EarlyStopping, Epoch, InputMode, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
 };

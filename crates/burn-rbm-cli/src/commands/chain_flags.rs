@@ -1,7 +1,7 @@
 //! The flags of the commands that run chains in a trained model.
 
 use anyhow::Result;
-use burn_rbm::{ModelFile, SamplingConfig, Simulator};
+use burn_rbm::{ModelFile, Simulator, SimulatorConfig};
 
 use crate::console::Console;
 use crate::data::models_inputs;
@@ -45,7 +45,7 @@ impl ChainFlags {
             (Some(Method::Tempering), None) => Some(DEFAULT_TEMPERATURES),
             (_, count) => count,
         };
-        let simulator = SamplingConfig::new()
+        let simulator = SimulatorConfig::new()
             .with_gibbs_steps(self.gibbs_steps.unwrap_or(default_steps))
             .with_temperatures(temperatures)
             .with_seed(self.seed)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use burn_rbm::{Examples, FineTuner, Labelled, Model, ModelFile, Trained};
+use burn_rbm_data::Split;
 use serde::Serialize;
 
 use crate::console::Console;
@@ -156,7 +157,7 @@ impl Data {
     fn read(settings: &Tuning, file: &ModelFile, console: Console) -> Result<Self> {
         let sources = &settings.sources;
         let reader = Reader::new(&sources.table, console).for_model(file);
-        let read = |origin: &Origin, labels: &Option<Origin>, rows, flag: &str| {
+        let read = |origin: &Origin, labels: &Option<Origin>, rows, split: Split| {
             let input = reader
                 .input(origin, labels.as_ref(), rows)?
                 .prepare(file, console)?
@@ -165,24 +166,24 @@ impl Data {
             if settings.autoencoder {
                 return Ok(input);
             }
-            match (input.has_labels(), flag) {
+            match (input.has_labels(), split) {
                 (true, _) => Ok(input.labelled_part(console).unwrap_or(input)),
-                (false, "--labels") => Err(wrong_call!(
+                (false, Split::Train) => Err(wrong_call!(
                     "{origin} has no labels; give --labels or --label-column, or train an --autoencoder"
                 )),
-                (false, _) => bail!("{origin} has no labels; give them with {flag}"),
+                (false, _) => bail!("{origin} has no labels; give them with --{split}-labels"),
             }
         };
-        let other = |origin: &Option<Origin>, labels, flag| {
+        let other = |origin: &Option<Origin>, labels, split| {
             (origin
                 .as_ref()
-                .map(|origin| read(origin, labels, None, flag)))
+                .map(|origin| read(origin, labels, None, split)))
             .transpose()
         };
         Ok(Self {
-            train: read(&sources.data, &sources.labels, sources.rows, "--labels")?,
-            valid: other(&sources.valid, &sources.valid_labels, "--valid-labels")?,
-            test: other(&sources.test, &sources.test_labels, "--test-labels")?,
+            train: read(&sources.data, &sources.labels, sources.rows, Split::Train)?,
+            valid: other(&sources.valid, &sources.valid_labels, Split::Valid)?,
+            test: other(&sources.test, &sources.test_labels, Split::Test)?,
         })
     }
 }

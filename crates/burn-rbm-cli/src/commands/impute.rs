@@ -59,8 +59,7 @@ impl Impute {
         if !dataset.has_text() {
             require_extension("--out", &self.out, &["csv", "npy"])?;
         }
-        let keeps_text =
-            dataset.has_text() && require_extension("--out", &self.out, &["npy"]).is_err();
+        let keeps_text = dataset.has_text() && !has_extension(&self.out, "npy");
         if !keeps_text && dataset.labels().is_some() {
             console.warn(format_args!(
                 "{} gets the inputs alone, without the labels",

@@ -2,6 +2,7 @@
 
 mod apply;
 mod chain_flags;
+mod completions;
 mod evaluate;
 mod export;
 mod finetune;
@@ -19,8 +20,6 @@ mod probe;
 mod sample;
 mod sweep;
 mod train;
-
-use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -54,9 +53,6 @@ pub(crate) enum Command {
         after_help = "Example:\n  rbm sweep plan.toml --dry-run\n  rbm sweep plan.toml --out sweep"
     )]
     Sweep(sweep::Sweep),
-    /// One run of `rbm sweep`, which starts this itself
-    #[command(hide = true)]
-    SweepRun { folder: PathBuf },
     /// List the presets, or print one as a config file
     #[command(after_help = "Example:\n  rbm presets plain > my.toml")]
     Presets(presets::Presets),
@@ -108,6 +104,11 @@ pub(crate) enum Command {
     /// Write a model's parameters for NumPy or PyTorch
     #[command(after_help = "Example:\n  rbm export run --out parameters.npz")]
     Export(export::Export),
+    /// Print a script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  rbm completions bash > ~/.local/share/bash-completion/completions/rbm"
+    )]
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -117,9 +118,9 @@ impl Command {
             Self::Pretrain(command) => command.run(runtime, console),
             Self::Finetune(command) => command.run(runtime, console),
             Self::Sweep(command) => command.run(runtime, console),
-            Self::SweepRun { folder } => crate::sweep::work(&folder, console),
             Self::Sample(command) => command.run(&runtime.start()?, console),
             Self::Impute(command) => command.run(&runtime.start()?, console),
+            Self::Completions(command) => command.run(console),
             Self::Presets(command) => command.run(console),
             Self::Transform(command) => command.run(Output::Features, &runtime.start()?, console),
             Self::Reconstruct(command) => {

@@ -52,8 +52,8 @@ struct Report {
 impl Patches {
     pub(super) fn run(self, console: Console) -> Result<()> {
         self.write(console).map_err(|error| match error.downcast() {
-            Ok(Error::Setting { name, problem }) => wrong_call!("--{name} {problem}"),
-            Ok(Error::Pictures { faults }) => self.name_each(faults, console),
+            Ok(Error::Setting { name, problem, .. }) => wrong_call!("--{name} {problem}"),
+            Ok(Error::Pictures { faults, .. }) => self.name_each(faults, console),
             Ok(other) => other.into(),
             Err(other) => other,
         })

@@ -13,7 +13,7 @@ use super::model_and_data::ModelAndData;
 use crate::console::Console;
 use crate::data::class_names;
 use crate::failure::wrong_call;
-use crate::files::{Written, require_extension};
+use crate::files::{Written, has_extension, require_extension};
 use crate::streaming::write_rows;
 
 #[derive(clap::Args)]
@@ -65,9 +65,7 @@ impl Predict {
         let labels: Vec<&str> = predicted.iter().map(|&class| &*classes[class]).collect();
         let name = file.label_column().unwrap_or("label");
         write_labels(&self.out, name, &labels, input.dataset().ids())?;
-        if input.dataset().ids().is_some()
-            && require_extension("--out", &self.out, &["csv"]).is_err()
-        {
+        if input.dataset().ids().is_some() && !has_extension(&self.out, "csv") {
             console.note("only a .csv file has a place for the IDs");
         }
 

@@ -51,9 +51,6 @@ impl Pretrain {
                 "The settings to start from [default: pretrain, or gaussian for Gaussian units]",
             ),
             "labels" | "valid-labels" | "test-labels" => flag.hide(true),
-            "test" => flag.help(
-                "Test data, which is measured once, at the end [default: that of a named set]",
-            ),
             name if UNUSED_BY_STACKS.contains(&name) => flag.hide(true),
             _ => flag,
         }

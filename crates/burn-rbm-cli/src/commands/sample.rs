@@ -16,7 +16,7 @@ use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::data::{Inverse, class_names, column_names, levels};
 use crate::failure::wrong_call;
-use crate::files::{Written, require_extension};
+use crate::files::{Written, has_extension, require_extension};
 use crate::pictures::samples_png;
 use crate::swaps::SwapRates;
 
@@ -72,7 +72,7 @@ impl Sample {
     }
 
     fn writes(&self, extension: &str) -> bool {
-        require_extension("--out", &self.out, &[extension]).is_ok()
+        has_extension(&self.out, extension)
     }
 
     fn draw(&self, file: &ModelFile, console: Console) -> Result<Samples> {
@@ -108,9 +108,14 @@ impl Sample {
             names.push(file.label_column().unwrap_or("label").to_owned());
             levels.push(Some(class_names(file, classes)));
         }
-        let mut writer =
-            RowWriter::create(&self.out, self.count as usize, &names, None)?.with_levels(levels)?;
+        let create = || {
+            RowWriter::create(&self.out, self.count as usize, &names, None)?
+                .with_levels(levels.clone())
+        };
+        // The path is tried before the chains run, and holds no half-made file while they do.
+        drop(create()?);
         let samples = self.draw(file, console)?;
+        let mut writer = create()?;
         let inverse = Inverse::plain(layer.variables().map(|(units, _)| units));
         let values: Vec<f32> = samples.rows.clone().try_into_vec_as()?;
         for (row, units) in values.chunks(layer.width()).enumerate() {

@@ -8,7 +8,7 @@ use burn_rbm::Backend;
 
 use crate::console::Console;
 use crate::runtime::Runtime;
-use crate::sweep::{Contest, Design, Listing, Plan, Pool, Report, Shard, SweepFolder};
+use crate::sweep::{Contest, Design, Listing, Plan, Pool, Report, Shard, SweepFolder, work};
 
 #[derive(clap::Args)]
 pub(crate) struct Sweep {
@@ -27,10 +27,16 @@ pub(crate) struct Sweep {
     /// Runs at a time, which share the threads [default: one a thread, or 1 on a GPU]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Do one run for the sweep that started this process
+    #[arg(long, hide = true)]
+    worker: bool,
 }
 
 impl Sweep {
     pub(super) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
+        if let Some(out) = self.out.as_ref().filter(|_| self.worker) {
+            return work(out, console);
+        }
         let design = Design::new(&Plan::read(&self.plan)?, runtime.backend)?;
         let planned = design.runtimes().find_map(|runtime| runtime.threads);
         let threads = Runtime {

@@ -14,7 +14,7 @@ impl Input {
     /// The rows that have a label, if some have one and others do not.
     pub(crate) fn labelled_part(&self, console: Console) -> Option<Self> {
         let labels = self.dataset().labels().filter(|_| self.has_labels())?;
-        let rows = Vec::from_iter((0..labels.len()).filter(|&row| !labels.get(row).is_empty()));
+        let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels.get(row) != Some("")));
         (rows.len() < labels.len()).then(|| {
             let (name, kept, all) = (self.name(), rows.len(), labels.len());
             console.note(format_args!(

@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
-use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, SamplingConfig, Simulator};
+use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, SimulatorConfig};
 
 use super::Input;
 use crate::console::Console;
@@ -87,7 +87,9 @@ impl Input {
             "each is taken as its mean given the rest of its row",
             console,
         );
-        let simulator = SamplingConfig::new().with_gibbs_steps(GIBBS_STEPS).init()?;
+        let simulator = SimulatorConfig::new()
+            .with_gibbs_steps(GIBBS_STEPS)
+            .init()?;
         let simulator = file
             .base_rates()
             .cloned()

@@ -40,6 +40,10 @@ impl Origin {
         }
     }
 
+    pub(crate) fn is_standard_input(&self) -> bool {
+        matches!(self, Self::Source(source) if source.is_standard_input())
+    }
+
     /// The same data, named so that it is found from any folder.
     pub(crate) fn absolute(&self) -> Self {
         match self {

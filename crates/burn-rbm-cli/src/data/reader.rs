@@ -31,6 +31,10 @@ pub(crate) struct TableFlags {
     #[arg(long, value_name = "NAME")]
     #[serde(default, deserialize_with = "name_or_position")]
     id_column: Option<String>,
+    /// Leave these columns out: names, or positions from 1
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[serde(default, deserialize_with = "crate::settings::column_list")]
+    ignore_columns: Option<Vec<String>>,
     /// Whether the first row holds the columns' names [default: detected]
     #[arg(long)]
     header: Option<HasHeader>,
@@ -75,10 +79,11 @@ impl Reader {
         let label_options = (ReadOptions::default()
             .with_store(store)
             .with_unlabelled_rows())
-        .with_unlabelled(flags.unlabelled.as_deref().unwrap_or_default());
+        .with_missing_label(flags.unlabelled.as_deref().unwrap_or_default());
         let mut options = label_options
             .clone()
             .with_gaps()
+            .with_ignored_columns(flags.ignore_columns.clone().unwrap_or_default())
             .with_header(match flags.header {
                 Some(HasHeader::Yes) => Header::Present,
                 Some(HasHeader::No) => Header::Absent,
@@ -140,6 +145,11 @@ impl Reader {
     ) -> Result<Input> {
         let mut dataset = self.dataset(origin)?;
         if let Some(labels) = labels {
+            if let Some(name) = dataset.label_column() {
+                self.console.note(format_args!(
+                    "the labels of {origin} are those in {labels}, and not its column {name:?}"
+                ));
+            }
             let given = self.labels(labels, dataset.matrix().rows())?;
             dataset = dataset
                 .with_labels(given)

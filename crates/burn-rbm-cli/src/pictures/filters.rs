@@ -13,7 +13,7 @@ const DEFAULT_COUNT: usize = 100;
 pub(crate) fn filters_png(model: &ModelFile, count: Option<usize>) -> Result<(Vec<u8>, usize)> {
     let tiles = Tiles::of(model)?;
     if let (Some(groups), None) = (model.groups(), count) {
-        let png = map_png(&tiles, groups, &model.model().live_units())?;
+        let png = map_png(&tiles, groups, &model.model().live_mask())?;
         return Ok((png, groups.units()));
     }
     let norm = |filter: &[f32]| filter.iter().map(|weight| weight * weight).sum::<f32>();

@@ -10,6 +10,7 @@ use burn_rbm_data::Categorical;
 use super::Classes;
 use crate::data::{Input, takes_big_values};
 use crate::failure::wrong_call;
+use crate::memory::require_room_to_train;
 use crate::settings::Settings;
 
 /// More than this is a column of measurements or of names, taken for labels by mistake.
@@ -17,6 +18,7 @@ const MOST_CLASSES: usize = 10_000;
 
 /// A model with random weights for the data's columns.
 pub(super) fn fresh(settings: &Settings, train: &Input, device: &Device) -> Result<ModelFile> {
+    require_room_to_train([[train.layer().width(), settings.hidden]])?;
     let config = settings.model(train.layer().clone());
     let model: Model = match settings.objective() {
         Some(Objective::Generative) => {
@@ -152,8 +154,8 @@ pub(super) fn with_base_rates(
 ) -> Result<Model> {
     Ok(match (model, classes) {
         (Model::ClassRbm(model), Some(classes)) => model
-            .with_base_rates(Labelled::new(train, &classes.train)?)?
+            .with_base_rates_of(Labelled::new(train, &classes.train)?)?
             .into(),
-        (model, _) => model.rbm()?.clone().with_rates(rates)?.into(),
+        (model, _) => model.rbm()?.clone().with_base_rates(rates)?.into(),
     })
 }

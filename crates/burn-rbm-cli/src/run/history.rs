@@ -82,7 +82,7 @@ impl Stage<'_> {
 
 /// The columns that a model with groups adds.
 fn structure(epoch: &Epoch) -> impl Iterator<Item = (&'static str, Option<f64>)> {
-    epoch.structure.iter().flat_map(|(figures, map)| {
+    (epoch.evaluation.iter().zip(&epoch.topography)).flat_map(|(figures, map)| {
         [
             ("squared_error", Some(figures.squared_error)),
             ("live_units", Some(figures.live_units as f64)),

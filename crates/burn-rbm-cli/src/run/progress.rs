@@ -1,7 +1,6 @@
-//! The progress bar, and Ctrl-C.
+//! Watching a run: its progress, and whether it is to stop.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use burn_rbm::{Checkpoint, Epoch, Measure, Progress};
@@ -9,9 +8,7 @@ use indicatif::ProgressBar;
 
 use super::measure_names;
 use crate::console::Console;
-
-/// While this is set, Ctrl-C clears it and training winds up. At any other time Ctrl-C exits.
-static TRAINING: AtomicBool = AtomicBool::new(false);
+use crate::interrupt::Interrupt;
 
 /// A bar on a terminal, and a line an epoch anywhere else.
 pub(crate) struct Watcher {
@@ -19,22 +16,17 @@ pub(crate) struct Watcher {
     console: Console,
     epochs: usize,
     measure: Measure,
+    interrupt: Interrupt,
 }
 
 impl Watcher {
     pub(crate) fn start(epochs: usize, measure: Measure, console: Console) -> Result<Self> {
-        TRAINING.store(true, Ordering::Relaxed);
-        // Without the handler, Ctrl-C ends the process as usual; that is no reason not to train.
-        let _ = ctrlc::set_handler(|| {
-            if !TRAINING.swap(false, Ordering::Relaxed) {
-                std::process::exit(1);
-            }
-        });
         Ok(Self {
             bar: console.bar()?,
             console,
             epochs,
             measure,
+            interrupt: Interrupt::watch(),
         })
     }
 
@@ -56,10 +48,9 @@ impl Watcher {
             (Progress::Epoch(epoch), None) => self.console.progress(self.describe(epoch)),
             _ => {}
         }
-        if TRAINING.load(Ordering::Relaxed) {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
+        match self.interrupt.has_come() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
         }
     }
 
@@ -85,7 +76,6 @@ impl Watcher {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        TRAINING.store(false, Ordering::Relaxed);
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

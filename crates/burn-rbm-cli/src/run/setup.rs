@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Inputs, Measure, Model, ModelFile, Spread};
+use burn_rbm::{Examples, InputMode, Measure, Model, ModelFile, Spread};
 
 use super::advice::{note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels};
 use super::{Classes, first_model};
@@ -101,7 +101,7 @@ impl Setup {
             settings.sources.test.as_ref(),
             &settings.sources.test_labels,
         )?;
-        if settings.measure() == Measure::LogLikelihood && settings.inputs() == Inputs::Given {
+        if settings.measure() == Measure::LogLikelihood && settings.inputs() == InputMode::Given {
             let advice = "to stop on it, choose --binarize threshold or --binarize sample; or keep the grey values with --stop-on reconstruction";
             ([&train].into_iter().chain(&valid))
                 .try_for_each(|input| input.require_binary(advice))?;

@@ -5,6 +5,7 @@ use burn_rbm::{Checkpoint, Dbn, Examples, Model, Stop, Trained};
 
 use super::{Folder, Journal, Resume, Setup, Stage, Trade, kept, watched_trainer};
 use crate::console::Console;
+use crate::memory::require_room_to_train;
 use crate::settings::{Settings, Stack};
 
 /// For each layer, `1` if its inputs are to say whether it is centered.
@@ -37,6 +38,14 @@ impl Stacking {
         let train = Setup::read(&layers[0], None, console)?;
         let mut layers = stack.resolve(Some(&train))?;
         let config = stack.to_config(&layers, runtime.backend())?;
+        let inputs = [train.layer().width()]
+            .into_iter()
+            .chain(layers.iter().map(|layer| layer.hidden));
+        require_room_to_train(
+            inputs
+                .zip(&layers)
+                .map(|(inputs, layer)| [inputs, layer.hidden]),
+        )?;
         let mut setup = Setup::new(&layers[0], train, None, &device, console)?;
         let mut rbms = vec![setup.file.model().rbm()?.clone()];
         for (index, settings) in layers.iter().enumerate().skip(1) {

@@ -67,7 +67,7 @@ impl Training {
         if !settings.derived.is_empty() {
             console.progress(format_args!(
                 "from the data: {}",
-                settings.derived.join(" ")
+                Vec::from_iter(settings.derived.iter().map(ToString::to_string)).join(" ")
             ));
         }
 

@@ -1,7 +1,7 @@
 //! Choosing the lasso's strength for a small run by trials.
 
 use anyhow::Result;
-use burn_rbm::{Binarized, Error, Examples, LikelihoodConfig, Method};
+use burn_rbm::{Binarized, Error, Examples, LikelihoodConfig, LikelihoodMethod};
 
 use super::Setup;
 use crate::console::Console;
@@ -29,7 +29,7 @@ pub(crate) fn with_best_lasso(
     let is_cheap = ROWS.contains(&rows) && steps * (width * settings.hidden) as f64 <= MOST_WORK;
     let has_likelihood = !setup.train.has_gaps() && settings.objective().is_none();
     let Some(first) = settings
-        .derived_lasso()
+        .derived_strength("lasso")
         .filter(|_| is_cheap && has_likelihood)
     else {
         return Ok(settings);
@@ -53,17 +53,15 @@ pub(crate) fn with_best_lasso(
             trained => trained?,
         };
         let config = LikelihoodConfig::new()
-            .with_method(Method::Annealing)
+            .with_method(LikelihoodMethod::Annealing)
             .with_temperatures(2000);
         let mut estimator = config
             .with_chains(50)
             .init()?
             .with_base_rates(rates.clone());
-        let found = estimator.measure(trained.into_model(), &held)?;
-        let reverse = found
-            .annealing
-            .map(|annealing| annealing.reverse_log_likelihood);
-        Ok(reverse.into_iter().fold(found.log_likelihood, f64::min))
+        Ok(estimator
+            .measure(trained.into_model(), &held)?
+            .lower_log_likelihood())
     };
     let mut best = (first, likelihood(first)?);
     for (factor, margin) in [(FACTOR.recip(), MARGIN), (FACTOR, 0.0)] {

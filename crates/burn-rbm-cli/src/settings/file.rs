@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
 
+use super::source_flags::SourceFlags;
 use crate::data::TableFlags;
 use crate::failure::wrong_call;
 
@@ -27,8 +28,9 @@ pub(super) fn read<T: Default>(
 pub(super) fn parse<T: Serialize + DeserializeOwned>(text: &str, command: &str) -> Result<T> {
     let located = |error| located(text, &error);
     let table: Table = toml::from_str(text).map_err(located)?;
-    // An error inside a flattened struct has no position, so that part is tried alone first.
+    // An error inside a flattened struct has no position, so those parts are tried alone first.
     toml::from_str::<TableFlags>(text).map_err(located)?;
+    toml::from_str::<SourceFlags>(text).map_err(located)?;
     // serde cannot refuse unknown keys beside a flattened struct; a key that is lost on the way
     // through the struct is one.
     let flags: T = toml::from_str(text).map_err(located)?;

@@ -11,10 +11,11 @@ use super::choices::{
 };
 use super::penalty::Penalty;
 use super::period::Period;
+use super::source_flags::SourceFlags;
 use super::warm_up::Ramp;
 use super::widths::Widths;
 use super::{Preset, lists};
-use crate::data::{Origin, RowRange, TableFlags};
+use crate::data::{Origin, TableFlags};
 use crate::runtime::BackendName;
 
 /// One layer of settings, any of which may be missing.
@@ -22,7 +23,7 @@ use crate::runtime::BackendName;
 #[serde(default, rename_all = "kebab-case")]
 pub(crate) struct TrainFlags {
     /// The training data [default: sample:train, the built-in digits]
-    data: Option<Origin>,
+    pub(super) data: Option<Origin>,
     /// The folder for the model, its config.toml, history.csv and pictures
     #[arg(long, value_name = "DIR")]
     pub(super) out: Option<PathBuf>,
@@ -40,27 +41,9 @@ pub(crate) struct TrainFlags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
     init_seed: Option<u64>,
 
-    /// Validation data [default: that of a named set]
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    pub(super) valid: Option<Origin>,
-    /// Test data, for the probe or the classifier [default: that of a named set]
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    test: Option<Origin>,
-    /// Labels for the training data; with labels, the run ends with a linear probe
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    labels: Option<Origin>,
-    /// Labels for the validation data
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    valid_labels: Option<Origin>,
-    /// Labels for the test data
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    test_labels: Option<Origin>,
-    /// Use only these training rows, counted from 0 and without END
-    #[arg(long, value_name = "START..END", help_heading = "Data")]
-    rows: Option<RowRange>,
-    /// Validate on this random share of the training rows [default: 0.1 if --stop-on needs it]
-    #[arg(long, value_name = "SHARE", help_heading = "Data")]
-    pub(super) holdout: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) sources: SourceFlags,
     /// Divide the values by this [default: 255 for image bytes]
     #[arg(long, value_name = "X", help_heading = "Data")]
     pub(super) divide_by: Option<f64>,
@@ -70,7 +53,7 @@ pub(crate) struct TrainFlags {
     /// Values above this become 1; it implies --binarize threshold [default: 0.5]
     #[arg(long, value_name = "X", help_heading = "Data")]
     pub(super) threshold: Option<f64>,
-    /// Skip the linear probe
+    /// Skip the linear probe that ends a run with labels
     #[arg(
         long,
         num_args = 0,

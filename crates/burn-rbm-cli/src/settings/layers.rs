@@ -115,10 +115,7 @@ impl Layers {
         let (mut periods, mut stop_on) = (Vec::new(), StopOn::None);
         for mut layer in [preset, implied].into_iter().chain(self.given) {
             layer.binarize = Binarize::implied(layer.binarize, layer.threshold)?;
-            // Either way of getting validation data overrides the other in an earlier layer.
-            if layer.valid.is_some() || layer.holdout.is_some() {
-                table.retain(|key, _| !["valid", "holdout"].contains(&key));
-            }
+            layer.sources.displace(layer.data.as_ref(), &mut table);
             // A learned variance and a step to the mean each override the other likewise.
             if layer.variance == Some(VarianceName::Learned) {
                 layer.gaussian_step.get_or_insert(StepName::Sample);

@@ -46,7 +46,7 @@ pub(super) fn assignments<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
 }
 
 /// `["colour", 3]` or `"colour,3"`.
-pub(super) fn columns<'de, D: Deserializer<'de>>(
+pub(crate) fn columns<'de, D: Deserializer<'de>>(
     source: D,
 ) -> Result<Option<Vec<String>>, D::Error> {
     #[derive(Deserialize)]

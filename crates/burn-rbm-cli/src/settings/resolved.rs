@@ -10,6 +10,7 @@ use super::choices::{
     Binarize, Classifier, DEFAULT_THRESHOLD, ReachName, SamplerName, ScheduleName, StepName,
     StopOn, VarianceName, Visible,
 };
+use super::derived::Derived;
 use super::penalty::Penalty;
 use super::period::Period;
 use super::rules::rounded;
@@ -17,7 +18,6 @@ use super::warm_up::Ramp;
 use super::{Preset, Sources, file};
 use crate::failure::wrong_call;
 
-const LASSO_FLAG: &str = "--regularizer lasso=";
 const DEFAULT_PATIENCE: usize = 5;
 pub(super) const DEFAULT_TEMPERATURES: usize = 10;
 pub(super) const DEFAULT_GENERATIVE_WEIGHT: f64 = 0.01;
@@ -31,9 +31,9 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     pub(crate) out: PathBuf,
     preset: Preset,
-    /// The settings that follow from the data, as flags.
+    /// The settings that follow from the data.
     #[serde(skip)]
-    pub(crate) derived: Vec<String>,
+    pub(crate) derived: Vec<Derived>,
     #[serde(flatten)]
     pub(crate) sources: Sources,
     divide_by: Option<f64>,
@@ -143,6 +143,11 @@ impl Settings {
         }
         if self.sampler == SamplerName::Tempering {
             self.temperatures.get_or_insert(DEFAULT_TEMPERATURES);
+            if self.dropout > 0.0 || self.gaussian_step == Some(StepName::Mean) {
+                return Err(wrong_call!(
+                    "--sampler tempering needs true draws from one model, and so neither --dropout nor --gaussian-step mean"
+                ));
+            }
         } else if self.temperatures.is_some() {
             return Err(wrong_call!("--temperatures needs --sampler tempering"));
         }
@@ -169,24 +174,23 @@ impl Settings {
         self.preset.rule.is_some()
     }
 
-    /// The lasso's strength, if it was the data that gave it.
-    pub(crate) fn derived_lasso(&self) -> Option<f64> {
-        let mut strengths = self
-            .derived
+    /// A penalty's strength, if it was the data that gave it.
+    pub(crate) fn derived_strength(&self, penalty: &str) -> Option<f64> {
+        self.derived
             .iter()
-            .filter_map(|flag| flag.strip_prefix(LASSO_FLAG));
-        strengths.next()?.parse().ok()
+            .find_map(|each| each.strength_of(penalty))
     }
 
-    /// The same with another [derived](Self::derived_lasso) strength.
+    /// The same with another [derived](Self::derived_strength) strength of the lasso.
     pub(crate) fn with_lasso(&self, strength: f64) -> Self {
         let (mut settings, strength) = (self.clone(), rounded(strength));
         for penalty in (settings.regularizer.iter_mut()).filter(|penalty| penalty.name() == "lasso")
         {
             *penalty = penalty.with_strength(strength);
         }
-        for flag in (settings.derived.iter_mut()).filter(|flag| flag.starts_with(LASSO_FLAG)) {
-            *flag = format!("{LASSO_FLAG}{strength}");
+        for each in (settings.derived.iter_mut()).filter(|each| each.strength_of("lasso").is_some())
+        {
+            *each = Derived::penalty("lasso", strength);
         }
         settings
     }

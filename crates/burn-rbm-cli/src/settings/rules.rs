@@ -3,6 +3,7 @@
 use burn_rbm::{Examples, Spread, Units, VisibleLayer};
 use toml::{Table, Value};
 
+use super::derived::Derived;
 use crate::data::Input;
 
 /// A run does at most the work of so many rows through 784 × 500 weights, or one epoch.
@@ -85,24 +86,23 @@ pub(super) enum Rule {
 struct Filler<'a> {
     table: &'a mut Table,
     profile: &'a Profile,
-    flags: Vec<String>,
+    derived: Vec<Derived>,
 }
 
 impl Rule {
-    /// Fills in the settings that `table` lacks, and gives them as flags.
-    pub(super) fn apply(self, table: &mut Table, profile: &Profile) -> Vec<String> {
-        let flags = Vec::new();
+    /// Fills in the settings that `table` lacks, and gives them.
+    pub(super) fn apply(self, table: &mut Table, profile: &Profile) -> Vec<Derived> {
         let mut filler = Filler {
             table,
             profile,
-            flags,
+            derived: Vec::new(),
         };
         match self {
             Self::Features => filler.features(),
             Self::Generative => filler.generative(),
             Self::Gaussian => filler.gaussian(),
         }
-        filler.flags
+        filler.derived
     }
 }
 
@@ -204,20 +204,19 @@ impl Filler<'_> {
         );
     }
 
-    fn set(&mut self, key: &str, value: impl Into<Value>) -> &Value {
+    fn set(&mut self, key: &'static str, value: impl Into<Value>) -> &Value {
         self.table.entry(key).or_insert_with(|| {
             let value = value.into();
-            self.flags.push(match &value {
-                Value::Boolean(_) => format!("--{key}"),
-                Value::String(word) => format!("--{key} {word}"),
-                number => format!("--{key} {number}"),
+            self.derived.push(Derived::Setting {
+                key,
+                value: value.clone(),
             });
             value
         })
     }
 
     /// Sets a count, and gives the one that holds.
-    fn count(&mut self, key: &str, count: usize) -> f64 {
+    fn count(&mut self, key: &'static str, count: usize) -> f64 {
         self.set(key, count as i64).as_integer().unwrap_or(1).max(1) as f64
     }
 
@@ -230,14 +229,14 @@ impl Filler<'_> {
     }
 
     /// Adds to such a list, unless it has the name.
-    fn assign(&mut self, key: &str, name: &str, value: f64) {
+    fn assign(&mut self, key: &'static str, name: &'static str, value: f64) {
         if self.lists(key, name) {
             return;
         }
         let list = self.table.entry(key).or_insert(Value::Array(Vec::new()));
         if let Value::Array(list) = list {
             list.push(format!("{name}={value}").into());
-            self.flags.push(format!("--{key} {name}={value}"));
+            self.derived.push(Derived::Assignment { key, name, value });
         }
     }
 }

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use burn_rbm::{Backend, Examples, VisibleLayer};
-use clap::{Args, FromArgMatches};
 use toml::{Table, Value};
 
 use super::choices::{Binarize, Visible};
 use super::layers::Role;
 use super::widths::Widths;
-use super::{Layers, Profile, Settings, TrainFlags, file};
+use super::{LayerSetting, Layers, Profile, Settings, TrainFlags, file};
 use crate::data::Input;
 use crate::failure::wrong_call;
 use crate::runtime::Runtime;
@@ -24,7 +22,7 @@ const FEWEST_STEPS: usize = 2000;
 #[rustfmt::skip]
 const WHOLE_RUN: &[&str] = &[
     "data", "out", "valid", "test", "labels", "valid-labels", "test-labels", "rows", "holdout",
-    "label-column", "unlabelled", "id-column", "header", "transpose", "hidden", "seed", "backend", "threads",
+    "label-column", "unlabelled", "id-column", "ignore-columns", "header", "transpose", "hidden", "seed", "backend", "threads",
 ];
 
 /// The keys that speak of the data's columns.
@@ -48,38 +46,6 @@ pub(crate) const UNUSED_BY_STACKS: [&str; 6] = [
     "no-probe",
     "probe-l2",
 ];
-
-/// `N:KEY=VALUE`.
-#[derive(Clone, Debug)]
-pub(crate) struct LayerSetting {
-    number: usize,
-    flags: Box<TrainFlags>,
-}
-
-impl FromStr for LayerSetting {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let malformed = || format!("{text:?} is not N:KEY=VALUE, such as 2:sampler=pcd");
-        let (number, setting) = text.split_once(':').ok_or_else(malformed)?;
-        let number = number.trim().parse().map_err(|_| malformed())?;
-        let command = clap::Command::new("")
-            .no_binary_name(true)
-            .disable_help_flag(true);
-        let flags = TrainFlags::augment_args(command)
-            .try_get_matches_from([format!("--{}", setting.trim_start_matches('-'))])
-            .and_then(|matches| TrainFlags::from_arg_matches(&matches));
-        let flags = Box::new(flags.map_err(|error| {
-            let message = error.to_string();
-            let lines = message
-                .lines()
-                .take_while(|line| !line.is_empty())
-                .map(str::trim);
-            Vec::from_iter(lines).join(" ").replacen("error: ", "", 1)
-        })?);
-        Ok(Self { number, flags })
-    }
-}
 
 /// What a config file or the command line says: of every layer, and of some.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use burn_rbm::regularizer::{Every, Reach, WarmUp};
-use burn_rbm::{EarlyStopping, Inputs, Measure, Objective, Trainer, TrainerConfig};
+use burn_rbm::{EarlyStopping, InputMode, Measure, Objective, Trainer, TrainerConfig};
 
 use super::Settings;
 use super::choices::{Binarize, Classifier, ReachName, StopOn};
@@ -46,11 +46,8 @@ impl Settings {
 
     /// The penalties that are on and did not follow from the data.
     pub(crate) fn own_penalties(&self) -> impl Iterator<Item = &'static str> {
-        let own = self.regularizer.iter().filter(|penalty| {
-            let flag = format!("--regularizer {}=", penalty.name());
-            penalty.is_on() && !self.derived.iter().any(|each| each.starts_with(&flag))
-        });
-        own.map(|penalty| penalty.name())
+        let on = self.regularizer.iter().filter(|penalty| penalty.is_on());
+        (on.map(|penalty| penalty.name())).filter(|name| self.derived_strength(name).is_none())
     }
 
     pub(crate) fn stops_early(&self) -> bool {
@@ -70,10 +67,10 @@ impl Settings {
         }
     }
 
-    pub(crate) fn inputs(&self) -> Inputs {
+    pub(crate) fn inputs(&self) -> InputMode {
         match self.binarize {
-            Binarize::Sample => Inputs::Sampled,
-            Binarize::None | Binarize::Threshold => Inputs::Given,
+            Binarize::Sample => InputMode::Sampled,
+            Binarize::None | Binarize::Threshold => InputMode::Given,
         }
     }
 

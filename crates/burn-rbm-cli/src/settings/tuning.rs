@@ -97,10 +97,7 @@ impl TuningLayers {
             momentum = 0.9
         };
         for layer in &self.0 {
-            // Either way of getting validation data overrides the other in the file.
-            if layer.valid.is_some() || layer.holdout.is_some() {
-                table.retain(|key, _| !["valid", "holdout"].contains(&key));
-            }
+            layer.sources.displace(layer.data.as_ref(), &mut table);
             table.extend(file::to_table(layer)?);
         }
         if !["model", "data", "out"]

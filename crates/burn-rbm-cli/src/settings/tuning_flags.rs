@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::choices::{ActivationName, ScheduleName};
-use crate::data::{Origin, RowRange, TableFlags};
+use super::source_flags::SourceFlags;
+use crate::data::{Origin, TableFlags};
 use crate::runtime::BackendName;
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -14,7 +15,7 @@ pub(crate) struct TuningFlags {
     /// A stack, an RBM or a fine-tuned network: its file, or the folder of its run
     model: Option<PathBuf>,
     /// The training data; it is preprocessed as the model's was
-    data: Option<Origin>,
+    pub(super) data: Option<Origin>,
     /// The folder for the network, its config.toml, history.csv and pictures
     #[arg(long, value_name = "DIR")]
     pub(super) out: Option<PathBuf>,
@@ -22,27 +23,9 @@ pub(crate) struct TuningFlags {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..1 << 63))]
     seed: Option<u64>,
 
-    /// Labels for the training data; rows without one are left out
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    labels: Option<Origin>,
-    /// Validation data [default: that of a named set]
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    pub(super) valid: Option<Origin>,
-    /// Labels for the validation data
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    valid_labels: Option<Origin>,
-    /// Test data, which is measured once, at the end [default: that of a named set]
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    test: Option<Origin>,
-    /// Labels for the test data
-    #[arg(long, value_name = "DATA", help_heading = "Data")]
-    test_labels: Option<Origin>,
-    /// Use only these training rows, counted from 0 and without END
-    #[arg(long, value_name = "START..END", help_heading = "Data")]
-    rows: Option<RowRange>,
-    /// Validate on this random share of the training rows; 0 is no validation [default: 0.1 if --patience needs it]
-    #[arg(long, value_name = "SHARE", help_heading = "Data")]
-    pub(super) holdout: Option<f64>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) sources: SourceFlags,
 
     /// Unroll the stack and train it to reconstruct its inputs, without labels
     #[arg(

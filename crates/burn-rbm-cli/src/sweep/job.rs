@@ -102,6 +102,11 @@ impl Jobs {
         task.config =
             (task.config.without("threads")).under(&Config::of("seed", settings.seed as i64)?);
 
+        if settings.sources.origins().any(Origin::is_standard_input) {
+            return Err(wrong_call!(
+                "every run must read the data, so a plan cannot take standard input"
+            ));
+        }
         let mut hasher = Sha256::new_with_prefix(serde_json::to_vec(&task)?);
         let files = settings
             .sources

@@ -1,7 +1,7 @@
 //! The figures of a run of a sweep.
 
 use anyhow::{Result, bail};
-use burn_rbm::{Binarized, Examples, Inputs, Stop};
+use burn_rbm::{Binarized, Examples, InputMode, Stop};
 
 use super::job::Annealing;
 use super::record::{Figure, Record, Status};
@@ -67,7 +67,7 @@ pub(super) fn measure(
             }
             let drawn = Binarized::new(input, model.input_layer(), settings.seed)?;
             let data: &dyn Examples = match settings.inputs() {
-                Inputs::Sampled => &drawn,
+                InputMode::Sampled => &drawn,
                 _ => {
                     input
                         .require_binary("for a likelihood, set binarize to threshold or sample")?;

@@ -20,8 +20,8 @@ use crate::run::{Folder, Resume, Training};
 pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
     let started = Instant::now();
     let mut child = Command::new(std::env::current_exe()?)
-        .args(["sweep-run", "--json", "--quiet", "--"])
-        .arg(out)
+        .args(["sweep", "-", "--worker", "--json", "--quiet", "--out"])
+        .arg(Path::new(".").join(out))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -52,7 +52,7 @@ pub(crate) fn work(out: &Path, console: Console) -> Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let task: Task =
-        serde_json::from_str(&line).context("this command is for `rbm sweep` to start")?;
+        serde_json::from_str(&line).context("--worker is for `rbm sweep` itself to give")?;
     std::thread::spawn(|| {
         let _ = io::stdin().read(&mut [0]);
         std::process::exit(1);

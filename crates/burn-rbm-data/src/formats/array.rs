@@ -139,7 +139,7 @@ impl Grid for View<'_> {
         self.array.element.byte(self.cell(row, column))
     }
 
-    fn values(&self, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+    fn values(&self, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
         let (array, [_, columns]) = (self.array, self.size());
         let is_stored_so = (array.order, self.examples) == (Order::C, Examples::First)
             && roles.value_columns()? == columns

@@ -23,11 +23,11 @@ pub(super) struct Coding {
 impl Coding {
     pub(super) fn plan(
         options: &ReadOptions,
-        roles: Roles,
+        roles: &Roles,
         names: Option<&[String]>,
     ) -> Parsed<Self> {
         let mut coding = Self {
-            roles,
+            roles: roles.clone(),
             coders: Vec::new(),
             order: known_order(options, roles, names)?,
             level_count: 0,
@@ -150,7 +150,7 @@ fn case_notice(levels: &[String]) -> Option<String> {
 /// Checks that the file has the model's columns, and finds them if they are in another order.
 fn known_order(
     options: &ReadOptions,
-    roles: Roles,
+    roles: &Roles,
     names: Option<&[String]>,
 ) -> Parsed<Option<Vec<usize>>> {
     if let (Some(names), Some(wanted)) = (names, options.known_names()) {
@@ -164,7 +164,7 @@ fn known_order(
         return Ok(None);
     }
     let fix = if found > wanted {
-        "remove the others, or pass --label-column or --id-column"
+        "remove the others, or pass --label-column, --id-column or --ignore-columns"
     } else {
         "give the columns that it was trained on"
     };

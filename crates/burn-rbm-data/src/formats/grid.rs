@@ -20,7 +20,7 @@ pub(super) trait Grid: Sized {
     fn byte(&self, row: usize, column: usize) -> Option<u8>;
 
     /// The matrix of the columns that hold values. A grid may know a faster way to it.
-    fn values(&self, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+    fn values(&self, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
         cell_by_cell(self, roles, coding)
     }
 }
@@ -35,15 +35,15 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
             counted(columns, "column")
         ));
     }
-    let mut coding = Coding::plan(options, roles, None)?;
-    let mut dataset = Dataset::from(grid.values(roles, &mut coding)?);
-    dataset.roles = roles;
+    let mut coding = Coding::plan(options, &roles, None)?;
+    let mut dataset = Dataset::from(grid.values(&roles, &mut coding)?);
     if let Some(column) = roles.label {
         dataset.labels = Some(label_column(grid, column, options)?);
     }
     if let Some(column) = roles.id {
         dataset.ids = Some(Ids::new(String::new(), texts(grid, column)?));
     }
+    dataset.roles = roles;
     coding.finish(&mut dataset);
     Ok(dataset)
 }
@@ -59,9 +59,9 @@ pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> 
 /// Applies the options on categorical and known columns to data that was read without them.
 pub(crate) fn with_categories(mut dataset: Dataset, options: &ReadOptions) -> Parsed<Dataset> {
     let roles = Roles::only_values(dataset.matrix.columns());
-    let mut coding = Coding::plan(options, roles, dataset.column_names())?;
+    let mut coding = Coding::plan(options, &roles, dataset.column_names())?;
     if options.has_categories() {
-        dataset.matrix = cell_by_cell(&dataset.matrix, roles, &mut coding)?;
+        dataset.matrix = cell_by_cell(&dataset.matrix, &roles, &mut coding)?;
     }
     coding.finish(&mut dataset);
     Ok(dataset)
@@ -71,7 +71,7 @@ pub(super) fn locate(problem: Problem, row: usize, column: usize) -> Problem {
     problem.at(format_args!("row {}, column {}", row + 1, column + 1))
 }
 
-pub(super) fn cell_by_cell(grid: &impl Grid, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+pub(super) fn cell_by_cell(grid: &impl Grid, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
     let ([rows, _], mut builder) = (grid.size(), MatrixBuilder::new(roles.value_columns()?));
     for row in 0..rows {
         for column in roles.values() {

@@ -7,6 +7,7 @@ mod compression;
 mod element;
 mod encoding;
 mod entries;
+mod excel;
 mod grid;
 mod idx;
 mod mat;
@@ -33,6 +34,7 @@ pub(crate) use table::TableText;
 const FORMATS: &[Format] = &[
     idx::FORMAT,
     npy::FORMAT,
+    excel::FORMAT,
     npz::FORMAT,
     mat::FORMAT,
     matrix_market::FORMAT,

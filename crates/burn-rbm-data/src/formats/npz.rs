@@ -74,12 +74,12 @@ fn extract(archive: &mut Archive, name: &str, input: Input) -> Parsed<Vec<u8>> {
 fn choose(archive: &mut Archive, wanted: Option<&str>) -> Parsed<String> {
     let names: Vec<String> = archive
         .file_names()
-        .filter_map(|file| Some(file.strip_suffix(".npy")?.to_owned()))
+        .filter_map(|file| Some(file.ok()?.strip_suffix(".npy")?.to_owned()))
         .collect();
     let has = |wanted: &str| names.iter().any(|name| name == wanted);
     match (wanted, &names[..]) {
-        (_, []) if archive.index_for_name("xl/workbook.xml").is_some() => {
-            Err(unsupported::refuse("an Excel workbook"))
+        (_, []) if archive.index_for_name("content.xml").is_some() => {
+            Err(unsupported::refuse("an OpenDocument file"))
         }
         (_, []) => Err(unsupported::refuse("a zip archive without NumPy arrays")),
         (None, [only]) => Ok(only.clone()),
@@ -112,5 +112,5 @@ fn shape(archive: &mut Archive, name: &str) -> Option<Vec<u64>> {
 }
 
 fn damaged(error: ZipError) -> Problem {
-    problem!("the archive is truncated, damaged or not NumPy's ({error}); copy or save it again")
+    problem!("the archive is truncated or damaged ({error}); copy or save it again")
 }

@@ -1,14 +1,15 @@
 //! Which columns hold labels and identifiers, and which hold values.
 
 use crate::ReadOptions;
+use crate::columns::folded;
 use crate::error::{Parsed, counted, listed, problem, quoted};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Roles {
     pub(super) label: Option<usize>,
     pub(super) id: Option<usize>,
-    /// An unnamed index, which is never a value even when another column gives the IDs.
-    pub(super) index: Option<usize>,
+    /// The other columns that are no values, rising.
+    ignored: Vec<usize>,
     pub(super) columns: usize,
 }
 
@@ -33,48 +34,77 @@ impl Roles {
         }
         let optional = || {
             let wanted = options.optional_label_column.as_ref()?;
-            let found = names?.iter().position(|name| name == wanted);
-            found.filter(|&column| Some(column) != id)
+            let found = named(wanted, names?).into_iter().next();
+            // A column that the model takes keeps its role, whatever the case of its name.
+            let is_known = |&column: &usize| {
+                let name = names.map(|names| &names[column]);
+                name != Some(wanted)
+                    && options
+                        .known_columns
+                        .iter()
+                        .any(|known| known.name.as_ref() == name)
+            };
+            found.filter(|column| Some(*column) != id && !is_known(column))
         };
-        Ok(Self {
+        let mut roles = Self {
             label: label.or_else(optional),
             id,
-            index: None,
-            columns,
-        })
+            ..Self::only_values(columns)
+        };
+        let ignored = options
+            .ignored_columns
+            .iter()
+            .map(|wanted| position(wanted, names, columns));
+        roles.ignore(
+            ignored
+                .collect::<Parsed<Vec<_>>>()
+                .map_err(|problem| problem.at("--ignore-columns"))?,
+        );
+        Ok(roles)
+    }
+
+    /// Labels and IDs keep their roles.
+    pub(super) fn ignore(&mut self, columns: impl IntoIterator<Item = usize>) {
+        let columns = Vec::from_iter(columns.into_iter().filter(|&column| self.is_value(column)));
+        self.ignored.extend(columns);
+        self.ignored.sort_unstable();
+        self.ignored.dedup();
     }
 
     pub(crate) fn only_values(columns: usize) -> Self {
         Self {
             label: None,
             id: None,
-            index: None,
+            ignored: Vec::new(),
             columns,
         }
     }
 
     /// The columns that go into the matrix.
-    pub(super) fn values(self) -> impl Iterator<Item = usize> {
+    pub(super) fn values(&self) -> impl Iterator<Item = usize> {
         (0..self.columns).filter(move |&column| self.is_value(column))
     }
 
     /// How many of the columns before this one go into the matrix.
-    pub(super) fn values_before(self, column: usize) -> usize {
-        let index = self.index.filter(|_| self.index != self.id);
-        let others = [self.label, self.id, index].into_iter().flatten();
-        column - others.filter(|&other| other < column).count()
+    pub(super) fn values_before(&self, column: usize) -> usize {
+        let others = [self.label, self.id].into_iter().flatten();
+        column
+            - others.filter(|&other| other < column).count()
+            - self.ignored.partition_point(|&other| other < column)
     }
 
-    pub(super) fn is_value(self, column: usize) -> bool {
-        ![self.label, self.id, self.index].contains(&Some(column))
+    #[inline]
+    pub(super) fn is_value(&self, column: usize) -> bool {
+        ![self.label, self.id].contains(&Some(column))
+            && self.ignored.binary_search(&column).is_err()
     }
 
     /// The column of the matrix that a user means. `names` are those of the matrix's columns.
-    pub(crate) fn in_matrix(self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
+    pub(crate) fn in_matrix(&self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
         let in_file = names.map(|names| {
             let name = |column| match self.is_value(column) {
                 true => names[self.values_before(column)].clone(),
-                false => "(labels or IDs)".to_owned(),
+                false => "(labels, IDs or ignored)".to_owned(),
             };
             Vec::from_iter((0..self.columns).map(name))
         });
@@ -82,11 +112,11 @@ impl Roles {
     }
 
     /// The column of the file that a user means, which must hold values.
-    pub(super) fn chosen(self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
+    pub(super) fn chosen(&self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
         let column = position(wanted, names, self.columns)?;
         if !self.is_value(column) {
             return Err(problem!(
-                "column {} holds the labels or IDs; leave it out",
+                "column {} holds the labels or IDs, or is ignored; leave it out",
                 quoted(wanted)
             ));
         }
@@ -94,7 +124,7 @@ impl Roles {
     }
 
     /// The width of the matrix.
-    pub(super) fn value_columns(self) -> Parsed<usize> {
+    pub(super) fn value_columns(&self) -> Parsed<usize> {
         match self.values_before(self.columns) {
             0 => Err(problem!("no columns are left beside the labels and IDs")),
             count => Ok(count),
@@ -102,7 +132,7 @@ impl Roles {
     }
 
     /// The column to read from a file of labels.
-    pub(super) fn label_or_only_column(self) -> Parsed<usize> {
+    pub(super) fn label_or_only_column(&self) -> Parsed<usize> {
         let mut values = self.values();
         match (self.label, values.next(), values.next()) {
             (Some(column), ..) | (None, Some(column), None) => Ok(column),
@@ -114,17 +144,21 @@ impl Roles {
     }
 }
 
+/// The columns of this name; failing that, those whose names differ from it only in their spelling.
+fn named(wanted: &str, names: &[String]) -> Vec<usize> {
+    let matching = |is_equal: &dyn Fn(&str) -> bool| {
+        Vec::from_iter((0..names.len()).filter(|&column| is_equal(&names[column])))
+    };
+    let (exact, wanted) = (matching(&|name| name == wanted), folded(wanted));
+    match exact.is_empty() {
+        true => matching(&|name| folded(name) == wanted),
+        false => exact,
+    }
+}
+
 pub(super) fn position(wanted: &str, names: Option<&[String]>, columns: usize) -> Parsed<usize> {
     let all = names.unwrap_or_default();
-    let matching = |equal: fn(&str, &str) -> bool| -> Vec<usize> {
-        (0..all.len())
-            .filter(|&column| equal(&all[column], wanted.trim()))
-            .collect()
-    };
-    let mut found = matching(|a, b| a == b);
-    if found.is_empty() {
-        found = matching(str::eq_ignore_ascii_case);
-    }
+    let found = named(wanted.trim(), all);
     match (&found[..], wanted.parse::<usize>()) {
         (&[column], _) => Ok(column),
         ([_, _, ..], _) => Err(problem!(

@@ -6,7 +6,10 @@ use crate::error::{Problem, problem};
 const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
     (b"\x89HDF", "an HDF5 file"),
     (b"PAR1\x15", "a Parquet file"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an .xls workbook, or one with a password",
+    ),
     (b"%PDF-", "a PDF document"),
     (b"\x89PNG", "a PNG picture"),
     (b"\xff\xd8\xff", "a JPEG picture"),

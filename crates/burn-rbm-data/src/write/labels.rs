@@ -59,7 +59,7 @@ fn write_csv(
     };
     write_row(ids.map(Ids::name), name)?;
     (labels.iter().zip(0..))
-        .try_for_each(|(label, row)| write_row(ids.map(|ids| ids.get(row)), label))
+        .try_for_each(|(label, row)| write_row(ids.and_then(|ids| ids.get(row)), label))
 }
 
 fn write_npy(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {

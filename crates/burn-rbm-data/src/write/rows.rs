@@ -42,6 +42,11 @@ impl RowWriter {
     /// Takes the values of each column that has `levels` as their indices, and writes the levels.
     /// NPY can hold only those that are numbers.
     pub fn with_levels(self, levels: Vec<Option<Vec<String>>>) -> Result<Self> {
+        if levels.len() != self.columns {
+            let (lists, columns) = (levels.len(), self.columns);
+            let error = invalid(format!("there are levels for {lists} of {columns} columns"));
+            return Err(failed(&self.path)(error));
+        }
         let word = (levels.iter().flatten().flatten()).find(|level| level.parse::<f32>().is_err());
         if let (Encoding::Npy, Some(word)) = (&self.encoding, word) {
             let error = invalid(format!(
@@ -126,6 +131,13 @@ impl RowWriter {
                 self.rows
             )));
         }
+        for (value, levels) in values.iter().zip(self.levels.iter().cycle()) {
+            if let Some(levels) = levels
+                && !(value.fract() == 0.0 && (0.0..levels.len() as f32).contains(value))
+            {
+                return Err(invalid(format!("{value} is not the index of a level")));
+            }
+        }
         let out = &mut self.file.writer;
         let level = |column: usize, value: f32| {
             Some(
@@ -149,7 +161,12 @@ impl RowWriter {
             }
             Encoding::Csv(ids) => {
                 for (row, values) in (self.written..).zip(values.chunks(columns)) {
-                    write_csv_row(out, ids.as_ref().map(|ids| ids.get(row)), values, level)?;
+                    write_csv_row(
+                        out,
+                        ids.as_ref().and_then(|ids| ids.get(row)),
+                        values,
+                        level,
+                    )?;
                 }
             }
         }

@@ -52,8 +52,8 @@ fn labels_and_ids_are_not_inferred() {
     let options = inferred(&[]).with_id_column("id").with_label_column("kind");
     let dataset = table(text, &options).unwrap();
     assert_eq!(types(&dataset), "- blue/red");
-    assert_eq!(dataset.labels().unwrap().get(2), "eel");
-    assert_eq!(dataset.ids().unwrap().get(1), "b");
+    assert_eq!(dataset.labels().unwrap().get(2).unwrap(), "eel");
+    assert_eq!(dataset.ids().unwrap().get(1).unwrap(), "b");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn an_optional_label_column_is_taken_only_by_its_exact_name() {
     let read = |text: &str| read_bytes("input", text.as_bytes(), &options).unwrap();
     let labelled = read("a,kind,b\n1,cat,0\n").select(&[0]);
     assert_eq!(labelled.matrix().to_vec(), [1.0, 0.0]);
-    assert_eq!(labelled.labels().unwrap().get(0), "cat");
+    assert_eq!(labelled.labels().unwrap().get(0).unwrap(), "cat");
     assert_eq!(labelled.label_column(), Some("kind"));
     for text in ["a,Kind\n1,0\n", "1,0\n"] {
         let dataset = read(text);

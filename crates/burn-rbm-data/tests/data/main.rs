@@ -3,6 +3,7 @@
 
 mod arrays;
 mod categorical;
+mod excel;
 mod gaps;
 mod inference;
 mod labels;

@@ -152,6 +152,20 @@ proptest! {
     }
 
     #[test]
+    fn mutated_workbook_parts(
+        name in select(&["openpyxl", "report"][..]),
+        part: Index,
+        changes in vec((any::<Index>(), select(&b"0129-.eAZ<>/\"st "[..])), 1..4),
+    ) {
+        let mut parts = unzip(&fixture_bytes(&format!("excel/{name}.xlsx")));
+        parts.retain(|(name, _)| !name.contains("theme") && !name.starts_with("docProps"));
+        for (index, byte) in changes {
+            *index.get_mut(&mut part.get_mut(&mut parts).1) = byte;
+        }
+        read_in_every_way(&zip(&parts));
+    }
+
+    #[test]
     fn scrambled_tables(pieces in vec(select(TABLE_PIECES), 0..30)) {
         read_in_every_way(pieces.concat().as_bytes());
     }

@@ -204,7 +204,7 @@ fn no_step_fills_in_the_zeros() {
         .with_label_column("2")
         .with_categorical(Categorical::All);
     let dataset = read_text(&text, &options).unwrap().without_unused_levels();
-    assert_eq!(dataset.labels().unwrap().get(29_998), "3");
+    assert_eq!(dataset.labels().unwrap().get(29_998).unwrap(), "3");
     assert_eq!(dataset.levels(29_998).unwrap(), ["0", "0.5"]);
     assert_eq!(dataset.matrix().summary().nonzero(), 1);
 }

@@ -43,7 +43,7 @@ pub(crate) fn unzip(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
     let files = (0..archive.len()).map(|index| {
         let (mut file, mut contents) = (archive.by_index(index).unwrap(), Vec::new());
         file.read_to_end(&mut contents).unwrap();
-        (file.name().to_owned(), contents)
+        (file.name().unwrap().into_owned(), contents)
     });
     files.collect()
 }
@@ -66,6 +66,7 @@ pub(crate) fn idx(code: u8, shape: &[u32], data: &[u8]) -> Vec<u8> {
     bytes
 }
 
+/// So many cases from one seed. To fuzz, `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override both.
 pub(crate) fn seeded(cases: u32) -> Config {
     Config {
         cases,

@@ -1,4 +1,4 @@
-use burn_rbm_data::{Header, read_bytes};
+use burn_rbm_data::{Header, KnownColumn, read_bytes};
 
 use crate::support::*;
 
@@ -82,7 +82,7 @@ fn pandas_numbering_is_a_header_and_its_index_the_ids() {
         assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 1.0, 0.0, 0.0, 1.0]);
         assert!(dataset.notices()[0].contains("--header no"));
         assert_eq!(
-            dataset.ids().map(|ids| ids.get(1)),
+            dataset.ids().and_then(|ids| ids.get(1)),
             text.starts_with(',').then_some("9")
         );
     }
@@ -124,7 +124,7 @@ fn label_and_id_columns_leave_the_matrix() {
             ["Oslo", "New York"]
         );
         assert_eq!(
-            [0, 1].map(|row| dataset.ids().unwrap().get(row)),
+            [0, 1].map(|row| dataset.ids().unwrap().get(row).unwrap()),
             ["x, y", "007"]
         );
     }
@@ -220,4 +220,38 @@ fn columns_are_matched_by_name() {
         parse("1,1\n").unwrap().with_columns(&names(&["a"])),
         "2 columns, not the expected 1",
     );
+}
+
+#[test]
+fn a_model_finds_its_columns_in_any_case_order_and_company() {
+    let known = ["caf\u{e9}", "Net weight"].map(|name| KnownColumn::new(Some(name.into()), None));
+    let options = options().with_known_columns(known.to_vec());
+    let read = |text: &str| read_bytes("input", text.as_bytes(), &options);
+
+    let dataset = read("note,NET  WEIGHT,Cafe\u{301}\nlate,2,1\nsoon,4,3\n").unwrap();
+    assert_eq!(dataset.matrix().to_vec(), [1.0, 2.0, 3.0, 4.0]);
+    assert!(dataset.notices()[0].contains("does not know: \"note\""));
+    // Either of two could be meant.
+    assert_error(
+        read("CAF\u{c9},Caf\u{e9},Net weight\n1,2,3\n"),
+        "missing \"caf\u{e9}\"",
+    );
+}
+
+#[test]
+fn ignored_columns_may_hold_anything() {
+    let options = options().with_ignored_columns(names(&["when", "last"]));
+    let text = "a,when,b,note\n1,1 May,0,\n0,?,1,\"ill, at home\"\n";
+    let dataset = read_bytes("input", text.as_bytes(), &options).unwrap();
+    assert_eq!(dataset.column_names().unwrap(), ["a", "b"]);
+    assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn an_accent_composed_or_not_is_one_label() {
+    let options = options().with_label_column("y");
+    let text = "a,y\n1,caf\u{e9}\n0,cafe\u{301}\n";
+    let dataset = read_bytes("input", text.as_bytes(), &options).unwrap();
+    let labels = Vec::from_iter(dataset.labels().unwrap().iter());
+    assert_eq!(labels, ["caf\u{e9}"; 2]);
 }

@@ -85,11 +85,11 @@ impl ClassRbm {
         self.joint.dims()[0] - self.inputs.width()
     }
 
-    /// See [`Rbm::with_base_rates`].
-    pub fn with_base_rates(self, data: Labelled<'_>) -> Result<Self> {
+    /// See [`Rbm::with_base_rates_of`].
+    pub fn with_base_rates_of(self, data: Labelled<'_>) -> Result<Self> {
         let rows = self.joint_rows(data)?;
         Ok(Self {
-            joint: self.joint.with_base_rates(&rows)?,
+            joint: self.joint.with_base_rates_of(&rows)?,
             ..self
         })
     }

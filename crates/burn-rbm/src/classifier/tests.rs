@@ -5,7 +5,9 @@ use crate::examples::values;
 use crate::testing::{
     Exact, Plain, assert_close, default_device, layer_states, mixed_layer, parameter_values, states,
 };
-use crate::{Error, Labelled, LikelihoodConfig, Measure, Method, RbmConfig, TrainerConfig};
+use crate::{
+    Error, Labelled, LikelihoodConfig, LikelihoodMethod, Measure, RbmConfig, TrainerConfig,
+};
 
 on_every_backend!(
     inference_equals_enumeration,
@@ -216,7 +218,7 @@ fn annealing_finds_the_likelihood_of_the_inputs() {
     );
     let model = classifier(&exact, &device);
     let inputs = data(&model).0.tensor(&device);
-    let [exact, annealed] = [Method::Exact, Method::Annealing].map(|method| {
+    let [exact, annealed] = [LikelihoodMethod::Exact, LikelihoodMethod::Annealing].map(|method| {
         let config = LikelihoodConfig::new()
             .with_method(method)
             .with_temperatures(1000);

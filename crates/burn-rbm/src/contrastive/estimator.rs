@@ -17,7 +17,7 @@ use crate::{BaseRates, Generator, Objective, Rbm, Result, State};
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
 pub(crate) struct Estimator {
-    chains: Chains,
+    pub(super) chains: Chains,
     direction: Direction,
     generator: Generator,
     masker: Masker,
@@ -63,6 +63,11 @@ impl Estimator {
         self.generator.skip_steps(steps);
         self.masker.generator.skip_steps(steps);
         (self.chains.sampler != Sampler::Cd).then_some(self.chains.temperatures)
+    }
+
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.generator = Generator::stream(seed, Stream::Gibbs);
+        self.masker.generator = Generator::stream(seed, Stream::Dropout);
     }
 
     /// Keeps what its steps have changed, here and in their `task`.

@@ -48,7 +48,7 @@ pub(super) struct Phases<M> {
 pub(crate) struct Chains {
     pub(super) sampler: Sampler,
     steps: usize,
-    count: Option<usize>,
+    pub(super) count: Option<usize>,
     /// 1 without tempering.
     pub(super) temperatures: usize,
     pub(crate) gaussians: GaussianRule,

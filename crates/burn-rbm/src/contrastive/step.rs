@@ -161,6 +161,12 @@ impl ContrastiveDivergence {
         self.chains.as_ref().map(Ensemble::coldest)
     }
 
+    /// The number of chains, if its config names one.
+    #[cfg(feature = "train")]
+    pub(crate) fn chain_count(&self) -> Option<usize> {
+        self.estimator.chains.count
+    }
+
     /// Goes on from a checkpoint that was taken after so many `steps`.
     #[cfg(feature = "train")]
     pub(crate) fn resume(&mut self, chains: Tensor<2>, steps: u64) {

@@ -57,6 +57,34 @@ impl Examples for Tensor<2> {
     }
 }
 
+macro_rules! examples_behind {
+    ($($pointer:ty),*) => {$(
+        impl<T: Examples + ?Sized> Examples for $pointer {
+            fn dims(&self) -> [usize; 2] {
+                T::dims(self)
+            }
+
+            fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
+                T::batch(self, rows, device)
+            }
+
+            fn is_fixed(&self) -> bool {
+                T::is_fixed(self)
+            }
+
+            fn has_gaps(&self) -> bool {
+                T::has_gaps(self)
+            }
+
+            fn stream(&self) -> Option<Batches<'_>> {
+                T::stream(self)
+            }
+        }
+    )*};
+}
+
+examples_behind!(Box<T>, std::sync::Arc<T>);
+
 /// A batch in `f32` outside any graph, whose shape is checked, since implementors are users.
 pub(crate) fn fetch(examples: &dyn Examples, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
     let batch = examples.batch(rows, device)?.without_autodiff();

@@ -15,10 +15,10 @@ use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
 use crate::{BaseRates, Error, Examples, Generator, Model};
 
-/// [`Method::Auto`] sums over at most 2²⁵ states, with at most 2³⁵ units' inputs in all.
+/// [`LikelihoodMethod::Auto`] sums over at most 2²⁵ states, with at most 2³⁵ units' inputs in all.
 const AUTO_STATE_BITS: f64 = 25.0;
 const AUTO_WORK_BITS: f64 = 35.0;
-/// [`Method::Exact`] sums over at most 2³² states, which takes hours.
+/// [`LikelihoodMethod::Exact`] sums over at most 2³² states, which takes hours.
 const MOST_STATE_BITS: u32 = 32;
 /// Finer steps than these are lost in `f32`.
 const MOST_TEMPERATURES: usize = 10_000_000;
@@ -29,7 +29,7 @@ const MOST_CHAIN_VALUES: usize = 1 << 27;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Method {
+pub enum LikelihoodMethod {
     /// Exactly if the smaller layer has up to about 25 binary units, and otherwise by annealing.
     Auto,
     /// By a sum over the states of the smaller layer. Each unit doubles the time. With Gaussian
@@ -43,8 +43,8 @@ pub enum Method {
 #[derive(Config, Debug)]
 pub struct LikelihoodConfig {
     /// How `ln Z` is found.
-    #[config(default = "Method::Auto")]
-    method: Method,
+    #[config(default = "LikelihoodMethod::Auto")]
+    method: LikelihoodMethod,
     /// The steps of annealing. Trial runs, which add 15% to the time, decide how they are spaced.
     #[config(default = 20_000)]
     temperatures: usize,
@@ -160,17 +160,17 @@ impl<'a> LikelihoodEstimator<'a> {
     fn is_exact(&self, model: &Model) -> crate::Result<bool> {
         let cost = Cost::new(model.rbm()?.visible_layer(), model.dims()[1]);
         match self.config.method {
-            Method::Auto => {
+            LikelihoodMethod::Auto => {
                 Ok(cost.state_bits <= AUTO_STATE_BITS && cost.work_bits <= AUTO_WORK_BITS)
             }
-            Method::Exact if cost.state_bits > f64::from(MOST_STATE_BITS) => {
+            LikelihoodMethod::Exact if cost.state_bits > f64::from(MOST_STATE_BITS) => {
                 Err(Error::TooManyStates {
                     bits: cost.state_bits.ceil(),
                     most: MOST_STATE_BITS,
                 })
             }
-            Method::Exact => Ok(true),
-            Method::Annealing => Ok(false),
+            LikelihoodMethod::Exact => Ok(true),
+            LikelihoodMethod::Annealing => Ok(false),
         }
     }
 

@@ -44,6 +44,12 @@ pub struct Annealing {
 }
 
 impl Likelihood {
+    /// The lower of the forward and the reverse estimate, which is the safer one to choose a model by.
+    pub fn lower_log_likelihood(&self) -> f64 {
+        let reverse = self.annealing.iter().map(|run| run.reverse_log_likelihood);
+        reverse.fold(self.log_likelihood, f64::min)
+    }
+
     /// Whether the forward and the reverse estimate are too far apart to trust either: by a nat,
     /// or by four standard errors and half a nat. More temperatures bring them together.
     pub fn directions_disagree(&self) -> bool {

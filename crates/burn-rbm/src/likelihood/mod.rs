@@ -11,7 +11,7 @@ mod statistics;
 mod tests;
 mod tracking;
 
-pub use estimator::{LikelihoodConfig, LikelihoodEstimator, Method};
+pub use estimator::{LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod};
 pub use figures::{Annealing, Likelihood};
 pub use pseudo::PseudoLikelihood;
 pub(crate) use statistics::log_sum_exp;

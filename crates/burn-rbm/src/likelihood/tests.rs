@@ -6,7 +6,7 @@ use crate::testing::{
     Exact, Plain, assert_close, default_device, layer_states, mixed_layer, states,
 };
 use crate::{
-    Binarized, EarlyStopping, Error, Examples, Inputs, Measure, Rbm, RbmConfig, TrainerConfig,
+    Binarized, EarlyStopping, Error, Examples, InputMode, Measure, Rbm, RbmConfig, TrainerConfig,
     Units, VisibleLayer,
 };
 
@@ -22,7 +22,7 @@ fn rbm(exact: &Exact, layer: &VisibleLayer, device: &Device) -> Rbm {
 
 fn annealing(temperatures: usize) -> LikelihoodConfig {
     LikelihoodConfig::new()
-        .with_method(Method::Annealing)
+        .with_method(LikelihoodMethod::Annealing)
         .with_temperatures(temperatures)
 }
 
@@ -260,7 +260,7 @@ fn grey_values_are_refused_until_they_are_drawn_from() {
         batch(&Vec::from_iter(20..50))
     );
     let trained = by_likelihood
-        .with_inputs(Inputs::Sampled)
+        .with_inputs(InputMode::Sampled)
         .init()
         .unwrap()
         .with_validation(&grey)
@@ -367,7 +367,7 @@ fn settings_out_of_range_are_errors() {
             .unwrap_err()
     };
     assert!(matches!(
-        refusal(config().with_method(Method::Exact)),
+        refusal(config().with_method(LikelihoodMethod::Exact)),
         Error::TooManyStates { .. }
     ));
     assert!(matches!(

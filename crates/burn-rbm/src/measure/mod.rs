@@ -14,4 +14,4 @@ pub use per_epoch::Measure;
 pub(crate) use reconstruction::{cross_entropy, squared_error};
 pub use sparseness::hoyer_sparseness;
 pub use spread::Spread;
-pub use topography::{Order, Topography};
+pub use topography::{TopographicOrder, Topography};

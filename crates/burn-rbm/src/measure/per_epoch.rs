@@ -17,7 +17,7 @@ pub enum Measure {
     SquaredError,
     /// `ln p(v)`, in nats: exact for a small model, and otherwise the lower of a short forward and
     /// a short reverse annealing run. The data must be zeros and ones, or be
-    /// [sampled](crate::Inputs::Sampled). For a classifier it is `ln p(x, y)`.
+    /// [sampled](crate::InputMode::Sampled). For a classifier it is `ln p(x, y)`.
     LogLikelihood,
     /// A classifier's `ln p(y | x)`, in nats.
     ClassLogLikelihood,

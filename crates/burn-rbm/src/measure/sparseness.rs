@@ -42,7 +42,7 @@ impl Norms {
 
 impl Model {
     /// Whether each hidden unit is live: its weights' norm is above a quarter of the largest.
-    pub fn live_units(&self) -> Vec<bool> {
+    pub fn live_mask(&self) -> Vec<bool> {
         Filters::of(self).live
     }
 }

@@ -32,7 +32,7 @@ impl Spread {
     /// Measures `data` on `device`.
     pub fn of(data: &dyn Examples, device: &Device) -> Result<Self> {
         if data.has_gaps() {
-            return Err(Error::GAPS);
+            return Err(Error::Gaps);
         }
         let rows = sample(data, 1, 0, &device.clone().without_autodiff())?;
         let means = rows.clone().mean_dim(0);

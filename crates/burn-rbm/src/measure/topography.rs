@@ -20,15 +20,15 @@ pub struct Topography {
     /// make it low too, so it shows no order by itself.
     pub tof: f64,
     /// Whether units that are near each other respond together.
-    pub order: Order,
+    pub order: TopographicOrder,
 }
 
 /// The mean correlation, over the rows, between the squared responses `(XW)²` of two
-/// [live](Model::live_units) units. A figure is `None` if there is no such pair, or if the model
+/// [live](Model::live_mask) units. A figure is `None` if there is no such pair, or if the model
 /// has more than 4,096 hidden units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Order {
+pub struct TopographicOrder {
     /// For units that share a group.
     pub same: Option<f64>,
     /// For units that share none, but each share one with a third unit.
@@ -42,7 +42,7 @@ impl Model {
     /// them. Of a classifier it takes the inputs' weights alone.
     pub fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
         groups.check(self.dims()[1])?;
-        let (chunks, live) = (self.checked_chunks(data, Values::Means)?, self.live_units());
+        let (chunks, live) = (self.checked_chunks(data, Values::Means)?, self.live_mask());
         with_primitives!(&self.device().without_autodiff(), |ops| {
             measure(&self.prepared(ops)?.machine, chunks, groups, &live)
         })
@@ -70,7 +70,9 @@ fn measure<P: Primitives>(
     }
     Ok(Topography {
         tof: tof / rows,
-        order: moments.map_or_else(Order::default, |moments| moments.order(rows, groups, live)),
+        order: moments.map_or_else(TopographicOrder::default, |moments| {
+            moments.order(rows, groups, live)
+        }),
     })
 }
 
@@ -103,7 +105,7 @@ impl Moments {
         }
     }
 
-    fn order(&self, rows: f64, groups: &Groups, live: &[bool]) -> Order {
+    fn order(&self, rows: f64, groups: &Groups, live: &[bool]) -> TopographicOrder {
         let units = live.len();
         let covariance =
             |i: usize, j: usize| self.products[i * units + j] - self.sums[i] * self.sums[j] / rows;
@@ -120,6 +122,6 @@ impl Moments {
             }
         }
         let [same, next, far] = totals.map(|(sum, pairs)| (pairs > 0.0).then(|| sum / pairs));
-        Order { same, next, far }
+        TopographicOrder { same, next, far }
     }
 }

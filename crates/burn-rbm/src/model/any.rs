@@ -115,7 +115,7 @@ impl Model {
         Ok(match (self, self.body()) {
             (Self::Dbn(dbn), _) if depth == 1 => dbn.layers()[0].clone().into(),
             (Self::Dbn(dbn), _) => dbn.truncated(depth)?.into(),
-            (_, Body::Network(network)) => network.encoder().clone().truncated(depth)?.into(),
+            (_, Body::Network(network)) => network.encoder().truncated(depth)?.into(),
             _ => self.clone(),
         })
     }

@@ -55,7 +55,7 @@ impl VisibleLayer {
             (true, Values::Partial) => checked(batch, |values| {
                 self.check_values(&self.without_gaps(values), wanted, first_row)
             }),
-            (true, _) => Err(Error::GAPS),
+            (true, _) => Err(Error::Gaps),
         }
     }
 

@@ -122,13 +122,13 @@ impl Rbm {
     ///
     /// Gaussian units get that from a [`Standardization`](super::Standardization) by their
     /// columns' means and deviations, which the model keeps. A constant column is only shifted.
-    pub fn with_base_rates(self, data: &dyn Examples) -> crate::Result<Self> {
+    pub fn with_base_rates_of(self, data: &dyn Examples) -> crate::Result<Self> {
         let rates = self.base_rates(data)?;
-        self.with_rates(&rates)
+        self.with_base_rates(&rates)
     }
 
-    /// [`with_base_rates`](Self::with_base_rates), for rates that are already fitted.
-    pub fn with_rates(self, rates: &BaseRates) -> crate::Result<Self> {
+    /// [`with_base_rates_of`](Self::with_base_rates_of), for rates that are already fitted.
+    pub fn with_base_rates(self, rates: &BaseRates) -> crate::Result<Self> {
         rates.check_layer(self.visible_layer())?;
         let units = rates
             .biases()

@@ -23,7 +23,7 @@ impl Rbm {
     }
 
     /// Sets the [`Standardization`]; both are `[visible]`, and values for other units are ignored.
-    /// [`with_base_rates`](Self::with_base_rates) fits one to a data set.
+    /// [`with_base_rates_of`](Self::with_base_rates_of) fits one to a data set.
     pub fn with_standardization(self, means: Tensor<1>, deviations: Tensor<1>) -> Result<Self> {
         let means = self.gaussian_values("means", means, 0.0)?;
         let deviations = self.gaussian_values("deviations", deviations, 1.0)?;

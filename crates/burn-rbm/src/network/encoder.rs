@@ -96,11 +96,12 @@ impl Encoder {
     }
 
     /// The lowest `depth` layers.
-    pub fn truncated(mut self, depth: usize) -> Result<Self> {
+    pub fn truncated(&self, depth: usize) -> Result<Self> {
         require_depth(depth, self.depth())?;
-        self.layers.truncate(depth);
-        self.activations.truncate(depth);
-        Ok(self)
+        let mut lowest = self.clone();
+        lowest.layers.truncate(depth);
+        lowest.activations.truncate(depth);
+        Ok(lowest)
     }
 
     /// An encoder with another activation after every layer, and much the same features.

@@ -10,7 +10,7 @@ use burn::tensor::DType;
 use burn::train::{InferenceStep, TrainOutput, TrainStep};
 
 use super::BatchFigures;
-use crate::error::require_some;
+use crate::error::{require_size, require_some};
 use crate::examples::{tensor, values};
 use crate::model::{replace, require_weights};
 use crate::{ContrastiveDivergence, Rbm, Result};
@@ -48,6 +48,8 @@ impl Trainee {
     /// batch. They start with every hidden unit off.
     pub fn new(rbm: Rbm, step: ContrastiveDivergence, chains: usize) -> Result<Self> {
         require_some("the number of chains", chains)?;
+        let own = step.chain_count().unwrap_or(chains);
+        require_size("chains, as the step is configured", own, chains)?;
         require_weights(chains, rbm.dims()[0].max(rbm.dims()[1]))?;
         let options = (&rbm.device(), DType::F32);
         Ok(Self {

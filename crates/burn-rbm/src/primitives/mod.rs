@@ -16,8 +16,8 @@ use burn::tensor::Device;
 use burn_rbm_kernels::{Noise, Thinning};
 
 pub(crate) use portable::Portable;
+pub use tuned::set_threads;
 pub(crate) use tuned::{Tuned, host_cpu};
-pub use tuned::{instruction_set, set_threads};
 
 /// Evaluates `$body` with `$ops` bound to the fastest primitives for a device.
 macro_rules! with_primitives {

@@ -26,11 +26,6 @@ pub fn set_threads(threads: NonZeroUsize) {
     THREADS.store(threads.get(), Ordering::Relaxed);
 }
 
-/// The instruction set that the CPU kernels use here: `AVX-512`, `AVX2`, `NEON` or `portable`.
-pub fn instruction_set() -> &'static str {
-    DETECTED.isa().name()
-}
-
 /// The kernels, for values that are on the host whatever the device.
 pub(crate) fn host_cpu() -> Cpu {
     let threads = NonZeroUsize::new(THREADS.load(Ordering::Relaxed));

@@ -49,7 +49,7 @@ pub trait Regularizer: Debug + Send {
     }
 }
 
-impl Regularizer for Box<dyn Regularizer> {
+impl<R: Regularizer + ?Sized> Regularizer for Box<R> {
     fn name(&self) -> &str {
         self.as_ref().name()
     }

@@ -52,6 +52,7 @@ mod variance;
 mod warm_up;
 mod weight_decay;
 
+pub use crate::store::State;
 pub(crate) use backward::{PenaltyGradients, penalty_values};
 pub use base::Regularizer;
 pub use context::{Context, Reach};

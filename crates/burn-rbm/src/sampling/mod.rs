@@ -15,4 +15,4 @@ pub(crate) use clamp::Clamp;
 pub(crate) use ensemble::Ensemble;
 pub use imputation::Fill;
 pub(crate) use rungs::require_temperatures;
-pub use simulator::{Samples, SamplingConfig, Simulator};
+pub use simulator::{Samples, Simulator, SimulatorConfig};

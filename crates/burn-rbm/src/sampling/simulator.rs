@@ -21,7 +21,7 @@ const RESPACINGS: usize = 8;
 
 /// Configures a [`Simulator`].
 #[derive(Config, Debug)]
-pub struct SamplingConfig {
+pub struct SimulatorConfig {
     /// The Gibbs steps of each chain. Without tempering, the first quarter of them cool it from the
     /// base rates to the model.
     #[config(default = 2000)]
@@ -34,7 +34,7 @@ pub struct SamplingConfig {
     seed: u64,
 }
 
-impl SamplingConfig {
+impl SimulatorConfig {
     /// Checks the settings and makes the simulator.
     pub fn init<'a>(&self) -> crate::Result<Simulator<'a>> {
         require_some("the number of Gibbs steps", self.gibbs_steps)?;
@@ -53,20 +53,20 @@ impl SamplingConfig {
 /// rows. Each row has a chain of its own, and each call new random numbers.
 ///
 /// ```
-/// use burn_rbm::{Backend, Model, RbmConfig, SamplingConfig, TrainerConfig, burn::Tensor};
+/// use burn_rbm::{Backend, Model, RbmConfig, SimulatorConfig, TrainerConfig, burn::Tensor};
 ///
 /// let device = Backend::default().device()?;
 /// let data = Tensor::<2>::from_floats([[1., 1., 0., 0.], [0., 0., 1., 1.]], &device);
 /// let rbm = RbmConfig::new(4, 3).init(&device)?;
 /// let model = Model::from(TrainerConfig::new().with_epochs(2000).init()?.fit(rbm, &data)?.into_model());
 /// let given = Tensor::<2>::from_floats([[1., 1., f32::NAN, f32::NAN]], &device).repeat_dim(0, 50);
-/// let samples = SamplingConfig::new().with_gibbs_steps(20).init()?.sample_given(&model, given)?;
+/// let samples = SimulatorConfig::new().with_gibbs_steps(20).init()?.sample_given(&model, given)?;
 /// assert!(samples.rows.narrow(1, 2, 2).mean().into_scalar::<f32>() < 0.2);
 /// # Ok::<(), burn_rbm::Error>(())
 /// ```
 #[must_use]
 pub struct Simulator<'a> {
-    pub(super) config: SamplingConfig,
+    pub(super) config: SimulatorConfig,
     generator: Generator,
     base_rates: Option<BaseRates>,
     class: Option<usize>,

@@ -6,7 +6,7 @@ use crate::testing::{
     mixed_layer, states,
 };
 use crate::{
-    ClassRbm, ContrastiveDivergenceConfig, Error, Fill, Model, Sampler, SamplingConfig, Simulator,
+    ClassRbm, ContrastiveDivergenceConfig, Error, Fill, Model, Sampler, Simulator, SimulatorConfig,
     WithGaps,
 };
 
@@ -34,7 +34,7 @@ fn two_modes() -> Exact {
 }
 
 fn tempering(temperatures: usize, steps: usize) -> Simulator<'static> {
-    let config = SamplingConfig::new().with_temperatures(Some(temperatures));
+    let config = SimulatorConfig::new().with_temperatures(Some(temperatures));
     config.with_gibbs_steps(steps).init().unwrap()
 }
 
@@ -130,7 +130,7 @@ fn gaussian_gaps_get_their_conditional_means(device: &Device) {
     };
     let [real, level] = [0, 2].map(|unit| moment(&|row| row[unit]) / moment(&|_| 1.0));
     let rows = Plain::from_fn([400, 5], |_, unit| given[unit]).tensor(device);
-    let plain = SamplingConfig::new().with_gibbs_steps(40).init().unwrap();
+    let plain = SimulatorConfig::new().with_gibbs_steps(40).init().unwrap();
     for mut simulator in [plain, tempering(3, 40)] {
         let data = WithGaps::new(&rows);
         let filled = simulator
@@ -179,7 +179,7 @@ fn gaps_get_the_modes_means_or_draws_of_enumeration() {
         let rows = Plain::from_fn([count, 9], |_, unit| given[unit]).tensor(&device);
         let (data, config) = (
             WithGaps::new(&rows),
-            SamplingConfig::new().with_gibbs_steps(steps),
+            SimulatorConfig::new().with_gibbs_steps(steps),
         );
         let mut simulator = config.init().unwrap();
         let filled = simulator
@@ -211,7 +211,7 @@ fn a_class_can_be_drawn_or_held() {
         let means = Plain::from_fn([1, shares.len()], |_, state| shares[state])
             .times(&all)
             .values;
-        let simulator = SamplingConfig::new().with_gibbs_steps(60).init().unwrap();
+        let simulator = SimulatorConfig::new().with_gibbs_steps(60).init().unwrap();
         let mut simulator = class.into_iter().fold(simulator, Simulator::with_class);
         let samples = simulator.sample(&model, ROWS).unwrap();
         assert_close(
@@ -236,7 +236,7 @@ fn wrong_requests_are_refused() {
         .rbm(&device)
         .with_visible_layer(mixed_layer());
     let model = Model::from(rbm.unwrap());
-    let simulator = || SamplingConfig::new().init().unwrap();
+    let simulator = || SimulatorConfig::new().init().unwrap();
     let half_a_group = [0.0, f64::NAN, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0, 0.0];
     let row = Plain::from_fn([1, 9], |_, unit| half_a_group[unit]).tensor(&device);
     assert!(matches!(
@@ -260,7 +260,7 @@ fn wrong_requests_are_refused() {
         Err(Error::Mismatch(_))
     ));
     assert!(
-        SamplingConfig::new()
+        SimulatorConfig::new()
             .with_temperatures(Some(1))
             .init()
             .is_err()

@@ -8,17 +8,24 @@ use crate::{Error, Examples, Model, Rbm, Result, Stop, Trained, Trainer};
 impl Dbn {
     /// Trains each layer in turn by [`Trainer::fit_layer`], with the trainer that `trainer` makes for
     /// its index from 0. A callback that breaks ends it all, and leaves the layers above as they were.
+    /// For each layer's history and how it ended, call `fit_layer` yourself.
     pub fn pretrain<'a>(
         mut self,
         data: &dyn Examples,
         trainer: impl FnMut(usize) -> Result<Trainer<'a>>,
     ) -> Result<Self> {
         if self.depth() > 1 && data.has_gaps() {
-            return Err(Error::GAPS);
+            return Err(Error::Gaps);
         }
         // A wrong setting for the top layer must not cost the training of the others.
         let trainers = (0..self.depth()).map(trainer).collect::<Result<Vec<_>>>()?;
-        (trainers.iter().zip(self.layers())).try_for_each(|(trainer, rbm)| trainer.check(rbm))?;
+        for (index, (trainer, rbm)) in trainers.iter().zip(self.layers()).enumerate() {
+            trainer.check(rbm)?;
+            trainer.check_without_labels()?;
+            if let Some(validation) = trainer.validation.filter(|_| index > 0) {
+                self.layers()[0].check(validation)?;
+            }
+        }
         for (index, trainer) in trainers.into_iter().enumerate() {
             let trained = trainer.fit_layer(self, index, data)?;
             let stop = trained.stop();
@@ -35,7 +42,7 @@ impl Trainer<'_> {
     /// Trains the layer of `dbn` at `index` on what the layers below make of `data`, a batch at a
     /// time. The validation data goes the same way.
     ///
-    /// A new layer, whose biases have not moved, first gets its [base rates](Rbm::with_base_rates).
+    /// A new layer, whose biases have not moved, first gets its [base rates](Rbm::with_base_rates_of).
     ///
     /// # Errors
     ///
@@ -56,7 +63,7 @@ impl Trainer<'_> {
 
         let mut rbm = dbn.layers()[index].clone();
         if is_new(&rbm) {
-            rbm = rbm.with_base_rates(data)?;
+            rbm = rbm.with_base_rates_of(data)?;
         }
         let stacked = |rbm: &Rbm| {
             let mut layers = dbn.layers().to_vec();

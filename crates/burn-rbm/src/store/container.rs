@@ -1,10 +1,11 @@
 //! Named `f32` arrays and their metadata, as one checksummed safetensors file.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
-use safetensors::tensor::TensorView;
+use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ use crate::Error;
 /// The entries of safetensors' `__metadata__` that hold our JSON.
 pub(super) const MODEL_KEY: &str = "burn-rbm";
 pub(super) const CHECKPOINT_KEY: &str = "burn-rbm-checkpoint";
+
+const MOST_HEADER_BYTES: u64 = 100_000_000;
 
 /// The metadata of one kind of file. It has the keys `version` and `checksum`, before any other.
 pub(super) trait Header: Serialize + DeserializeOwned {
@@ -55,22 +58,42 @@ impl Array {
 
 pub(super) type Arrays = BTreeMap<String, Array>;
 
-/// Fills in the metadata's checksum, whatever it held.
-pub(super) fn encode<H: Header>(mut metadata: H, arrays: &Arrays) -> io::Result<Vec<u8>> {
+/// Fills in the metadata's checksum, whatever it held. The arrays are written as they lie, since a
+/// second copy of a large model may not fit in memory.
+pub(super) fn encode<H: Header>(
+    mut metadata: H,
+    arrays: &Arrays,
+    out: &mut impl Write,
+) -> io::Result<()> {
     metadata.checksum().clear();
     *metadata.checksum() = checksum(&serde_json::to_string(&metadata)?, arrays);
     let entries = HashMap::from([(H::KEY.to_owned(), serde_json::to_string(&metadata)?)]);
-    let views = (arrays.iter())
-        .map(|(name, array)| {
-            Ok((
-                name,
-                TensorView::new(Dtype::F32, array.dims.clone(), &array.bytes)?,
-            ))
-        })
-        .collect::<Result<Vec<_>, _>>();
-    views
-        .and_then(|views| safetensors::serialize(views, Some(entries)))
-        .map_err(io::Error::other)
+    let mut end = 0;
+    let places = arrays.iter().map(|(name, Array { dims, bytes })| {
+        end += bytes.len();
+        let data_offsets = (end - bytes.len(), end);
+        (
+            name.clone(),
+            TensorInfo {
+                dtype: Dtype::F32,
+                shape: dims.clone(),
+                data_offsets,
+            },
+        )
+    });
+    let header = Metadata::new(Some(entries), places.collect()).map_err(io::Error::other)?;
+    let mut header = serde_json::to_vec(&header)?;
+    header.resize(header.len().next_multiple_of(8), b' ');
+    if header.len() as u64 > MOST_HEADER_BYTES {
+        return Err(io::Error::other(
+            "its names and notes take more than safetensors' limit of 100 MB",
+        ));
+    }
+    out.write_all(&(header.len() as u64).to_le_bytes())?;
+    out.write_all(&header)?;
+    arrays
+        .values()
+        .try_for_each(|array| out.write_all(&array.bytes))
 }
 
 /// The error is the reason, for [`Error::ModelFile`](crate::Error::ModelFile).
@@ -137,8 +160,19 @@ fn checksum(json: &str, arrays: &Arrays) -> String {
     format!("sha256:{:x}", hash.finalize())
 }
 
+/// Of a file that does not start as safetensors does, and may be endless, it reads only the start.
 pub(super) fn read(path: &Path) -> crate::Result<Vec<u8>> {
-    std::fs::read(path).map_err(|cause| Error::Read {
+    let contents = || {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        (&file).take(9).read_to_end(&mut bytes)?;
+        if let Some((length, b"{")) = bytes.split_first_chunk()
+            && u64::from_le_bytes(*length) <= MOST_HEADER_BYTES
+        {
+            file.read_to_end(&mut bytes)?;
+        }
+        Ok(bytes)
+    };
+    contents().map_err(|cause| Error::Read {
         path: path.to_owned(),
         cause,
     })
@@ -146,27 +180,32 @@ pub(super) fn read(path: &Path) -> crate::Result<Vec<u8>> {
 
 /// Whatever happens, `path` holds either its old content or all of the new.
 pub(super) fn write(path: &Path, metadata: impl Header, arrays: &Arrays) -> crate::Result<()> {
-    (encode(metadata, arrays).and_then(|bytes| replace(path, &bytes))).map_err(|cause| {
-        Error::Write {
-            path: path.to_owned(),
-            cause,
+    let replace = || {
+        // Resolving links writes through them, where a rename would replace them.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let old = fs::metadata(&target).ok();
+        if old
+            .as_ref()
+            .is_some_and(|old| !old.is_file() || old.permissions().readonly())
+        {
+            return Err(io::Error::other("it is read-only, or not an ordinary file"));
         }
+        // A file made by `File::create_new` gets the usual permissions, not a temporary's 0600.
+        let mut file = (tempfile::Builder::new().prefix(".rbm-").suffix(".tmp"))
+            .make_in(target.parent().unwrap_or(&target), |path| {
+                File::create_new(path)
+            })?;
+        if let Some(old) = old {
+            // Some file systems have no permissions to keep.
+            file.as_file().set_permissions(old.permissions()).ok();
+        }
+        encode(metadata, arrays, file.as_file_mut())?;
+        file.as_file().sync_all()?;
+        file.persist(target)?;
+        Ok(())
+    };
+    replace().map_err(|cause| Error::Write {
+        path: path.to_owned(),
+        cause,
     })
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    // A file made by `File::create_new` gets the usual permissions, not a temporary's 0600.
-    let mut file = tempfile::Builder::new()
-        .prefix(".rbm-")
-        .suffix(".tmp")
-        .make_in(folder.unwrap_or(Path::new(".")), |path| {
-            std::fs::File::create_new(path)
-        })?;
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -83,6 +83,8 @@ impl Stored {
             stored.put(name("visible_bias"), rbm.visible_bias())?;
             stored.put(name("hidden_bias"), rbm.hidden_bias())?;
             if let Some(logs) = rbm.log_variance() {
+                // What loading would refuse.
+                rbm.clone().with_log_variance(logs.clone())?;
                 stored.put(name("log_variance"), logs)?;
             }
         }

@@ -7,6 +7,8 @@ mod layers;
 mod metadata;
 mod model_file;
 mod preprocessing;
+#[cfg(test)]
+mod robustness;
 mod state;
 #[cfg(test)]
 mod tests;

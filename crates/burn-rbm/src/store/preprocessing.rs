@@ -23,10 +23,10 @@ pub enum Preprocessing {
         /// The level.
         at: f32,
     },
-    /// Records that training drew zeros and ones from the values ([`Inputs::Sampled`]). Other
+    /// Records that training drew zeros and ones from the values ([`InputMode::Sampled`]). Other
     /// uses take the values themselves, which are the means of such draws.
     ///
-    /// [`Inputs::Sampled`]: crate::Inputs::Sampled
+    /// [`InputMode::Sampled`]: crate::InputMode::Sampled
     Sample,
 }
 

@@ -11,7 +11,7 @@ use crate::{
 
 on_every_backend!(a_model_comes_back_whole);
 
-fn model(device: &Device) -> ModelFile {
+pub(super) fn model(device: &Device) -> ModelFile {
     ModelFile::new(Exact::random(1, [4, 3], 1.0).rbm(device))
         .with_preprocessing(vec![
             Preprocessing::Divide { by: 0.3 },
@@ -24,7 +24,7 @@ fn model(device: &Device) -> ModelFile {
         .unwrap()
 }
 
-fn saved(file: &ModelFile) -> Vec<u8> {
+pub(super) fn saved(file: &ModelFile) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     file.save(folder.path().join("model")).unwrap();
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
@@ -147,8 +147,7 @@ fn what_this_release_does_not_know_is_refused_by_name() {
     ] {
         let (metadata, mut arrays) = container::decode::<metadata::Metadata>(&bytes).unwrap();
         arrays.insert(name.into(), array);
-        let error =
-            ModelFile::decode(&container::encode(metadata, &arrays).unwrap(), &device).unwrap_err();
+        let error = ModelFile::decode(&encoded(metadata, &arrays), &device).unwrap_err();
         assert!(error.contains(reason), "{error}");
     }
 }
@@ -174,7 +173,7 @@ fn preprocessing_follows_its_definition() {
     assert!(values[..4] == [0.0, 0.0, 1.0, 1.0] && values[4].is_nan());
 }
 
-fn deep_models(device: &Device) -> [Model; 4] {
+pub(super) fn deep_models(device: &Device) -> [Model; 4] {
     let (dbn, rows) = (
         mixed_stack(Units::Gaussian, device),
         mixed_rows(0, 9).tensor(device),
@@ -228,7 +227,7 @@ fn layers_that_do_not_fit_each_other_are_refused() {
             let (mut metadata, mut arrays) =
                 container::decode::<metadata::Metadata>(&bytes).unwrap();
             change(&mut metadata, &mut arrays);
-            ModelFile::decode(&container::encode(metadata, &arrays).unwrap(), &device).is_err()
+            ModelFile::decode(&encoded(metadata, &arrays), &device).is_err()
         };
         for (name, array) in &arrays {
             assert!(refused(&|_, arrays| drop(arrays.remove(name))), "{name}");
@@ -247,4 +246,41 @@ fn layers_that_do_not_fit_each_other_are_refused() {
             .activations
             .push(Activation::Relu)));
     }
+}
+
+pub(super) fn encoded(metadata: impl container::Header, arrays: &container::Arrays) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    container::encode(metadata, arrays, &mut bytes).unwrap();
+    bytes
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_writes_through_a_link_and_keeps_the_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (folder, device) = (
+        tempfile::tempdir().unwrap(),
+        crate::Backend::default().device().unwrap(),
+    );
+    let [real, link] = ["real", "link"].map(|name| folder.path().join(name));
+    let file = |hidden| ModelFile::new(crate::RbmConfig::new(2, hidden).init(&device).unwrap());
+    let permit = |mode| std::fs::set_permissions(&real, PermissionsExt::from_mode(mode)).unwrap();
+    file(3).save(&real).unwrap();
+    symlink(&real, &link).unwrap();
+    permit(0o600);
+    file(4).save(&link).unwrap();
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    permit(0o400);
+    assert!(
+        file(5)
+            .save(&link)
+            .unwrap_err()
+            .to_string()
+            .contains("read-only")
+    );
+    assert_eq!(
+        ModelFile::load(&real, &device).unwrap().model().dims(),
+        [2, 4]
+    );
 }

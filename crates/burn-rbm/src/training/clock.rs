@@ -72,7 +72,8 @@ impl Clock {
             train: f64::NAN,
             validation: None,
             penalties: Vec::new(),
-            structure: None,
+            evaluation: None,
+            topography: None,
             swap_rates: Vec::new(),
         }
     }

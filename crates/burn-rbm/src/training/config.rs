@@ -12,7 +12,7 @@ use crate::{GaussianStep, Measure, Sampler, VarianceMode};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Inputs {
+pub enum InputMode {
     /// It uses them as they are.
     Given,
     /// It takes them as probabilities, and draws zeros and ones afresh for every batch.
@@ -76,8 +76,8 @@ pub struct TrainerConfig {
     /// After each step, a hidden unit's weights are shrunk to this norm if they exceed it.
     pub(super) max_norm: Option<f64>,
     /// What to do with values between 0 and 1.
-    #[config(default = "Inputs::Given")]
-    pub(super) inputs: Inputs,
+    #[config(default = "InputMode::Given")]
+    pub(super) inputs: InputMode,
     /// The figure to report after each epoch, and to stop on.
     #[config(default = "Measure::CrossEntropy")]
     pub(super) measure: Measure,

@@ -60,7 +60,8 @@ struct Entry {
     train: Exact,
     validation: Option<Exact>,
     penalties: Vec<(String, Exact)>,
-    structure: serde_json::Value,
+    evaluation: serde_json::Value,
+    topography: serde_json::Value,
     swap_rates: Vec<Exact>,
 }
 
@@ -74,7 +75,9 @@ pub(super) fn save_history(history: &[Epoch], state: &mut State) {
         penalties: (epoch.penalties.iter())
             .map(|(name, value)| (name.clone(), Exact(*value)))
             .collect(),
-        structure: serde_json::to_value(&epoch.structure).unwrap_or_default(),
+        evaluation: serde_json::to_value(&epoch.evaluation).unwrap_or_default(),
+        topography: serde_json::to_value(&epoch.topography).unwrap_or_default(),
+
         swap_rates: epoch.swap_rates.iter().copied().map(Exact).collect(),
     });
     state.put("history", Vec::from_iter(entries));
@@ -92,7 +95,9 @@ pub(super) fn restore_history(state: &State) -> Result<Vec<Epoch>> {
             penalties: (entry.penalties.into_iter())
                 .map(|(name, value)| (name, value.0))
                 .collect(),
-            structure: serde_json::from_value(entry.structure).unwrap_or_default(),
+            evaluation: serde_json::from_value(entry.evaluation).unwrap_or_default(),
+            topography: serde_json::from_value(entry.topography).unwrap_or_default(),
+
             swap_rates: entry.swap_rates.iter().map(|rate| rate.0).collect(),
         });
     Ok(epochs.collect())

@@ -22,7 +22,7 @@ mod update;
 mod variance;
 
 pub(crate) use clock::Clock;
-pub use config::{Inputs, TrainerConfig};
+pub use config::{InputMode, TrainerConfig};
 pub(crate) use course::{Course, follow, has_diverged};
 pub(crate) use feed::Feed;
 pub(crate) use hooks::{Hooks, Saver};

@@ -2,7 +2,7 @@
 
 use burn::Tensor;
 
-use super::{Inputs, TrainerConfig};
+use super::{InputMode, TrainerConfig};
 use crate::classifier::LabelGroup;
 use crate::examples::{chunks, fetch, sample_rows, total};
 use crate::likelihood::Tracker;
@@ -43,18 +43,14 @@ impl<'d, M: Clone> Monitor<'d, M> {
         let (layer, seed) = (rbm.visible_layer(), config.seed);
         let rows = sample_rows(data, hidden, seed);
         let (mut sample, mut binarized) = (fetch(data, &rows, &device)?, None);
-        let labels = || {
-            (labels.cloned()).ok_or(Error::Mismatch(
-                "only a classifier has a measure of classes",
-            ))
-        };
+        let labels = || labels.cloned().ok_or(Error::NO_CLASSES);
         let gauge = match config.measure {
             Measure::CrossEntropy => Gauge::CrossEntropy,
             Measure::SquaredError => Gauge::SquaredError,
             Measure::ClassLogLikelihood => Gauge::ClassLogLikelihood(labels()?),
             Measure::ClassError => Gauge::ClassError(labels()?),
             Measure::LogLikelihood => {
-                if config.inputs == Inputs::Sampled {
+                if config.inputs == InputMode::Sampled {
                     sample = fetch(&Binarized::new(data, layer, seed)?, &rows, &device)?;
                     binarized = validation
                         .map(|data| Binarized::new(data, layer, seed))

@@ -40,7 +40,9 @@ pub struct Epoch {
     pub penalties: Vec<(String, f64)>,
     /// For a trainer [with groups](super::Trainer::with_groups): the figures on the validation data,
     /// or else on that sample.
-    pub structure: Option<(Evaluation, Topography)>,
+    pub evaluation: Option<Evaluation>,
+    /// Likewise, the order of the hidden units.
+    pub topography: Option<Topography>,
     /// With [tempering](crate::Sampler::Tempering), the share of the recent swaps that each pair of
     /// neighbouring temperatures accepted, from the hottest down.
     pub swap_rates: Vec<f64>,

@@ -8,7 +8,7 @@ use super::gaps::GapFiller;
 use super::monitor::Monitor;
 use super::update::Update;
 use super::variance::VarianceLimits;
-use super::{Clock, Course, Epoch, Identity, Inputs, Trainer, has_diverged};
+use super::{Clock, Course, Epoch, Identity, InputMode, Trainer, has_diverged};
 use crate::classifier::LabelGroup;
 use crate::contrastive::{Offsets, Task};
 use crate::model::Machine;
@@ -19,6 +19,8 @@ use crate::sampling::Ensemble;
 use crate::{BaseRates, Examples, Generator, Objective, Rbm, Result, State, VarianceMode};
 
 pub(super) struct Data<'d> {
+    /// Of the steps' noise.
+    pub(super) seed: u64,
     /// What the steps are taken on.
     pub(super) train: &'d dyn Examples,
     /// The same without gaps, for the figures.
@@ -48,6 +50,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         ops: P,
         rbm: Rbm,
         Data {
+            seed,
             train: data,
             watched,
             validation,
@@ -86,7 +89,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 VarianceMode::Fixed => None,
             },
             gap_filler: (base_rates.as_ref().filter(|_| data.has_gaps()))
-                .map(|rates| GapFiller::new(rates, config.seed)),
+                .map(|rates| GapFiller::new(rates, seed)),
             average: Average::new(
                 config.averaging,
                 steps_an_epoch.saturating_mul(config.epochs as u64),
@@ -97,7 +100,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 offsets: config.centered.then(|| Offsets::new(&machine)),
                 labels,
             },
-            binarizer: Generator::stream(config.seed, Stream::Inputs),
+            binarizer: Generator::stream(seed, Stream::Inputs),
             trainer,
             rbm,
             machine,
@@ -131,7 +134,7 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
             Some(filler) => filler.load(&self.machine, batch, rows),
             None => self.machine.load_rows(batch),
         };
-        if self.trainer.config.inputs == Inputs::Sampled {
+        if self.trainer.config.inputs == InputMode::Sampled {
             batch = (self.machine.layer).draw_discrete(ops, batch, self.binarizer.noise());
         }
         let gradients = self
@@ -171,15 +174,17 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
         let averaged = (self.average.mean()).map(|_| rbm.machine(machine.ops.clone()));
         let machine = averaged.as_ref().unwrap_or(machine);
         let (train, validation) = monitor.figures(machine)?;
+        let structure =
+            (trainer.groups.as_ref()).map(|groups| monitor.structure(rbm.clone(), groups));
+        let (evaluation, topography) = structure.transpose()?.unzip();
         Ok(Epoch {
             penalties: penalty_values(
                 &trainer.estimator.regularizers,
                 machine,
                 &machine.load_rows(monitor.sample.clone()),
             ),
-            structure: (trainer.groups.as_ref())
-                .map(|groups| monitor.structure(rbm.clone(), groups))
-                .transpose()?,
+            evaluation,
+            topography,
             swap_rates: (self.task.chains.as_ref().map(Ensemble::swap_rates)).unwrap_or_default(),
             train,
             validation,

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
 use burn::optim::ModuleOptimizer;
+use burn_rbm_kernels::Noise;
 
 use super::run::{Data, Run};
 use super::{Feed, Hooks, Progress, Saver, Trained, TrainerConfig, follow};
 use crate::contrastive::Estimator;
 use crate::error::require;
-use crate::examples::MeanFilled;
+use crate::examples::{MeanFilled, values};
 use crate::model::Values;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
@@ -73,7 +74,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// Measures sparseness and the order in these groups after each epoch, as
-    /// [`Epoch::structure`](super::Epoch::structure). It does not change what is learned.
+    /// [`Epoch::topography`](super::Epoch::topography). It does not change what is learned.
     pub fn with_groups(self, groups: Groups) -> Self {
         Self {
             groups: Some(groups),
@@ -138,6 +139,9 @@ impl<'a> Trainer<'a> {
     /// In each batch, [gaps](Examples::has_gaps) are drawn from the model given the rest of their row.
     /// The figures of an epoch take a gap as its column's mean.
     ///
+    /// A model that has been trained draws other noise than a new one, so it can be fitted to one chunk
+    /// of a stream after another with the same seed.
+    ///
     /// # Errors
     ///
     /// Data that [`Rbm::check`] refuses is refused before the first step. A run whose parameters
@@ -199,6 +203,19 @@ impl<'a> Trainer<'a> {
         (self.groups.iter()).try_for_each(|groups| groups.check(rbm.dims()[1]))
     }
 
+    /// Refuses what [`fit`](Self::fit) would of its measure and early stopping, whatever the data.
+    pub(crate) fn check_without_labels(&self) -> Result<()> {
+        match (
+            self.config.measure,
+            self.config.early_stopping,
+            self.validation,
+        ) {
+            (Measure::ClassError | Measure::ClassLogLikelihood, ..) => Err(Error::NO_CLASSES),
+            (_, Some(_), None) => Err(Error::NoValidation),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn run(
         mut self,
         rbm: Rbm,
@@ -228,7 +245,10 @@ impl<'a> Trainer<'a> {
         }
         let validation = held_out.as_ref().map(|data| data as _).or(validation);
         plan.check_data(&rbm.clone().into(), watched, validation)?;
+        let seed = self.config.seed ^ past_training(&rbm);
+        self.estimator.reseed(seed);
         let data = Data {
+            seed,
             // A draw given the label would tell a discriminative step its answer.
             train: match classes {
                 None | Some((_, Objective::Generative)) => data,
@@ -242,10 +262,24 @@ impl<'a> Trainer<'a> {
             rbm.device().without_autodiff(),
             std::mem::take(&mut self.hooks),
         );
-        let feed = Feed::new(data.train, &device, self.config.seed)?;
+        let feed = Feed::new(data.train, &device, seed)?;
         with_primitives!(&device, |ops| {
             let run = Run::new(self, ops, rbm.clone(), data, classes)?;
             follow(run, feed, rbm, plan, hooks)
         })
+    }
+}
+
+/// A digest of the hidden biases, or 0 while they are all alike, as in a new model. With the seed
+/// alone, calls on one chunk of data after another would each draw the same noise, and learn it.
+fn past_training(rbm: &Rbm) -> u64 {
+    let biases = values(rbm.hidden_bias().without_autodiff());
+    match biases.iter().all(|&bias| bias == biases[0]) && (biases.len() > 1 || biases[0] == 0.0) {
+        true => 0,
+        false => (biases.iter())
+            .fold(Noise::new(0), |noise, bias| {
+                noise.child(bias.to_bits().into())
+            })
+            .bits(),
     }
 }

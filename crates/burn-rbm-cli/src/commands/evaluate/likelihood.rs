@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use burn_rbm::{
-    Annealing, BaseRates, Error, Examples, LikelihoodConfig, LikelihoodEstimator, Method, Model,
-    Units,
+    Annealing, BaseRates, Error, Examples, LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod,
+    Model, Units,
 };
 use serde::Serialize;
 
@@ -67,9 +67,9 @@ impl LikelihoodFlags {
         let mut config = LikelihoodConfig::new()
             .with_seed(seed)
             .with_method(match self.method {
-                None | Some(MethodName::Auto) => Method::Auto,
-                Some(MethodName::Exact) => Method::Exact,
-                Some(MethodName::Ais) => Method::Annealing,
+                None | Some(MethodName::Auto) => LikelihoodMethod::Auto,
+                Some(MethodName::Exact) => LikelihoodMethod::Exact,
+                Some(MethodName::Ais) => LikelihoodMethod::Annealing,
             });
         if let Some(temperatures) = self.temperatures {
             config = config.with_temperatures(temperatures);

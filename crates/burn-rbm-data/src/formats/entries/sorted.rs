@@ -37,7 +37,7 @@ impl Sorted {
 
     /// Codes the zeros of the categorical columns, and returns the codes that are not 0. Coming
     /// first, zero gets the code 0 unless a model says otherwise.
-    fn background(&self, roles: Roles, coding: &mut Coding) -> Parsed<Vec<Entry>> {
+    fn background(&self, roles: &Roles, coding: &mut Coding) -> Parsed<Vec<Entry>> {
         let [rows, columns] = self.size;
         let (mut first_zeros, mut has_negative) = (vec![0; columns], vec![false; columns]);
         for cell in &self.cells {
@@ -79,7 +79,7 @@ impl Grid for Sorted {
         self.find(row, column).byte(row, column)
     }
 
-    fn values(&self, roles: Roles, coding: &mut Coding) -> Parsed<Matrix> {
+    fn values(&self, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
         let background = match coding.has_categories() {
             true => self.background(roles, coding)?,
             false => Vec::new(),

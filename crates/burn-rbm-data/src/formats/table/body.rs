@@ -7,12 +7,13 @@ use super::marks::Marks;
 use super::rows::{Row, Rows};
 use super::spellings::Spellings;
 use super::{TableText, cell, label_list};
-use crate::error::{Parsed, Problem, counted, problem, quoted};
+use crate::error::{Parsed, Problem, counted, listed, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::formats::roles::Roles;
 use crate::labels::is_missing;
 use crate::matrix::MatrixBuilder;
-use crate::{Dataset, Ids, Labels, Orientation, ReadOptions, limits};
+use crate::options::Delimiting;
+use crate::{Dataset, Ids, Labels, Orientation, ReadOptions, columns, limits};
 
 /// A table whose layout is settled, and whose rows are yet to be read.
 pub(super) struct Table {
@@ -22,19 +23,22 @@ pub(super) struct Table {
 
 pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     let table = locate(text, options)?;
-    let coding = Coding::plan(options, table.roles, table.layout.names.as_deref())?;
+    let coding = Coding::plan(options, &table.roles, table.layout.names.as_deref())?;
     read(text, table, coding, options)
 }
 
 pub(super) fn locate(text: &str, options: &ReadOptions) -> Parsed<Table> {
     if options.orientation == Orientation::ColumnPerExample {
         return Err(problem!(
-            "--transpose is for arrays, and this is a text table; save it with an example a row, or as NPY"
+            "--transpose is for arrays, and this is a table; save it with an example a row, or as NPY"
         ));
     }
-    let delimiter = match options.has_categories() {
-        true => Delimiter::detect_among_words(text, options),
-        false => Delimiter::detect(text),
+    let delimiter = match options.delimiting {
+        Delimiting::Commas => None,
+        Delimiting::Unknown if options.has_categories() => {
+            Delimiter::detect_among_words(text, options)
+        }
+        Delimiting::Unknown => Delimiter::detect(text),
     };
     let delimiter = delimiter.unwrap_or(Delimiter::COMMA);
     let mut layout = Layout::detect(text, delimiter, options)?;
@@ -78,7 +82,7 @@ pub(super) fn read(
     })?;
 
     let mut dataset = Dataset::from(builder.finish());
-    dataset.text = (options.keeps_text).then(|| TableText::new(text, &layout, roles));
+    dataset.text = (options.keeps_text).then(|| TableText::new(text, &layout, &roles));
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
     match roles.label.map(name_of) {
         Some(name) if labels.len() == counts.rows => {
@@ -95,8 +99,8 @@ pub(super) fn read(
     dataset.ids = roles
         .id
         .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
-    dataset.roles = roles;
     dataset.column_names = roles.values().map(name_of).collect();
+    dataset.roles = roles;
     dataset.notices = layout.notices;
     dataset.notices.extend(spellings.into_notice());
     coding.finish(&mut dataset);
@@ -110,7 +114,7 @@ pub(super) fn read(
     Ok(dataset)
 }
 
-pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
+pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
     let text = &*label_list::with_gaps_marked(text, options)?;
     // In a list of labels, spaces are part of "class 1".
     let splits_words = |delimiter| {
@@ -120,8 +124,15 @@ pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
                 .last()
                 .is_some_and(|row| row.filled().any(cell::is_text))
     };
-    let delimiter = Delimiter::detect(text)
-        .filter(|&delimiter| options.label_column.is_some() || !splits_words(delimiter));
+    let has_two_cells = |&delimiter: &Delimiter| {
+        let mut rows = Rows::new(text, 0, delimiter);
+        rows.next().is_some_and(|row| row.cells.len() > 1)
+    };
+    let delimiter = match options.delimiting {
+        Delimiting::Commas => Some(Delimiter::COMMA).filter(has_two_cells),
+        Delimiting::Unknown => Delimiter::detect(text)
+            .filter(|&delimiter| options.label_column.is_some() || !splits_words(delimiter)),
+    };
     let (layout, column) = match delimiter {
         Some(delimiter) => {
             let mut layout = Layout::detect(text, delimiter, options)?;
@@ -140,8 +151,8 @@ pub(super) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
 fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
     let mut roles = Roles::find(options, layout.names.as_deref(), layout.columns)?;
     if layout.has_index() && roles.is_value(0) {
-        roles.index = Some(0);
         let fate = if roles.id.is_some() {
+            roles.ignore([0]);
             "left out"
         } else {
             "used as IDs"
@@ -150,6 +161,23 @@ fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
         layout.notices.push(format!(
             "the first column has no name, so it is taken as an index and {fate}"
         ));
+    }
+    if let (Some(names), Some(known)) = (&layout.names, options.known_names()) {
+        let values = Vec::from_iter(roles.values());
+        let own = Vec::from_iter(values.iter().map(|&column| names[column].clone()));
+        let extra = Vec::from_iter(
+            columns::unwanted(&own, &known)
+                .into_iter()
+                .map(|index| values[index]),
+        );
+        if !extra.is_empty() {
+            layout.notices.push(format!(
+                "left out {} that the model does not know: {}; --id-column carries one through to the output",
+                counted(extra.len(), "column"),
+                listed(extra.iter().map(|&column| quoted(&names[column])))
+            ));
+        }
+        roles.ignore(extra);
     }
     Ok(roles)
 }

@@ -67,7 +67,7 @@ fn not_a_value(cell: Cell, text: &str) -> Problem {
             problem!("{shown} is not finite as a 32-bit float; replace it or remove the row")
         }
         _ => problem!(
-            "{shown} is not a number; correct it, or pass --categorical if the column holds categories, or --label-column or --id-column if it is not data"
+            "{shown} is not a number; correct it, or pass --categorical if the column holds categories, or --label-column, --id-column or --ignore-columns if it is not data"
         ),
     }
 }

@@ -8,7 +8,7 @@ use crate::{Categorical, Dataset, Header, ReadOptions};
 
 /// Words are looked for only once reading without them has failed, so a table of numbers pays
 /// nothing for inference, and one with a fault keeps its error.
-pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
+pub(crate) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     match body::dataset(text, options) {
         Err(fault) if options.infers_categories() => with_words(text, options)?.ok_or(fault),
         outcome => outcome,
@@ -41,8 +41,8 @@ fn with_words(text: &str, options: &ReadOptions) -> Parsed<Option<Dataset>> {
     }
     doubt.map_or(fault, Err)?;
 
-    let (roles, names) = (table.roles, table.layout.names.clone());
-    let mut coding = Coding::plan(options, roles, names.as_deref())?;
+    let (roles, names) = (table.roles.clone(), table.layout.names.clone());
+    let mut coding = Coding::plan(options, &roles, names.as_deref())?;
     columns.retain(|&column| !coding.is_categorical(column));
     for &column in &columns {
         coding.add(column)?;
@@ -104,7 +104,7 @@ fn check_recurrence(levels: &[String], rows: usize) -> Parsed<()> {
     let count = levels.len();
     match levels.first() {
         Some(example) if count == rows || (count > FEW && 2 * count > rows) => Err(problem!(
-            "its cells, such as {}, are not numbers and hardly recur ({} in {}); pass --id-column if they identify the rows, or --categorical if they are categories, or remove the column",
+            "its cells, such as {}, are not numbers and hardly recur ({} in {}); pass --id-column if they identify the rows, or --categorical if they are categories, or --ignore-columns",
             quoted(example),
             counted(count, "value"),
             counted(rows, "row")

@@ -3,6 +3,7 @@
 use super::cell;
 use super::header::{Verdict, judge_numbers};
 use super::rows::Row;
+use crate::columns::folded;
 use crate::formats::roles::Roles;
 use crate::labels::canonical;
 use crate::write::spreadsheet::unguarded;
@@ -22,9 +23,9 @@ pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Option<
     let has_words = first.filled().any(cell::is_text);
 
     let names = options.known_names().unwrap_or_default();
-    let mut cells: Vec<&str> = first.filled().map(unguarded).collect();
+    let mut cells = Vec::from_iter(first.filled().map(unguarded).map(folded));
     cells.sort_unstable();
-    let is_present = |name: &String| cells.binary_search(&name.as_str()).is_ok();
+    let is_present = |name: &String| cells.binary_search(&folded(name)).is_ok();
     if !names.is_empty() && names.iter().all(is_present) {
         return Some(match judge_numbers(first, rest) {
             _ if !is_data || names.len() >= MANY_NAMES => Verdict::Header(None),

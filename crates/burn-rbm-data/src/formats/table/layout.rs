@@ -7,6 +7,7 @@ use super::header::{self, Verdict};
 use super::rows::{Row, Rows};
 use super::{marks, recurrence};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
+use crate::options::Delimiting;
 use crate::write::spreadsheet::unguarded;
 use crate::{Header, ReadOptions};
 
@@ -54,7 +55,7 @@ impl Layout {
             .unwrap_or(0);
         let (above, below) = sample.split_at(first);
         let mut header = match header::with_optional_label(&sample, columns, options) {
-            None => layout.header_above(text, above, below, options.header)?,
+            None => layout.header_above(text, above, below, options)?,
             found => found,
         };
         if header.is_none() {
@@ -69,7 +70,7 @@ impl Layout {
             }
         }
         if header.is_none() {
-            if layout.could_be_one_column(below) && options.header == Header::Detect {
+            if layout.could_be_one_column(below, options) && options.header == Header::Detect {
                 marks::refuse_split_decimals(text, below)?;
             }
             // A row that fits the table is never dropped as a title: reading it names its fault.
@@ -121,9 +122,9 @@ impl Layout {
         text: &str,
         above: &[Row],
         below: &[Row],
-        header: Header,
+        options: &ReadOptions,
     ) -> Parsed<Option<usize>> {
-        if header == Header::Absent {
+        if options.header == Header::Absent {
             return Ok(None);
         }
         // A header also fits if it names columns that the rows leave empty.
@@ -137,7 +138,7 @@ impl Layout {
             (_, Some(last))
                 if last.cells.len() == 1
                     && !is_comment(last)
-                    && self.could_be_one_column(below) =>
+                    && self.could_be_one_column(below, options) =>
             {
                 Err(problem!(
                     "line {} is either a title above two columns, or the name of one column with decimal commas; pass --header no, or use decimal points",
@@ -161,9 +162,12 @@ impl Layout {
         }
     }
 
-    fn could_be_one_column(&self, rows: &[Row]) -> bool {
+    fn could_be_one_column(&self, rows: &[Row], options: &ReadOptions) -> bool {
         let is_decimal = |row: &Row| row.width() == 1 || cell::is_value(&row.cells.join(","));
-        self.delimiter == Delimiter::COMMA && self.columns == 2 && rows.iter().all(is_decimal)
+        options.delimiting == Delimiting::Unknown
+            && self.delimiter == Delimiter::COMMA
+            && self.columns == 2
+            && rows.iter().all(is_decimal)
     }
 
     fn is_title(&self, row: &Row) -> bool {

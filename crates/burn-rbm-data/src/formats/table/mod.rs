@@ -17,6 +17,8 @@ mod rows;
 mod spellings;
 mod text;
 
+pub(super) use body::labels;
+pub(super) use inference::dataset;
 pub(crate) use text::TableText;
 
 use super::{Format, encoding};
@@ -26,6 +28,6 @@ pub(super) const FORMAT: Format = Format {
     has_named_arrays: false,
     recognises: encoding::is_text,
     header: None,
-    dataset: |input| inference::dataset(&encoding::decode(input.bytes)?, input.options),
-    labels: |input| body::labels(&encoding::decode(input.bytes)?, input.options),
+    dataset: |input| dataset(&encoding::decode(input.bytes)?, input.options),
+    labels: |input| labels(&encoding::decode(input.bytes)?, input.options),
 };

@@ -30,7 +30,7 @@ struct Style {
 }
 
 impl TableText {
-    pub(super) fn new(text: &str, layout: &Layout, roles: Roles) -> Self {
+    pub(super) fn new(text: &str, layout: &Layout, roles: &Roles) -> Self {
         Self {
             text: text.into(),
             delimiter: layout.delimiter,

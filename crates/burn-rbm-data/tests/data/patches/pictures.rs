@@ -160,7 +160,7 @@ fn bad_pictures_are_all_named_or_skipped() {
         fit(folder_with(&good), recipe(8), 30).unwrap().values()
     );
     let none = recipe(8).fit(&Pictures::find([path("flat.png")]).unwrap(), skipping);
-    assert!(matches!(none, Err(Error::Pictures { faults }) if faults.len() == 1));
+    assert!(matches!(none, Err(Error::Pictures { faults, .. }) if faults.len() == 1));
 }
 
 #[test]

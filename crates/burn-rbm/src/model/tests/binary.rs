@@ -207,7 +207,7 @@ fn evaluation_equals_its_definitions(device: &Device) {
 fn base_rates_give_each_column_its_mean(device: &Device) {
     let data = Plain::from_fn([8, 3], |row, column| f64::from(row < 4 * column)).tensor(device);
     let start = RbmConfig::new(3, 2).init(device).unwrap();
-    let rbm = start.clone().with_base_rates(&data).unwrap();
+    let rbm = start.clone().with_base_rates_of(&data).unwrap();
     let means = rbm.visible_means(Tensor::zeros([1, 2], device)).unwrap();
     assert_close(&values(means), &[0.1, 0.5, 0.9], 1e-6);
     assert_eq!(parameter_values(&rbm)[..6], parameter_values(&start)[..6]);

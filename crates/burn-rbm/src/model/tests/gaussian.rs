@@ -93,7 +93,7 @@ fn annealing_agrees_with_integration(device: &Device) {
         let (rbm, log_z) = (exact.rbm(device), exact.log_z());
         // The base rates are of other data, with other means and deviations than the model's.
         let data = exact.rows(3, 400).tensor(device);
-        let config = LikelihoodConfig::new().with_method(Method::Annealing);
+        let config = LikelihoodConfig::new().with_method(LikelihoodMethod::Annealing);
         let mut estimator = config
             .with_temperatures(100)
             .with_chains(400)
@@ -185,7 +185,10 @@ fn base_rates_standardize_each_column_and_only_shift_a_constant_one() {
     let rbm = RbmConfig::for_layer(layer, 2)
         .with_weight_deviation(0.0)
         .init(&device);
-    let rbm = rbm.unwrap().with_base_rates(&data.tensor(&device)).unwrap();
+    let rbm = rbm
+        .unwrap()
+        .with_base_rates_of(&data.tensor(&device))
+        .unwrap();
 
     let mean = data.rows().map(|row| row[0]).sum::<f64>() / 50.0;
     let variance = data.rows().map(|row| (row[0] - mean).powi(2)).sum::<f64>() / 50.0;

@@ -8,7 +8,7 @@ use crate::examples::values;
 use crate::regularizer::WeightDecayConfig;
 use crate::testing::{Exact, Plain, assert_close, default_device, parameter_values, states};
 use crate::{
-    Dbn, DbnConfig, Error, Examples, Model, RbmConfig, Result, Sampler, SamplingConfig,
+    Dbn, DbnConfig, Error, Examples, Model, RbmConfig, Result, Sampler, SimulatorConfig,
     TrainerConfig, VisibleLayer,
 };
 
@@ -63,7 +63,7 @@ fn each_layer_is_the_rbm_of_the_features_below_it() {
             .with_validation(&valid)
             .fit_layer(stack, index, &data);
         let alone = (trainer(index).unwrap().with_validation(&held_out))
-            .fit(rbm.with_base_rates(&inputs).unwrap(), &inputs)
+            .fit(rbm.with_base_rates_of(&inputs).unwrap(), &inputs)
             .unwrap();
         assert_close(
             &parameter_values(&dbn.layers()[index]),
@@ -111,6 +111,19 @@ fn a_run_that_ends_early_keeps_the_layers_below() {
     assert_eq!(changed(kept), [true, false, false]);
 }
 
+#[test]
+fn a_wrong_setting_for_the_top_layer_is_refused_before_any_step() {
+    let device = default_device();
+    let data = Plain::binary(0, [20, 6], 0.4).tensor(&device);
+    let start = DbnConfig::new(6, vec![5, 4]).init(&device).unwrap();
+    let stopping = |index| (index == 1).then(|| crate::EarlyStopping::new(2));
+    let refused = start.pretrain(&data, |index| {
+        let config = TrainerConfig::new().with_early_stopping(stopping(index));
+        Ok(config.init()?.with_callback(|_| panic!("a step was taken")))
+    });
+    assert!(matches!(refused, Err(Error::NoValidation)));
+}
+
 fn samples_follow_the_top_rbm_and_the_layer_below(device: &Device) {
     const ROWS: usize = 20_000;
     let (low, top) = (Exact::random(1, [3, 3], 2.0), Exact::random(2, [3, 2], 1.5));
@@ -122,7 +135,7 @@ fn samples_follow_the_top_rbm_and_the_layer_below(device: &Device) {
         }
     }
     let model = Model::from(Dbn::new(vec![low.rbm(device), top.rbm(device)]).unwrap());
-    let mut simulator = SamplingConfig::new().with_gibbs_steps(16).init().unwrap();
+    let mut simulator = SimulatorConfig::new().with_gibbs_steps(16).init().unwrap();
     let drawn = simulator.sample(&model, ROWS).unwrap();
     let samples = Plain::from_tensor(drawn.rows);
     let tolerance = 4.0 * (0.25 / ROWS as f64).sqrt();

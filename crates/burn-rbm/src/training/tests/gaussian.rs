@@ -161,7 +161,7 @@ fn learned_variances_are_those_within_the_clusters() {
             .init(&device)
             .unwrap();
         let rbm = trainer
-            .fit(rbm.with_base_rates(&data).unwrap(), &data)
+            .fit(rbm.with_base_rates_of(&data).unwrap(), &data)
             .unwrap()
             .into_model();
         // A cluster has a tenth of its column's variance, and the constant column keeps its own.
@@ -177,7 +177,7 @@ fn a_learned_variance_stops_at_its_floor() {
     let config = TrainerConfig::new().with_variance(VarianceMode::Learned);
     let config = config.with_min_variance(0.8).with_centered(true);
     let rbm = RbmConfig::for_layer(VisibleLayer::gaussian(4), 1).init(&device);
-    let rbm = rbm.unwrap().with_base_rates(&data).unwrap();
+    let rbm = rbm.unwrap().with_base_rates_of(&data).unwrap();
     let trained = config
         .with_schedule(Schedule::Linear)
         .with_epochs(30)
@@ -193,7 +193,7 @@ fn a_learned_variance_stops_at_its_floor() {
 fn sampled_inputs_and_draws_leave_real_values_as_they_are() {
     let (device, [_, exact]) = (default_device(), ExactGaussian::cases());
     let (rbm, rows) = (exact.rbm(&device), exact.rows(4, 20).tensor(&device));
-    let [given, sampled] = [Inputs::Given, Inputs::Sampled].map(|inputs| {
+    let [given, sampled] = [InputMode::Given, InputMode::Sampled].map(|inputs| {
         let trainer = TrainerConfig::new()
             .with_inputs(inputs)
             .with_epochs(2)

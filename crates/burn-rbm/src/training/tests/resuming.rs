@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use crate::regularizer::{Every, LassoConfig, SparsityConfig, WarmUp};
 use crate::testing::{Plain, default_device, mixed_rows, mixed_stack, seeded};
 use crate::{
-    Checkpoint, DeepClassifier, EarlyStopping, Epoch, Error, FineTunerConfig, Inputs, Labelled,
+    Checkpoint, DeepClassifier, EarlyStopping, Epoch, Error, FineTunerConfig, InputMode, Labelled,
     Model, ModelFile, Progress, RbmConfig, Result, Sampler, Schedule, Stop, Trained, Trainer,
     TrainerConfig, Units, VarianceMode, WithGaps,
 };
@@ -89,7 +89,7 @@ fn persistent_chains_and_momentum_go_on(device: &Device) {
 fn masks_offsets_means_penalties_and_schedulers_go_on() {
     let device = default_device();
     let data = Plain::uniform(1, [13, 70]).tensor(&device);
-    let config = (short().with_inputs(Inputs::Sampled).with_centered(true))
+    let config = (short().with_inputs(InputMode::Sampled).with_centered(true))
         .with_sampler(Sampler::Pcd)
         .with_dropout(0.2)
         .with_dropconnect(0.2)

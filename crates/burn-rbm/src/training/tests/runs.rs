@@ -279,7 +279,7 @@ fn sampled_inputs_are_zeros_and_ones_with_the_given_mean() {
         .with_epochs(1)
         .with_batch_size(1)
         .with_learning_rate(0.125);
-    let trainer = config.with_inputs(Inputs::Sampled).init().unwrap();
+    let trainer = config.with_inputs(InputMode::Sampled).init().unwrap();
     let trained = trainer
         .fit(
             exact.rbm(&device),

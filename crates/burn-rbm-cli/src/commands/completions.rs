@@ -1,0 +1,38 @@
+//! `rbm completions`.
+
+use std::fmt;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+use serde::Serialize;
+
+use crate::Cli;
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub(crate) struct Completions {
+    /// The shell to complete in
+    shell: Shell,
+}
+
+#[derive(Serialize)]
+struct Script {
+    script: String,
+}
+
+impl Completions {
+    pub(super) fn run(self, console: Console) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "rbm", &mut script);
+        console.result(&Script {
+            script: String::from_utf8(script)?,
+        })
+    }
+}
+
+impl fmt::Display for Script {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.script)
+    }
+}

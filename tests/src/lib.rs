@@ -2,8 +2,10 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic here is a failed test")]
 
+mod manual;
 mod outcome;
 mod sandbox;
 
+pub use manual::{Block, blocks, in_repository};
 pub use outcome::Outcome;
 pub use sandbox::Sandbox;

@@ -95,6 +95,18 @@ impl Sandbox {
         command
     }
 
+    /// Another program, ready to start in the folder, with `rbm` on its path.
+    pub fn beside_rbm(&self, name: &str) -> Command {
+        let others = env::var_os("PATH").unwrap_or_default();
+        let folder = program().parent().unwrap().to_owned();
+        let path = env::join_paths([folder].into_iter().chain(env::split_paths(&others)));
+        let mut command = Command::new(name);
+        (command.current_dir(self.0.path()))
+            .env("RBM_OFFLINE", "1")
+            .env("PATH", path.unwrap());
+        command
+    }
+
     /// Runs `rbm` to its end.
     pub fn rbm(&self, arguments: &str) -> Outcome {
         self.command(arguments).output().unwrap().into()

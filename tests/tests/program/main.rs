@@ -6,10 +6,13 @@ mod applying;
 mod backends;
 mod bad_input;
 mod classifying;
+mod compatibility;
+mod faults;
 mod gaussian;
 mod generating;
 mod groups;
 mod likelihood;
+mod manual;
 mod patches;
 mod real_data;
 mod regularizers;
@@ -17,6 +20,8 @@ mod resuming;
 mod settings;
 mod stacks;
 mod sweeps;
+mod tables;
+mod terminal;
 mod training;
 
 #[track_caller]
@@ -32,4 +37,14 @@ fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
 fn number(json: &serde_json::Value, pointer: &str) -> f64 {
     let found = json.pointer(pointer).and_then(serde_json::Value::as_f64);
     found.unwrap_or_else(|| panic!("no number at {pointer} in {json:#}"))
+}
+
+/// Sends a signal such as `INT`.
+#[cfg(unix)]
+fn signal(child: &std::process::Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    let status = std::process::Command::new("sh")
+        .args(["-c", &kill])
+        .status();
+    assert!(status.unwrap().success());
 }

@@ -40,6 +40,7 @@ fn results(sandbox: &Sandbox, out: &str) -> (Vec<u8>, String, Vec<String>) {
 
 /// Sends the `signal` once lines that start with each of the `cues` have come. It gives whether the
 /// run was still there to be ended.
+#[cfg(unix)]
 fn end(sandbox: &Sandbox, call: &str, cues: &[&str], signal: &str) -> bool {
     let mut child = (sandbox
         .command(call)
@@ -54,14 +55,7 @@ fn end(sandbox: &Sandbox, call: &str, cues: &[&str], signal: &str) -> bool {
         cues.iter()
             .all(|cue| lines.any(|line| line.starts_with(cue)))
     );
-    let kill = format!("kill -{signal} {}", child.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &kill])
-            .status()
-            .unwrap()
-            .success()
-    );
+    crate::signal(&child, signal);
     lines.for_each(drop);
     !child.wait().unwrap().success()
 }

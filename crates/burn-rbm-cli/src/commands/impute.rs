@@ -13,6 +13,7 @@ use super::chain_flags::ChainFlags;
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::data::{Inverse, Origin, Reader, TableFlags};
+use crate::files::has_extension;
 use crate::files::require_extension;
 
 const GIBBS_STEPS: usize = 400;

@@ -125,7 +125,7 @@ proptest! {
 
     #[test]
     fn changed_bytes_are_refused(file: Index, place: Index, change in 1..=255u8) {
-        let mut bytes = file.get(&FILES).clone();
+        let mut bytes = file.get(&FILES[..]).clone();
         *place.get_mut(&mut bytes) ^= change;
         // Only the header's padding and a space within it bear no meaning.
         let is_space = bytes[place.index(bytes.len())].is_ascii_whitespace();
@@ -134,7 +134,7 @@ proptest! {
 
     #[test]
     fn changed_metadata(file: Index, changes in vec((any::<Index>(), select(odd_values())), 1..3)) {
-        let (mut metadata, arrays) = container::decode::<Loose>(file.get(&FILES)).unwrap();
+        let (mut metadata, arrays) = container::decode::<Loose>(file.get(&FILES[..])).unwrap();
         for (place, value) in changes {
             let pointer = place.get(&pointers(&metadata.rest)).clone();
             *metadata.rest.pointer_mut(&pointer).unwrap() = value;
@@ -149,7 +149,7 @@ proptest! {
         dims in prop::option::of(vec(0..8usize, 0..4)),
         value in select(&[0.0, -1.0, 3e38, f32::NAN][..]),
     ) {
-        let (metadata, mut arrays) = container::decode::<Loose>(file.get(&FILES)).unwrap();
+        let (metadata, mut arrays) = container::decode::<Loose>(file.get(&FILES[..])).unwrap();
         let name = place.get(&Vec::from_iter(arrays.keys().cloned())).clone();
         match dims {
             Some(dims) => arrays.insert(name, Array::new(&dims, &vec![value; dims.iter().product()])),

@@ -134,7 +134,7 @@ proptest! {
 
     #[test]
     fn changed_metadata(file: Index, changes in vec((any::<Index>(), select(odd_values())), 1..3)) {
-        let (mut metadata, arrays) = container::decode::<Loose>(file.get(&FILES[..])).unwrap();
+        let (mut metadata, arrays) = container::decode::<Loose>(&FILES[file.index(FILES.len())]).unwrap();
         for (place, value) in changes {
             let pointer = place.get(&pointers(&metadata.rest)).clone();
             *metadata.rest.pointer_mut(&pointer).unwrap() = value;
@@ -149,7 +149,7 @@ proptest! {
         dims in prop::option::of(vec(0..8usize, 0..4)),
         value in select(&[0.0, -1.0, 3e38, f32::NAN][..]),
     ) {
-        let (metadata, mut arrays) = container::decode::<Loose>(file.get(&FILES[..])).unwrap();
+        let (metadata, mut arrays) = container::decode::<Loose>(&FILES[file.index(FILES.len())]).unwrap();
         let name = place.get(&Vec::from_iter(arrays.keys().cloned())).clone();
         match dims {
             Some(dims) => arrays.insert(name, Array::new(&dims, &vec![value; dims.iter().product()])),

@@ -24,9 +24,9 @@ pub(crate) fn levels(file: &ModelFile) -> impl Iterator<Item = Option<Vec<String
     })
 }
 
-/// What a reader must know to code a file for this model: nothing, if it has no categories.
+/// What a reader must know to code a file for this model: nothing, if it has neither names nor categories.
 pub(super) fn known_columns(file: &ModelFile) -> Vec<KnownColumn> {
-    if levels(file).all(|levels| levels.is_none()) {
+    if file.column_names().is_none() && levels(file).all(|levels| levels.is_none()) {
         return Vec::new();
     }
     let name = |column: usize| file.column_names().map(|names| names[column].clone());

@@ -88,8 +88,9 @@ pub(super) fn array(mut reader: impl Read, limit: u64, options: &ReadOptions) ->
     let shape = Vec::from_iter(header.shape.iter().map(|&length| length as usize));
     let (_, example) = shape.split_first().filter(|_| header.order == Order::C)?;
 
-    let mut decoder = RowDecoder::new(header.element, example.iter().product());
-    if decoder.row_bytes > MOST_ROW_BYTES {
+    let (columns, known) = (example.iter().product(), options.known_columns.len());
+    let mut decoder = RowDecoder::new(header.element, columns);
+    if decoder.row_bytes > MOST_ROW_BYTES || ![0, columns].contains(&known) {
         return None;
     }
     let mut block = vec![0; BLOCK_BYTES.next_multiple_of(decoder.row_bytes).min(left)];
@@ -110,6 +111,5 @@ pub(super) fn array(mut reader: impl Read, limit: u64, options: &ReadOptions) ->
 fn takes_rows_as_they_are(options: &ReadOptions) -> bool {
     options.orientation == Orientation::RowPerExample
         && options.requested_columns().next().is_none()
-        && options.known_columns.is_empty()
         && !options.has_categories()
 }

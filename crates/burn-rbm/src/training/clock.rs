@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Epoch, Plan, Progress};
+use crate::store::Exact;
 use crate::{Result, State};
 
 pub(crate) struct Clock {
@@ -81,13 +82,13 @@ impl Clock {
     pub(super) fn save(&self, state: &mut State) {
         state.put_count("steps", self.steps);
         state.put_count("microseconds", self.elapsed().as_micros() as u64);
-        state.put("rate", self.last_rate);
+        state.put("rate", Exact(self.last_rate));
     }
 
     pub(super) fn restore(&mut self, state: &State) -> Result<()> {
         self.steps = state.count("steps")?;
         self.earlier = Duration::from_micros(state.count("microseconds")?);
-        self.last_rate = state.get("rate")?;
+        self.last_rate = state.get::<Exact>("rate")?.0;
         Ok(())
     }
 }

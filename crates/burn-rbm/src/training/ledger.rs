@@ -77,7 +77,6 @@ pub(super) fn save_history(history: &[Epoch], state: &mut State) {
             .collect(),
         evaluation: serde_json::to_value(&epoch.evaluation).unwrap_or_default(),
         topography: serde_json::to_value(&epoch.topography).unwrap_or_default(),
-
         swap_rates: epoch.swap_rates.iter().copied().map(Exact).collect(),
     });
     state.put("history", Vec::from_iter(entries));
@@ -97,7 +96,6 @@ pub(super) fn restore_history(state: &State) -> Result<Vec<Epoch>> {
                 .collect(),
             evaluation: serde_json::from_value(entry.evaluation).unwrap_or_default(),
             topography: serde_json::from_value(entry.topography).unwrap_or_default(),
-
             swap_rates: entry.swap_rates.iter().map(|rate| rate.0).collect(),
         });
     Ok(epochs.collect())

@@ -166,7 +166,7 @@ fn the_same_rows_have_the_same_error_in_training_and_in_evaluation() {
     sandbox.rbm(train).succeeded();
     let report = sandbox.rbm("evaluate run bars.csv --json").json();
     let history = sandbox.dataset("run/history.csv");
-    let columns = ["train_cross_entropy", "validation_cross_entropy"].map(|name| {
+    let columns = ["train_cross_entropy", "valid_cross_entropy"].map(|name| {
         let names = history.column_names().unwrap();
         names.iter().position(|each| each == name).unwrap()
     });

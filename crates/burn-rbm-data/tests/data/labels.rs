@@ -78,14 +78,15 @@ fn a_wider_table_needs_its_column_named() {
 }
 
 #[test]
-fn an_optional_label_column_is_taken_only_by_its_exact_name() {
+fn an_optional_label_column_is_taken_only_by_its_name() {
     let options = options().with_optional_label_column("kind");
     let read = |text: &str| read_bytes("input", text.as_bytes(), &options).unwrap();
     let labelled = read("a,kind,b\n1,cat,0\n").select(&[0]);
     assert_eq!(labelled.matrix().to_vec(), [1.0, 0.0]);
     assert_eq!(labelled.labels().unwrap().get(0).unwrap(), "cat");
     assert_eq!(labelled.label_column(), Some("kind"));
-    for text in ["a,Kind\n1,0\n", "1,0\n"] {
+    assert_eq!(read("a,Kind\n1,0\n").label_column(), Some("Kind"));
+    for text in ["a,kinds\n1,0\n", "1,0\n"] {
         let dataset = read(text);
         assert_eq!((dataset.matrix().columns(), dataset.labels()), (2, None));
     }

@@ -257,7 +257,7 @@ fn wrong_requests_are_refused() {
     ));
     assert!(matches!(
         model.evaluate(&WithGaps::new(&row)),
-        Err(Error::Mismatch(_))
+        Err(Error::Gaps)
     ));
     assert!(
         SimulatorConfig::new()

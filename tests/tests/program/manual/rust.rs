@@ -166,7 +166,7 @@ impl Batcher<[f32; 4], Pictures> for PictureBatcher {
 }
 
 fn pictures() -> InMemDataset<[f32; 4]> {
-    InMemDataset::new([[0., 1., 0., 1.], [1., 0., 1., 0.]].repeat(4))
+    InMemDataset::new([[0., 1., 0., 1.], [1., 0., 1., 0.]].repeat(16))
 }
 
 fn picture_loader(device: &Device) -> Arc<dyn DataLoader<Pictures>> {
@@ -200,7 +200,8 @@ fn pipeline_learner() -> Result<()> {
         .num_epochs(20)
         .launch(learner);
     let rbm = result.model.into_rbm();
-    assert!(rbm.evaluate(&rows()?)?.squared_error < 0.9, "that of the means is 1");
+    let error = rbm.evaluate(&rows()?)?.squared_error;
+    assert!(error < 0.9, "{error}, and that of the means is 1");
     Ok(())
 }
 

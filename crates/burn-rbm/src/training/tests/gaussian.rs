@@ -38,7 +38,9 @@ fn long_chains_give_the_likelihoods_gradient(device: &Device) {
 
 fn a_trainers_step_is_the_gradient_times_the_variance(device: &Device) {
     const RATE: f64 = 0.01;
-    let [_, exact] = ExactGaussian::cases();
+    let [_, mut exact] = ExactGaussian::cases();
+    // With hidden biases that are alike, a trainer draws the noise of its seed alone.
+    exact.linear.hidden_bias = exact.linear.hidden_bias.map(|_| 0.3);
     let (rbm, rows) = (exact.rbm(device), exact.rows(2, 3));
     let shuffled = rows.select(&Generator::stream(0, Stream::Shuffle).permutation(3));
     let (decay, orthonormal) = (WeightDecayConfig::new(0.3), OrthonormalConfig::new(0.2));

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from chen.figures import save_grey
 from program import Program
 
-from .paper import DATA, SCHEMES
-from .tables import Winners
+from .paper import SCHEMES
+from .results import Winners, data_sets
 
 SHOWN = ("RBM", "RBM+itr+rc")
 TILES, SIDE = 8, 28
@@ -38,7 +38,8 @@ def filters(kept: Path, path: Path) -> None:
 
 def epochs(winners: Winners, path: Path) -> None:
     figure = Figure(figsize=(9.6, 4.2), layout="constrained")
-    for axes, data in zip(figure.subplots(1, len(DATA), sharey=True), DATA):
+    sets = data_sets(winners)
+    for axes, data in zip(figure.subplots(1, len(sets), sharey=True, squeeze=False)[0], sets):
         found = [winners[scheme, data] for scheme in SCHEMES]
         means, deviations = [each.mean("epochs_run") for each in found], [each.deviation("epochs_run") for each in found]
         axes.barh(list(SCHEMES), means, xerr=deviations, color=["0.8" if each.capped else "0.4" for each in found])

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, stdev
 
+from .paper import DATA
+
 
 @dataclass(frozen=True)
 class Winner:
@@ -24,9 +26,17 @@ class Winner:
         return sum(run["capped"] == "true" for run in self.runs)
 
 
-def winners(path: Path) -> dict[tuple[str, str], Winner]:
+Winners = dict[tuple[str, str], Winner]
+
+
+def data_sets(winners: Winners) -> list[str]:
+    """Those that have results, in the paper's order."""
+    return [data for data in DATA if ("RBM", data) in winners]
+
+
+def winners(path: Path) -> Winners:
     """By scheme and data set. Only a winner's runs have test figures."""
-    found: dict[tuple[str, str], Winner] = {}
+    found: Winners = {}
     with path.open() as file:
         for run in csv.DictReader(file):
             if run["test_error"]:

@@ -54,8 +54,6 @@ fn read_in_every_way(bytes: &[u8]) {
             ]),
     ] {
         match read_bytes("input", bytes, &options) {
-            // One changed byte can give a sparse matrix millions of empty rows, which take seconds.
-            Ok(dataset) if dataset.matrix().rows() > 100_000 => return,
             Ok(dataset) => {
                 let matrix = dataset.matrix();
                 assert!(matrix.rows() > 0 && matrix.to_vec().iter().all(|value| value.is_finite()));
@@ -71,6 +69,10 @@ fn read_in_every_way(bytes: &[u8]) {
                         .column_names()
                         .is_none_or(|names| names.len() == matrix.columns())
                 );
+                // One changed byte can give a sparse matrix millions of empty rows. Once is slow enough.
+                if matrix.rows() > 100_000 {
+                    return;
+                }
             }
             error => assert_error(error, "input: "),
         }

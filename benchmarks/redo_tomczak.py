@@ -19,14 +19,12 @@ def main() -> None:
     if arguments.sweep:
         shutil.copy(arguments.sweep / "results.csv", KEPT)
     winners = results.winners(KEPT / "results.csv")
-    has_digits = "MNIST" in results.data_sets(winners)
-    if arguments.sweep and has_digits:
+    if arguments.sweep:
         figures.keep_filters(Program.at_or_built(arguments.rbm, "flex"), arguments.sweep, winners, KEPT / "filters.npz")
     tables.all_tables(winners)
     if arguments.draw:
-        figures.epochs(winners, KEPT / "epochs.png")
-    if arguments.draw and has_digits:
         figures.filters(KEPT / "filters.npz", KEPT / "filters.png")
+        figures.epochs(winners, KEPT / "epochs.png")
 
 
 if __name__ == "__main__":

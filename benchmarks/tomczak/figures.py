@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from chen.figures import save_grey
 from program import Program
 
-from .paper import SCHEMES
-from .results import Winners, data_sets
+from .paper import DATA, SCHEMES
+from .results import Winners
 
 SHOWN = ("RBM", "RBM+itr+rc")
 TILES, SIDE = 8, 28
@@ -38,8 +38,7 @@ def filters(kept: Path, path: Path) -> None:
 
 def epochs(winners: Winners, path: Path) -> None:
     figure = Figure(figsize=(9.6, 4.2), layout="constrained")
-    sets = data_sets(winners)
-    for axes, data in zip(figure.subplots(1, len(sets), sharey=True, squeeze=False)[0], sets):
+    for axes, data in zip(figure.subplots(1, len(DATA), sharey=True), DATA):
         found = [winners[scheme, data] for scheme in SCHEMES]
         means, deviations = [each.mean("epochs_run") for each in found], [each.deviation("epochs_run") for each in found]
         axes.barh(list(SCHEMES), means, xerr=deviations, color=["0.8" if each.capped else "0.4" for each in found])

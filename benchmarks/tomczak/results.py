@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, stdev
 
-from .paper import DATA
-
 
 @dataclass(frozen=True)
 class Winner:
@@ -27,11 +25,6 @@ class Winner:
 
 
 Winners = dict[tuple[str, str], Winner]
-
-
-def data_sets(winners: Winners) -> list[str]:
-    """Those that have results, in the paper's order."""
-    return [data for data in DATA if ("RBM", data) in winners]
 
 
 def winners(path: Path) -> Winners:

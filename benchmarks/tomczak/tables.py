@@ -5,17 +5,17 @@ from collections.abc import Callable
 import markdown
 
 from .paper import DATA, SCHEMES
-from .results import Winner, Winners, data_sets
+from .results import Winner, Winners
 
 
 def beside(winners: Winners, title: str, figure: str, ours: Callable[[Winner], str], digits: int) -> None:
     def cells(scheme: str) -> list[str]:
         published = (f"{value:.{digits}f}" for value in getattr(SCHEMES[scheme], figure))
-        pairs = ((ours(winners[scheme, data]), theirs) for data, theirs in zip(DATA, published) if data in data_sets(winners))
+        pairs = ((ours(winners[scheme, data]), theirs) for data, theirs in zip(DATA, published))
         return [cell.replace("-", "−") for pair in pairs for cell in pair]
 
     print(f"### {title}\n")
-    header = ["scheme", *(name for data in data_sets(winners) for name in (data, "paper"))]
+    header = ["scheme", *(name for data in DATA for name in (data, "paper"))]
     markdown.table(header, ([scheme, *cells(scheme)] for scheme in SCHEMES if cells(scheme)))
 
 
@@ -47,5 +47,4 @@ def all_tables(winners: Winners) -> None:
     beside(winners, "Table 2: test log-likelihood, in nats", "log_likelihood", likelihood, 2)
     beside(winners, "Table 3: active hidden units", "active_units", active, 0)
     print("### What was selected\n")
-    sets = data_sets(winners)
-    markdown.table(["scheme", *sets], ([scheme, *(selected(winners[scheme, data]) for data in sets)] for scheme in SCHEMES))
+    markdown.table(["scheme", *DATA], ([scheme, *(selected(winners[scheme, data]) for data in DATA)] for scheme in SCHEMES))

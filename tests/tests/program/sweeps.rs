@@ -381,7 +381,7 @@ fn the_example_plans_are_valid() {
         (
             include_str!("../../../examples/plans/tomczak.toml"),
             3 * (9 * 15 + 9 + 4 * 3),
-            14.0 * 12.0,
+            14.0 * 9.0,
         ),
     ] {
         sandbox.write("plan.toml", plan);

@@ -19,12 +19,17 @@ CURVES = {
 }
 
 
+def sheet(tiles: np.ndarray, frame: float) -> np.ndarray:
+    """One picture of tiles given as lines × columns × height × width, parted by pixels of the value `frame`."""
+    framed = np.pad(tiles, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=frame)
+    return np.block([list(line) for line in framed])
+
+
 def mosaic(weights: np.ndarray) -> np.ndarray:
     """The 256 filters in their order, 16 a line. Those that are not live keep a live one's scale."""
     norms, peaks = np.linalg.norm(weights, axis=0), np.abs(weights).max(axis=0)
     tiles = (weights / np.maximum(peaks, peaks[norms > norms.max() / 4].min())).T.reshape(16, 16, 14, 14)
-    framed = np.pad(tiles, ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=1)
-    return framed.transpose(0, 2, 1, 3).reshape(240, 240)
+    return sheet(tiles, frame=1)
 
 
 def save_grey(figure: Figure, path: Path) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from chen.figures import save_grey
+from chen.figures import save_grey, sheet
 from program import Program
 
 from .paper import DATA, SCHEMES
@@ -29,8 +29,8 @@ def keep_filters(program: Program, sweep: Path, winners: Winners, path: Path) ->
 def filters(kept: Path, path: Path) -> None:
     figure = Figure(figsize=(9.6, 5.1), layout="constrained")
     for axes, (scheme, rows) in zip(figure.subplots(1, len(SHOWN)), np.load(kept).items()):
-        framed = np.pad(rows.reshape(TILES, TILES, SIDE, SIDE), ((0, 0), (0, 0), (0, 1), (0, 1)), constant_values=127)
-        axes.imshow(np.block([list(line) for line in framed]), cmap="gray", vmin=-127, vmax=127, interpolation="nearest")
+        pixels = sheet(rows.reshape(TILES, TILES, SIDE, SIDE), frame=127)
+        axes.imshow(pixels, cmap="gray", vmin=-127, vmax=127, interpolation="nearest")
         axes.set_title(scheme)
         axes.set_axis_off()
     save_grey(figure, path)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::categorical::Levels;
+use crate::categorical::{Levels, Unseen};
 use crate::columns::positions;
 use crate::error::{Result, counted, problem};
 use crate::formats::{Roles, TableText};
@@ -26,6 +26,8 @@ pub struct Dataset {
     pub(crate) name: String,
     pub(crate) matrix: Matrix,
     pub(crate) gaps: Option<Matrix>,
+    /// Those of the gaps that hold a level which the model has not seen.
+    pub(crate) unseen: Option<Unseen>,
     /// The table that it was read from, if that was kept and the rows are still its own.
     pub(crate) text: Option<TableText>,
     /// Which of the file's columns the matrix holds.
@@ -47,6 +49,7 @@ impl From<Matrix> for Dataset {
             roles: Roles::only_values(matrix.columns()),
             matrix,
             gaps: None,
+            unseen: None,
             text: None,
             labels: None,
             label_column: None,
@@ -70,6 +73,12 @@ impl Dataset {
     /// [matrix](Self::matrix) repeats another value of the column, or 0 if it has none.
     pub fn gaps(&self) -> Option<&Matrix> {
         self.gaps.as_ref()
+    }
+
+    /// How many of the [gaps](Self::gaps) hold a level that the model
+    /// [has not seen](crate::UnseenLevels::Gap).
+    pub fn unseen_count(&self) -> u64 {
+        self.unseen.as_ref().map_or(0, Unseen::count)
     }
 
     /// Whether it is a table whose text [was kept](crate::ReadOptions::with_text_kept).
@@ -158,6 +167,7 @@ impl Dataset {
             matrix: self.matrix.select(rows),
             gaps: (self.gaps.as_ref().map(|gaps| gaps.select(rows)))
                 .filter(|gaps| gaps.summary().nonzero() > 0),
+            unseen: self.unseen_in(rows),
             text: None,
             roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
@@ -208,6 +218,7 @@ impl Dataset {
     pub(crate) fn into_rows(self, rows: Range<usize>) -> Dataset {
         let list = Vec::from_iter(rows.clone());
         Self {
+            unseen: self.unseen_in(&list),
             gaps: self.gaps.map(|gaps| gaps.select(&list)),
             text: None,
             matrix: self.matrix.into_rows(rows),
@@ -217,9 +228,19 @@ impl Dataset {
         }
     }
 
+    pub(crate) fn unseen_level(&self, row: usize, column: usize) -> Option<&str> {
+        self.unseen.as_ref()?.level(row, column)
+    }
+
+    fn unseen_in(&self, rows: &[usize]) -> Option<Unseen> {
+        Some(self.unseen.as_ref()?.moved(|cells| cells.select(rows)))
+    }
+
     pub(crate) fn reorder(&mut self, columns: &[usize]) {
         self.matrix = self.matrix.select_columns(columns);
         self.gaps = self.gaps.take().map(|gaps| gaps.select_columns(columns));
+        self.unseen =
+            (self.unseen.take()).map(|unseen| unseen.moved(|cells| cells.select_columns(columns)));
         self.text.iter_mut().for_each(|text| text.reorder(columns));
         self.roles = Roles::only_values(columns.len());
         self.levels = self.levels.select(columns);

@@ -21,9 +21,14 @@ impl GapList {
     }
 
     pub(crate) fn push(&mut self, row: usize, column: usize) {
+        self.push_value(row, column, 1.0);
+    }
+
+    /// Marks a gap with another value than 1.
+    pub(crate) fn push_value(&mut self, row: usize, column: usize, value: f32) {
         self.advance(row);
         let column = column as u32;
-        self.entries.push(Entry { column, value: 1.0 });
+        self.entries.push(Entry { column, value });
     }
 
     /// Ones at the gaps of a matrix of so many `rows`, unless there are none.

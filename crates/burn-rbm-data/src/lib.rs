@@ -32,7 +32,7 @@ mod read;
 mod source;
 mod write;
 
-pub use categorical::{Categorical, KnownColumn};
+pub use categorical::{Categorical, KnownColumn, UnseenLevels};
 pub use dataset::{Dataset, PixelOrder};
 pub use error::{Error, Result};
 pub use ids::Ids;

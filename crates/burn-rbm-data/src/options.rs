@@ -145,7 +145,8 @@ impl ReadOptions {
     /// Describes the input columns of a trained model, which the data must have, and overrides
     /// [`with_categorical`](Self::with_categorical). Columns are matched by name if both sides
     /// have names, else by position, and come out in the model's order. Others that have names
-    /// are left out with a notice. An unknown level is an error.
+    /// are left out with a notice. An unknown level is treated as its column
+    /// [says](KnownColumn::with_unseen_levels).
     pub fn with_known_columns(mut self, columns: Vec<KnownColumn>) -> Self {
         self.known_columns = columns;
         self

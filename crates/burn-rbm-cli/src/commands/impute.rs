@@ -84,7 +84,7 @@ impl Impute {
         console.result(&Summary {
             out: self.out.display().to_string(),
             rows: input.dims()[0],
-            filled: fills.len(),
+            filled: fills.len() - dataset.unseen_count() as usize,
         })
     }
 }

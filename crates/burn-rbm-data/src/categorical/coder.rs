@@ -4,7 +4,14 @@ use std::collections::HashMap;
 
 use crate::error::{Parsed, listed, problem, quoted};
 use crate::labels::{sort_names, spelled};
-use crate::limits;
+use crate::{UnseenLevels, limits};
+
+/// What a cell of a categorical column comes to.
+pub(crate) enum Code {
+    Level(usize),
+    /// A level that the model has not seen, and that is to be a gap.
+    Unseen(String),
+}
 
 #[derive(Default)]
 pub(crate) struct Coder {
@@ -22,17 +29,17 @@ enum Origin {
     #[default]
     File,
     /// The levels and their order are fixed.
-    Model,
+    Model(UnseenLevels),
 }
 
 impl Coder {
-    pub(crate) fn known(levels: &[String]) -> Self {
+    pub(crate) fn known(levels: &[String], unseen: UnseenLevels) -> Self {
         let codes = levels.iter().cloned().zip(0..).collect();
         Self {
             levels: levels.to_vec(),
             codes,
             byte_codes: Vec::new(),
-            origin: Origin::Model,
+            origin: Origin::Model(unseen),
         }
     }
 
@@ -40,31 +47,40 @@ impl Coder {
         self.levels.len()
     }
 
+    /// Whether a cell that holds this level would be a gap.
+    pub(crate) fn is_gap(&self, level: &str) -> bool {
+        self.origin == Origin::Model(UnseenLevels::Gap) && !self.codes.contains_key(level)
+    }
+
     /// The cell's code, which holds until [`finish`](Self::finish).
-    pub(crate) fn code(&mut self, text: &str) -> Parsed<usize> {
+    pub(crate) fn code(&mut self, text: &str) -> Parsed<Code> {
         if let Some(&code) = self.codes.get(text) {
-            return Ok(code);
+            return Ok(Code::Level(code));
         }
         let level = spelled("value", text)?;
         let code = match self.codes.get(&level) {
             Some(&code) => code,
+            None if self.origin == Origin::Model(UnseenLevels::Gap) => {
+                return Ok(Code::Unseen(level));
+            }
             None => self.add(level)?,
         };
         self.codes.insert(text.to_owned(), code);
-        Ok(code)
+        Ok(Code::Level(code))
     }
 
     #[inline]
-    pub(crate) fn code_byte(&mut self, byte: u8) -> Parsed<usize> {
+    pub(crate) fn code_byte(&mut self, byte: u8) -> Parsed<Code> {
         let index = usize::from(byte);
         if let Some(&Some(code)) = self.byte_codes.get(index) {
-            return Ok(code as usize);
+            return Ok(Code::Level(code as usize));
         }
         let code = self.code(&byte.to_string())?;
-        if self.byte_codes.len() <= index {
-            self.byte_codes.resize(index + 1, None);
+        if let Code::Level(code) = code {
+            self.byte_codes
+                .resize(self.byte_codes.len().max(index + 1), None);
+            self.byte_codes[index] = Some(code as u32);
         }
-        self.byte_codes[index] = Some(code as u32);
         Ok(code)
     }
 
@@ -82,7 +98,7 @@ impl Coder {
     }
 
     fn add(&mut self, level: String) -> Parsed<usize> {
-        if self.origin == Origin::Model {
+        if self.origin != Origin::File {
             return Err(problem!(
                 "the model has not seen the level {}; it knows {}; correct the cell or remove the row",
                 quoted(&level),

@@ -3,7 +3,9 @@
 mod choice;
 mod coder;
 mod levels;
+mod unseen;
 
-pub use choice::{Categorical, KnownColumn};
-pub(crate) use coder::Coder;
+pub use choice::{Categorical, KnownColumn, UnseenLevels};
+pub(crate) use coder::{Code, Coder};
 pub(crate) use levels::Levels;
+pub(crate) use unseen::{Unseen, UnseenList};

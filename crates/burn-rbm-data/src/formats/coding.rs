@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::roles::Roles;
-use crate::categorical::{Coder, Levels};
+use crate::categorical::{Code, Coder, Levels, UnseenList};
 use crate::error::{Parsed, counted, problem, quoted};
 use crate::gaps::{GapList, with_stand_ins};
 use crate::{Categorical, Dataset, ReadOptions, columns, limits};
@@ -16,8 +16,9 @@ pub(super) struct Coding {
     order: Option<Vec<usize>>,
     /// The levels met so far, in all columns.
     level_count: usize,
-    /// `None` if no value may be missing.
-    gaps: Option<GapList>,
+    may_lack_values: bool,
+    gaps: GapList,
+    unseen: UnseenList,
 }
 
 impl Coding {
@@ -26,12 +27,15 @@ impl Coding {
         roles: &Roles,
         names: Option<&[String]>,
     ) -> Parsed<Self> {
+        let width = roles.values_before(roles.columns);
         let mut coding = Self {
             roles: roles.clone(),
             coders: Vec::new(),
             order: known_order(options, roles, names)?,
             level_count: 0,
-            gaps: (options.gaps).then(|| GapList::new(roles.values_before(roles.columns))),
+            may_lack_values: options.gaps,
+            gaps: GapList::new(width),
+            unseen: UnseenList::new(width),
         };
         if !options.has_categories() {
             return Ok(coding);
@@ -56,7 +60,8 @@ impl Coding {
             (known, _) => {
                 for (index, known) in known.iter().enumerate() {
                     let index = coding.order.as_ref().map_or(index, |order| order[index]);
-                    coding.coders[values[index]] = known.levels.as_deref().map(Coder::known);
+                    coding.coders[values[index]] = (known.levels.as_deref())
+                        .map(|levels| Coder::known(levels, known.unseen_levels));
                 }
             }
         }
@@ -80,12 +85,18 @@ impl Coding {
         matches!(self.coders.get(column), Some(Some(_)))
     }
 
+    /// Whether the column's zeros are gaps, since the model has not seen that level.
+    pub(super) fn lacks_zero(&self, column: usize) -> bool {
+        matches!(self.coders.get(column), Some(Some(coder)) if coder.is_gap("0"))
+    }
+
     /// What `code` makes of a cell, or `None` if the column is not categorical.
     #[inline]
     pub(super) fn code(
         &mut self,
+        row: usize,
         column: usize,
-        code: impl FnOnce(&mut Coder) -> Parsed<usize>,
+        code: impl FnOnce(&mut Coder) -> Parsed<Code>,
     ) -> Parsed<Option<f32>> {
         let Some(Some(coder)) = self.coders.get_mut(column) else {
             return Ok(None);
@@ -94,15 +105,23 @@ impl Coding {
         let code = code(coder)?;
         self.level_count += coder.level_count() - before;
         limits::check_all_levels(self.level_count)?;
-        Ok(Some(code as f32))
+        match code {
+            Code::Level(index) => Ok(Some(index as f32)),
+            Code::Unseen(level) => {
+                let column = self.roles.values_before(column);
+                self.gaps.push(row, column);
+                self.unseen.push(row, column, level)?;
+                Ok(Some(0.0))
+            }
+        }
     }
 
     /// Notes that a cell is missing, and gives what the matrix holds for now, if gaps are allowed.
     pub(super) fn gap(&mut self, row: usize, column: usize) -> Option<f32> {
-        self.gaps
-            .as_mut()?
-            .push(row, self.roles.values_before(column));
-        Some(0.0)
+        self.may_lack_values.then(|| {
+            self.gaps.push(row, self.roles.values_before(column));
+            0.0
+        })
     }
 
     /// Gives the dataset its levels, its final codes, its gaps, and the model's order of columns.
@@ -121,12 +140,13 @@ impl Coding {
             dataset.notices.extend(notice);
             dataset.levels = Levels::new(levels);
         }
-        if let Some(gaps) = self
-            .gaps
-            .and_then(|gaps| gaps.finish(dataset.matrix.rows()))
-        {
+        if let Some(gaps) = self.gaps.finish(dataset.matrix.rows()) {
             dataset.matrix = with_stand_ins(&dataset.matrix, &gaps);
             dataset.gaps = Some(gaps);
+        }
+        if let Some(unseen) = self.unseen.finish(dataset.matrix.rows()) {
+            dataset.notices.push(unseen.notice(dataset.column_names()));
+            dataset.unseen = Some(unseen);
         }
         if let Some(order) = &self.order {
             dataset.reorder(order);

@@ -89,7 +89,7 @@ pub(super) fn value(
     column: usize,
     coding: &mut Coding,
 ) -> Parsed<f32> {
-    let code = coding.code(column, |coder| match grid.byte(row, column) {
+    let code = coding.code(row, column, |coder| match grid.byte(row, column) {
         Some(byte) => coder.code_byte(byte),
         None => coder.code(&grid.text(row, column)?),
     });

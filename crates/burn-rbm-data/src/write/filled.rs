@@ -1,5 +1,6 @@
 //! Writing a data set with its gaps filled.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::RowWriter;
@@ -7,7 +8,8 @@ use super::atomic::{failed, invalid, write_with};
 use crate::{Dataset, Result};
 
 /// Writes `dataset` with the `fills` in its [gaps](Dataset::gaps), row after row. That of a
-/// categorical column is the index of a level.
+/// categorical column is the index of a level. A cell with an
+/// [unseen level](crate::UnseenLevels::Gap) keeps it, and its fill is passed over.
 ///
 /// A table whose text [was kept](crate::ReadOptions::with_text_kept) changes in nothing else, unless
 /// `path` ends in `.npy`. Other data is written as a [`RowWriter`] does.
@@ -28,18 +30,45 @@ pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()>
     let (matrix, columns) = (dataset.matrix(), 0..dataset.matrix().columns());
     let numbered = || columns.clone().map(|column| format!("v{column}")).collect();
     let names: Vec<String> = dataset.column_names().map_or_else(numbered, <[_]>::to_vec);
-    let levels = columns
-        .clone()
-        .map(|column| dataset.levels(column).map(<[_]>::to_vec));
-    let mut writer = RowWriter::create(path, matrix.rows(), &names, dataset.ids())?
-        .with_levels(levels.collect())?;
+    let mut levels =
+        Vec::from_iter(columns.map(|column| dataset.levels(column).map(<[_]>::to_vec)));
+    let unseen_codes = add_unseen(&mut levels, dataset);
+    let mut writer =
+        RowWriter::create(path, matrix.rows(), &names, dataset.ids())?.with_levels(levels)?;
     let mut values = vec![0.0; matrix.columns()];
     for row in 0..matrix.rows() {
         matrix.copy_row(row, &mut values);
         if let Some(gaps) = dataset.gaps() {
-            gaps.for_each_nonzero(row, |column, _| values[column] = fill());
+            gaps.for_each_nonzero(row, |column, _| {
+                values[column] = fill();
+                if let Some(level) = dataset.unseen_level(row, column) {
+                    values[column] = unseen_codes[&(column, level)] as f32;
+                }
+            });
         }
         writer.write(&values)?;
     }
     writer.finish()
+}
+
+/// Adds the unseen levels to those of their columns, and gives their indices there.
+fn add_unseen<'a>(
+    levels: &mut [Option<Vec<String>>],
+    dataset: &'a Dataset,
+) -> HashMap<(usize, &'a str), usize> {
+    let mut codes = HashMap::new();
+    let Some(unseen) = &dataset.unseen else {
+        return codes;
+    };
+    for row in 0..unseen.cells.rows() {
+        unseen.cells.for_each_nonzero(row, |column, _| {
+            if let Some((levels, level)) = levels[column].as_mut().zip(unseen.level(row, column)) {
+                codes.entry((column, level)).or_insert_with(|| {
+                    levels.push(level.to_owned());
+                    levels.len() - 1
+                });
+            }
+        });
+    }
+    codes
 }

@@ -1,6 +1,8 @@
 //! Missing values: where they are, and files with them filled.
 
-use burn_rbm_data::{Categorical, Dataset, ReadOptions, read_bytes, write_filled};
+use burn_rbm_data::{
+    Categorical, Dataset, KnownColumn, ReadOptions, UnseenLevels, read_bytes, write_filled,
+};
 
 fn read(bytes: &[u8]) -> Dataset {
     let options = ReadOptions::default().with_gaps().with_text_kept();
@@ -92,5 +94,47 @@ fn nan_in_an_array_is_a_gap() {
     assert_eq!(
         filled(&read(&array), &[9.0], "out.csv"),
         b"v0,v1\n1.5,2\n3,9\n"
+    );
+}
+
+fn for_model(bytes: &[u8], columns: [(&str, [&str; 2]); 2]) -> Dataset {
+    let known = columns.map(|(name, levels)| {
+        KnownColumn::new(Some(name.into()), Some(levels.map(String::from).to_vec()))
+            .with_unseen_levels(UnseenLevels::Gap)
+    });
+    let options = ReadOptions::default().with_gaps().with_text_kept();
+    read_bytes("t", bytes, &options.with_known_columns(known.to_vec())).unwrap()
+}
+
+#[test]
+fn an_unseen_level_is_a_gap_that_is_never_filled() {
+    let columns = [("size", ["big", "small"]), ("hue", ["blue", "red"])];
+    let dataset = for_model(b"hue,size\nteal,big\nred,\nteal,tiny\n", columns);
+    let gaps = dataset.gaps().unwrap().to_vec();
+    assert_eq!(gaps, [0.0, 1.0, 1.0, 0.0, 1.0, 1.0]);
+    assert_eq!(dataset.unseen_count(), 3);
+    let [notice] = dataset.notices() else {
+        panic!("{:?}", dataset.notices())
+    };
+    assert!(notice.contains("3 cells of columns \"hue\", \"size\", such as \"teal\""));
+    assert_eq!(
+        filled(&dataset, &[1.0; 4], "out.csv"),
+        b"hue,size\nteal,big\nred,small\nteal,tiny\n"
+    );
+    assert_eq!(
+        filled(&dataset.select(&[2, 1]), &[1.0; 3], "out.csv"),
+        b"size,hue\ntiny,teal\nsmall,red\n"
+    );
+}
+
+#[test]
+fn the_zeros_of_a_sparse_file_can_be_an_unseen_level() {
+    let file = b"%%MatrixMarket matrix coordinate integer general\n3 2 3\n1 1 2\n2 2 9\n3 1 1\n";
+    let dataset = for_model(file, [("a", ["1", "2"]), ("b", ["0", "1"])]);
+    let gaps = dataset.gaps().unwrap().to_vec();
+    assert_eq!(gaps, [0.0, 0.0, 1.0, 1.0, 0.0, 0.0]);
+    assert_eq!(
+        filled(&dataset, &[1.0; 2], "out.csv"),
+        b"v0,v1\n2,0\n0,9\n1,0\n"
     );
 }

@@ -47,7 +47,9 @@ impl Sorted {
         }
         let (mut background, mut filled) = (Vec::new(), 0);
         for (column, row) in first_zeros.into_iter().enumerate() {
-            if row < rows && coding.is_categorical(column) {
+            if coding.lacks_zero(column) {
+                filled += 1;
+            } else if row < rows && coding.is_categorical(column) {
                 let value = grid::value(&self.found(0.0), row, column, coding)?;
                 // A negative level sorts before zero, whose code then changes from 0.
                 filled += u64::from(value != 0.0 || has_negative[column]);
@@ -85,14 +87,26 @@ impl Grid for Sorted {
             false => Vec::new(),
         };
         let mut builder = MatrixBuilder::new(roles.value_columns()?);
-        let (mut cells, mut entries) = (self.cells.iter().peekable(), Vec::new());
+        // Each zero of these columns is a gap, and so is visited as a nonzero is.
+        let unseen_zeros =
+            Vec::from_iter(roles.values().filter(|&column| coding.lacks_zero(column)));
+        let mut cells = self.cells.iter().peekable();
+        let mut visited = Vec::new();
+        let mut entries = Vec::new();
         for row in 0..self.size[0] {
             while let Some(cell) = cells.next_if(|cell| cell.row as usize == row) {
-                let column = cell.column as usize;
+                visited.push((cell.column as usize, cell.value));
+            }
+            if !unseen_zeros.is_empty() {
+                visited.extend(unseen_zeros.iter().map(|&column| (column, 0.0)));
+                visited.sort_by_key(|&(column, _)| column);
+                visited.dedup_by_key(|&mut (column, _)| column);
+            }
+            for (column, value) in visited.drain(..) {
                 if roles.is_value(column) {
                     entries.push(Entry {
                         column: roles.values_before(column) as u32,
-                        value: grid::value(&self.found(cell.value), row, column, coding)?,
+                        value: grid::value(&self.found(value), row, column, coding)?,
                     });
                 }
             }

@@ -28,7 +28,9 @@ pub(super) fn value(
             .gap(row, column)
             .ok_or_else(|| not_a_value(cell, text));
     }
-    let code = coding.code(column, |coder| coder.code(&cell::plain(single_line(text)?)))?;
+    let code = coding.code(row, column, |coder| {
+        coder.code(&cell::plain(single_line(text)?))
+    })?;
     code.or(cell.value().filter(|value| value.is_finite()))
         .ok_or_else(|| not_a_value(cell, text))
 }

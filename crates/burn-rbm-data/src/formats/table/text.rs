@@ -62,6 +62,9 @@ impl TableText {
             let mut changes = Vec::new();
             gaps.for_each_nonzero(number, |column, _| {
                 let value = fill();
+                if dataset.unseen_level(number, column).is_some() {
+                    return;
+                }
                 let cell = match dataset
                     .levels(column)
                     .and_then(|levels| levels.get(value as usize))

@@ -1,6 +1,6 @@
 //! Errors, each of which displays as one complete line.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
 use std::path::PathBuf;
 
@@ -36,6 +36,16 @@ pub enum Error {
         /// The file or named set.
         name: String,
         /// Where it is wrong, how, and the fix.
+        problem: String,
+    },
+    /// A file is not text in the encoding that it was read in. It may be in
+    /// [another](crate::ReadOptions::with_encoding).
+    #[error("{}: {}", one_line(name), one_line(problem))]
+    #[non_exhaustive]
+    Encoding {
+        /// The file.
+        name: String,
+        /// Where it is wrong, and how.
         problem: String,
     },
     /// Text does not name a [`Source`](crate::Source).
@@ -94,25 +104,55 @@ impl Error {
 
 /// A fault found by code that does not know the name of the file it is reading.
 #[derive(Debug)]
-pub(crate) struct Problem(pub(crate) String);
+pub(crate) struct Problem {
+    message: String,
+    cause: Cause,
+}
+
+/// Which kind of [`Error`] it becomes.
+#[derive(Debug)]
+enum Cause {
+    Content,
+    Encoding,
+}
 
 pub(crate) type Parsed<T> = std::result::Result<T, Problem>;
 
 impl Problem {
+    pub(crate) fn new(message: String) -> Self {
+        let cause = Cause::Content;
+        Self { message, cause }
+    }
+
+    /// The same, as something that another encoding may mend.
+    pub(crate) fn of_encoding(self) -> Self {
+        let cause = Cause::Encoding;
+        Self { cause, ..self }
+    }
+
     pub(crate) fn at(self, place: impl Display) -> Self {
-        Self(format!("{place}: {}", self.0))
+        let message = format!("{place}: {self}");
+        Self { message, ..self }
     }
 
     pub(crate) fn in_file(self, name: impl Display) -> Error {
-        Error::Content {
-            name: name.to_string(),
-            problem: self.0,
+        let name = name.to_string();
+        let problem = self.message;
+        match self.cause {
+            Cause::Content => Error::Content { name, problem },
+            Cause::Encoding => Error::Encoding { name, problem },
         }
     }
 }
 
+impl Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 macro_rules! problem {
-    ($($message:tt)*) => { $crate::error::Problem(format!($($message)*)) };
+    ($($message:tt)*) => { $crate::error::Problem::new(format!($($message)*)) };
 }
 pub(crate) use problem;
 

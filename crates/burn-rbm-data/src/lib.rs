@@ -18,6 +18,7 @@
 mod categorical;
 mod columns;
 mod dataset;
+mod encoding;
 mod error;
 mod formats;
 mod gaps;
@@ -34,6 +35,7 @@ mod write;
 
 pub use categorical::{Categorical, KnownColumn, UnseenLevels};
 pub use dataset::{Dataset, PixelOrder};
+pub use encoding::Encoding;
 pub use error::{Error, Result};
 pub use ids::Ids;
 pub use labels::Labels;

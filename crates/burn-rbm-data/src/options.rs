@@ -1,6 +1,6 @@
 //! What a caller can tell the readers.
 
-use crate::{Categorical, KnownColumn, Store};
+use crate::{Categorical, Encoding, KnownColumn, Store};
 
 /// Whether a table's first row holds the names of its columns.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -46,6 +46,7 @@ pub struct ReadOptions {
     pub(crate) keeps_text: bool,
     pub(crate) id_column: Option<String>,
     pub(crate) ignored_columns: Vec<String>,
+    pub(crate) encoding: Encoding,
     pub(crate) header: Header,
     pub(crate) delimiting: Delimiting,
     pub(crate) expected_rows: Option<usize>,
@@ -107,6 +108,12 @@ impl ReadOptions {
     /// Leaves these columns out, whatever they hold.
     pub fn with_ignored_columns(mut self, names: Vec<String>) -> Self {
         self.ignored_columns = names;
+        self
+    }
+
+    /// Says how a text file is encoded, if no byte-order mark does. The default is UTF-8.
+    pub fn with_encoding(mut self, encoding: Encoding) -> Self {
+        self.encoding = encoding;
         self
     }
 

@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, anyhow};
 use burn_rbm::ModelFile;
-use burn_rbm_data::{Categorical, Dataset, Header, Labels, Orientation, ReadOptions, Store};
+use burn_rbm_data::{
+    Categorical, Dataset, Encoding, Header, Labels, Orientation, ReadOptions, Store,
+};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Input, Origin, RowRange, columns, sample};
@@ -38,6 +40,9 @@ pub(crate) struct TableFlags {
     /// Whether the first row holds the columns' names [default: detected]
     #[arg(long)]
     header: Option<HasHeader>,
+    /// The encoding of text files without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// The arrays hold an example a column
     #[arg(long, num_args = 0, default_missing_value = "true")]
     transpose: Option<bool>,
@@ -78,6 +83,7 @@ impl Reader {
             .on_download(move |url| console.note(format_args!("downloading {url}")));
         let label_options = (ReadOptions::default()
             .with_store(store)
+            .with_encoding(flags.encoding.unwrap_or_default())
             .with_unlabelled_rows())
         .with_missing_label(flags.unlabelled.as_deref().unwrap_or_default());
         let mut options = label_options
@@ -172,7 +178,9 @@ impl Reader {
     pub(crate) fn dataset(&self, origin: &Origin) -> Result<Dataset> {
         let dataset = match origin {
             Origin::Sample(split) => sample::load(*split, &self.options)?,
-            Origin::Source(source) => burn_rbm_data::read(source, &self.options)?,
+            Origin::Source(source) => {
+                burn_rbm_data::read(source, &self.options).map_err(with_flag)?
+            }
         };
         dataset
             .notices()
@@ -189,12 +197,22 @@ impl Reader {
             .ok_or_else(|| anyhow!("{origin} has no labels")),
             Origin::Source(source) => {
                 let options = self.label_options.clone().with_expected_rows(rows);
-                let labels = burn_rbm_data::read_labels(source, &options)?;
+                let labels = burn_rbm_data::read_labels(source, &options).map_err(with_flag)?;
                 if let Some([first, other]) = labels.merged() {
                     self.console.note(format_args!("{origin}: {first:?} and {other:?} are the same number, and count as one; if they are different codes, put a letter before each"));
                 }
                 Ok(labels)
             }
         }
+    }
+}
+
+/// Adds the flag that may mend the `error`.
+fn with_flag(error: burn_rbm_data::Error) -> anyhow::Error {
+    match error {
+        burn_rbm_data::Error::Encoding { .. } => anyhow!(
+            "{error}; if it is text, save it as UTF-8, or name its encoding with --encoding, such as windows-1252, windows-1251, gbk, shift_jis or utf-16le"
+        ),
+        other => other.into(),
     }
 }

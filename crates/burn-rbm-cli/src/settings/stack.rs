@@ -22,7 +22,8 @@ const FEWEST_STEPS: usize = 2000;
 #[rustfmt::skip]
 const WHOLE_RUN: &[&str] = &[
     "data", "out", "valid", "test", "labels", "valid-labels", "test-labels", "rows", "holdout",
-    "label-column", "unlabelled", "id-column", "ignore-columns", "header", "transpose", "hidden", "seed", "backend", "threads",
+    "label-column", "unlabelled", "id-column", "ignore-columns", "header", "encoding", "transpose",
+    "hidden", "seed", "backend", "threads",
 ];
 
 /// The keys that speak of the data's columns.

@@ -9,7 +9,7 @@ use crate::error::{Parsed, problem};
 pub(super) const FORMAT: Format = Format {
     name: "IDX",
     has_named_arrays: false,
-    recognises: |bytes| element(bytes).is_some(),
+    recognises: |input| element(input.bytes).is_some(),
     header: Some(split),
     dataset: |input| parse(input.bytes)?.dataset(input.options),
     labels: |input| parse(input.bytes)?.labels(input.options),

@@ -2,7 +2,7 @@
 //! then a row, a column and a value on each line. Positions count from 1, and `%` starts a comment.
 
 use super::entries::{Entries, Precision};
-use super::{Format, Input, encoding};
+use super::{Format, Input, text};
 use crate::error::{Parsed, problem, quoted};
 
 const BANNER: &str = "%%matrixmarket";
@@ -33,15 +33,15 @@ enum Symmetry {
 }
 
 /// A banner that is damaged or out of place counts, since the entries would pass for a table.
-fn recognises(bytes: &[u8]) -> bool {
-    let start = encoding::start(bytes);
-    let mut first_lines = encoding::lines(&start).take(8);
+fn recognises(input: Input) -> bool {
+    let start = text::start(input);
+    let mut first_lines = text::lines(&start).take(8);
     first_lines.any(|(line, _)| line.to_ascii_lowercase().contains(&BANNER[1..]))
 }
 
 fn entries(input: Input) -> Parsed<Entries> {
-    let text = encoding::decode(input.bytes)?;
-    let mut lines = encoding::lines(&text)
+    let text = text::decode(input)?;
+    let mut lines = text::lines(&text)
         .map(|(line, number)| (line.trim(), number))
         .filter(|(line, _)| !line.is_empty());
     let (field, symmetry) = banner(lines.next().unwrap_or_default().0)?;

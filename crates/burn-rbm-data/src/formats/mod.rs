@@ -5,7 +5,6 @@ mod axes;
 mod coding;
 mod compression;
 mod element;
-mod encoding;
 mod entries;
 mod excel;
 mod grid;
@@ -21,6 +20,7 @@ mod scipy;
 mod stream;
 mod svmlight;
 mod table;
+mod text;
 mod unsupported;
 
 pub(crate) use grid::with_categories;

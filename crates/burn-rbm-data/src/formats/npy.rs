@@ -17,7 +17,7 @@ const MAX_DIMENSIONS: usize = 64;
 pub(super) const FORMAT: Format = Format {
     name: "NPY",
     has_named_arrays: false,
-    recognises: |bytes| bytes.starts_with(MAGIC),
+    recognises: |input| input.bytes.starts_with(MAGIC),
     header: Some(split),
     dataset: |input| parse(input.bytes)?.dataset(input.options),
     labels: |input| parse(input.bytes)?.labels(input.options),

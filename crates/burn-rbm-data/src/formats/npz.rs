@@ -15,7 +15,9 @@ type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 pub(super) const FORMAT: Format = Format {
     name: "NPZ",
     has_named_arrays: true,
-    recognises: |bytes| bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06"),
+    recognises: |input| {
+        input.bytes.starts_with(b"PK\x03\x04") || input.bytes.starts_with(b"PK\x05\x06")
+    },
     header: None,
     dataset,
     labels,

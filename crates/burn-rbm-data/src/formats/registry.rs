@@ -19,7 +19,7 @@ type SplitHeader = fn(&[u8]) -> Parsed<(Header, &[u8])>;
 pub(super) struct Format {
     pub(super) name: &'static str,
     pub(super) has_named_arrays: bool,
-    pub(super) recognises: fn(&[u8]) -> bool,
+    pub(super) recognises: fn(Input) -> bool,
     /// For a file that is one array, whose rows can then be converted as they are read.
     pub(super) header: Option<SplitHeader>,
     pub(super) dataset: fn(Input) -> Parsed<Dataset>,
@@ -42,13 +42,11 @@ fn format_of(input: Input) -> Parsed<&'static Format> {
     if input.bytes.is_empty() {
         return Err(problem!("the file is empty"));
     }
-    if let Some(name) = unsupported::identify(input.bytes) {
-        return Err(unsupported::refuse(name));
-    }
+    unsupported::check(input)?;
     let format = FORMATS
         .iter()
-        .find(|format| (format.recognises)(input.bytes))
-        .ok_or_else(|| unsupported::refuse("a binary file of unknown kind"))?;
+        .find(|format| (format.recognises)(input))
+        .ok_or_else(|| unsupported::refuse("a binary file of unknown kind").of_encoding())?;
     match input.array {
         Some(array) if !format.has_named_arrays => Err(problem!(
             "this format ({}) has no named arrays; leave out {}",

@@ -4,7 +4,7 @@
 //! the training file and the other way for the test file, so an index is always its column from 0.
 
 use super::entries::{Entries, Precision};
-use super::{Format, Input, encoding};
+use super::{Format, Input, text};
 use crate::error::{Parsed, problem, quoted};
 use crate::{Dataset, Labels, Orientation, ReadOptions, limits};
 
@@ -14,7 +14,7 @@ pub(super) const FORMAT: Format = Format {
     recognises,
     header: None,
     dataset,
-    labels: |input| labels(&encoding::decode(input.bytes)?, input.options),
+    labels: |input| labels(&text::decode(input)?, input.options),
 };
 
 /// A line that is not blank, without its comment.
@@ -26,7 +26,7 @@ struct Line<'a> {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    encoding::lines(text).filter_map(|(line, number)| {
+    text::lines(text).filter_map(|(line, number)| {
         let line = line.split('#').next()?.trim();
         let first = line.split_whitespace().next()?;
         let (label, pairs) = line.split_at(if first.contains(':') { 0 } else { first.len() });
@@ -56,13 +56,13 @@ fn pair(word: &str) -> Option<(usize, f64)> {
 }
 
 /// Whether the first line that has a label and more goes on with pairs.
-fn recognises(bytes: &[u8]) -> bool {
-    let start = encoding::start(bytes);
+fn recognises(input: Input) -> bool {
+    let start = text::start(input);
     let mut sound = lines(&start).take_while(Line::has_sound_label);
     let first = sound.find(|line| !line.label.is_empty() && line.words().next().is_some());
     // The end of a long line may have been cut off.
     let has_pairs = |line: Line| line.words().take(8).all(|word| pair(word).is_some());
-    encoding::is_text(bytes) && first.is_some_and(has_pairs)
+    text::is_text(input) && first.is_some_and(has_pairs)
 }
 
 fn dataset(input: Input) -> Parsed<Dataset> {
@@ -75,7 +75,7 @@ fn dataset(input: Input) -> Parsed<Dataset> {
             "an svmlight file has an example a line, with its label first; leave out --transpose, --label-column and --id-column"
         ));
     }
-    let text = encoding::decode(input.bytes)?;
+    let text = text::decode(input)?;
     let width = options.width().map_or(u64::MAX, |width| width as u64);
     let most = text.bytes().filter(|&byte| byte == b':').count();
     let mut entries = Entries::new(
@@ -102,7 +102,7 @@ fn dataset(input: Input) -> Parsed<Dataset> {
     }
     match labels(&text, options) {
         Ok(labels) => dataset.labels = Some(labels),
-        Err(problem) => (dataset.notices).push(problem.at("left out the labels").0),
+        Err(problem) => (dataset.notices).push(problem.at("left out the labels").to_string()),
     }
     Ok(dataset)
 }

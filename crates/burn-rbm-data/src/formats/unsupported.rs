@@ -1,7 +1,7 @@
 //! Formats that we can name but not read.
 
-use super::FORMATS;
-use crate::error::{Problem, problem};
+use super::{FORMATS, Input, text};
+use crate::error::{Parsed, Problem, problem};
 
 const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
     (b"\x89HDF", "an HDF5 file"),
@@ -35,10 +35,48 @@ const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
     (b"[[", "a JSON file"),
 ];
 
-pub(super) fn identify(bytes: &[u8]) -> Option<&'static str> {
-    MAGIC_NUMBERS
-        .iter()
-        .find_map(|(magic, name)| bytes.starts_with(magic).then_some(*name))
+/// Fails if the file is in one of these formats.
+pub(super) fn check(input: Input) -> Parsed<()> {
+    let mut formats = MAGIC_NUMBERS.iter();
+    if let Some((_, name)) = formats.find(|(magic, _)| input.bytes.starts_with(magic)) {
+        return Err(refuse(name));
+    }
+    let start = text::start(input);
+    let lines = text::lines(&start).map(|(line, _)| line.trim());
+    let lines =
+        Vec::from_iter(lines.filter(|line| !line.is_empty() && !line.starts_with(['#', ';'])));
+    if is_fasta(&lines) {
+        return Err(problem!(
+            "this is a FASTA file of sequences, which is not supported; save the alignment as CSV, with a sequence a row and a letter a column"
+        ));
+    }
+    if has_double_colons(&lines) {
+        return Err(problem!(
+            "its cells are separated by \"::\", as in MovieLens' list of ratings, which is not supported; save it as CSV, with a user a row, an item a column, and an empty cell where there is no rating"
+        ));
+    }
+    Ok(())
+}
+
+/// Names that start with `>`, each above the letters of its sequence.
+fn is_fasta(lines: &[&str]) -> bool {
+    let is_name = |line: &str| line.starts_with('>');
+    let is_residue = |byte: u8| byte.is_ascii_alphabetic() || b"-.*?~ ".contains(&byte);
+    lines.len() > 1
+        && is_name(lines[0])
+        && (lines.windows(2)).all(|pair| match is_name(pair[1]) {
+            true => !is_name(pair[0]),
+            false => pair[1].bytes().all(is_residue),
+        })
+}
+
+fn has_double_colons(lines: &[&str]) -> bool {
+    let is_record = |line: &&str| {
+        let cells = Vec::from_iter(line.split("::"));
+        cells.len() > 2 && cells[0].parse::<u64>().is_ok()
+    };
+    // The first line may be a header.
+    lines.iter().take(2).any(is_record)
 }
 
 pub(super) fn refuse(name: &str) -> Problem {

@@ -107,7 +107,7 @@ impl Store {
                     let path = folder.join(file.name);
                     return write_atomically(&path, &bytes).map(|()| path);
                 }
-                Err(failure) => failures.push(failure.0),
+                Err(failure) => failures.push(failure.to_string()),
             }
         }
         failures.dedup();

@@ -93,7 +93,7 @@ fn parse(bytes: &[u8]) -> Parsed<Preparation> {
     match (&zca, recipe.whitening()) {
         (Some(zca), Whitening::Zca) => zca
             .check(recipe.pixels())
-            .map_err(|problem| damaged(problem.0))?,
+            .map_err(|problem| damaged(problem.to_string()))?,
         (None, Whitening::Frequency | Whitening::None) => {}
         _ => return Err(damaged("whiten and zca disagree")),
     }

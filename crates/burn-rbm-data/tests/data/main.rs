@@ -3,6 +3,7 @@
 
 mod arrays;
 mod categorical;
+mod encodings;
 mod excel;
 mod gaps;
 mod inference;

@@ -38,25 +38,6 @@ fn every_spelling_of_a_table_reads_the_same() {
 }
 
 #[test]
-fn every_encoding_reads_the_same() {
-    let text = "é€,b\n1,2\n";
-    let utf16 =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    for bytes in [
-        gzip(text.as_bytes()),
-        b"\xe9\x80,b\n1,2\n".to_vec(),
-        utf16(text, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
-        utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
-        utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-    ] {
-        let dataset = parse(bytes).unwrap();
-        assert_eq!(dataset.column_names().unwrap(), ["é€", "b"]);
-        assert_eq!(dataset.matrix().to_vec(), [1.0, 2.0]);
-    }
-}
-
-#[test]
 fn a_table_without_a_header_keeps_every_row() {
     for (text, columns, expected) in [
         ("1,0\n0,1\n", 2, &[1.0, 0.0, 0.0, 1.0][..]),

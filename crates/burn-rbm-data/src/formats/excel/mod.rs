@@ -10,7 +10,7 @@ use crate::options::Delimiting;
 pub(super) const FORMAT: Format = Format {
     name: "XLSX",
     has_named_arrays: true,
-    recognises: workbook::is_one,
+    recognises: |input| workbook::is_one(input.bytes),
     header: None,
     dataset: |input| {
         let sheet = workbook::sheet(input)?;

@@ -16,7 +16,7 @@ use super::Format;
 pub(super) const FORMAT: Format = Format {
     name: "MAT",
     has_named_arrays: true,
-    recognises: version::is_mat,
+    recognises: |input| version::is_mat(input.bytes),
     header: None,
     dataset: contents::dataset,
     labels: contents::labels,

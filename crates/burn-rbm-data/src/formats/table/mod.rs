@@ -6,6 +6,7 @@ mod cell;
 mod delimiter;
 mod extent;
 mod fields;
+mod filling;
 mod header;
 mod inference;
 mod known;
@@ -15,19 +16,29 @@ mod marks;
 mod recurrence;
 mod rows;
 mod spellings;
-mod text;
 
 pub(super) use body::labels;
+pub(crate) use filling::TableText;
 pub(super) use inference::dataset;
-pub(crate) use text::TableText;
 
-use super::{Format, encoding};
+use super::text::{self, Form};
+use super::{Format, Input};
+use crate::Dataset;
+use crate::error::Parsed;
 
 pub(super) const FORMAT: Format = Format {
     name: "CSV or TSV",
     has_named_arrays: false,
-    recognises: encoding::is_text,
+    recognises: text::is_text,
     header: None,
-    dataset: |input| dataset(&encoding::decode(input.bytes)?, input.options),
-    labels: |input| labels(&encoding::decode(input.bytes)?, input.options),
+    dataset: from_file,
+    labels: |input| labels(&text::decode(input)?, input.options),
 };
+
+fn from_file(input: Input) -> Parsed<Dataset> {
+    let mut dataset = dataset(&text::decode(input)?, input.options)?;
+    if let Some(kept) = &mut dataset.text {
+        kept.form = Form::of(input);
+    }
+    Ok(dataset)
+}

@@ -4,6 +4,7 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::cell;
 use super::delimiter::Delimiter;
+use crate::formats::text::line_after;
 
 pub(super) struct Rows<'a> {
     text: &'a str,
@@ -105,8 +106,7 @@ impl<Text: AsRef<str>> Row<Text> {
 
     /// The line of `text` on which the row starts, from 1. This scans all that comes before.
     pub(super) fn line(&self, text: &str) -> usize {
-        let before = &text[..self.offset];
-        1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+        line_after(&text[..self.offset])
     }
 }
 

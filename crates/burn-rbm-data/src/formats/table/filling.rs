@@ -10,11 +10,13 @@ use super::layout::Layout;
 use super::rows::Rows;
 use crate::Dataset;
 use crate::formats::Roles;
+use crate::formats::text::Form;
 use crate::write::spreadsheet;
 
 #[derive(Clone, Debug)]
 pub(crate) struct TableText {
     text: Arc<str>,
+    pub(super) form: Form,
     delimiter: Delimiter,
     /// Where the first row of data starts.
     start: usize,
@@ -33,6 +35,7 @@ impl TableText {
     pub(super) fn new(text: &str, layout: &Layout, roles: &Roles) -> Self {
         Self {
             text: text.into(),
+            form: Form::PLAIN,
             delimiter: layout.delimiter,
             start: layout.start,
             cells: roles
@@ -53,7 +56,9 @@ impl TableText {
         dataset: &Dataset,
         mut fill: impl FnMut() -> f32,
     ) -> io::Result<()> {
-        let (style, text) = (self.style(), self.text.as_bytes());
+        let style = self.style();
+        let text = &*self.text;
+        let mut filled = String::with_capacity(text.len());
         let (mut rows, mut number, mut written) = (self.rows(), 0, 0);
         while let Some((row, gaps)) = rows.next().zip(dataset.gaps()) {
             if row.width() == 0 {
@@ -77,13 +82,14 @@ impl TableText {
             changes.sort();
             let spans = self.spans(row.offset, changes.last().map_or(0, |(cell, _)| cell + 1));
             for (cell, new) in changes {
-                out.write_all(&text[written..spans[cell].start])?;
-                out.write_all(new.as_bytes())?;
+                filled.push_str(&text[written..spans[cell].start]);
+                filled.push_str(&new);
                 written = spans[cell].end;
             }
             number += 1;
         }
-        out.write_all(&text[written..])
+        filled.push_str(&text[written..]);
+        self.form.write(out, &filled)
     }
 
     fn rows(&self) -> Rows<'_> {

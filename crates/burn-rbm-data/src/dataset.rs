@@ -28,6 +28,8 @@ pub struct Dataset {
     pub(crate) gaps: Option<Matrix>,
     /// Those of the gaps that hold a level which the model has not seen.
     pub(crate) unseen: Option<Unseen>,
+    /// The rows that have not one filled cell in their file, rising.
+    pub(crate) empty_rows: Vec<usize>,
     /// The table that it was read from, if that was kept and the rows are still its own.
     pub(crate) text: Option<TableText>,
     /// Which of the file's columns the matrix holds.
@@ -50,6 +52,7 @@ impl From<Matrix> for Dataset {
             matrix,
             gaps: None,
             unseen: None,
+            empty_rows: Vec::new(),
             text: None,
             labels: None,
             label_column: None,
@@ -168,6 +171,7 @@ impl Dataset {
             gaps: (self.gaps.as_ref().map(|gaps| gaps.select(rows)))
                 .filter(|gaps| gaps.summary().nonzero() > 0),
             unseen: self.unseen_in(rows),
+            empty_rows: self.empty_rows_in(rows),
             text: None,
             roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
@@ -179,6 +183,22 @@ impl Dataset {
             pixel_order: self.pixel_order,
             notices: self.notices.clone(),
         }
+    }
+
+    /// The rows of a table that have not one filled cell, not even a label or an ID. With
+    /// [gaps allowed](crate::ReadOptions::with_gaps) they are rows of gaps, so that results line up
+    /// with the file.
+    pub fn empty_rows(&self) -> &[usize] {
+        &self.empty_rows
+    }
+
+    /// Drops the [empty rows](Self::empty_rows), from which there is nothing to learn.
+    pub fn without_empty_rows(self) -> Dataset {
+        if self.empty_rows.is_empty() {
+            return self;
+        }
+        let rows = (0..self.matrix.rows()).filter(|&row| !self.is_empty_row(row));
+        self.select(&Vec::from_iter(rows))
     }
 
     /// Drops the levels that no row has, as after a [`select`](Self::select), and codes the matrix
@@ -219,6 +239,7 @@ impl Dataset {
         let list = Vec::from_iter(rows.clone());
         Self {
             unseen: self.unseen_in(&list),
+            empty_rows: self.empty_rows_in(&list),
             gaps: self.gaps.map(|gaps| gaps.select(&list)),
             text: None,
             matrix: self.matrix.into_rows(rows),
@@ -230,6 +251,16 @@ impl Dataset {
 
     pub(crate) fn unseen_level(&self, row: usize, column: usize) -> Option<&str> {
         self.unseen.as_ref()?.level(row, column)
+    }
+
+    fn is_empty_row(&self, row: usize) -> bool {
+        self.empty_rows.binary_search(&row).is_ok()
+    }
+
+    fn empty_rows_in(&self, rows: &[usize]) -> Vec<usize> {
+        (0..rows.len())
+            .filter(|&index| self.is_empty_row(rows[index]))
+            .collect()
     }
 
     fn unseen_in(&self, rows: &[usize]) -> Option<Unseen> {

@@ -122,6 +122,9 @@ pub(crate) fn is_missing(text: &str) -> bool {
     matches!(
         text,
         "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NAN" | "NULL" | "null" | "?"
+    ) || matches!(
+        text,
+        "\\N" | "-nan" | "+nan" | "-NaN" | "-NAN" | "-nan(ind)"
     )
 }
 
@@ -145,14 +148,21 @@ pub(crate) fn spelled(noun: &str, text: &str) -> Parsed<String> {
     match text.parse::<f64>() {
         // Adding zero turns −0 into 0.
         Ok(number) if number.abs() < 1e15 => Ok((number + 0.0).to_string()),
-        Ok(number) if number.is_infinite() && !text.contains(|c: char| c.is_ascii_digit()) => {
-            Err(problem!(
-                "the {noun} {} is not finite; replace it or remove the row",
-                quoted(text)
-            ))
-        }
-        _ if text.is_ascii() => Ok(text.to_owned()),
+        Ok(number) if number.is_infinite() && is_spelled_infinity(text) => Err(problem!(
+            "the {noun} {} is not finite; replace it or remove the row",
+            quoted(text)
+        )),
+        _ if text.is_ascii() && !text.contains('\r') => Ok(text.to_owned()),
         // A no-break space or a detached accent would make a second class that looks like the first.
-        _ => Ok(text.replace('\u{a0}', " ").nfc().collect()),
+        _ => Ok(text
+            .replace('\u{a0}', " ")
+            .replace("\r\n", "\n")
+            .nfc()
+            .collect()),
     }
+}
+
+/// As programs print it. "Infinity" and "INF" may well be names.
+fn is_spelled_infinity(text: &str) -> bool {
+    matches!(text.trim_start_matches(['+', '-']), "inf" | "Inf")
 }

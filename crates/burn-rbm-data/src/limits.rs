@@ -81,7 +81,7 @@ pub(crate) fn check_column_levels(levels: usize) -> Parsed<()> {
     const MOST: usize = 10_000;
     if levels > MOST {
         return Err(problem!(
-            "the column has more than {MOST} levels, so it is likely an ID or a real number; pass --id-column, or name only the other columns in --categorical"
+            "the column has more than {MOST} levels, which is too many for categories; pass --id-column or --ignore-columns if it holds codes or free text, and do not declare it categorical if it holds real numbers"
         ));
     }
     Ok(())

@@ -61,3 +61,50 @@ fn names_and_labels_stay_text_in_what_is_written() {
         );
     }
 }
+
+#[test]
+fn an_empty_row_gets_a_row_of_output_and_is_not_trained_on() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("clean.csv", "a,b\n1,0\n0,1\n1,1\n");
+    sandbox.write("spaced.csv", "a,b\n,\n1,0\n0,1\n1,1\n,\n");
+    sandbox.write("kinds.txt", "x\ny\nx\n");
+    for name in ["clean", "spaced"] {
+        let flags = "--labels kinds.txt --hidden 2 --epochs 2";
+        (sandbox.rbm(&format!("train {name}.csv {flags} --out {name}"))).succeeded();
+        (sandbox.rbm(&format!("transform {name} {name}.csv --out {name}.npy"))).succeeded();
+    }
+    let features = sandbox.values("spaced.npy");
+    assert_eq!(features.len(), 5 * 2);
+    for (found, expected) in features[2..8].iter().zip(sandbox.values("clean.npy")) {
+        assert!((found - expected).abs() < 1e-6, "{found}, not {expected}");
+    }
+    (sandbox.rbm("impute clean spaced.csv --out filled.csv")).succeeded();
+    let filled = sandbox.dataset("filled.csv");
+    assert_eq!(filled.matrix().rows(), 5);
+    (sandbox.rbm("evaluate clean spaced.csv --likelihood")).succeeded();
+}
+
+#[test]
+fn another_encoding_is_named_and_written_again() {
+    let sandbox = Sandbox::empty();
+    let rows = b"1,\xca\xe0\xe7\xe0\xed\xfc\n0,\xd3\xf4\xe0\n".repeat(8);
+    let table = [b"x,town\n", &rows[..], b",\xd3\xf4\xe0\n"].concat();
+    sandbox.write("towns.csv", &table);
+    let train = "train towns.csv --hidden 2 --epochs 2 --out run";
+    sandbox.rbm(train).failed(1, &["line 2", "--encoding"]);
+    (sandbox.rbm(&format!("{train} --encoding windows-1251"))).succeeded();
+    (sandbox.rbm("impute run towns.csv --encoding cp1251 --out filled.csv")).succeeded();
+    let mut filled = sandbox.bytes("filled.csv");
+    assert!(b"01".contains(&filled.remove(table.len() - 5)));
+    assert_eq!(filled, table);
+}
+
+#[test]
+fn an_encoding_may_be_added_on_resuming() {
+    let sandbox = Sandbox::with_bars();
+    let train = "train bars.csv --hidden 2 --out run";
+    sandbox.rbm(&format!("{train} --epochs 1")).succeeded();
+    let resume = format!("{train} --epochs 2 --resume --encoding windows-1252");
+    sandbox.rbm(&resume).succeeded();
+    assert!(sandbox.text("run/config.toml").contains("windows-1252"));
+}

@@ -49,7 +49,7 @@ impl Import {
         protect_existing(&self.out, device)?;
         let reader = Reader::new(&TableFlags::default(), console);
         let matrix = |origin| -> Result<Tensor<2>> {
-            let matrix = reader.dataset(origin)?.into_matrix();
+            let matrix = reader.dataset(origin)?.without_empty_rows().into_matrix();
             Ok(Tensor::from_data(
                 TensorData::new(matrix.to_vec(), [matrix.rows(), matrix.columns()]),
                 device,

@@ -67,6 +67,27 @@ impl ModelAndData {
         console: Console,
     ) -> Result<Input> {
         let reader = Reader::new(&self.table, console).for_model(model);
+        self.read(&reader.with_empty_rows(), model, labels, console)
+    }
+
+    /// Like [`data`](Self::data), for a measure over all rows, to which empty ones add nothing.
+    pub(super) fn examples(
+        &self,
+        model: &ModelFile,
+        labels: Option<&Origin>,
+        console: Console,
+    ) -> Result<Input> {
+        let reader = Reader::new(&self.table, console).for_model(model);
+        self.read(&reader, model, labels, console)
+    }
+
+    fn read(
+        &self,
+        reader: &Reader,
+        model: &ModelFile,
+        labels: Option<&Origin>,
+        console: Console,
+    ) -> Result<Input> {
         let input = (reader.input(&self.data, labels, self.rows)?).prepare(model, console)?;
         input.warn_of_shift(model.model(), console)?;
         input.filled(model, console)

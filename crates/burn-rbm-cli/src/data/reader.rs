@@ -1,6 +1,6 @@
 //! Reading a DATA argument as the flags say.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use burn_rbm::ModelFile;
 use burn_rbm_data::{
     Categorical, Dataset, Encoding, Header, Labels, Orientation, ReadOptions, Store,
@@ -75,6 +75,8 @@ pub(crate) struct Reader {
     console: Console,
     /// Whether the levels are a model's, and so must stay whatever rows are selected.
     for_model: bool,
+    /// Whether each row of the file gets a row of output, even one without a filled cell.
+    keeps_empty_rows: bool,
 }
 
 impl Reader {
@@ -109,6 +111,7 @@ impl Reader {
             label_options,
             console,
             for_model: false,
+            keeps_empty_rows: false,
         }
     }
 
@@ -123,6 +126,14 @@ impl Reader {
     pub(crate) fn with_text_kept(self) -> Self {
         Self {
             options: self.options.with_text_kept(),
+            keeps_empty_rows: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn with_empty_rows(self) -> Self {
+        Self {
+            keeps_empty_rows: true,
             ..self
         }
     }
@@ -156,9 +167,15 @@ impl Reader {
                     "the labels of {origin} are those in {labels}, and not its column {name:?}"
                 ));
             }
-            let given = self.labels(labels, dataset.matrix().rows())?;
+            let rows = dataset.matrix().rows();
+            let mut given = self.labels(labels, rows);
+            // Empty rows that have no labels are only spacing.
+            if given.is_err() && !dataset.empty_rows().is_empty() {
+                dataset = dataset.without_empty_rows();
+                given = self.labels(labels, dataset.matrix().rows()).or(given);
+            }
             dataset = dataset
-                .with_labels(given)
+                .with_labels(given?)
                 .with_context(|| format!("{labels} does not fit {origin}"))?;
         }
         let mut first_row = 0;
@@ -171,6 +188,14 @@ impl Reader {
             if !self.for_model {
                 dataset = dataset.without_unused_levels();
             }
+        }
+        if !self.keeps_empty_rows {
+            let rows = dataset.matrix().rows();
+            ensure!(
+                dataset.empty_rows().len() < rows,
+                "the chosen rows of {origin} are empty"
+            );
+            dataset = dataset.without_empty_rows();
         }
         Ok(Input::new(origin.to_string(), dataset, first_row))
     }

@@ -47,6 +47,10 @@ impl Coder {
         self.levels.len()
     }
 
+    pub(crate) fn has_level(&self, text: &str) -> bool {
+        self.codes.contains_key(text)
+    }
+
     /// Whether a cell that holds this level would be a gap.
     pub(crate) fn is_gap(&self, level: &str) -> bool {
         self.origin == Origin::Model(UnseenLevels::Gap) && !self.codes.contains_key(level)

@@ -16,6 +16,8 @@ pub(super) struct Coding {
     order: Option<Vec<usize>>,
     /// The levels met so far, in all columns.
     level_count: usize,
+    /// Whether the levels are the file's, and not a model's.
+    learns_levels: bool,
     may_lack_values: bool,
     gaps: GapList,
     unseen: UnseenList,
@@ -33,6 +35,7 @@ impl Coding {
             coders: Vec::new(),
             order: known_order(options, roles, names)?,
             level_count: 0,
+            learns_levels: options.known_columns.is_empty(),
             may_lack_values: options.gaps,
             gaps: GapList::new(width),
             unseen: UnseenList::new(width),
@@ -83,6 +86,11 @@ impl Coding {
     #[inline]
     pub(super) fn is_categorical(&self, column: usize) -> bool {
         matches!(self.coders.get(column), Some(Some(_)))
+    }
+
+    /// Whether the column is categorical, and has a level that is spelled so.
+    pub(super) fn has_level(&self, column: usize, text: &str) -> bool {
+        matches!(self.coders.get(column), Some(Some(coder)) if coder.has_level(text))
     }
 
     /// Whether the column's zeros are gaps, since the model has not seen that level.
@@ -138,6 +146,11 @@ impl Coding {
                 .flatten()
                 .find_map(|levels| case_notice(levels));
             dataset.notices.extend(notice);
+            if self.learns_levels {
+                dataset
+                    .notices
+                    .extend(size_notice(&levels, dataset.column_names()));
+            }
             dataset.levels = Levels::new(levels);
         }
         if let Some(gaps) = self.gaps.finish(dataset.matrix.rows()) {
@@ -152,6 +165,22 @@ impl Coding {
             dataset.reorder(order);
         }
     }
+}
+
+/// Names the column with the most levels, if they are so many that it may hold codes.
+fn size_notice(levels: &[Option<Vec<String>>], names: Option<&[String]>) -> Option<String> {
+    const MANY: usize = 100;
+    let counts = levels
+        .iter()
+        .map(|levels| levels.as_ref().map_or(0, Vec::len));
+    let (count, column) = counts.zip(0..).max().filter(|&(count, _)| count > MANY)?;
+    let name = names.map_or_else(
+        || format!("input {}", column + 1),
+        |names| format!("column {}", quoted(&names[column])),
+    );
+    Some(format!(
+        "{name} has {count} levels, each of which is a unit; pass --id-column or --ignore-columns if it holds codes"
+    ))
 }
 
 /// "Yes" and "yes" are two levels, which is seldom meant.

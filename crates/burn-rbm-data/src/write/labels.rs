@@ -22,7 +22,7 @@ pub fn write_labels(path: &Path, name: &str, labels: &[&str], ids: Option<&Ids>)
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
             Some("csv") => write_csv(out, name, labels, ids),
-            Some("txt") => labels.iter().try_for_each(|label| writeln!(out, "{label}")),
+            Some("txt") => write_lines(out, labels),
             Some("npy") => write_npy(out, labels),
             _ => Err(invalid("the name must end in .csv, .txt or .npy")),
         }
@@ -34,15 +34,27 @@ fn check(labels: &[&str], ids: Option<&Ids>) -> io::Result<()> {
         let (ids, labels) = (ids.len(), labels.len());
         return Err(invalid(format!("there are {ids} IDs for {labels} labels")));
     }
-    // Either would shift the rows after it.
-    let breaks_rows = |label: &&&str| label.trim().is_empty() || label.contains(['\r', '\n']);
-    match labels.iter().find(breaks_rows) {
-        Some(label) => Err(invalid(format!(
-            "the label {} is not one line of text",
-            quoted(label)
-        ))),
+    match labels.iter().find(|label| label.trim().is_empty()) {
+        Some(label) => Err(not_one_line(label)),
         None => Ok(()),
     }
+}
+
+fn write_lines(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {
+    labels
+        .iter()
+        .try_for_each(|label| match label.contains(['\r', '\n']) {
+            true => Err(not_one_line(label)),
+            false => writeln!(out, "{label}"),
+        })
+}
+
+/// Such a label would shift the rows after it.
+fn not_one_line(label: &str) -> io::Error {
+    invalid(format!(
+        "the label {} is not one line of text",
+        quoted(label)
+    ))
 }
 
 fn write_csv(

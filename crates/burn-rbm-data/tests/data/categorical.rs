@@ -206,7 +206,7 @@ fn a_column_has_at_most_ten_thousand_levels() {
     };
     let codes = column(10_000).unwrap().matrix().to_vec();
     assert!(codes.into_iter().eq((0..10_000u16).rev().map(f32::from)));
-    assert_error(column(10_001), "an ID or a real number");
+    assert_error(column(10_001), "pass --id-column or --ignore-columns");
 }
 
 #[test]

@@ -3,8 +3,11 @@
 
 mod arrays;
 mod categorical;
+mod cells;
+mod empty_rows;
 mod encodings;
 mod excel;
+mod frames;
 mod gaps;
 mod inference;
 mod labels;

@@ -39,6 +39,7 @@ fn read_in_every_way(bytes: &[u8]) {
         options(),
         options().with_header(Header::Present).with_id_column("1"),
         options().with_header(Header::Absent),
+        lenient(),
         options().with_label_column("last").with_expected_rows(2),
         options().with_orientation(Orientation::ColumnPerExample),
         options().with_optional_label_column("a"),

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::io::{Cursor, Read, Write};
 
-use burn_rbm_data::{Dataset, Matrix, ReadOptions, Result, Source, Store, read_bytes};
+use burn_rbm_data::{Categorical, Dataset, Matrix, ReadOptions, Result, Source, Store, read_bytes};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::test_runner::{Config, RngSeed};
@@ -17,6 +17,23 @@ pub(crate) fn options() -> ReadOptions {
 
 pub(crate) fn parse(bytes: impl AsRef<[u8]>) -> Result<Dataset> {
     read_bytes("input", bytes.as_ref(), &options())
+}
+
+/// Options as the program has them for training.
+pub(crate) fn lenient() -> ReadOptions {
+    let options = options().with_gaps().with_unlabelled_rows();
+    options.with_categorical(Categorical::Inferred(Vec::new()))
+}
+
+#[track_caller]
+pub(crate) fn read_table(text: &str, options: &ReadOptions) -> Dataset {
+    read_bytes("input", text.as_bytes(), options)
+        .unwrap_or_else(|error| panic!("{text:?}: {error}"))
+}
+
+#[track_caller]
+pub(crate) fn assert_refused(text: &str, options: &ReadOptions, expected: &str) {
+    assert_error(read_bytes("input", text.as_bytes(), options), expected);
 }
 
 pub(crate) fn fixture(name: &str) -> Source {

@@ -149,11 +149,12 @@ fn labels_in_csv_follow_their_ids_and_are_never_formulas() {
     let input = read_bytes("input", b"who,a\nann,0\n007,0\neve,0\n", &options).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.csv");
-    let labels = ["=1+1", "-1", "a, b"];
+    let labels = ["=1+1", "-1", "a,\nb"];
     write_labels(&path, "y", &labels, input.ids()).unwrap();
 
     assert_error(write_labels(&path, "y", &["a"], input.ids()), "3 IDs for 1");
-    assert_error(write_labels(&path, "y", &["a\nb"], None), "not one line");
+    let list = path.with_extension("txt");
+    assert_error(write_labels(&list, "y", &["a\nb"], None), "not one line");
     assert_error(
         write_labels(&path.with_extension("xls"), "y", &labels, None),
         ".csv, .txt or .npy",
@@ -161,7 +162,7 @@ fn labels_in_csv_follow_their_ids_and_are_never_formulas() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 
     let text = fs::read_to_string(&path).unwrap();
-    assert_eq!(text, "who,y\nann,'=1+1\n007,-1\neve,\"a, b\"\n");
+    assert_eq!(text, "who,y\nann,'=1+1\n007,-1\neve,\"a,\nb\"\n");
     let read = read_labels(&path.as_path().into(), &options).unwrap();
     assert_eq!(Vec::from_iter(read.iter()), labels);
 }

@@ -57,7 +57,7 @@ impl Evaluate {
         }
         let (model, input) = (
             file.model(),
-            self.inputs.data(&file, self.labels.as_ref(), console)?,
+            self.inputs.examples(&file, self.labels.as_ref(), console)?,
         );
 
         if estimator.is_some() && input.gap_count() > 0 {

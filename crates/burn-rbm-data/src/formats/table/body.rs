@@ -1,12 +1,13 @@
 //! The rows of a table, read into a matrix, labels and IDs.
 
 use super::delimiter::Delimiter;
+use super::empty_rows::EmptyTally;
 use super::fields::{self, add_label};
 use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
 use super::spellings::Spellings;
-use super::{TableText, cell, label_list};
+use super::{TableText, amounts, cell, index, label_list};
 use crate::error::{Parsed, Problem, counted, listed, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::formats::roles::Roles;
@@ -71,7 +72,7 @@ pub(super) fn read(
                     add_label(&mut labels, text, options).map_err(located)?;
                 }
             } else if Some(column) == roles.id {
-                ids.push(fields::id(text).map_err(located)?);
+                ids.push(fields::id(text));
             } else if roles.is_value(column) {
                 let value = fields::value(text, [row, column], &mut coding, &mut marks, place);
                 builder.push(value.map_err(located)?);
@@ -81,6 +82,7 @@ pub(super) fn read(
         Ok(())
     })?;
 
+    let empty_notices = counts.empty.notices(text, &layout);
     let mut dataset = Dataset::from(builder.finish());
     dataset.text = (options.keeps_text).then(|| TableText::new(text, &layout, &roles));
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
@@ -105,12 +107,8 @@ pub(super) fn read(
     dataset.notices.extend(spellings.into_notice());
     coding.finish(&mut dataset);
     dataset.notices.extend(marks.judge(layout.delimiter)?);
-    if counts.empty > 0 {
-        dataset.notices.push(format!(
-            "skipped {} of empty cells within the table",
-            counted(counts.empty, "row")
-        ));
-    }
+    dataset.notices.extend(empty_notices);
+    dataset.empty_rows = counts.empty.examples;
     Ok(dataset)
 }
 
@@ -150,17 +148,8 @@ pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
 
 fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
     let mut roles = Roles::find(options, layout.names.as_deref(), layout.columns)?;
-    if layout.has_index() && roles.is_value(0) {
-        let fate = if roles.id.is_some() {
-            roles.ignore([0]);
-            "left out"
-        } else {
-            "used as IDs"
-        };
-        roles.id.get_or_insert(0);
-        layout.notices.push(format!(
-            "the first column has no name, so it is taken as an index and {fate}"
-        ));
+    if let Some(names) = &layout.names {
+        (layout.notices).extend(index::set_aside(names, &mut roles, options));
     }
     if let (Some(names), Some(known)) = (&layout.names, options.known_names()) {
         let values = Vec::from_iter(roles.values());
@@ -182,10 +171,10 @@ fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
     Ok(roles)
 }
 
+#[derive(Default)]
 pub(super) struct Counts {
     rows: usize,
-    /// Rows of empty cells between rows of data.
-    empty: usize,
+    empty: EmptyTally,
 }
 
 /// Calls `visit` with each row's cells, and a way to describe where a column of that row is.
@@ -194,17 +183,16 @@ pub(super) fn for_each_row(
     layout: &Layout,
     mut visit: impl FnMut(&[&str], &dyn Fn(usize) -> String) -> Parsed<()>,
 ) -> Parsed<Counts> {
-    let mut rows = Rows::new(text, layout.start, layout.delimiter);
-    let (mut counts, mut empty) = (Counts { rows: 0, empty: 0 }, 0);
+    let mut rows = layout.rows(text);
+    let mut counts = Counts::default();
     while let Some(row) = rows.next() {
-        if row.width() == 0 {
-            empty += usize::from(row.cells.len() >= layout.columns);
+        row.check_quotes(text)?;
+        let kind = layout.kind_of(&row, text);
+        counts.empty.note(kind, row.offset, counts.rows);
+        if !kind.is_example() {
             continue;
         }
-        counts = Counts {
-            rows: counts.rows + 1,
-            empty,
-        };
+        counts.rows += 1;
         limits::check_text_rows(counts.rows)?;
         let row_place = || format!("row {} (line {})", counts.rows, row.line(text));
         let cells = cells_within(&row, layout).map_err(|problem| problem.at(row_place()))?;
@@ -238,9 +226,13 @@ fn cells_within<'a>(row: &'a Row<&str>, layout: &Layout) -> Parsed<&'a [&'a str]
         Some(cells) if row.width() <= end => return Ok(cells),
         _ => row.width().saturating_sub(start),
     };
+    let advice = match found > layout.columns && layout.delimiter == Delimiter::COMMA {
+        true => amounts::split_advice(&row.cells),
+        false => String::new(),
+    };
     let first = quoted(row.filled().next().unwrap_or_default());
     Err(problem!(
-        "it has {} (starting with {first}), but the table has {}; correct or remove the row",
+        "it has {} (starting with {first}), but the table has {}; correct or remove the row{advice}",
         counted(found, "cell"),
         counted(layout.columns, "column")
     ))

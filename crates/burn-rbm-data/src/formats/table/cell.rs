@@ -40,7 +40,9 @@ impl Cell {
         let is_any = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
         if let Ok(value) = text.parse::<f32>() {
             return match value.is_nan() {
-                true => Self::Missing,
+                true if is_missing(text) => Self::Missing,
+                // "Nan" is a name.
+                true => Self::Text,
                 false if text.contains('.') => Self::Number(value, Mark::Point),
                 false => Self::Number(value, Mark::None),
             };
@@ -78,6 +80,22 @@ pub(super) fn is_value(text: &str) -> bool {
 
 pub(super) fn is_text(text: &str) -> bool {
     Cell::parse(text) == Cell::Text
+}
+
+/// Whether a word is a gap in another letter case, or a number that is not finite. Among numbers it
+/// is that, and among words it is a word.
+pub(super) fn is_two_faced(text: &str) -> bool {
+    match Cell::parse(text) {
+        Cell::Text => is_gap_among_numbers(text),
+        Cell::Number(..) => text.starts_with(char::is_alphabetic),
+        _ => false,
+    }
+}
+
+pub(super) fn is_gap_among_numbers(text: &str) -> bool {
+    ["na", "n/a", "#n/a", "<na>", "nan", "null"]
+        .iter()
+        .any(|gap| gap.eq_ignore_ascii_case(text))
 }
 
 /// A label or level without what only tables do to it: a decimal comma, or a guard against formulas.

@@ -1,5 +1,6 @@
 //! A cell as a value, a level, a label or an ID.
 
+use super::amounts::{self, Dress};
 use super::cell::{self, Cell};
 use super::marks::Marks;
 use crate::error::{Parsed, Problem, problem, quoted};
@@ -17,7 +18,13 @@ pub(super) fn value(
     marks: &mut Marks,
     place: &dyn Fn(usize) -> String,
 ) -> Parsed<f32> {
-    let cell = Cell::parse(text);
+    let cell = match Cell::parse(text) {
+        Cell::Text if !coding.is_categorical(column) && cell::is_gap_among_numbers(text) => {
+            Cell::Missing
+        }
+        Cell::Missing if coding.has_level(column, text) => Cell::Text,
+        cell => cell,
+    };
     if let Cell::Number(_, mark) = cell {
         marks.note(mark, text, || {
             format!("{} at {}", quoted(text), place(column))
@@ -28,34 +35,21 @@ pub(super) fn value(
             .gap(row, column)
             .ok_or_else(|| not_a_value(cell, text));
     }
-    let code = coding.code(row, column, |coder| {
-        coder.code(&cell::plain(single_line(text)?))
-    })?;
+    let code = coding.code(row, column, |coder| coder.code(&cell::plain(text)))?;
     code.or(cell.value().filter(|value| value.is_finite()))
         .ok_or_else(|| not_a_value(cell, text))
 }
 
 pub(super) fn label(text: &str) -> Parsed<String> {
-    canonical(&cell::plain(single_line(text)?))
+    canonical(&cell::plain(text))
 }
 
 pub(super) fn add_label(labels: &mut Labels, text: &str, options: &ReadOptions) -> Parsed<()> {
-    labels.push(&cell::plain(single_line(text)?), options)
+    labels.push(&cell::plain(text), options)
 }
 
-pub(super) fn id(text: &str) -> Parsed<String> {
-    Ok(unguarded(single_line(text)?).to_owned())
-}
-
-/// An unclosed quote would otherwise swallow the rows after it unnoticed.
-fn single_line(text: &str) -> Parsed<&str> {
-    if text.contains(['\r', '\n']) {
-        return Err(problem!(
-            "{} runs over several lines; close its quote or remove the line break",
-            quoted(text)
-        ));
-    }
-    Ok(text)
+pub(super) fn id(text: &str) -> String {
+    unguarded(text).to_owned()
 }
 
 fn not_a_value(cell: Cell, text: &str) -> Problem {
@@ -68,8 +62,16 @@ fn not_a_value(cell: Cell, text: &str) -> Problem {
         Cell::Number(..) => {
             problem!("{shown} is not finite as a 32-bit float; replace it or remove the row")
         }
-        _ => problem!(
-            "{shown} is not a number; correct it, or pass --categorical if the column holds categories, or --label-column, --id-column or --ignore-columns if it is not data"
-        ),
+        _ => match amounts::dress(text) {
+            Some(Dress::Thousands) => problem!(
+                "{shown} is not a plain number; remove the thousands separators, or pass --categorical, --id-column or --ignore-columns if the column holds codes"
+            ),
+            Some(Dress::UnitSign) => problem!(
+                "{shown} is not a plain number; remove the percent or currency signs and any thousands separators"
+            ),
+            None => problem!(
+                "{shown} is not a number; correct it, or pass --categorical if the column holds categories, or --label-column, --id-column or --ignore-columns if it is not data"
+            ),
+        },
     }
 }

@@ -17,9 +17,7 @@ use crate::write::spreadsheet;
 pub(crate) struct TableText {
     text: Arc<str>,
     pub(super) form: Form,
-    delimiter: Delimiter,
-    /// Where the first row of data starts.
-    start: usize,
+    layout: Layout,
     /// For each column of the matrix, its cell's position in a row.
     cells: Vec<usize>,
 }
@@ -36,8 +34,7 @@ impl TableText {
         Self {
             text: text.into(),
             form: Form::PLAIN,
-            delimiter: layout.delimiter,
-            start: layout.start,
+            layout: layout.clone(),
             cells: roles
                 .values()
                 .map(|column| layout.margin + column)
@@ -61,7 +58,7 @@ impl TableText {
         let mut filled = String::with_capacity(text.len());
         let (mut rows, mut number, mut written) = (self.rows(), 0, 0);
         while let Some((row, gaps)) = rows.next().zip(dataset.gaps()) {
-            if row.width() == 0 {
+            if !self.layout.kind_of(&row, text).is_example() {
                 continue;
             }
             let mut changes = Vec::new();
@@ -93,7 +90,7 @@ impl TableText {
     }
 
     fn rows(&self) -> Rows<'_> {
-        Rows::new(&self.text, self.start, self.delimiter)
+        self.layout.rows(&self.text)
     }
 
     fn style(&self) -> Style {
@@ -116,7 +113,7 @@ impl TableText {
 
     fn level(&self, level: &str) -> String {
         match spreadsheet::field(level) {
-            bare if self.delimiter == Delimiter::SPACES
+            bare if self.layout.delimiter == Delimiter::SPACES
                 && bare.contains(' ')
                 && !bare.starts_with('"') =>
             {
@@ -130,14 +127,16 @@ impl TableText {
         match &style.words[column] {
             Some(words) if value == 0.0 || value == 1.0 => words[value as usize].clone(),
             _ if !style.has_decimal_commas => value.to_string(),
-            _ if self.delimiter == Delimiter::COMMA => format!("\"{value}\"").replace('.', ","),
+            _ if self.layout.delimiter == Delimiter::COMMA => {
+                format!("\"{value}\"").replace('.', ",")
+            }
             _ => value.to_string().replace('.', ","),
         }
     }
 
     /// The first `count` cells of the row at `offset`, as they are written.
     fn spans(&self, offset: usize, count: usize) -> Vec<Range<usize>> {
-        let (text, delimiter) = (self.text.as_bytes(), self.delimiter.byte());
+        let (text, delimiter) = (self.text.as_bytes(), self.layout.delimiter.byte());
         let (mut spans, mut start) = (Vec::new(), offset);
         while spans.len() < count {
             let (opens, mut is_quoted) = (text.get(start) == Some(&b'"'), false);
@@ -146,7 +145,7 @@ impl TableText {
                 !is_quoted && [delimiter, b'\r', b'\n'].contains(&byte)
             });
             let end = length.map_or(text.len(), |length| start + length);
-            let is_blank = self.delimiter == Delimiter::SPACES
+            let is_blank = self.layout.delimiter == Delimiter::SPACES
                 && end < text.len()
                 && self.text[start..end].trim_matches('"').trim().is_empty();
             spans.extend((!is_blank).then_some(start..end));

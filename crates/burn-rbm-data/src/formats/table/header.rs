@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::cell::{self, Cell};
 use super::rows::Row;
-use super::{known, recurrence};
+use super::{index, known, numbering, recurrence};
 use crate::{Header, ReadOptions};
 
 pub(super) enum Verdict {
@@ -30,6 +30,9 @@ pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Verdict
         Header::Present => return Verdict::Header(None),
         Header::Absent => return Verdict::Data(None),
         Header::Detect => {}
+    }
+    if first.filled().any(index::is_made_up) {
+        return Verdict::Header(None);
     }
     let only_words = !first.has_value() && first.filled().any(cell::is_text);
     // Only a header can give a column a name, so a misspelt one is best reported as such.
@@ -69,6 +72,7 @@ pub(super) fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
     let below = |column: usize| rest.iter().map(move |row| row.get(column));
     let is_stray = |&column: &usize| {
         cell::is_text(first.get(column))
+            && !first.get(column).eq_ignore_ascii_case("nan")
             && below(column).any(cell::is_value)
             && !below(column).any(cell::is_text)
     };
@@ -79,6 +83,10 @@ pub(super) fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
     let count = numbers.len();
     if strays.len() > count {
         return Verdict::Header(None);
+    }
+
+    if let Some(verdict) = numbering::judge_corner(first, rest) {
+        return verdict;
     }
 
     let counts_from = |start: usize| {
@@ -108,23 +116,9 @@ pub(super) fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
     match strays.first() {
         Some(&column) => Verdict::StrayWord(column),
         None if counts_from(1) && !is_short && (is_long || rest_is_under(2)) => Verdict::Ambiguous,
+        None if numbering::Numbers::of(first, rest).stand_out() => Verdict::Ambiguous,
         None => Verdict::Data(None),
     }
-}
-
-/// R, and pandas between spaces, start each row with a name or number that has no header.
-pub(super) fn has_row_names(rows: &[Row]) -> bool {
-    let names = rows.iter().map(|row| row.get(0));
-    let count_from = |start: usize| {
-        names
-            .clone()
-            .zip(start..)
-            .all(|(name, number)| name == number.to_string())
-    };
-    // Two rows of binary data may well start with 0 and 1.
-    count_from(1)
-        || (rows.len() > 2 && count_from(0))
-        || (names.clone().all(cell::is_text) && are_distinct(names))
 }
 
 /// Whether these cells could identify their rows.

@@ -1,7 +1,8 @@
 //! Which columns of a table are categorical because they hold words.
 
+use super::amounts;
 use super::body::{self, Table};
-use super::cell::Cell;
+use super::cell::{self, Cell};
 use crate::error::{Parsed, counted, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::{Categorical, Dataset, Header, ReadOptions};
@@ -80,9 +81,10 @@ fn tally(text: &str, table: &Table) -> (Vec<Tally>, Parsed<()>) {
     let outcome = body::for_each_row(text, &table.layout, |cells, _| {
         for (tally, cell) in tallies.iter_mut().zip(cells) {
             match Cell::parse(cell) {
+                _ if cell::is_two_faced(cell) => {}
                 Cell::Number(..) => tally.numbers += 1,
                 Cell::Boolean(_) => tally.booleans += 1,
-                Cell::Text if is_amount(cell) => tally.numbers += 1,
+                Cell::Text if amounts::dress(cell).is_some() => tally.numbers += 1,
                 Cell::Text => tally.words += 1,
                 Cell::Missing => {}
             }
@@ -92,15 +94,11 @@ fn tally(text: &str, table: &Table) -> (Vec<Tally>, Parsed<()>) {
     (tallies, outcome.map(drop))
 }
 
-/// Whether it is a number dressed up, such as `12%`, `$7` or `3,400.50`, which is no level.
-fn is_amount(cell: &str) -> bool {
-    let bare = cell.replace(|sign| "%$€£¥,' \u{a0}".contains(sign), "");
-    matches!(Cell::parse(&bare), Cell::Number(..))
-}
-
 fn check_recurrence(levels: &[String], rows: usize) -> Parsed<()> {
     /// A short table may well have this many true levels, with few rows for each.
     const FEW: usize = 10;
+    /// Each level is a unit, so a column with more would outweigh all the others.
+    const MANY: usize = 1000;
     let count = levels.len();
     match levels.first() {
         Some(example) if count == rows || (count > FEW && 2 * count > rows) => Err(problem!(
@@ -108,6 +106,10 @@ fn check_recurrence(levels: &[String], rows: usize) -> Parsed<()> {
             quoted(example),
             counted(count, "value"),
             counted(rows, "row")
+        )),
+        Some(example) if count > MANY => Err(problem!(
+            "its cells, such as {}, have {count} different values, and each would be a unit; pass --id-column or --ignore-columns if they are codes or free text, or --categorical if they are categories",
+            quoted(example)
         )),
         _ => Ok(()),
     }

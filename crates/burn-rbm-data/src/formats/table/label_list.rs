@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::cell::Cell;
 use super::delimiter::Delimiter;
+use super::empty_rows::EmptyRows;
 use super::layout::{Layout, ambiguous, no_rows};
 use super::rows::{Row, Rows};
 use crate::error::{Parsed, problem, quoted};
@@ -46,11 +47,9 @@ pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
     let (mut rows, mut all) = (Rows::new(text, 0, delimiter), Vec::new());
     while let Some(row) = rows.next() {
         limits::check_text_rows(all.len())?;
+        row.check_quotes(text)?;
         if row.width() > 0 {
-            all.push(Row {
-                offset: row.offset,
-                cells: vec![row.get(0).to_owned()],
-            });
+            all.push(row.first_cells(1));
         }
     }
     let first = all.first().ok_or_else(no_rows)?;
@@ -62,6 +61,7 @@ pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
         margin: 0,
         columns: 1,
         names: None,
+        empty_rows: EmptyRows::Spacing,
         notices: Vec::new(),
     })
 }

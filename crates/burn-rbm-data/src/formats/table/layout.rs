@@ -2,15 +2,17 @@
 
 use super::cell;
 use super::delimiter::Delimiter;
+use super::empty_rows::EmptyRows;
 use super::extent::{mark_trailing_gaps, remove_margin, usual_width, usual_width_of_words};
 use super::header::{self, Verdict};
 use super::rows::{Row, Rows};
-use super::{marks, recurrence};
+use super::{amounts, heading, marks, row_names};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::options::Delimiting;
 use crate::write::spreadsheet::unguarded;
 use crate::{Header, ReadOptions};
 
+#[derive(Clone, Debug)]
 pub(super) struct Layout {
     pub(super) delimiter: Delimiter,
     /// Where the first row of data starts in the text.
@@ -19,12 +21,14 @@ pub(super) struct Layout {
     pub(super) margin: usize,
     pub(super) columns: usize,
     pub(super) names: Option<Vec<String>>,
+    pub(super) empty_rows: EmptyRows,
     pub(super) notices: Vec<String>,
 }
 
 impl Layout {
     pub(super) fn detect(text: &str, delimiter: Delimiter, options: &ReadOptions) -> Parsed<Self> {
         let mut sample = Rows::new(text, 0, delimiter).sample();
+        sample.iter().try_for_each(|row| row.check_quotes(text))?;
         let margin = remove_margin(&mut sample);
         if options.gaps {
             mark_trailing_gaps(&mut sample);
@@ -41,8 +45,11 @@ impl Layout {
             margin,
             columns,
             names: None,
+            empty_rows: EmptyRows::Spacing,
             notices: Vec::new(),
         };
+        let short_header =
+            row_names::complete_header(text, &mut sample, columns, delimiter, options.header)?;
 
         // A table of labels may have no numbers at all.
         let mut first = sample
@@ -54,10 +61,11 @@ impl Layout {
             .or_else(|| sample.iter().position(|row| row.width() == columns))
             .unwrap_or(0);
         let (above, below) = sample.split_at(first);
-        let mut header = match header::with_optional_label(&sample, columns, options) {
-            None => layout.header_above(text, above, below, options)?,
-            found => found,
-        };
+        let mut header =
+            match short_header.or_else(|| header::with_optional_label(&sample, columns, options)) {
+                None => layout.header_above(text, above, below, options)?,
+                found => found,
+            };
         if header.is_none() {
             match header::judge(&below[0], &below[1..], options) {
                 Verdict::Header(notice) => {
@@ -85,22 +93,26 @@ impl Layout {
             let lines = counted(title.len(), "line");
             layout.notices.push(format!(
                 "skipped {lines} above the table, starting with {}",
-                shown(text, row)
+                row.shown(text)
             ));
         }
         if let Some(index) = header {
-            // Categorical columns would take a second row of names as one more example.
-            let is_guess = options.header == Header::Detect && options.known_columns.is_empty();
-            if has_words && is_guess && recurrence::starts_with_names(&sample[index + 1..]) {
-                return Err(two_headers(text, &sample[index], &sample[index + 1]));
-            }
-            let names = layout.names_in(&sample[index], &sample[index + 1..]);
+            let mut names = layout.names_in(&sample[index], &sample[index + 1..]);
+            first = index + heading::join_levels(text, &mut names, &sample[index..], options)?;
             layout.columns = names.len();
             layout.names = Some(names);
-            first = index + 1;
         }
         let start = sample.get(first).ok_or_else(no_rows)?;
-        layout.start = start.offset;
+        // Rows of empty cells may come first, unless they set off a title.
+        layout.start = match header {
+            Some(_) => sample[first - 1].end,
+            None if first == 0 && margin == 0 => 0,
+            None => start.offset,
+        };
+        // An example in a table with an index has at least that.
+        if options.gaps && !layout.has_index() {
+            layout.empty_rows = EmptyRows::Gaps;
+        }
         // Without names, these could as well be columns whose values are all missing.
         if layout.names.is_none() && margin + start.cells.len() > columns {
             layout
@@ -108,12 +120,6 @@ impl Layout {
                 .push("left out empty columns at the edge of the table".to_owned());
         }
         Ok(layout)
-    }
-
-    /// Whether the first column is the index that pandas and R write without a name.
-    pub(super) fn has_index(&self) -> bool {
-        let first = self.names.as_ref().and_then(|names| names.first());
-        self.columns > 1 && first.is_some_and(|name| name.is_empty() || name == "Unnamed: 0")
     }
 
     /// Which of the rows above the first numbers is the header.
@@ -152,13 +158,28 @@ impl Layout {
                     && self.delimiter != Delimiter::SPACES =>
             {
                 Err(problem!(
-                    "line {} has {}, but the rows below have {}; correct it, or pass --header no if it is a title",
+                    "line {} has {}, but the rows below have {}; {}",
                     last.line(text),
                     counted(last.width(), "name"),
-                    counted(self.columns, "cell")
+                    counted(self.columns, "cell"),
+                    self.advice_on_names(last, &below[0])
                 ))
             }
             _ => Ok(None),
+        }
+    }
+
+    fn advice_on_names(&self, header: &Row, row: &Row) -> String {
+        let advice = "correct it, or pass --header no if it is a title";
+        let is_short = header.width() < self.columns;
+        match amounts::split_advice(&row.cells) {
+            split if is_short && self.delimiter == Delimiter::COMMA && !split.is_empty() => {
+                advice.to_owned() + &split
+            }
+            _ if header.width() + 1 == self.columns => {
+                format!("{advice}, or --header yes if the first column names the rows")
+            }
+            _ => advice.to_owned(),
         }
     }
 
@@ -175,6 +196,14 @@ impl Layout {
         is_comment(row) || (row.width() != self.columns && 2 * words > row.filled().count())
     }
 
+    /// Whether it is the upper level of a sheet's header, whose last name spans several columns.
+    fn has_merged_cells(&self, header: &Row, below: &[Row]) -> bool {
+        let has_corner = |row: &Row| row.get(0).is_empty() && row.filled().count() > 1;
+        (header.width()..=header.cells.len()).contains(&self.columns)
+            && has_corner(header)
+            && below.first().is_some_and(has_corner)
+    }
+
     fn names_in(&self, header: &Row, below: &[Row]) -> Vec<String> {
         let mut names: Vec<String> = header.cells[..header.width()]
             .iter()
@@ -185,11 +214,8 @@ impl Layout {
             names.remove(0);
         } else if let Some(name) = names[0].strip_prefix("# ") {
             names[0] = name.trim_start().to_owned();
-        } else if names.len() + 1 == self.columns
-            && (names.len() > 1 || self.delimiter == Delimiter::SPACES)
-            && header::has_row_names(below)
-        {
-            names.insert(0, String::new());
+        } else if self.has_merged_cells(header, below) {
+            names.resize(self.columns, String::new());
         }
         names
     }
@@ -203,16 +229,7 @@ pub(super) fn ambiguous(text: &str, row: &Row) -> Problem {
     problem!(
         "line {} ({}) could be a header or data; pass --header yes or --header no",
         row.line(text),
-        shown(text, row)
-    )
-}
-
-fn two_headers(text: &str, first: &Row, second: &Row) -> Problem {
-    problem!(
-        "lines {} and {} both look like headers; remove one, or pass --header yes if {} is data",
-        first.line(text),
-        second.line(text),
-        shown(text, second)
+        row.shown(text)
     )
 }
 
@@ -225,16 +242,7 @@ fn stray_word(text: &str, row: &Row, column: usize) -> Problem {
     )
 }
 
-fn shown(text: &str, row: &Row) -> String {
-    quoted(
-        text[row.offset..]
-            .split(['\r', '\n'])
-            .next()
-            .unwrap_or_default(),
-    )
-}
-
-fn is_comment(row: &Row) -> bool {
+pub(super) fn is_comment(row: &Row) -> bool {
     row.get(0) == "#" || row.get(0).starts_with("# ")
 }
 

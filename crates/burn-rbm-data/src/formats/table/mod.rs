@@ -1,19 +1,25 @@
 //! Text tables. The start of a file settles its delimiter, title and header; then one pass reads
 //! the rows.
 
+mod amounts;
 mod body;
 mod cell;
 mod delimiter;
+mod empty_rows;
 mod extent;
 mod fields;
 mod filling;
 mod header;
+mod heading;
+mod index;
 mod inference;
 mod known;
 mod label_list;
 mod layout;
 mod marks;
+mod numbering;
 mod recurrence;
+mod row_names;
 mod rows;
 mod spellings;
 

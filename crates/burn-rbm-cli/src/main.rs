@@ -47,11 +47,14 @@ fn main() -> ExitCode {
         runtime,
         console,
     } = Cli::parse();
-    match command.run(runtime, console) {
+    interrupt::listen(console);
+    let code = match command.run(runtime, console) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console.error(&error);
             failure::exit_code(&error)
         }
-    }
+    };
+    interrupt::die_if_signalled();
+    code
 }

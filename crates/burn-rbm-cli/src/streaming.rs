@@ -5,12 +5,11 @@ use std::path::Path;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use burn_rbm::{Backend, Examples, Model, Output};
 use burn_rbm_data::RowWriter;
 
 use crate::data::Input;
-use crate::interrupt::Interrupt;
 
 /// Fewer rows than this are not worth a thread.
 const FEWEST_ROWS: usize = 256;
@@ -34,7 +33,6 @@ pub(crate) fn write_rows(
     let weights: usize = ([visible].iter().chain(&widths).zip(&widths))
         .map(|(below, width)| below * width)
         .sum();
-    let interrupt = Interrupt::watch();
     let mut writer = RowWriter::create(path, rows, names, input.dataset().ids())?;
     let threads = rayon::current_num_threads();
     let can_share = Backend::is_cpu(&model.device())
@@ -63,7 +61,6 @@ pub(crate) fn write_rows(
             queues.push(receiver);
         }
         for batch in queues.iter().cycle().map_while(|queue| queue.recv().ok()) {
-            ensure!(!interrupt.has_come(), "interrupted; nothing was written");
             writer.write(&batch?)?;
         }
         Ok(writer.finish()?)

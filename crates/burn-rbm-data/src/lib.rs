@@ -44,4 +44,7 @@ pub use named::{Split, Store};
 pub use options::{Header, Orientation, ReadOptions};
 pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
-pub use write::{RowWriter, csv_field, write_atomically, write_filled, write_labels, write_npz};
+pub use write::{
+    AbandonedWrites, RowWriter, abandon_writes, create_folder, csv_field, prepare_output,
+    write_atomically, write_filled, write_labels, write_npz,
+};

@@ -122,7 +122,7 @@ fn samples_keep_what_is_fixed_and_draw_what_goes_with_it() {
         ("--fix leaf=round --out x.csv", 2, "\"lobed\", \"needle\""),
         ("--fix cones=2 --out x.csv", 2, "0 or 1"),
         ("--fix bark=1 --out x.csv", 2, "no such column"),
-        ("--fix cones=1 --count 4000000000 --out x.csv", 2, "memory"),
+        ("--fix cones=1 --count 4000000000 --out x.png", 2, "memory"),
         ("--out x.npy", 1, "write .csv"),
     ] {
         sandbox

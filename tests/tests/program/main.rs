@@ -13,11 +13,14 @@ mod generating;
 mod groups;
 mod likelihood;
 mod manual;
+mod outputs;
 mod patches;
 mod real_data;
 mod regularizers;
 mod resuming;
 mod settings;
+#[cfg(unix)]
+mod signals;
 mod stacks;
 mod sweeps;
 mod tables;

@@ -62,7 +62,7 @@ fn end(sandbox: &Sandbox, call: &str, cues: &[&str], signal: &str) -> bool {
 
 #[cfg(unix)]
 #[test]
-fn a_run_goes_on_after_ctrl_c_and_after_a_kill() {
+fn a_run_goes_on_after_a_signal_and_after_a_kill() {
     let sandbox = with_stack();
     for (name, call, cues) in [
         ("train", TRAIN, &["epoch 2/"][..]),
@@ -73,7 +73,7 @@ fn a_run_goes_on_after_ctrl_c_and_after_a_kill() {
             .rbm(&format!("{call} --epochs 120 --out {name}-whole"))
             .succeeded();
         let call = format!("{call} --epochs 120 --out {name} --resume");
-        assert!(end(&sandbox, &call, cues, "INT"));
+        assert!(end(&sandbox, &call, cues, "TERM"));
         end(&sandbox, &call, &["resuming after", "epoch "], "KILL");
         sandbox.write(&format!("{name}/.rbm-left.tmp"), "half");
         let last = sandbox

@@ -1,7 +1,7 @@
-//! Pipes, colour, signals and completions.
+//! Pipes, colour and completions.
 
 use std::fs::File;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use burn_rbm_tests::{Outcome, Sandbox};
 
@@ -69,29 +69,4 @@ fn standard_input_is_read_as_its_file_is() {
     sandbox.rbm(train).succeeded();
     assert!(sandbox.bytes("piped/model.safetensors") == sandbox.bytes("named/model.safetensors"));
     piped("train - --valid - --out twice").failed(1, &["standard input", "read it already"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_while_writing_leaves_no_file() {
-    let sandbox = Sandbox::with_bars();
-    let train = "train bars.csv --hidden 2000 --epochs 1 --out run";
-    sandbox.rbm(train).succeeded();
-    sandbox.write("many.csv", sandbox.text("bars.csv").repeat(500));
-    let (before, entries) = (sandbox.snapshot(), || {
-        sandbox.path("").read_dir().unwrap().count()
-    });
-    let count = entries();
-    let mut transform = sandbox.command("transform run many.csv --out features.csv");
-    let mut child = (transform
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn())
-    .unwrap();
-    while entries() == count && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    crate::signal(&child, "INT");
-    Outcome::from(child.wait_with_output().unwrap()).failed(1, &["interrupted"]);
-    assert!(sandbox.snapshot() == before);
 }

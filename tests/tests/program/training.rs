@@ -126,9 +126,9 @@ fn stuck_units_draw_a_warning_and_healthy_ones_do_not() {
 
 #[cfg(unix)]
 #[test]
-fn a_run_keeps_others_out_of_its_folder_and_ctrl_c_saves_its_model() {
+fn a_run_keeps_others_out_of_its_folder_and_a_signal_saves_its_model() {
     use std::io::{BufRead, BufReader};
-    use std::process::{Command, Stdio};
+    use std::process::Stdio;
 
     let sandbox = Sandbox::with_bars();
     let mut run = sandbox.command("train bars.csv --hidden 4 --epochs 1000000 --out run");
@@ -136,11 +136,9 @@ fn a_run_keeps_others_out_of_its_folder_and_ctrl_c_saves_its_model() {
     let mut lines = (BufReader::new(child.stderr.take().unwrap()).lines()).map(Result::unwrap);
     assert!(lines.any(|line| line.starts_with("epoch 2/")));
     let rival = sandbox.rbm("train bars.csv --hidden 2 --epochs 1 --out run");
-    let signal = format!("kill -INT {}", child.id());
-    let sent = Command::new("sh").args(["-c", &signal]).status();
-    assert!(sent.unwrap().success());
+    crate::signal(&child, "TERM");
     assert!(lines.last().unwrap().starts_with("error: interrupted"));
-    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert!(!child.wait().unwrap().success());
     rival.failed(1, &["another run is writing"]);
     assert_eq!(
         sandbox.rbm("evaluate run bars.csv --json").json()["hidden"],

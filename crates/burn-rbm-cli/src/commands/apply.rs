@@ -41,7 +41,7 @@ fn require_output(model: &Model, output: Output) -> Result<()> {
 impl Apply {
     pub(super) fn run(self, output: Output, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npy", "csv"])?;
-        self.inputs.protect_from(&self.out)?;
+        self.inputs.prepare_output(&self.out)?;
         let file = self.inputs.model(device)?;
         require_output(file.model(), output)?;
         let input = self.inputs.data(&file, None, console)?;

@@ -12,6 +12,7 @@ use crate::console::Console;
 use crate::data::{Input, Origin, Reader, class_names};
 use crate::failure::wrong_call;
 use crate::files::load_model;
+use crate::interrupt::Interrupt;
 use crate::run::{
     CHECKPOINT_PERIOD, ClassErrors, Classes, Folder, Journal, Length, Resume, Stage, Trade,
     Watcher, by_split, first_network, kept, require_finished, shape,
@@ -94,6 +95,8 @@ impl Finetune {
         past.iter()
             .try_for_each(|past| past.require_same_inputs(&journal))?;
         let claim = folder.claim()?;
+        // From here on, a signal waits until the folder is written.
+        let interrupt = Interrupt::watch();
 
         console.progress(format_args!(
             "fine-tuning a {} network{} on {} ({} rows), on {}",
@@ -125,6 +128,7 @@ impl Finetune {
         };
         folder.save(&file.with_model(model.clone())?, &config, &[stage], train)?;
         drop(claim);
+        drop(interrupt);
         require_finished(&trained, &settings.out, "lower --learning-rate tenfold")?;
 
         let error = |input: &Input| model.squared_error(input);

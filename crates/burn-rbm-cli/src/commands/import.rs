@@ -9,7 +9,8 @@ use burn_rbm::{ModelFile, Rbm};
 
 use crate::console::Console;
 use crate::data::{Origin, Reader, TableFlags};
-use crate::files::{Written, protect_inputs};
+use crate::files::{Written, prepare_output};
+use crate::interrupt::Interrupt;
 use crate::run::Folder;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,11 +41,11 @@ pub(crate) struct Import {
 
 impl Import {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
-        protect_inputs(
+        prepare_output(
             &self.out,
             [&self.weight, &self.visible_bias, &self.hidden_bias]
                 .into_iter()
-                .filter_map(Origin::path),
+                .filter_map(Origin::file),
         )?;
         protect_existing(&self.out, device)?;
         let reader = Reader::new(&TableFlags::default(), console);
@@ -90,6 +91,7 @@ impl Import {
                 self.weight
             );
         }
+        let _interrupt = Interrupt::watch();
         ModelFile::new(Rbm::from_parameters(weight, visible_bias, hidden_bias)?).save(&self.out)?;
         console.result(&Written::new(
             &self.out,

@@ -1,12 +1,12 @@
 //! `rbm impute`.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use burn_rbm::burn::tensor::Device;
 use burn_rbm::{Examples, Fill};
-use burn_rbm_data::write_filled;
+use burn_rbm_data::{Dataset, RowWriter, write_filled};
 use serde::Serialize;
 
 use super::chain_flags::ChainFlags;
@@ -46,7 +46,7 @@ struct Summary {
 impl Impute {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["csv", "tsv", "txt", "npy"])?;
-        self.model.protect_from(&self.out, &self.data)?;
+        self.model.prepare_output(&self.out, Some(&self.data))?;
         let file = self.model.load(device)?;
         let simulator = self.chains.simulator(&file, GIBBS_STEPS, console)?;
         let reader = Reader::new(&self.table, console)
@@ -61,6 +61,9 @@ impl Impute {
             require_extension("--out", &self.out, &["csv", "npy"])?;
         }
         let keeps_text = dataset.has_text() && !has_extension(&self.out, "npy");
+        if !keeps_text {
+            try_levels(&self.out, dataset)?;
+        }
         if !keeps_text && dataset.labels().is_some() {
             console.warn(format_args!(
                 "{} gets the inputs alone, without the labels",
@@ -87,6 +90,15 @@ impl Impute {
             filled: fills.len() - dataset.unseen_count() as usize,
         })
     }
+}
+
+/// Refuses a format that cannot hold the data's levels, before the gaps are filled.
+fn try_levels(out: &Path, dataset: &Dataset) -> Result<()> {
+    let columns = dataset.matrix().columns();
+    let levels = (0..columns).map(|column| dataset.levels(column).map(<[_]>::to_vec));
+    RowWriter::create(out, 0, &vec![String::new(); columns], None)?
+        .with_levels(levels.collect())?;
+    Ok(())
 }
 
 impl fmt::Display for Summary {

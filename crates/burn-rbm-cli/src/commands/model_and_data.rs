@@ -8,7 +8,7 @@ use burn_rbm::burn::tensor::Device;
 
 use crate::console::Console;
 use crate::data::{Input, Origin, Reader, RowRange, TableFlags};
-use crate::files::{load_model, lowest_layers, model_path, protect_inputs};
+use crate::files::{load_model, lowest_layers, model_path, prepare_output};
 
 #[derive(clap::Args)]
 pub(super) struct ModelArgument {
@@ -31,14 +31,11 @@ impl ModelArgument {
         }
     }
 
-    /// Refuses an `out` that would replace the model or the `data`.
-    pub(super) fn protect_from(&self, out: &Path, data: &Origin) -> Result<()> {
-        protect_inputs(
-            out,
-            data.path()
-                .into_iter()
-                .chain([model_path(&self.model).as_path()]),
-        )
+    /// Refuses an `out` that cannot be written, or would replace the model or the `data`.
+    pub(super) fn prepare_output(&self, out: &Path, data: Option<&Origin>) -> Result<()> {
+        let model = model_path(&self.model);
+        let data = data.and_then(Origin::file);
+        prepare_output(out, data.into_iter().chain([model.as_path()]))
     }
 }
 
@@ -93,7 +90,7 @@ impl ModelAndData {
         input.filled(model, console)
     }
 
-    pub(super) fn protect_from(&self, out: &Path) -> Result<()> {
-        self.model.protect_from(out, &self.data)
+    pub(super) fn prepare_output(&self, out: &Path) -> Result<()> {
+        self.model.prepare_output(out, Some(&self.data))
     }
 }

@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::patch_recipe::RecipeFlags;
 use crate::console::Console;
 use crate::failure::wrong_call;
-use crate::files::{protect_inputs, require_extension};
+use crate::files::{prepare_output, require_extension};
+use crate::interrupt::Interrupt;
 
 #[derive(clap::Args)]
 pub(crate) struct Patches {
@@ -61,7 +62,7 @@ impl Patches {
 
     fn write(&self, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npy", "csv"])?;
-        protect_inputs(&self.out, self.like.as_deref())?;
+        prepare_output(&self.out, self.like.as_deref())?;
         let like = self.like.as_deref().map(load_preparation).transpose()?;
         let recipe = match &like {
             Some(preparation) => self.recipe.agreeing_with(*preparation.recipe())?,
@@ -70,7 +71,7 @@ impl Patches {
         let pictures = Pictures::find(&self.inputs)?;
         let beside = Preparation::path_beside(&self.out);
         for out in [&self.out, &beside] {
-            protect_inputs(out, pictures.paths().iter().map(PathBuf::as_path))?;
+            prepare_output(out, pictures.paths().iter().map(PathBuf::as_path))?;
         }
         if pictures.passed_over() > 0 {
             console.note(format_args!(
@@ -92,6 +93,8 @@ impl Patches {
                 counted(patches.shrunk(), "picture", "pictures")
             ));
         }
+        // A signal must not part the patches from their preparation.
+        let _interrupt = Interrupt::watch();
         patches.save(&self.out)?;
         console.result(&Report {
             out: self.out.display().to_string(),

@@ -11,7 +11,7 @@ use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::data::{Origin, Reader, TableFlags};
 use crate::failure::wrong_call;
-use crate::files::{Written, lowest_layers, protect_inputs, require_extension};
+use crate::files::{Written, lowest_layers, require_extension};
 use crate::pictures::{activations_svg, filters_png};
 
 #[derive(clap::Args)]
@@ -41,6 +41,7 @@ impl Plot {
         if self.count == Some(0) {
             return Err(wrong_call!("--count must be at least 1"));
         }
+        (self.model).prepare_output(&self.out, self.activations.as_ref())?;
         let mut model = self.model.load(device)?;
         if self.model.depth.is_none() && self.activations.is_none() {
             model = lowest_layers(&model, 1)?;
@@ -50,7 +51,6 @@ impl Plot {
         }
         let (bytes, what) = match &self.activations {
             Some(data) => {
-                protect_inputs(&self.out, data.path())?;
                 let reader = Reader::new(&self.table, console).for_model(&model);
                 let input = reader
                     .input(data, None, None)?

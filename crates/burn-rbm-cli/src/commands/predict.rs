@@ -13,7 +13,7 @@ use super::model_and_data::ModelAndData;
 use crate::console::Console;
 use crate::data::class_names;
 use crate::failure::wrong_call;
-use crate::files::{Written, has_extension, require_extension};
+use crate::files::{Written, are_same_output, has_extension, require_extension};
 use crate::streaming::write_rows;
 
 #[derive(clap::Args)]
@@ -42,11 +42,11 @@ struct Report {
 impl Predict {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["csv", "txt", "npy"])?;
-        self.inputs.protect_from(&self.out)?;
+        self.inputs.prepare_output(&self.out)?;
         if let Some(path) = &self.probabilities {
             require_extension("--probabilities", path, &["csv", "npy"])?;
-            self.inputs.protect_from(path)?;
-            if std::path::absolute(path)? == std::path::absolute(&self.out)? {
+            self.inputs.prepare_output(path)?;
+            if are_same_output(path, &self.out)? {
                 return Err(wrong_call!("--out and --probabilities must be two files"));
             }
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{ModelFile, Samples};
+use burn_rbm::{ModelFile, Samples, Simulator};
 use burn_rbm_data::{RowWriter, write_atomically};
 use serde::Serialize;
 
@@ -21,6 +21,9 @@ use crate::pictures::samples_png;
 use crate::swaps::SwapRates;
 
 const GIBBS_STEPS: usize = 2000;
+
+/// A picture is made in memory, where rows go to their file a batch at a time.
+const MOST_PIXELS: usize = 1 << 28;
 
 #[derive(clap::Args)]
 pub(crate) struct Sample {
@@ -53,17 +56,13 @@ struct Summary {
 impl Sample {
     pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npy", "csv", "png"])?;
+        self.model.prepare_output(&self.out, None)?;
         let file = self.model.load(device)?;
-        let samples = if self.writes("png") {
-            let samples = self.draw(&file, console)?;
-            let means = samples.means.clone().try_into_vec_as()?;
-            write_atomically(&self.out, &samples_png(&file, means)?)?;
-            samples
-        } else {
-            self.write_rows(&file, console)?
+        let swap_rates = match self.writes("png") {
+            true => self.write_picture(&file, console)?,
+            false => self.write_rows(&file, console)?,
         };
-        let swap_rates =
-            SwapRates::new(&samples.swap_rates).inspect(|rates| rates.warn_if_rare(console));
+        let swap_rates = SwapRates::new(&swap_rates).inspect(|rates| rates.warn_if_rare(console));
         let written = Written::new(&self.out, format!("{} samples", self.count));
         console.result(&Summary {
             written,
@@ -75,32 +74,71 @@ impl Sample {
         has_extension(&self.out, extension)
     }
 
-    fn draw(&self, file: &ModelFile, console: Console) -> Result<Samples> {
-        let (model, count) = (file.model(), self.count as usize);
-        let mut simulator = self.chains.simulator(file, GIBBS_STEPS, console)?;
-        if let Some(label) = &self.class {
-            let classes = (model.classes()).ok_or_else(|| {
-                wrong_call!("--class needs a model from `rbm train --classifier generative`")
-            })?;
-            let class = position(&class_names(file, classes), label.trim())
-                .map_err(|known| wrong_call!("--class must be {known}"))?;
-            simulator = simulator.with_class(class);
+    fn simulator(&self, file: &ModelFile, console: Console) -> Result<Simulator<'static>> {
+        let simulator = self.chains.simulator(file, GIBBS_STEPS, console)?;
+        let Some(label) = &self.class else {
+            return Ok(simulator);
+        };
+        let classes = (file.model().classes()).ok_or_else(|| {
+            wrong_call!("--class needs a model from `rbm train --classifier generative`")
+        })?;
+        let class = position(&class_names(file, classes), label.trim())
+            .map_err(|known| wrong_call!("--class must be {known}"))?;
+        Ok(simulator.with_class(class))
+    }
+
+    /// The row of `--fix`, with NaN where it is free.
+    fn given(&self, file: &ModelFile) -> Result<Option<Tensor<1>>> {
+        if self.fix.is_empty() {
+            return Ok(None);
         }
-        if !self.fix.is_empty() && model.widths().len() > 1 {
+        if file.model().widths().len() > 1 {
             return Err(wrong_call!(
                 "--fix is for one RBM; --depth 1 takes the lowest of a stack"
             ));
         }
-        let given = Tensor::<1>::from_floats(&given_row(&self.fix, file)?[..], &model.device());
+        let row = given_row(&self.fix, file)?;
+        Ok(Some(Tensor::from_floats(&row[..], &file.model().device())))
+    }
+
+    /// Hands each batch to `take`, and gives the swap rates.
+    fn draw(
+        &self,
+        file: &ModelFile,
+        console: Console,
+        mut take: impl FnMut(Samples) -> Result<()>,
+    ) -> Result<Vec<f64>> {
+        let simulator = self.simulator(file, console)?;
+        let given = self.given(file)?;
         let mut simulator = simulator.with_callback(console.meter("running the chains")?);
-        Ok(match self.fix.is_empty() || count == 0 {
-            true => simulator.sample(model, count)?,
-            false => simulator.sample_given(model, given.expand([count, model.dims()[0]]))?,
-        })
+        let mut swap_rates = Vec::new();
+        for batch in simulator.sample_in_batches(file.model(), self.count as usize, given)? {
+            let batch = batch?;
+            swap_rates.clone_from(&batch.swap_rates);
+            take(batch)?;
+        }
+        Ok(swap_rates)
+    }
+
+    fn write_picture(&self, file: &ModelFile, console: Console) -> Result<Vec<f64>> {
+        // A tile has a margin, which counts where the rows are short.
+        let most = MOST_PIXELS / file.model().dims()[0].max(64);
+        if self.count as usize > most {
+            return Err(wrong_call!(
+                "a picture of this model's samples fits in memory up to a --count of {most}; .npy and .csv take any"
+            ));
+        }
+        let mut means = Vec::new();
+        let swap_rates = self.draw(file, console, |batch| {
+            means.extend(batch.means.try_into_vec_as::<f32>()?);
+            Ok(())
+        })?;
+        write_atomically(&self.out, &samples_png(file, means)?)?;
+        Ok(swap_rates)
     }
 
     /// In the columns of the training data. CSV ends with a classifier's label.
-    fn write_rows(&self, file: &ModelFile, console: Console) -> Result<Samples> {
+    fn write_rows(&self, file: &ModelFile, console: Console) -> Result<Vec<f64>> {
         let (layer, mut names) = (file.model().input_layer(), column_names(file));
         let mut levels = Vec::from_iter(levels(file));
         let classes = file.model().classes().filter(|_| self.writes("csv"));
@@ -108,26 +146,23 @@ impl Sample {
             names.push(file.label_column().unwrap_or("label").to_owned());
             levels.push(Some(class_names(file, classes)));
         }
-        let create = || {
-            RowWriter::create(&self.out, self.count as usize, &names, None)?
-                .with_levels(levels.clone())
-        };
-        // The path is tried before the chains run, and holds no half-made file while they do.
-        drop(create()?);
-        let samples = self.draw(file, console)?;
-        let mut writer = create()?;
+        let mut writer =
+            RowWriter::create(&self.out, self.count as usize, &names, None)?.with_levels(levels)?;
         let inverse = Inverse::plain(layer.variables().map(|(units, _)| units));
-        let values: Vec<f32> = samples.rows.clone().try_into_vec_as()?;
-        for (row, units) in values.chunks(layer.width()).enumerate() {
-            let columns = layer.variables().enumerate();
-            let inputs = columns.map(|(column, (_, span))| inverse.value(column, &units[span]));
-            let class = classes
-                .and(samples.classes.as_ref())
-                .map(|all| all[row] as f32);
-            writer.write(&Vec::from_iter(inputs.chain(class)))?;
-        }
+        let swap_rates = self.draw(file, console, |batch| {
+            let values: Vec<f32> = batch.rows.try_into_vec_as()?;
+            for (row, units) in values.chunks(layer.width()).enumerate() {
+                let columns = layer.variables().enumerate();
+                let inputs = columns.map(|(column, (_, span))| inverse.value(column, &units[span]));
+                let class = classes
+                    .and(batch.classes.as_ref())
+                    .map(|all| all[row] as f32);
+                writer.write(&Vec::from_iter(inputs.chain(class)))?;
+            }
+            Ok(())
+        })?;
         writer.finish()?;
-        Ok(samples)
+        Ok(swap_rates)
     }
 }
 

@@ -40,6 +40,14 @@ impl Origin {
         }
     }
 
+    /// The file that is read, which standard input may be too.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        match self.is_standard_input() {
+            true => Some(Path::new("/dev/stdin")),
+            false => self.path(),
+        }
+    }
+
     pub(crate) fn is_standard_input(&self) -> bool {
         matches!(self, Self::Source(source) if source.is_standard_input())
     }

@@ -6,6 +6,8 @@ use anyhow::{Result, bail};
 use burn_rbm::{Error, Model, Stop, Trained};
 use serde::Serialize;
 
+use crate::interrupt;
+
 /// A run that diverged comes back like any other, since its last good model is saved too.
 pub(crate) fn kept<M: Into<Model>>(
     outcome: burn_rbm::Result<Trained<M>>,
@@ -31,6 +33,7 @@ pub(crate) fn require_finished(trained: &Trained<Model>, out: &Path, advice: &st
             trained.history().len() + 1
         ),
         Stop::Interrupted => bail!("interrupted; {kept}, and --resume goes on from there"),
+        _ if interrupt::has_come() => bail!("interrupted after training; {kept}"),
         _ => Ok(()),
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail};
 use burn_rbm::{Examples, ModelFile};
-use burn_rbm_data::write_atomically;
+use burn_rbm_data::{create_folder, prepare_output, write_atomically};
 
 use super::history::{Stage, history_csv};
 use super::{Past, measure_names};
@@ -20,6 +21,13 @@ const ACTIVATIONS: &str = "activations.svg";
 const CHECKPOINT: &str = "checkpoint.safetensors";
 const LOCK: &str = ".lock";
 
+/// The folder that this process has a [`Claim`] to.
+static CLAIMED: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+fn claimed() -> MutexGuard<'static, Option<PathBuf>> {
+    CLAIMED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub(crate) struct Folder {
     path: PathBuf,
     is_resumed: bool,
@@ -27,13 +35,12 @@ pub(crate) struct Folder {
 
 /// The system drops the lock with the process, so a run that was killed blocks no later one.
 pub(crate) struct Claim {
-    path: PathBuf,
     _file: File,
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        Folder::abandon_claimed();
     }
 }
 
@@ -50,8 +57,7 @@ impl Folder {
 
     /// Refuses a folder in which the run would replace something. It makes nothing yet.
     pub(crate) fn choose(path: &Path) -> Result<Self> {
-        let lock = File::open(path.join(LOCK));
-        if lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))) {
+        if is_locked(&path.join(LOCK)) {
             return Err(occupied(path));
         }
         Self::require_no_run(path)?;
@@ -84,7 +90,25 @@ impl Folder {
     }
 
     pub(crate) fn for_run(path: &Path, past: Option<&Past>) -> Result<Self> {
-        past.map_or_else(|| Self::choose(path), |_| Ok(Self::resumed(path)))
+        let folder = past.map_or_else(|| Self::choose(path), |_| Ok(Self::resumed(path)))?;
+        folder.try_writing()?;
+        Ok(folder)
+    }
+
+    /// Fails as making the folder or saving in it would, and makes nothing.
+    fn try_writing(&self) -> Result<()> {
+        let path = std::path::absolute(&self.path).with_context(|| self.unwritable())?;
+        let nearest = path.ancestors().find(|folder| folder.exists());
+        (nearest.map(tempfile::tempfile_in).transpose()).with_context(|| self.unwritable())?;
+        let files = Self::FILES.map(|name| self.path.join(name));
+        for file in files.iter().filter(|file| file.exists()) {
+            prepare_output(file)?;
+        }
+        Ok(())
+    }
+
+    fn unwritable(&self) -> String {
+        format!("cannot write to the folder {}", self.path.display())
     }
 
     /// The checkpoint of the layer at `index`, or at 0 of a whole model.
@@ -107,21 +131,30 @@ impl Folder {
 
     /// Makes the folder and keeps other runs out of it. A bad one fails now, before training.
     pub(crate) fn claim(&self) -> Result<Claim> {
-        let (folder, path) = (self.path.display(), self.path.join(LOCK));
-        let file = (fs::create_dir_all(&self.path).and_then(|()| File::create(&path)))
-            .with_context(|| format!("cannot write to the folder {folder}"))?;
+        let lock = self.path.join(LOCK);
+        let file = (create_folder(&self.path).and_then(|()| File::create(lock)))
+            .with_context(|| self.unwritable())?;
         // A file system that has no locks is no reason not to train.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(occupied(&self.path));
         }
-        let claim = Claim { path, _file: file };
-        if self.is_resumed {
-            remove_unfinished(&self.path);
-        } else {
+        *claimed() = Some(self.path.clone());
+        let claim = Claim { _file: file };
+        if !self.is_resumed {
             // Another run may have finished while this one read its data.
             Self::require_no_run(&self.path)?;
         }
+        // A run that was killed in its first checkpoint has left one, and nothing to resume.
+        remove_unfinished(&self.path);
         Ok(claim)
+    }
+
+    /// Clears the lock and the unfinished files from the folder that this process has claimed.
+    pub(crate) fn abandon_claimed() {
+        if let Some(folder) = claimed().take() {
+            remove_unfinished(&folder);
+            let _ = fs::remove_file(folder.join(LOCK));
+        }
     }
 
     pub(crate) fn save(
@@ -160,12 +193,18 @@ fn occupied(folder: &Path) -> anyhow::Error {
     )
 }
 
-/// Removes the temporary files of writes that were killed.
+/// Removes the temporary files of the run's writes. Another command that is writing to the folder
+/// holds a lock on its own.
 fn remove_unfinished(folder: &Path) {
+    let is_temporary = |name: &str| name.starts_with(".rbm-") && name.ends_with(".tmp");
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        if (name.to_str()).is_some_and(|name| name.starts_with(".rbm-") && name.ends_with(".tmp")) {
+        if entry.file_name().to_str().is_some_and(is_temporary) && !is_locked(&entry.path()) {
             let _ = fs::remove_file(entry.path());
         }
     }
+}
+
+fn is_locked(path: &Path) -> bool {
+    File::open(path)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

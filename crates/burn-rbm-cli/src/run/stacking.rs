@@ -5,6 +5,7 @@ use burn_rbm::{Checkpoint, Dbn, Examples, Model, Stop, Trained};
 
 use super::{Folder, Journal, Resume, Setup, Stage, Trade, kept, watched_trainer};
 use crate::console::Console;
+use crate::interrupt::Interrupt;
 use crate::memory::require_room_to_train;
 use crate::settings::{Settings, Stack};
 
@@ -73,6 +74,8 @@ impl Stacking {
         past.iter()
             .try_for_each(|past| past.require_same_inputs(&journal))?;
         let _claim = folder.claim()?;
+        // From here on, a signal waits until the folder is written.
+        let _interrupt = Interrupt::watch();
 
         let (mut runs, depth) = (Vec::<Trained<Model>>::new(), layers.len());
         for (index, settings) in layers.iter_mut().enumerate() {

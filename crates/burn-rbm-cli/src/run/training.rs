@@ -7,6 +7,7 @@ use super::trials::with_best_lasso;
 use super::{CHECKPOINT_PERIOD, Folder, Journal, Resume, Setup, Stage, Trade, Watcher, kept};
 use crate::console::Console;
 use crate::files::load_model;
+use crate::interrupt::Interrupt;
 use crate::settings::{Layers, Profile, Settings};
 
 /// A run whose folder is written. It may have diverged or been interrupted.
@@ -92,6 +93,8 @@ impl Training {
             journal.with_config(&config),
             past.map(|past| past.checkpoint),
         );
+        // From here on, a signal waits until the folder is written.
+        let _interrupt = Interrupt::watch();
         let trainer = watched_trainer(&settings, &setup, journal, checkpoint, console)?;
         let trained = fit(trainer, &setup, settings.objective())?;
         let setup = setup.filled(trained.model(), console)?;

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use burn_rbm_data::write_atomically;
+use burn_rbm_data::{create_folder, prepare_output, write_atomically};
 
 use super::job::RunId;
 use super::record::{Record, Status};
@@ -39,9 +39,12 @@ impl SweepFolder {
             );
         }
         for name in [LOCKS, RUNS] {
-            fs::create_dir_all(path.join(name)).with_context(|| folder.unwritable())?;
+            create_folder(&path.join(name)).with_context(|| folder.unwritable())?;
         }
         tempfile::tempfile_in(path).with_context(|| folder.unwritable())?;
+        for name in super::report::FILES {
+            prepare_output(&path.join(name))?;
+        }
         Ok(folder)
     }
 
@@ -65,7 +68,7 @@ impl SweepFolder {
     }
 
     pub(super) fn save(&self, id: &RunId, record: &Record) -> Result<()> {
-        fs::create_dir_all(self.run(id)).with_context(|| self.unwritable())?;
+        create_folder(&self.run(id)).with_context(|| self.unwritable())?;
         Ok(write_atomically(
             &self.run(id).join(RECORD),
             &serde_json::to_vec_pretty(record)?,

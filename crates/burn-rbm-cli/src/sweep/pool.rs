@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, thread};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use burn_rbm::{Checkpoint, Error};
 
 use super::contest::{Contest, Turn, turns};
 use super::folder::{POLL, SweepFolder};
@@ -17,8 +18,11 @@ use super::tally::Tally;
 use super::worker;
 use crate::console::Console;
 use crate::failure::wrong_call;
+use crate::interrupt::{self, Interrupt};
 use crate::run::Folder;
 use crate::settings::Config;
+
+const INTERRUPTED: &str = "interrupted; the same command goes on from there";
 
 pub(crate) struct Pool<'a> {
     pub(crate) design: &'a Design,
@@ -32,6 +36,7 @@ pub(crate) struct Pool<'a> {
 impl Pool<'_> {
     pub(crate) fn run(&self, console: Console) -> Result<()> {
         let tally = Mutex::new(Tally::new(self.design, self.shard, console)?);
+        let interrupt = Interrupt::watch();
         for stage in 0..self.design.stages() {
             let turns = turns(&Contest::all(self.design, Some(self.folder)), stage);
             (turns.iter()).try_for_each(|turn| self.require_criterion(&turn.record))?;
@@ -62,6 +67,8 @@ impl Pool<'_> {
                     .try_for_each(|lane| lane.join().ok().context("a run's thread failed")?)
             })?;
         }
+        drop(interrupt);
+        ensure!(!interrupt::has_come(), INTERRUPTED);
         Ok(())
     }
 
@@ -73,6 +80,7 @@ impl Pool<'_> {
     ) -> Result<()> {
         let next = || locked(queue).pop_front();
         while let Some(turn) = next() {
+            ensure!(!interrupt::has_come(), INTERRUPTED);
             let id = &turn.job.id;
             let Some(_lock) = self.folder.try_lock(id)? else {
                 locked(queue).push_back(turn);
@@ -87,8 +95,12 @@ impl Pool<'_> {
             }
             let out = self.folder.run(id);
             let checkpoint = Folder::resumed(&out).checkpoint(0);
-            // A run that was killed goes on from its checkpoint. One that failed starts again.
-            if out.exists() && !(status == Status::Pending && checkpoint.exists()) {
+            // However a run ended, it goes on from its checkpoint, unless that is damaged.
+            let is_resumable = match Checkpoint::load(&checkpoint) {
+                Err(Error::CheckpointFile { .. }) => false,
+                _ => checkpoint.exists(),
+            };
+            if out.exists() && !is_resumable {
                 fs::remove_dir_all(&out)
                     .with_context(|| format!("cannot clear {}", out.display()))?;
             }
@@ -100,8 +112,12 @@ impl Pool<'_> {
                 },
                 &out,
             )?;
+            // A run that stopped with the whole sweep has not failed.
+            ensure!(record.is_settled() || !interrupt::has_come(), INTERRUPTED);
             self.folder.save(id, &record)?;
-            let _ = fs::remove_file(checkpoint);
+            if record.is_settled() {
+                let _ = fs::remove_file(checkpoint);
+            }
             locked(tally).finish(&turn, &record, warnings);
             self.require_criterion(&record)?;
         }

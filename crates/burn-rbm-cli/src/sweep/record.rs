@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(super) enum Status {
     Ok,
     Diverged,
-    /// It ended in an error, and is tried again when the sweep is.
+    /// It ended in an error or was killed, and goes on from its checkpoint when the sweep is run again.
     Failed,
     /// It has no record.
     Pending,

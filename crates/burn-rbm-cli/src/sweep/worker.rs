@@ -1,19 +1,20 @@
 //! A run of a sweep is a process of its own, so that nothing it meets can end the sweep.
 
-use std::fmt;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Output, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Instant;
+use std::{fmt, thread};
 
-use anyhow::{Context, Result, bail};
-use burn_rbm::Stop;
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::job::Task;
 use super::measuring::measure;
 use super::record::{Record, Status};
 use crate::console::Console;
+use crate::interrupt;
 use crate::run::{Folder, Resume, Training};
 
 /// Does the `task` in the folder `out`, and gives its record and its warnings.
@@ -30,8 +31,7 @@ pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
     let mut lifeline = child.stdin.take().context("a run has no standard input")?;
     // A worker that has gone already says why below.
     let _ = writeln!(lifeline, "{}", serde_json::to_string(task)?);
-    let output = child.wait_with_output()?;
-    drop(lifeline);
+    let output = wait_for(child, lifeline)?;
 
     let said = String::from_utf8_lossy(&output.stderr);
     let lines =
@@ -46,22 +46,39 @@ pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
     Ok((Record { seconds, ..record }, lines("warning: ").collect()))
 }
 
-/// The other side of [`start`]. The task is a line of standard input, whose end means that the sweep
-/// is gone.
+/// A signal may have come to the sweep alone, so it is passed on.
+fn wait_for(child: Child, mut lifeline: ChildStdin) -> Result<Output> {
+    let (sender, receiver) = channel();
+    let wait = move || drop(sender.send(child.wait_with_output()));
+    (thread::Builder::new().spawn(wait)).context("cannot start a thread")?;
+    while !interrupt::has_come() {
+        match receiver.recv_timeout(interrupt::POLL) {
+            Err(RecvTimeoutError::Timeout) => {}
+            outcome => return Ok(outcome??),
+        }
+    }
+    let _ = writeln!(lifeline);
+    Ok(receiver.recv()??)
+}
+
+/// The other side of [`start`]. The task is a line of standard input. Another line asks the run to
+/// save and stop, and the end means that the sweep is gone.
 pub(crate) fn work(out: &Path, console: Console) -> Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let task: Task =
         serde_json::from_str(&line).context("--worker is for `rbm sweep` itself to give")?;
-    std::thread::spawn(|| {
-        let _ = io::stdin().read(&mut [0]);
-        std::process::exit(1);
+    thread::spawn(|| {
+        let requests = io::stdin().lock().lines().map_while(Result::ok);
+        requests.for_each(|_| interrupt::wind_up());
+        interrupt::die()
     });
     let resume = Folder::resumed(out).checkpoint(0).exists();
     let training = Training::run(task.config.layers(out)?, Resume { resume }, console)?;
-    if training.trained.stop() == Stop::Interrupted {
-        bail!("interrupted");
-    }
+    ensure!(
+        !interrupt::has_come(),
+        "interrupted; its checkpoint is kept"
+    );
     console.result(&Reply(measure(&training, task.likelihood, console)?))
 }
 

@@ -6,11 +6,42 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::unfinished::{Listed, create_temporary, remove_leftovers};
 use crate::error::{Error, Result};
 
-/// Writes a file so that a failure or a crash leaves what was there before.
+/// Writes a file so that a failure, a crash or a power cut leaves what was there before, or all
+/// of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes))
+}
+
+/// Fails as writing `path` would, so that no work is done in vain. It also removes the temporary
+/// files that killed writes of `path` have left.
+pub fn prepare_output(path: &Path) -> Result<()> {
+    let trial = AtomicFile::create(path).map_err(failed(path))?;
+    let target = trial.target.clone();
+    drop(trial);
+    if let Some(folder) = target.parent() {
+        remove_leftovers(folder, &target);
+    }
+    Ok(())
+}
+
+/// [`fs::create_dir_all`], with folders that outlast a power cut.
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let missing = path.ancestors().take_while(|folder| !folder.exists());
+    let missing = Vec::from_iter(missing);
+    fs::create_dir_all(&path)?;
+    missing.into_iter().for_each(sync_name);
+    Ok(())
+}
+
+/// A name is on the disk only when its folder is. Windows and some file systems cannot be asked.
+fn sync_name(path: &Path) {
+    if let Some(Ok(folder)) = path.parent().map(File::open) {
+        let _ = folder.sync_all();
+    }
 }
 
 pub(super) fn write_with(
@@ -20,7 +51,7 @@ pub(super) fn write_with(
     let attempt = || {
         let mut file = AtomicFile::create(path)?;
         write(&mut file.writer)?;
-        file.commit(Durability::OnDisk)
+        file.commit()
     };
     attempt().map_err(failed(path))
 }
@@ -36,29 +67,26 @@ pub(super) fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, message.into())
 }
 
-/// How far the contents have got when a file takes its name.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Durability {
-    /// A power cut leaves the old file or the new one.
-    OnDisk,
-    /// With the operating system, which saves waiting for the disk. A power cut may lose them.
-    Cached,
-}
-
 /// Dropping it uncommitted removes what was written.
 #[derive(Debug)]
 pub(super) struct AtomicFile {
     pub(super) writer: BufWriter<File>,
     temporary: TempPath,
     target: PathBuf,
+    _listed: Listed,
 }
 
 impl AtomicFile {
     pub(super) fn create(path: &Path) -> io::Result<Self> {
         // Resolving links writes through them, where a rename would replace them.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let existing = fs::metadata(&target).ok();
+        let existing = match fs::metadata(&target) {
+            Err(error) if error.kind() == ErrorKind::InvalidFilename => return Err(error),
+            outcome => outcome.ok(),
+        };
+        let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
         match &existing {
+            _ if names_folder => return Err(invalid("it is a folder; name a file")),
             Some(old) if old.is_dir() => return Err(invalid("it is a folder; name a file")),
             Some(old) if !old.is_file() => return Err(invalid("it is not an ordinary file")),
             Some(old) if old.permissions().readonly() => {
@@ -75,12 +103,8 @@ impl AtomicFile {
                 "its folder does not exist; create it first",
             ));
         };
-        // `File::create_new` obeys the umask, where tempfile's own files are private.
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".rbm-")
-            .suffix(".tmp")
-            .make_in(folder, |path| File::create_new(path))?
-            .into_parts();
+        let (file, listed) = create_temporary(folder, &target)?;
+        let (file, temporary) = file.into_parts();
         if let Some(old) = existing {
             // Some file systems have no permissions to keep.
             file.set_permissions(old.permissions()).ok();
@@ -89,15 +113,16 @@ impl AtomicFile {
             writer: BufWriter::new(file),
             temporary,
             target,
+            _listed: listed,
         })
     }
 
-    pub(super) fn commit(self, durability: Durability) -> io::Result<()> {
+    /// When it returns, the contents and the name are on the disk.
+    pub(super) fn commit(self) -> io::Result<()> {
         let file = self.writer.into_inner()?;
-        if durability == Durability::OnDisk {
-            file.sync_all()?;
-        }
-        drop(file);
-        Ok(self.temporary.persist(&self.target)?)
+        file.sync_all()?;
+        self.temporary.persist(&self.target)?;
+        sync_name(&self.target);
+        Ok(())
     }
 }

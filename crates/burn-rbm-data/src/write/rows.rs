@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::{AtomicFile, Durability, failed, invalid};
+use super::atomic::{AtomicFile, failed, invalid};
 use super::{npy, spreadsheet};
 use crate::{Ids, Result};
 
@@ -66,11 +66,10 @@ impl RowWriter {
         self.append(values).map_err(failed(&self.path))
     }
 
-    /// Puts the file in place, if every row was written. Rows can be computed again, so this does
-    /// not wait for them to reach the disk.
+    /// Puts the file in place, if every row was written.
     pub fn finish(self) -> Result<()> {
         if self.written == self.rows {
-            self.file.commit(Durability::Cached)
+            self.file.commit()
         } else {
             Err(invalid(format!(
                 "only {} of {} rows were written",

@@ -37,7 +37,7 @@ impl<'a> Simulator<'a> {
         data: &'s dyn Examples,
         fill: Fill,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'s, 'a>> {
-        self.check(model, 1)?;
+        self.check(model)?;
         let (rbm, rates) = (&model.rbms()?[0], self.rates(model, 0)?);
         let (layer, device) = (model.input_layer(), model.device().without_autodiff());
         // A chunk holds a chain for each temperature.

@@ -1,5 +1,7 @@
 //! New rows from a model.
 
+use std::ops::Range;
+
 use burn::Tensor;
 use burn::config::Config;
 use burn_rbm_kernels::Noise;
@@ -13,8 +15,14 @@ use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
 use crate::{BaseRates, Error, Generator, Model, Rbm, WithGaps};
 
-/// The chains hold 1 GiB in their widest layer.
+/// No matrix holds over 1 GiB.
 const MOST_VALUES: usize = 1 << 28;
+
+/// The chains that run together hold about 16 MiB in their widest layer.
+const BATCH_VALUES: usize = 1 << 22;
+
+/// Fewer chains would not pay for a pass over the weights, nor measure the swap rates well.
+const FEWEST_CHAINS: usize = 128;
 
 /// How often the temperatures move in the first half of a run.
 const RESPACINGS: usize = 8;
@@ -88,6 +96,22 @@ pub struct Samples {
     pub swap_rates: Vec<f64>,
 }
 
+impl Samples {
+    fn joined(batches: impl Iterator<Item = crate::Result<Self>>) -> crate::Result<Self> {
+        let batches = batches.collect::<crate::Result<Vec<_>>>()?;
+        let last = batches.last().ok_or(Error::Empty)?;
+        let rows = batches.iter().map(|batch| batch.rows.clone());
+        let means = batches.iter().map(|batch| batch.means.clone());
+        let classes = batches.iter().map(|batch| batch.classes.as_deref());
+        Ok(Self {
+            rows: Tensor::cat(rows.collect(), 0),
+            means: Tensor::cat(means.collect(), 0),
+            classes: (classes.collect::<Option<Vec<_>>>()).map(|classes| classes.concat()),
+            swap_rates: last.swap_rates.clone(),
+        })
+    }
+}
+
 impl<'a> Simulator<'a> {
     /// Starts the chains from these rates: usually the training data's. Otherwise they start from
     /// the visible biases, which may be far from any mode.
@@ -117,28 +141,72 @@ impl<'a> Simulator<'a> {
     /// `count` rows. In a stack the chains run in the top RBM, and each layer below is then drawn
     /// from the one above.
     pub fn sample(&mut self, model: &Model, count: usize) -> crate::Result<Samples> {
-        self.check(model, count)?;
-        self.draw(model, vec![f32::NAN; count * model.dims()[0]])
+        let fits = count.saturating_mul(model.dims()[0]) <= MOST_VALUES;
+        let expected = "few enough to fit in memory";
+        require(fits, "the number of samples", expected, count)?;
+        Samples::joined(self.sample_in_batches(model, count, None)?)
     }
 
     /// For each row of `given`, a draw of the values that are NaN given the others.
     pub fn sample_given(&mut self, model: &Model, given: Tensor<2>) -> crate::Result<Samples> {
-        self.check(model, given.dims()[0])?;
-        model.rbm()?;
-        (model.input_layer()).check(&WithGaps::new(&given), Values::Partial, &model.device())?;
-        self.draw(model, values(given))
+        require_givens(model, &given)?;
+        let [count, width] = given.dims();
+        let given = values(given);
+        let inputs = move |rows: Range<usize>| given[rows.start * width..rows.end * width].to_vec();
+        Samples::joined(self.batches(model, count, inputs)?)
     }
 
-    pub(super) fn check(&self, model: &Model, count: usize) -> crate::Result<()> {
-        let widest = (model.rbms()?.iter().flat_map(Rbm::dims)).fold(64, usize::max);
+    /// [`sample`](Self::sample), a batch at a time, so that any `count` fits in memory. Every row
+    /// has those values of `given` that are not NaN. A batch's swap rates are the means so far.
+    pub fn sample_in_batches<'s>(
+        &'s mut self,
+        model: &'s Model,
+        count: usize,
+        given: Option<Tensor<1>>,
+    ) -> crate::Result<impl Iterator<Item = crate::Result<Samples>> + use<'s, 'a>> {
+        let row = match given {
+            Some(given) => {
+                require_givens(model, &given.clone().unsqueeze())?;
+                values(given)
+            }
+            None => vec![f32::NAN; model.dims()[0]],
+        };
+        self.batches(model, count, move |rows| row.repeat(rows.len()))
+    }
+
+    /// Draws `count` rows in batches of equal size, whose `inputs` have NaN where they are free.
+    fn batches<'s, F: Fn(Range<usize>) -> Vec<f32>>(
+        &'s mut self,
+        model: &'s Model,
+        count: usize,
+        inputs: F,
+    ) -> crate::Result<impl Iterator<Item = crate::Result<Samples>> + use<'s, 'a, F>> {
         require_some("the number of samples", count)?;
-        let fits = count.saturating_mul(widest * self.rungs()) <= MOST_VALUES;
-        require(
-            fits,
-            "the number of samples",
-            "few enough to fit in memory",
-            count,
-        )?;
+        self.check(model)?;
+        let widest = (model.rbms()?.iter().flat_map(Rbm::dims)).fold(64, usize::max);
+        let row_values = widest.saturating_mul(self.rungs());
+        let most = (BATCH_VALUES / row_values)
+            .max(FEWEST_CHAINS)
+            .min(MOST_VALUES / row_values)
+            .max(1);
+        let height = count.div_ceil(count.div_ceil(most));
+        let mut mean_rates = vec![0.0; self.rungs() - 1];
+        Ok((0..count).step_by(height).map(move |first| {
+            let end = count.min(first.saturating_add(height));
+            let shares = first as f64 / count as f64..end as f64 / count as f64;
+            let samples = self.draw(model, inputs(first..end), shares)?;
+            for (mean, rate) in mean_rates.iter_mut().zip(&samples.swap_rates) {
+                *mean += (rate - *mean) * ((end - first) as f64 / end as f64);
+            }
+            Ok(Samples {
+                swap_rates: mean_rates.clone(),
+                ..samples
+            })
+        }))
+    }
+
+    pub(super) fn check(&self, model: &Model) -> crate::Result<()> {
+        model.rbms()?;
         match (self.class, model.classes()) {
             (Some(_), None) => Err(Error::Mismatch(
                 "only a classifier has a class to hold fixed",
@@ -213,7 +281,13 @@ impl<'a> Simulator<'a> {
         self.config.temperatures.unwrap_or(1)
     }
 
-    fn draw(&mut self, model: &Model, inputs: Vec<f32>) -> crate::Result<Samples> {
+    /// One batch, which takes the work through these `shares` of it.
+    fn draw(
+        &mut self,
+        model: &Model,
+        inputs: Vec<f32>,
+        shares: Range<f64>,
+    ) -> crate::Result<Samples> {
         let (layers, width) = (model.rbms()?, model.dims()[0]);
         let (top, count) = (layers.len() - 1, inputs.len() / width);
         let (rates, given) = (self.rates(model, top)?, self.joint_rows(model, &inputs));
@@ -224,7 +298,8 @@ impl<'a> Simulator<'a> {
             let clamp = (!is_free).then(|| Clamp::new(&machines[0], &given));
             let bridge = Bridge::new(&machines[top], &rates).for_many_steps();
             let ensemble = self.run(&bridge, clamp.as_ref(), [count, steps], |this, step, _| {
-                (this.callback)(step as f64 / steps as f64);
+                let done = step as f64 / steps as f64;
+                (this.callback)(shares.start + done * (shares.end - shares.start));
             });
             let mut hidden = ensemble.coldest().clone();
             for machine in machines[1..].iter().rev() {
@@ -253,4 +328,11 @@ impl<'a> Simulator<'a> {
             swap_rates,
         })
     }
+}
+
+/// Refuses values that the model cannot be given.
+fn require_givens(model: &Model, given: &Tensor<2>) -> crate::Result<()> {
+    model.rbm()?;
+    require_some("the number of samples", given.dims()[0])?;
+    (model.input_layer()).check(&WithGaps::new(given), Values::Partial, &model.device())
 }

@@ -201,7 +201,11 @@ pub(super) fn write(path: &Path, metadata: impl Header, arrays: &Arrays) -> crat
         }
         encode(metadata, arrays, file.as_file_mut())?;
         file.as_file().sync_all()?;
-        file.persist(target)?;
+        file.persist(&target)?;
+        // The name is on the disk only when its folder is. Windows and some file systems cannot be asked.
+        if let Some(Ok(folder)) = target.parent().map(File::open) {
+            let _ = folder.sync_all();
+        }
         Ok(())
     };
     replace().map_err(|cause| Error::Write {

@@ -34,6 +34,7 @@ struct Report {
 impl Export {
     pub(crate) fn run(self, device: &Device, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npz"])?;
+        self.model.prepare_output(&self.out, None)?;
         let mut file = self.model.load(device)?;
         // The lowest layer of a stack keeps a stack's layout.
         if let (Model::Rbm(rbm), Some(_)) = (file.model().clone(), self.model.depth) {

@@ -1,0 +1,105 @@
+//! What every command does about the file that it is to write.
+
+use burn_rbm_tests::{Outcome, Sandbox};
+
+use crate::assert_close;
+
+fn with_run() -> Sandbox {
+    let sandbox = Sandbox::with_bars();
+    let train = "train bars.csv --hidden 3 --epochs 1 --out run";
+    sandbox.rbm(train).succeeded();
+    sandbox
+}
+
+/// No input exists, so an error about the output shows that it was tried before any work.
+#[test]
+fn every_command_tries_its_output_first() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("file", "");
+    let before = sandbox.snapshot();
+    let long_name = format!("sample model --out {}.csv", "x".repeat(300));
+    for call in [
+        "sample model --out nope/x.png",
+        "sample model --out nope/x.csv",
+        "sample model --out x.csv/",
+        &long_name,
+        "impute model data.csv --out nope/x.csv",
+        "transform model data.csv --out nope/x.npy",
+        "reconstruct model data.csv --out file/x.npy",
+        "score model data.csv --out nope/x.csv",
+        "predict model data.csv --out nope/x.csv",
+        "predict model data.csv --out x.csv --probabilities nope/x.csv",
+        "plot model --out nope/x.png",
+        "plot model --activations data.csv --out nope/x.svg",
+        "export model --out nope/x.npz",
+        "import --weight w.csv --visible-bias b.csv --hidden-bias c.csv --out nope/x",
+        "train data.csv --out file/run",
+        "pretrain data.csv --hidden 2,2 --out file/run",
+    ] {
+        sandbox.rbm(call).failed(1, &["cannot write"]);
+        assert!(sandbox.snapshot() == before, "{call}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn no_command_replaces_its_input_under_any_name() {
+    let sandbox = with_run();
+    sandbox.write("model.npz", sandbox.bytes("run/model.safetensors"));
+    sandbox.write("model.png", sandbox.bytes("run/model.safetensors"));
+    std::os::unix::fs::symlink("run", sandbox.path("link")).unwrap();
+    let before = sandbox.snapshot();
+    for (call, phrase) in [
+        ("transform run - --out bars.csv", "is an input"),
+        ("score run /dev/stdin --out bars.csv", "is an input"),
+        ("impute run - --out ./bars.csv", "is an input"),
+        ("predict run - --out bars.csv", "is an input"),
+        ("export model.npz --out model.npz", "is an input"),
+        ("sample model.png --out model.png", "is an input"),
+        ("plot model.png --out model.png", "is an input"),
+        (
+            "predict run - --out run/x.csv --probabilities link/x.csv",
+            "two files",
+        ),
+    ] {
+        let bars = std::fs::File::open(sandbox.path("bars.csv")).unwrap();
+        let output = sandbox.command(call).stdin(bars).output().unwrap();
+        Outcome::from(output).failed(2, &[phrase]);
+        assert!(sandbox.snapshot() == before, "{call}");
+    }
+}
+
+#[test]
+fn a_new_run_clears_what_a_kill_in_the_first_checkpoint_left() {
+    for flag in ["", "--resume"] {
+        let sandbox = Sandbox::with_bars();
+        std::fs::create_dir(sandbox.path("run")).unwrap();
+        sandbox.write("run/.rbm-left.tmp", "half");
+        let train = format!("train bars.csv --hidden 3 --epochs 1 --out run {flag}");
+        sandbox.rbm(&train).succeeded();
+        assert!(!sandbox.path("run/.rbm-left.tmp").exists());
+    }
+}
+
+/// Without weights each column is a coin of its own, and a wide hidden layer makes the batches short.
+#[test]
+fn samples_of_several_batches_are_all_new_draws() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("w.csv", format!("{}0\n", "0,".repeat(4095)).repeat(40));
+    sandbox.write("b.csv", "0\n".repeat(40));
+    sandbox.write("c.csv", "0\n".repeat(4096));
+    let import = "import --weight w.csv --visible-bias b.csv --hidden-bias c.csv --out model";
+    sandbox.rbm(import).succeeded();
+    for flags in ["", "--temperatures 3"] {
+        let sample = format!("sample model --count 2501 --gibbs-steps 2 --fix 1=1 {flags}");
+        sandbox.rbm(&format!("{sample} --out rows.npy")).succeeded();
+        let values = sandbox.values("rows.npy");
+        let mut rows = Vec::from_iter(values.chunks(40));
+        let mean = |column: usize| rows.iter().map(|row| row[column]).sum::<f32>() / 2501.0;
+        assert_eq!(mean(0), 1.0);
+        assert_close(&Vec::from_iter((1..40).map(mean)), &[0.5; 39], 0.045);
+        rows.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        rows.dedup();
+        assert_eq!(rows.len(), 2501);
+    }
+}

@@ -128,16 +128,14 @@ fn patience_stops_on_the_likelihood_and_saves_the_likeliest_epoch() {
 }
 
 #[test]
-fn a_dropout_model_says_which_likelihood_it_has() {
+fn a_dropout_model_is_likelier_than_independent_columns() {
     let sandbox = Sandbox::with_bars();
     sandbox
-        .rbm("train bars.csv --dropout 0.5 --hidden 4 --epochs 1 --out run")
+        .rbm("train bars.csv --preset plain --dropout 0.5 --hidden 24 --epochs 200 --out run")
         .succeeded();
-    let report = sandbox
-        .rbm("evaluate run bars.csv --likelihood")
-        .succeeded()
-        .stdout;
-    assert!(report.contains("unscaled weights"), "{report}");
+    let report = (sandbox.rbm("evaluate run bars.csv --likelihood --json")).json();
+    let baseline = number(&report, "/baseline_log_likelihood");
+    assert!(number(&report, "/log_likelihood") > baseline, "{report:#}");
     sandbox
         .rbm("train bars.csv --init run --epochs 1 --out more")
         .succeeded();

@@ -50,8 +50,8 @@ impl ChainFlags {
             .with_temperatures(temperatures)
             .with_seed(self.seed)
             .init()?;
-        if (file.model().rbm()).is_ok_and(|rbm| rbm.keep_rate() < 1.0 || !models_inputs(file)) {
-            console.warn("the model was trained with dropout or to tell classes apart, so expect poor values; --preset generative trains one for this");
+        if file.model().rbm().is_ok() && !models_inputs(file) {
+            console.warn("the model was trained to tell classes apart, so expect poor values; --preset generative trains one for this");
         }
         Ok((file.base_rates().cloned().into_iter()).fold(simulator, Simulator::with_base_rates))
     }

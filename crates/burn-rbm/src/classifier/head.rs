@@ -59,8 +59,16 @@ impl<M: Clone> Head<M> {
         let projection = machine.up(inputs);
         let scores = self.scores(machine, &projection);
         let classes = 0..ops.dims(&scores)[1];
+        let mask_averaged = match machine.keep_rate {
+            1.0 => scores.clone(),
+            _ => ops.pair_softplus_sums(
+                &machine.times_keep_rate(&projection),
+                &machine.times_keep_rate(&self.weight),
+                &machine.times_keep_rate(&parameters.hidden_bias),
+            ),
+        };
         let free_energy = machine.visible_energy(inputs)
-            - ops.grouped_log_sums(&scores, &self.bias, slice::from_ref(&classes));
+            - ops.grouped_log_sums(&mask_averaged, &self.bias, slice::from_ref(&classes));
         let probs = self.probs(ops, scores);
         let [hidden, _] =
             ops.pair_logistic_sums(&projection, &self.weight, &parameters.hidden_bias, &probs);

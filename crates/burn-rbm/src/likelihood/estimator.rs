@@ -127,8 +127,10 @@ impl<'a> LikelihoodEstimator<'a> {
         data: &dyn Examples,
     ) -> crate::Result<Likelihood> {
         let model = match model.into() {
-            Model::ClassRbm(model) => Model::from(model.valid()),
-            model => model.rbm()?.valid().into(),
+            Model::ClassRbm(model) => {
+                Model::from(model.with_joint(model.joint().valid().mask_averaged()))
+            }
+            model => model.rbm()?.valid().mask_averaged().into(),
         };
         let (device, exact) = (model.device(), self.is_exact(&model)?);
         let free_energy = model.figures(data, Values::States)?.free_energy;
@@ -194,8 +196,7 @@ impl<'a> LikelihoodEstimator<'a> {
         let inputs = start_rows(data, *chains, *seed, &model.device())?;
         Ok(match model {
             Model::ClassRbm(model) => {
-                let whole = model.with_joint(model.joint().clone().with_keep_rate(1.0)?);
-                let labels = whole.class_probs(inputs.clone())?.cast(inputs.dtype());
+                let labels = model.class_probs(inputs.clone())?.cast(inputs.dtype());
                 (
                     rates.with_group(model.classes()),
                     Tensor::cat(vec![inputs, labels], 1),

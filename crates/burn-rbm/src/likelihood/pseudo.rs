@@ -40,7 +40,8 @@ impl Rbm {
         self.visible_layer().check(data, Values::States, &device)?;
         let mut rows = Generator::stream(0, Stream::Rows).permutation(data.dims()[0]);
         rows.truncate((MOST_WORK / (visible * hidden)).max(FEWEST_ROWS));
-        let sum = with_primitives!(&device, |ops| sum(&self.machine(ops), data, &rows))?;
+        let rbm = self.mask_averaged();
+        let sum = with_primitives!(&device, |ops| sum(&rbm.machine(ops), data, &rows))?;
         Ok(PseudoLikelihood {
             mean: sum / rows.len() as f64,
             rows: rows.len(),

@@ -52,6 +52,7 @@ impl Tracker {
     }
 
     pub(crate) fn log_z<P: Primitives>(&self, machine: &Machine<P>) -> f64 {
+        let machine = &machine.mask_averaged();
         match self {
             Self::Exact => enumeration::log_z(machine, &mut |_| {}),
             Self::Annealed {

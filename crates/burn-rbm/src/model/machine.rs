@@ -47,6 +47,28 @@ impl<P: Primitives> Machine<P> {
         }
     }
 
+    /// See [`Rbm::mask_averaged`](super::Rbm::mask_averaged).
+    pub(crate) fn mask_averaged(&self) -> Self {
+        Self {
+            keep_rate: 1.0,
+            parameters: Parameters {
+                hidden_bias: self.times_keep_rate(&self.parameters.hidden_bias),
+                weight: self.times_keep_rate(&self.parameters.weight),
+                ..self.parameters.clone()
+            },
+            ops: self.ops.clone(),
+            layer: self.layer.clone(),
+        }
+    }
+
+    /// The mean over dropout's masks of terms that each belong to a hidden unit.
+    pub(crate) fn times_keep_rate(&self, terms: &P::Matrix) -> P::Matrix {
+        match self.keep_rate {
+            1.0 => terms.clone(),
+            rate => self.ops.scale(terms.clone(), rate as f32),
+        }
+    }
+
     /// `[visible, hidden]`.
     pub(crate) fn dims(&self) -> [usize; 2] {
         self.ops.dims(&self.parameters.weight)
@@ -186,11 +208,11 @@ impl<P: Primitives> Machine<P> {
             - ops.row_dots(&self.up(visible), hidden)
     }
 
-    /// The free energy of `visible`, whose `projection` is `V·W`.
+    /// The free energy of `visible`, whose `projection` is `V·W`, in the
+    /// [`mask_averaged`](Self::mask_averaged) machine.
     pub(crate) fn free_energy(&self, visible: &P::Matrix, projection: &P::Matrix) -> Tensor<1> {
-        let Self {
-            ops, parameters, ..
-        } = self;
-        self.visible_energy(visible) - ops.softplus_sums(projection, &parameters.hidden_bias)
+        let projection = self.times_keep_rate(projection);
+        let bias = self.times_keep_rate(&self.parameters.hidden_bias);
+        self.visible_energy(visible) - self.ops.softplus_sums(&projection, &bias)
     }
 }

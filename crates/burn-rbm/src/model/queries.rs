@@ -34,7 +34,7 @@ impl Rbm {
     pub fn visible_means(&self, hidden: Tensor<2>) -> Result<Tensor<2>> {
         let hidden = self.accept_hidden(hidden)?;
         Ok(run!(self, |machine, hidden: load| machine
-            .unload_rows(machine.visible_means(&hidden))))
+            .unload_rows(machine.reconstruction(&hidden))))
     }
 
     /// The visible means given the hidden probabilities. Nothing is drawn.
@@ -51,7 +51,7 @@ impl Rbm {
         require_size("rows of hidden states", visible.dims()[0], hidden.dims()[0])?;
         let (visible, hidden) = (self.accept_visible(visible)?, self.accept_hidden(hidden)?);
         Ok(run!(self, |machine, visible: load_rows, hidden: load| {
-            machine.energy(&visible, &hidden)
+            machine.mask_averaged().energy(&visible, &hidden)
         }))
     }
 
@@ -74,6 +74,7 @@ impl Rbm {
             generator.noise(),
         );
         Ok(run!(&self.valid(), |machine, visible: load_rows| {
+            let machine = machine.mask_averaged();
             machine.ops.unload(&machine.sample_hidden(&visible, noise))
         }))
     }
@@ -89,7 +90,7 @@ impl Rbm {
             generator.noise(),
         );
         Ok(run!(&self.valid(), |machine, hidden: load| {
-            machine.unload_rows(machine.sample_visible(&hidden, noise))
+            machine.unload_rows(machine.mask_averaged().sample_visible(&hidden, noise))
         }))
     }
 
@@ -102,7 +103,7 @@ impl Rbm {
     ) -> Result<Tensor<2>> {
         let visible = self.accept_visible(visible)?.without_autodiff();
         Ok(run!(&self.valid(), |machine, visible: load_rows| {
-            machine.unload_rows(machine.gibbs(visible, steps, generator))
+            machine.unload_rows(machine.mask_averaged().gibbs(visible, steps, generator))
         }))
     }
 

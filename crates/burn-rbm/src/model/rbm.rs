@@ -88,8 +88,9 @@ impl Rbm {
 
     /// The share of the hidden units that dropout kept in training; 1 without dropout.
     ///
-    /// [`reconstruct`](Self::reconstruct) and [`evaluate`](Self::evaluate) scale the downward pass
-    /// by it, and a classifier its scores. Everything else is of the RBM with the weights as they are and every unit present.
+    /// Features come from the weights as they are. [`reconstruct`](Self::reconstruct) scales the
+    /// downward pass by this rate, and a classifier its scores. Energies, likelihoods and draws are
+    /// those of the [`mask_averaged`](Self::mask_averaged) RBM.
     pub fn keep_rate(&self) -> f64 {
         self.keep_rate
     }
@@ -99,6 +100,21 @@ impl Rbm {
         let valid = keep_rate > 0.0 && keep_rate <= 1.0;
         require(valid, "the keep rate", "above 0 and at most 1", keep_rate)?;
         Ok(Self { keep_rate, ..self })
+    }
+
+    /// The ordinary RBM whose energy is the mean over dropout's masks: `W` and `c` times the
+    /// [`keep_rate`](Self::keep_rate). It is the distribution that this model stands for.
+    pub fn mask_averaged(&self) -> Self {
+        if self.keep_rate == 1.0 {
+            return self.clone();
+        }
+        let mut tensors = self.tensors();
+        tensors.weight = tensors.weight * self.keep_rate;
+        tensors.hidden_bias = tensors.hidden_bias * self.keep_rate;
+        Self {
+            keep_rate: 1.0,
+            ..self.clone().with_tensors(tensors)
+        }
     }
 
     /// The device that holds the parameters.

@@ -57,7 +57,7 @@ impl<'a> Simulator<'a> {
                 let inputs = Vec::from_iter(open.iter().flat_map(|row| row.iter().copied()));
                 let given = self.joint_rows(model, &inputs);
                 let mut found = values(with_primitives!(&device, |ops| {
-                    let machine = rbm.machine(ops);
+                    let machine = rbm.machine(ops).mask_averaged();
                     self.infer(
                         &Bridge::new(&machine, &rates).for_many_steps(),
                         &given,

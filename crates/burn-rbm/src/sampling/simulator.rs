@@ -293,7 +293,8 @@ impl<'a> Simulator<'a> {
         let (rates, given) = (self.rates(model, top)?, self.joint_rows(model, &inputs));
         let (device, steps) = (model.device().without_autodiff(), self.config.gibbs_steps);
         let ([rows, means], swap_rates) = with_primitives!(&device, |ops| {
-            let machines = Vec::from_iter(layers.iter().map(|layer| layer.machine(ops.clone())));
+            let machine = |layer: &Rbm| layer.machine(ops.clone()).mask_averaged();
+            let machines = Vec::from_iter(layers.iter().map(machine));
             let is_free = given.iter().all(|value| value.is_nan());
             let clamp = (!is_free).then(|| Clamp::new(&machines[0], &given));
             let bridge = Bridge::new(&machines[top], &rates).for_many_steps();

@@ -95,9 +95,7 @@ impl Dbn {
     /// The inputs' means, by way of the top layer. Nothing is drawn.
     pub fn reconstruct(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         let top = self.hidden_probs(inputs)?;
-        (self.layers.iter().rev()).try_fold(top, |probs, layer| {
-            layer.visible_means(probs * layer.keep_rate())
-        })
+        (self.layers.iter().rev()).try_fold(top, |probs, layer| layer.visible_means(probs))
     }
 
     /// Converts the parameters once, and keeps the rows in that form from layer to layer.

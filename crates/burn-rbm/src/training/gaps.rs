@@ -77,6 +77,7 @@ impl GapFiller {
         if !given.iter().any(|value| value.is_nan()) {
             return start;
         }
+        let machine = &machine.mask_averaged();
         let clamp = Clamp::new(machine, &given);
         let steps = if rows.is_empty() { STREAM_STEPS } else { STEPS };
         let filled = (0..steps).fold(start, |rows, _| {

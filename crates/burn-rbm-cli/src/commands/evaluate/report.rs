@@ -172,12 +172,6 @@ impl fmt::Display for Report {
                     "\nThis is ln p(x), with the class summed out. A classifier has no pseudo-likelihood here."
                 )?;
             }
-            if self.keep_rate < 1.0 {
-                write!(
-                    out,
-                    "\nThe model was trained with dropout. These likelihoods are of the RBM with its\nunscaled weights and every hidden unit present, not of the thinned RBMs."
-                )?;
-            }
         }
         Ok(())
     }

@@ -1,3 +1,4 @@
 mod binary;
 mod categorical;
+mod dropout;
 mod gaussian;

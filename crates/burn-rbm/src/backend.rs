@@ -21,7 +21,7 @@ pub enum Backend {
     NdArray,
     /// A GPU, through Vulkan, Metal or DirectX.
     Wgpu,
-    /// The first NVIDIA GPU. burn has no way to probe for one, so without it the first use panics.
+    /// The first NVIDIA GPU.
     Cuda,
 }
 
@@ -37,7 +37,7 @@ impl Backend {
             #[cfg(feature = "wgpu")]
             Self::Wgpu => wgpu(),
             #[cfg(feature = "cuda")]
-            Self::Cuda => Ok(Device::cuda(0)),
+            Self::Cuda => cuda(),
             #[allow(unreachable_patterns)]
             backend => Err(Error::BackendMissing { backend }),
         }
@@ -62,6 +62,15 @@ fn wgpu() -> Result<Device> {
     outcome.clone().map_err(|reason| Error::NoAdapter {
         backend: Backend::Wgpu,
         reason,
+    })
+}
+
+#[cfg(feature = "cuda")]
+fn cuda() -> Result<Device> {
+    let devices = Device::enumerate(burn::tensor::DeviceType::Cuda).into_vec();
+    devices.into_iter().next().ok_or_else(|| Error::NoAdapter {
+        backend: Backend::Cuda,
+        reason: "there is no NVIDIA GPU, or its driver is not installed".to_owned(),
     })
 }
 

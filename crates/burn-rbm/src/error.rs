@@ -133,6 +133,15 @@ pub enum Error {
     #[non_exhaustive]
     NoAdapter { backend: Backend, reason: String },
 
+    /// A tensor that no buffer of the GPU can hold. The sizes are in bytes.
+    #[error("{what} would take {bytes} bytes, and this GPU's largest buffer holds {largest}")]
+    #[non_exhaustive]
+    BufferTooLarge {
+        what: &'static str,
+        bytes: usize,
+        largest: usize,
+    },
+
     /// For your own [`Examples`](crate::Examples) to return when they cannot make a batch.
     #[error("cannot get a batch: {0}")]
     Examples(Box<dyn std::error::Error + Send + Sync>),

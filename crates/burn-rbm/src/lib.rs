@@ -52,6 +52,7 @@ mod classifier;
 mod contrastive;
 mod error;
 mod examples;
+mod gpu;
 mod groups;
 mod likelihood;
 mod measure;

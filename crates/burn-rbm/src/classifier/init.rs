@@ -6,6 +6,7 @@ use burn::tensor::Device;
 use super::ClassRbm;
 use crate::error::require;
 use crate::examples::tensor;
+use crate::gpu::require_buffer;
 use crate::model::require_weights;
 use crate::random::Stream;
 use crate::{Generator, Rbm, RbmConfig, Result, Units};
@@ -42,6 +43,7 @@ fn joined(rbm: &Rbm, classes: usize, label_weights: impl FnOnce() -> Vec<f32>) -
     require(classes >= 2, "the number of classes", "at least 2", classes)?;
     require_weights(inputs.saturating_add(classes), hidden)?;
     let (device, dtype) = (rbm.device(), rbm.weight().dtype());
+    require_buffer("the weights", &[inputs + classes, hidden], &device)?;
     let label_weights = tensor(label_weights(), [classes, hidden], &device).cast(dtype);
     let padded = |values, fill: f32| {
         Tensor::cat(

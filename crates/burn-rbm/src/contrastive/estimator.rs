@@ -122,7 +122,7 @@ impl Estimator {
 
     /// Refuses a model that the chains or a regularizer do not fit.
     pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
-        self.chains.check(rbm.dims())?;
+        self.chains.check(rbm.dims(), &rbm.device())?;
         (self.regularizers.iter()).try_for_each(|each| each.check(rbm.dims()))
     }
 

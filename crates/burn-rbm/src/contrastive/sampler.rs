@@ -1,13 +1,14 @@
 //! The negative phase: samples that stand in for the model's distribution.
 
 use burn::Tensor;
-use burn::tensor::Int;
+use burn::tensor::{Device, Int};
 use burn_rbm_kernels::Thinning;
 use serde::{Deserialize, Serialize};
 
 use super::masks::masked;
 use super::{GaussianRule, GaussianStep, Task};
 use crate::error::{require, require_some};
+use crate::gpu::require_buffer;
 use crate::model::Machine;
 use crate::primitives::{Known, Primitives};
 use crate::sampling::{Bridge, Ensemble, require_temperatures};
@@ -96,7 +97,7 @@ impl Chains {
     }
 
     /// Refuses chains that would not fit in memory.
-    pub(super) fn check(self, [visible, hidden]: [usize; 2]) -> Result<()> {
+    pub(super) fn check(self, [visible, hidden]: [usize; 2], device: &Device) -> Result<()> {
         let count = self.count.unwrap_or(0);
         let fits =
             count.saturating_mul(self.temperatures * visible.max(hidden).max(64)) <= MOST_VALUES;
@@ -105,7 +106,8 @@ impl Chains {
             "the number of chains",
             "few enough to fit in memory",
             count,
-        )
+        )?;
+        require_buffer("the chains", &[count, visible.max(hidden)], device)
     }
 
     /// Runs the Gibbs steps without the hidden units that are `dropped`.

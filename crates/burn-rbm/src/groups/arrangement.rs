@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::GroupLayout;
 use crate::error::{require, require_size};
 use crate::examples::tensor;
+use crate::primitives::Product;
 use crate::{Error, Result};
 
 /// The matrix that says which unit is in which group holds at most this many values.
@@ -103,7 +104,7 @@ impl Groups {
             return Err(Error::Empty);
         }
         let membership = self.membership(&values);
-        Ok(values.matmul(membership))
+        Ok(values.product(membership))
     }
 
     /// For a value for each group, `[rows, groups]`: the sum over the rows, and over each pair of

@@ -10,6 +10,7 @@ use super::enumeration::{self, Cost};
 use super::statistics::{effective_sample_size, log_mean_exp, mean};
 use super::{Annealing, Likelihood};
 use crate::error::require;
+use crate::gpu::require_buffer;
 use crate::model::{Machine, Values};
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
@@ -192,6 +193,11 @@ impl<'a> LikelihoodEstimator<'a> {
             "the number of chains",
             "few enough to fit in memory",
             chains,
+        )?;
+        require_buffer(
+            "the chains",
+            &[*chains, visible.max(hidden)],
+            &model.device(),
         )?;
         let inputs = start_rows(data, *chains, *seed, &model.device())?;
         Ok(match model {

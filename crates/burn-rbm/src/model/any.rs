@@ -6,6 +6,7 @@ use burn::tensor::Device;
 use super::{BaseRates, Rbm, Standardization, Values, VisibleLayer};
 use crate::error::require_depth;
 use crate::network::Network;
+use crate::primitives::Product;
 use crate::{Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Examples, Result};
 
 /// A model of any kind that a [`ModelFile`](crate::ModelFile) can hold. Its methods take rows of
@@ -131,7 +132,7 @@ impl Model {
             }
         };
         let lowest = weights[0].clone().narrow(0, 0, self.input_layer().width());
-        weights.into_iter().skip(1).fold(lowest, Tensor::matmul)
+        weights.into_iter().skip(1).fold(lowest, Product::product)
     }
 
     /// The device that holds the parameters.

@@ -7,6 +7,7 @@ use burn::tensor::Device;
 use super::{BaseRates, Rbm, VisibleLayer};
 use crate::error::{require, require_finite, require_size, require_some};
 use crate::examples::{tensor, values};
+use crate::gpu::require_buffer;
 use crate::random::Stream;
 use crate::{Examples, Generator};
 
@@ -52,6 +53,7 @@ impl RbmConfig {
         require_some("the number of visible units", visible)?;
         require_some("the number of hidden units", hidden)?;
         require_weights(visible, hidden)?;
+        require_buffer("the weights", &[visible, hidden], device)?;
         require(
             (0.0..=1e6).contains(&deviation),
             "the weights' deviation",

@@ -120,7 +120,7 @@ impl Model {
         (self.input_layer()).checked_chunks(data, wanted, self.widest_row(), &self.device())
     }
 
-    pub(super) fn widest_row(&self) -> usize {
+    pub(crate) fn widest_row(&self) -> usize {
         match self {
             Self::ClassRbm(model) => model.widest_row(),
             _ => (self.widths().into_iter().chain(self.classes())).fold(1, usize::max),

@@ -8,6 +8,7 @@ use burn::tensor::DType;
 use super::net::with_net;
 use super::{Dense, Encoder, Network};
 use crate::error::require;
+use crate::gpu::require_buffer;
 use crate::model::require_weights;
 use crate::{Examples, Labelled, Model, Result, Standardization, Units, VisibleLayer};
 
@@ -27,6 +28,7 @@ impl DeepClassifier {
         let features = encoder.widths()[encoder.depth() - 1];
         require_weights(features, classes)?;
         let device = encoder.device().without_autodiff();
+        require_buffer("the weights", &[features, classes], &device)?;
         let [weight, bias] =
             [features, 1].map(|rows| Tensor::zeros([rows, classes], (&device, DType::F32)));
         Ok(Self::from_parts(encoder, Dense { weight, bias }))

@@ -9,6 +9,7 @@ use super::Activation;
 use crate::Generator;
 use crate::examples::tensor;
 use crate::model::replace;
+use crate::primitives::Product;
 
 /// `x·weight + bias`, with a bias of one row.
 #[derive(Clone, Debug)]
@@ -89,7 +90,7 @@ impl Dense {
     }
 
     pub(super) fn forward(&self, inputs: Tensor<2>) -> Tensor<2> {
-        inputs.matmul(self.weight.clone()) + self.bias.clone()
+        inputs.product(self.weight.clone()) + self.bias.clone()
     }
 
     /// The layer that does to `x` what this one does to `x · scales`, for `scales` of one row.
@@ -104,7 +105,7 @@ impl Dense {
     pub(crate) fn after_standardizing(self, means: Tensor<2>, deviations: Tensor<2>) -> Self {
         let Self { weight, bias } = self.after_scaling(deviations.recip());
         Self {
-            bias: bias - means.matmul(weight.clone()),
+            bias: bias - means.product(weight.clone()),
             weight,
         }
     }

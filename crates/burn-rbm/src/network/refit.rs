@@ -5,7 +5,7 @@ use burn::Tensor;
 use super::{Activation, Dense, Net, Network};
 use crate::examples::sample;
 use crate::model::Values;
-use crate::primitives::Portable;
+use crate::primitives::{Portable, Product};
 use crate::random::Stream;
 use crate::{Error, Examples, Generator, Result};
 
@@ -36,7 +36,7 @@ pub(super) fn layers(
     let mut before = Net::new(ops.clone(), network, layers.clone()).load_rows(rows);
     let mut after = before.clone();
     let activate = |activation: Activation, layer: &Dense, inputs: Tensor<2>| {
-        activation.forward(&ops, inputs.matmul(layer.weight.clone()), &layer.bias)
+        activation.forward(&ops, inputs.product(layer.weight.clone()), &layer.bias)
     };
     let (mut fitted, mut code) = (Vec::new(), None);
     for (layer, (old, &new)) in layers.into_iter().zip(activations.into_iter().zip(wanted)) {

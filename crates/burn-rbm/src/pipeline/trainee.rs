@@ -12,6 +12,7 @@ use burn::train::{InferenceStep, TrainOutput, TrainStep};
 use super::BatchFigures;
 use crate::error::{require_size, require_some};
 use crate::examples::{tensor, values};
+use crate::gpu::require_buffer;
 use crate::model::{replace, require_weights};
 use crate::{ContrastiveDivergence, Rbm, Result};
 
@@ -50,7 +51,9 @@ impl Trainee {
         require_some("the number of chains", chains)?;
         let own = step.chain_count().unwrap_or(chains);
         require_size("chains, as the step is configured", own, chains)?;
-        require_weights(chains, rbm.dims()[0].max(rbm.dims()[1]))?;
+        let width = rbm.dims()[0].max(rbm.dims()[1]);
+        require_weights(chains, width)?;
+        require_buffer("the chains", &[chains, width], &rbm.device())?;
         let options = (&rbm.device(), DType::F32);
         Ok(Self {
             chains: Param::from_tensor(Tensor::zeros([chains, rbm.dims()[1]], options)).no_grad(),

@@ -4,6 +4,7 @@
 mod draw_tests;
 mod groups;
 mod portable;
+mod product;
 #[cfg(test)]
 mod tests;
 mod tuned;
@@ -16,6 +17,7 @@ use burn::tensor::Device;
 use burn_rbm_kernels::{Noise, Thinning};
 
 pub(crate) use portable::Portable;
+pub(crate) use product::Product;
 pub use tuned::set_threads;
 pub(crate) use tuned::{Tuned, host_cpu};
 

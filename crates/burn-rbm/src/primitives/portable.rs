@@ -10,7 +10,7 @@ use burn_rbm_kernels::{Noise, Thinning};
 
 use super::groups::Groupings;
 use super::uniforms::Uniforms;
-use super::{Gradient, Known, Primitives};
+use super::{Gradient, Known, Primitives, Product};
 use crate::Backend;
 use crate::examples::tensor;
 
@@ -108,11 +108,11 @@ impl Primitives for Portable {
     }
 
     fn up(&self, rows: &Tensor<2>, weights: &Tensor<2>) -> Tensor<2> {
-        rows.clone().matmul(weights.clone())
+        rows.clone().product(weights.clone())
     }
 
     fn down(&self, rows: &Tensor<2>, weights: &Tensor<2>) -> Tensor<2> {
-        rows.clone().matmul(weights.clone().transpose())
+        rows.clone().product(weights.clone().transpose())
     }
 
     fn logistic(&self, inputs: Tensor<2>, bias: &Tensor<2>) -> Tensor<2> {
@@ -327,7 +327,7 @@ impl Primitives for Portable {
         // in its kernel. Stacking the factors for one product would move more data than it saves.
         let mut products = Vec::new();
         for (index, term) in gradient.terms.iter().enumerate() {
-            let mut product = term.left.clone().transpose().matmul(term.right.clone());
+            let mut product = term.left.clone().transpose().product(term.right.clone());
             if index + 1 < gradient.terms.len() {
                 product = self.sealed(product);
             }

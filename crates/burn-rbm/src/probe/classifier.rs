@@ -4,6 +4,7 @@ use burn::Tensor;
 
 use crate::error::{require_finite, require_size};
 use crate::examples::{chunks, values};
+use crate::primitives::Product;
 use crate::{Examples, Labelled, Result};
 
 /// Multinomial logistic regression. Fit one with [`LinearProbeConfig`](super::LinearProbeConfig).
@@ -36,7 +37,7 @@ impl LinearProbe {
         require_size("columns", features, examples.dims()[1])?;
         let mut predictions = Vec::new();
         for chunk in chunks(examples, classes, &self.weight.device())? {
-            let scores = values(chunk?.matmul(self.weight.clone()) + self.bias.clone());
+            let scores = values(chunk?.product(self.weight.clone()) + self.bias.clone());
             require_finite("classifier's inputs", &scores)?;
             predictions.extend(
                 scores

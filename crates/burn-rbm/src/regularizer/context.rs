@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{require_device, require_size};
 use crate::network::Dense;
-use crate::primitives::{Portable, Primitives};
+use crate::primitives::{Portable, Primitives, Product};
 use crate::{Error, Result};
 
 /// The parameters that a penalty on the hidden activations sends its gradient to.
@@ -201,8 +201,8 @@ impl<'a> Context<'a> {
                 Quantity::Inputs => layer.inputs.clone(),
                 Quantity::Weight => layer.weight.clone(),
                 Quantity::HiddenBias => layer.hidden_bias.clone(),
-                Quantity::Projection => self.inputs().matmul(self.weight()),
-                Quantity::BackProjection => self.projection().matmul(self.weight().transpose()),
+                Quantity::Projection => self.inputs().product(self.weight()),
+                Quantity::BackProjection => self.projection().product(self.weight().transpose()),
                 Quantity::GramExcess => {
                     gram_excess(&Portable::new(&layer.weight.device()), &layer.weight)
                 }

@@ -10,6 +10,7 @@ use super::{Bridge, Clamp, Ensemble, require_temperatures};
 use crate::classifier::likeliest;
 use crate::error::{require, require_some};
 use crate::examples::{tensor, values};
+use crate::gpu::{largest_buffer, require_buffer};
 use crate::model::Values;
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
@@ -144,6 +145,7 @@ impl<'a> Simulator<'a> {
         let fits = count.saturating_mul(model.dims()[0]) <= MOST_VALUES;
         let expected = "few enough to fit in memory";
         require(fits, "the number of samples", expected, count)?;
+        require_buffer("the samples", &[count, model.dims()[0]], &model.device())?;
         Samples::joined(self.sample_in_batches(model, count, None)?)
     }
 
@@ -188,6 +190,7 @@ impl<'a> Simulator<'a> {
         let most = (BATCH_VALUES / row_values)
             .max(FEWEST_CHAINS)
             .min(MOST_VALUES / row_values)
+            .min(largest_buffer(&model.device()) / widest)
             .max(1);
         let height = count.div_ceil(count.div_ceil(most));
         let mut mean_rates = vec![0.0; self.rungs() - 1];

@@ -7,6 +7,7 @@ use super::container::{Array, Arrays};
 use super::metadata::{Kind, Layer, Moments};
 use crate::error::{require_deviations, require_finite, require_size};
 use crate::examples::{tensor, values};
+use crate::gpu::require_buffer;
 use crate::network::{Dense, Network};
 use crate::{
     Activation, Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Model, Rbm, Result,
@@ -224,6 +225,7 @@ impl Stored {
     fn take<const D: usize>(&mut self, name: &str, device: &Device) -> Result<Tensor<D>, Flaw> {
         let missing = || Flaw(format!("it has no tensor {name:?}"));
         let array = self.arrays.remove(name).ok_or_else(missing)?;
+        require_buffer("its weights", &array.dims, device)?;
         let values = array.values();
         require_finite("model's parameters", &values)?;
         match <[usize; D]>::try_from(array.dims.as_slice()) {

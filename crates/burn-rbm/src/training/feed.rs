@@ -8,6 +8,7 @@ use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Device, Int, TensorData};
 
 use crate::examples::{chunks, fetch, recut};
+use crate::gpu::largest_buffer;
 use crate::random::Stream;
 use crate::{Backend, Batches, Examples, Generator, Result};
 
@@ -23,13 +24,15 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    /// 1 GiB, 64 MiB and 32 MiB. burn tells neither a GPU's memory nor its largest buffer, but
-    /// WebGPU grants a binding of 128 MiB.
-    pub(super) const GPU: Self = Self {
-        total: 1 << 28,
-        buffer: 1 << 24,
-        window: 1 << 23,
-    };
+    /// 1 GiB, 64 MiB and 32 MiB, unless the device's buffers are smaller.
+    fn of(device: &Device) -> Self {
+        let largest = largest_buffer(device);
+        Self {
+            total: 1 << 28,
+            buffer: largest.min(1 << 24),
+            window: largest.min(1 << 23),
+        }
+    }
 }
 
 /// A data set in a new order for each epoch.
@@ -45,7 +48,7 @@ impl<'d> Feed<'d> {
         Ok(Self {
             data,
             device: device.clone(),
-            source: Source::new(data, device, Limits::GPU)?,
+            source: Source::new(data, device, Limits::of(device))?,
             shuffler: Generator::stream(seed, Stream::Shuffle),
         })
     }

@@ -2,6 +2,7 @@
 
 use super::{EarlyStopping, Schedule, max_norm};
 use crate::error::{require, require_some};
+use crate::gpu::require_buffer;
 use crate::{Error, Examples, Measure, Model, Result};
 
 #[derive(Clone, Copy)]
@@ -35,6 +36,9 @@ impl Plan {
         data: &dyn Examples,
         validation: Option<&dyn Examples>,
     ) -> Result<()> {
+        let rows = self.batch_size.min(data.dims()[0]);
+        let width = model.widest_row().max(data.dims()[1]);
+        require_buffer("a batch", &[rows, width], &model.device())?;
         model.check(data)?;
         match validation {
             Some(validation) => model.check(validation),

@@ -1,2 +1,3 @@
+mod buffers;
 mod feed;
 mod launches;

@@ -38,6 +38,52 @@ fn an_imported_model_computes_what_scikit_learn_does() {
 }
 
 #[test]
+fn a_foreign_safetensors_file_is_imported_as_its_error_advises() {
+    use safetensors::Dtype;
+    use safetensors::tensor::TensorView;
+
+    let sandbox = with_scikit_learns_model();
+    let export = "export model.safetensors --out own.npz";
+    sandbox.rbm(export).succeeded();
+    let arrays = [
+        ("linear.weight", "peer.npz:components"),
+        ("v", "own.npz:visible_bias"),
+        ("h", "own.npz:hidden_bias"),
+    ];
+    let arrays = arrays.map(|(name, array)| {
+        let matrix = sandbox.dataset(array).into_matrix();
+        let bytes = Vec::from_iter(matrix.to_vec().into_iter().flat_map(f32::to_le_bytes));
+        let mut shape = vec![matrix.rows(), matrix.columns()];
+        shape.retain(|&length| length > 1);
+        (name, shape, bytes)
+    });
+    let views = arrays.iter().map(|(name, shape, bytes)| {
+        (
+            name,
+            TensorView::new(Dtype::F32, shape.clone(), bytes).unwrap(),
+        )
+    });
+    sandbox.write(
+        "torch.safetensors",
+        safetensors::serialize(views, None).unwrap(),
+    );
+
+    let transform = "transform torch.safetensors peer.npz:data --out out.npy";
+    sandbox
+        .rbm(transform)
+        .failed(1, &["rbm import", "FILE:NAME"]);
+    let import = |weight: &str| {
+        sandbox.rbm(&format!(
+            "import --weight torch.safetensors{weight} --visible-bias torch.safetensors:v \
+             --hidden-bias torch.safetensors:h --out again.safetensors"
+        ))
+    };
+    import("").failed(1, &["linear.weight ("]);
+    import(":linear.weight").succeeded();
+    assert!(sandbox.bytes("again.safetensors") == sandbox.bytes("model.safetensors"));
+}
+
+#[test]
 fn export_then_import_changes_nothing() {
     let sandbox = with_scikit_learns_model();
     let export = "export model.safetensors --out own.npz";

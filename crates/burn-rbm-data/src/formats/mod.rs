@@ -16,6 +16,7 @@ mod npz;
 mod numbers;
 mod registry;
 mod roles;
+mod safetensors;
 mod scipy;
 mod stream;
 mod svmlight;
@@ -32,6 +33,7 @@ pub(crate) use table::TableText;
 
 /// Tried in order. Tables have no magic number, so they come last.
 const FORMATS: &[Format] = &[
+    safetensors::FORMAT,
     idx::FORMAT,
     npy::FORMAT,
     excel::FORMAT,

@@ -1,6 +1,6 @@
 //! Formats that we can name but not read.
 
-use super::{FORMATS, Input, text};
+use super::{FORMATS, Input, safetensors, text};
 use crate::error::{Parsed, Problem, problem};
 
 const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
@@ -37,6 +37,9 @@ const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
 
 /// Fails if the file is in one of these formats.
 pub(super) fn check(input: Input) -> Parsed<()> {
+    if safetensors::recognises(input) {
+        return Ok(());
+    }
     let mut formats = MAGIC_NUMBERS.iter();
     if let Some((_, name)) = formats.find(|(magic, _)| input.bytes.starts_with(magic)) {
         return Err(refuse(name));

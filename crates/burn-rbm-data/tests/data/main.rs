@@ -17,6 +17,7 @@ mod matrix;
 mod named;
 mod patches;
 mod robustness;
+mod safetensors;
 mod sources;
 mod sparse;
 mod streaming;

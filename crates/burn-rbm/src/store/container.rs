@@ -104,7 +104,7 @@ pub(super) fn decode<H: Header>(bytes: &[u8]) -> Result<(H, Arrays), String> {
     let json = entry(H::KEY).ok_or(match (entry(MODEL_KEY), entry(CHECKPOINT_KEY)) {
         (Some(_), _) => "it is a model",
         (_, Some(_)) => "it is a checkpoint, which only a resumed run can use",
-        _ => "it has no burn-rbm metadata; `rbm import` takes parameters from elsewhere",
+        _ => "it has no burn-rbm metadata; `rbm import` makes a model of its tensors, each given as FILE:NAME",
     })?;
     let mut metadata: H = parse(json)?;
 

@@ -124,6 +124,20 @@ fn stuck_units_draw_a_warning_and_healthy_ones_do_not() {
     assert_eq!(warnings(0.1), "");
 }
 
+/// The equivalent of scikit-learn's `partial_fit`.
+#[test]
+fn one_epoch_of_one_batch_is_one_step() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("rows.csv", "1,0,1\n0,1,1\n1,1,0\n0,0,0\n".repeat(50));
+    let train = "train rows.csv --preset plain --sampler pcd --epochs 1";
+    let first = format!("{train} --hidden 2 --out first");
+    sandbox.rbm(&first).succeeded();
+    let next = format!("{train} --init first --batch-size 200 --out next");
+    sandbox.rbm(&next).succeeded();
+    let checkpoint = burn_rbm::Checkpoint::load(sandbox.path("next/checkpoint.safetensors"));
+    assert_eq!(checkpoint.unwrap().steps(), 1);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_run_keeps_others_out_of_its_folder_and_a_signal_saves_its_model() {

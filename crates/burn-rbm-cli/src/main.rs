@@ -26,7 +26,7 @@ use runtime::Runtime;
 
 /// Train and use restricted Boltzmann machines.
 ///
-/// DATA is a file (CSV, XLSX, NPY, NPZ, MAT, IDX, Matrix Market or svmlight, gzipped or not), an
+/// DATA is a file (CSV, XLSX, NPY, NPZ, MAT, IDX, Matrix Market or svmlight, compressed or not), an
 /// array or sheet in one (data.npz:x), - for standard input, or a named set: mnist, caltech,
 /// newsgroups or the built-in sample, with :train, :valid or :test.
 /// MODEL is a model file, or the folder of a run.

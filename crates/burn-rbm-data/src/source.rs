@@ -146,7 +146,7 @@ fn split_array(text: &str) -> Option<(&str, &str)> {
         .map(|(colon, _)| (&text[..colon], &text[colon + 1..]))
         .find(|(path, array)| {
             let name = path.to_ascii_lowercase();
-            let is_archive = [".npz", ".mat", ".xlsx"]
+            let is_archive = [".npz", ".mat", ".xlsx", ".zip"]
                 .iter()
                 .any(|end| name.ends_with(end));
             !array.is_empty() && !is_drive(path) && (is_archive || is_file(path))

@@ -3,45 +3,54 @@
 use std::borrow::Cow;
 use std::io::{self, Cursor, ErrorKind, Read};
 
-use flate2::bufread::MultiGzDecoder;
+use bzip2::bufread::MultiBzDecoder;
+use lzma_rust2::XzReader;
 use zip::ZipArchive;
 
+use super::gzip::{self, Gunzip};
 use crate::error::{Parsed, Problem, problem};
 use crate::limits;
 
 /// Room for more than this is taken only once the whole is known to be within the limit.
 const UNMEASURED_BYTES: u64 = 32 << 20;
 
-pub(super) fn is_gzip(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x1f\x8b")
+/// Several times what `xz -9` needs.
+const XZ_DICTIONARY_KIB: u32 = 512 << 10;
+
+/// `None` if the file is not compressed.
+fn decoder(bytes: &[u8]) -> Option<Box<dyn Read + '_>> {
+    match bytes {
+        _ if gzip::is_one(bytes) => Some(Box::new(Gunzip::new(bytes))),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => {
+            Some(Box::new(MultiBzDecoder::new(bytes)))
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => Some(Box::new(XzReader::new_mem_limit(
+            bytes,
+            true,
+            XZ_DICTIONARY_KIB,
+        ))),
+        _ => None,
+    }
 }
 
-/// The contents of a gzip file, or any other file as it is.
-pub(super) fn gunzip(bytes: &[u8]) -> Parsed<Cow<'_, [u8]>> {
-    if !is_gzip(bytes) {
+/// The contents of a gzip, bzip2 or xz file, or any other file as it is.
+pub(super) fn decompress(bytes: &[u8]) -> Parsed<Cow<'_, [u8]>> {
+    let Some((mut trial, again)) = decoder(bytes).zip(decoder(bytes)) else {
         return Ok(Cow::Borrowed(bytes));
-    }
-    // The size at the end of a gzip file is noise if the file was cut short, so it is measured.
-    let (limit, mut decoder) = (
-        limits::inflated_bytes(bytes.len()),
-        MultiGzDecoder::new(bytes),
-    );
+    };
+    // The size at the end of a file is noise if the file was cut short, so it is measured.
+    let limit = limits::inflated_bytes(bytes.len());
     let mut start = Vec::new();
-    (decoder
+    (trial
         .by_ref()
         .take(UNMEASURED_BYTES)
         .read_to_end(&mut start))
     .map_err(explained)?;
-    match io::copy(&mut decoder.take(limit), &mut io::sink()).map_err(explained)? {
+    match io::copy(&mut trial.take(limit), &mut io::sink()).map_err(explained)? {
         0 => Ok(Cow::Owned(start)),
         rest => {
             drop(start);
-            inflate(
-                MultiGzDecoder::new(bytes),
-                UNMEASURED_BYTES + rest,
-                bytes.len(),
-            )
-            .map(Cow::Owned)
+            inflate(again, UNMEASURED_BYTES + rest, bytes.len()).map(Cow::Owned)
         }
     }
 }

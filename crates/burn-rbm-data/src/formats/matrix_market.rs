@@ -1,5 +1,5 @@
-//! Matrix Market's coordinate format: a banner, a line with the shape and the number of entries,
-//! then a row, a column and a value on each line. Positions count from 1, and `%` starts a comment.
+//! Matrix Market: a banner, a line with the shape, then an entry on each line. Positions count from
+//! 1, and `%` starts a comment.
 
 use super::entries::{Entries, Precision};
 use super::{Format, Input, text};
@@ -15,6 +15,21 @@ pub(super) const FORMAT: Format = Format {
     dataset: |input| entries(input)?.dataset(input.options),
     labels: |input| entries(input)?.labels(input.options),
 };
+
+#[derive(Clone, Copy)]
+struct Banner {
+    layout: Layout,
+    field: Field,
+    symmetry: Symmetry,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    /// An entry is a row, a column and a value.
+    Coordinate,
+    /// An entry is a value alone. They go down one column after another.
+    Array,
+}
 
 #[derive(Clone, Copy)]
 enum Field {
@@ -44,13 +59,16 @@ fn entries(input: Input) -> Parsed<Entries> {
     let mut lines = text::lines(&text)
         .map(|(line, number)| (line.trim(), number))
         .filter(|(line, _)| !line.is_empty());
-    let (field, symmetry) = banner(lines.next().unwrap_or_default().0)?;
+    let banner = banner(lines.next().unwrap_or_default().0)?;
+    let Banner {
+        field, symmetry, ..
+    } = banner;
     let mut lines = lines.filter(|(line, _)| !line.starts_with('%'));
 
     let (line, number) = (lines.next())
         .ok_or_else(|| problem!("the file ends before its shape; copy or save it again"))?;
     let (shape, count) =
-        size(line, symmetry).map_err(|problem| problem.at(format_args!("line {number}")))?;
+        size(line, banner).map_err(|problem| problem.at(format_args!("line {number}")))?;
     let precision = match field {
         Field::Real => Precision::Double,
         Field::Integer | Field::Pattern => Precision::Integer,
@@ -61,9 +79,14 @@ fn entries(input: Input) -> Parsed<Entries> {
     };
     let mut entries = Entries::new(shape, most, precision, input.bytes.len())?;
 
+    let mut places = array_places(shape, symmetry);
     let mut found = 0;
     for (line, number) in lines.by_ref().take(count) {
-        let added = entry(line, field).and_then(|(place, value)| {
+        let entry = match banner.layout {
+            Layout::Coordinate => entry(line, field),
+            Layout::Array => value(line).map(|value| (places.next().unwrap_or_default(), value)),
+        };
+        let added = entry.and_then(|(place, value)| {
             add(&mut entries, place, value, symmetry).ok_or_else(|| {
                 let [rows, columns] = shape;
                 problem!(
@@ -83,17 +106,22 @@ fn entries(input: Input) -> Parsed<Entries> {
     }
 }
 
-fn banner(line: &str) -> Parsed<(Field, Symmetry)> {
+fn banner(line: &str) -> Parsed<Banner> {
     let lowercase = line.to_ascii_lowercase();
     let words = Vec::from_iter(lowercase.split_whitespace().take(6));
     let kind = || {
-        let [BANNER, "matrix", "coordinate", field, symmetry] = words[..] else {
+        let [BANNER, "matrix", layout, field, symmetry] = words[..] else {
             return None;
+        };
+        let layout = match layout {
+            "coordinate" => Layout::Coordinate,
+            "array" => Layout::Array,
+            _ => return None,
         };
         let field = match field {
             "real" | "double" => Field::Real,
             "integer" | "unsigned-integer" => Field::Integer,
-            "pattern" => Field::Pattern,
+            "pattern" if layout == Layout::Coordinate => Field::Pattern,
             _ => return None,
         };
         let symmetry = match symmetry {
@@ -102,31 +130,72 @@ fn banner(line: &str) -> Parsed<(Field, Symmetry)> {
             "skew-symmetric" => Symmetry::Skew,
             _ => return None,
         };
-        Some((field, symmetry))
+        Some(Banner {
+            layout,
+            field,
+            symmetry,
+        })
     };
     kind().ok_or_else(|| {
         problem!(
-            "the first line {} is not supported; save a sparse matrix of real numbers, which starts like \"%%MatrixMarket matrix coordinate real general\"",
+            "the first line {} is not supported; save a matrix of real numbers, which starts like \"%%MatrixMarket matrix coordinate real general\"",
             quoted(line)
         )
     })
 }
 
 /// The shape, and the number of entries.
-fn size(line: &str, symmetry: Symmetry) -> Parsed<([u64; 2], usize)> {
+fn size(line: &str, banner: Banner) -> Parsed<([u64; 2], usize)> {
     let numbers = line.split_whitespace().take(4).map(str::parse::<usize>);
-    let [Ok(rows), Ok(columns), Ok(count)] = Vec::from_iter(numbers)[..] else {
-        return Err(problem!(
-            "{} is not the numbers of rows, columns and entries",
-            quoted(line)
-        ));
+    let (rows, columns, count) = match (banner.layout, &Vec::from_iter(numbers)[..]) {
+        (Layout::Coordinate, &[Ok(rows), Ok(columns), Ok(count)]) => (rows, columns, count),
+        (Layout::Array, &[Ok(rows), Ok(columns)]) => {
+            (rows, columns, array_count(rows, columns, banner.symmetry))
+        }
+        (Layout::Coordinate, _) => {
+            return Err(problem!(
+                "{} is not the numbers of rows, columns and entries",
+                quoted(line)
+            ));
+        }
+        (Layout::Array, _) => {
+            return Err(problem!(
+                "{} is not the numbers of rows and columns",
+                quoted(line)
+            ));
+        }
     };
-    if symmetry != Symmetry::General && rows != columns {
+    if banner.symmetry != Symmetry::General && rows != columns {
         return Err(problem!(
             "a symmetric matrix cannot be {rows} × {columns}; make the first line say \"general\""
         ));
     }
     Ok(([rows as u64, columns as u64], count))
+}
+
+fn array_count(rows: usize, columns: usize, symmetry: Symmetry) -> usize {
+    match symmetry {
+        Symmetry::General => rows.saturating_mul(columns),
+        Symmetry::Symmetric => rows.saturating_mul(rows.saturating_add(1)) / 2,
+        Symmetry::Skew => rows.saturating_mul(rows.saturating_sub(1)) / 2,
+    }
+}
+
+/// The positions from 1 of an array's values. A symmetric one has only its lower triangle.
+fn array_places(shape: [u64; 2], symmetry: Symmetry) -> impl Iterator<Item = [usize; 2]> {
+    let [rows, columns] = shape.map(|length| length as usize);
+    (1..=columns).flat_map(move |column| {
+        let top = match symmetry {
+            Symmetry::General => 1,
+            Symmetry::Symmetric => column,
+            Symmetry::Skew => column + 1,
+        };
+        (top..=rows).map(move |row| [row, column])
+    })
+}
+
+fn value(line: &str) -> Parsed<f64> {
+    (line.parse()).map_err(|_| problem!("{} is not one number; correct the line", quoted(line)))
 }
 
 /// The position from 1, and the value.

@@ -8,6 +8,7 @@ mod element;
 mod entries;
 mod excel;
 mod grid;
+mod gzip;
 mod idx;
 mod mat;
 mod matrix_market;
@@ -23,6 +24,7 @@ mod svmlight;
 mod table;
 mod text;
 mod unsupported;
+mod zipped;
 
 pub(crate) use grid::with_categories;
 use registry::Format;

@@ -6,7 +6,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::entries::Entries;
-use super::{Format, Input, array, compression, npy, scipy, stream, unsupported};
+use super::{Format, Input, array, compression, npy, scipy, stream};
 use crate::error::{Parsed, Problem, listed, problem, quoted};
 use crate::{Dataset, Labels, limits};
 
@@ -80,10 +80,9 @@ fn choose(archive: &mut Archive, wanted: Option<&str>) -> Parsed<String> {
         .collect();
     let has = |wanted: &str| names.iter().any(|name| name == wanted);
     match (wanted, &names[..]) {
-        (_, []) if archive.index_for_name("content.xml").is_some() => {
-            Err(unsupported::refuse("an OpenDocument file"))
-        }
-        (_, []) => Err(unsupported::refuse("a zip archive without NumPy arrays")),
+        (_, []) => Err(problem!(
+            "it is a zip archive within another; unpack it first"
+        )),
         (None, [only]) => Ok(only.clone()),
         (None, _) => Err(problem!(
             "it holds several arrays: {}; choose one as FILE:ARRAY",
@@ -113,6 +112,6 @@ fn shape(archive: &mut Archive, name: &str) -> Option<Vec<u64>> {
     npy::shape(&start)
 }
 
-fn damaged(error: ZipError) -> Problem {
+pub(super) fn damaged(error: ZipError) -> Problem {
     problem!("the archive is truncated or damaged ({error}); copy or save it again")
 }

@@ -1,7 +1,7 @@
 //! What a format provides, and the choice of one for a file.
 
 use super::array::Header;
-use super::{FORMATS, compression, unsupported};
+use super::{FORMATS, compression, unsupported, zipped};
 use crate::error::{Parsed, problem, quoted};
 use crate::{Dataset, Labels, ReadOptions};
 
@@ -27,15 +27,25 @@ pub(super) struct Format {
 }
 
 pub(crate) fn dataset(input: Input) -> Parsed<Dataset> {
-    let bytes = &compression::gunzip(input.bytes)?;
-    let input = Input { bytes, ..input };
-    (format_of(input)?.dataset)(input)
+    unpacked(input, |input| (format_of(input)?.dataset)(input))
 }
 
 pub(crate) fn labels(input: Input) -> Parsed<Labels> {
-    let bytes = &compression::gunzip(input.bytes)?;
+    unpacked(input, |input| (format_of(input)?.labels)(input))
+}
+
+/// Calls `read` with the file itself, or with what it holds if it is compressed or zipped.
+fn unpacked<T>(input: Input, read: fn(Input) -> Parsed<T>) -> Parsed<T> {
+    let bytes = &compression::decompress(input.bytes)?;
     let input = Input { bytes, ..input };
-    (format_of(input)?.labels)(input)
+    match zipped::member(input)? {
+        Some(member) => read(Input {
+            bytes: &member.bytes,
+            array: member.array,
+            ..input
+        }),
+        None => read(input),
+    }
 }
 
 fn format_of(input: Input) -> Parsed<&'static Format> {

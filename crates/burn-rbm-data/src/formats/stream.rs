@@ -6,12 +6,11 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
-
+use super::FORMATS;
 use super::array::image_shape;
 use super::axes::Order;
 use super::element::Element;
-use super::{FORMATS, compression};
+use super::gzip::{self, Gunzip};
 use crate::matrix::MatrixBuilder;
 use crate::{Dataset, Matrix, Orientation, ReadOptions, limits};
 
@@ -67,9 +66,9 @@ pub(crate) fn streamed(path: &Path, options: &ReadOptions) -> Option<Dataset> {
         return None;
     }
     let mut file = BufReader::with_capacity(BLOCK_BYTES / 2, File::open(path).ok()?);
-    if compression::is_gzip(file.fill_buf().ok()?) {
+    if gzip::is_one(file.fill_buf().ok()?) {
         let limit = limits::inflated_bytes(usize::try_from(size).ok()?);
-        array(MultiGzDecoder::new(file), limit, options)
+        array(Gunzip::new(file), limit, options)
     } else {
         array(file, size, options)
     }

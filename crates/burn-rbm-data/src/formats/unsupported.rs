@@ -21,8 +21,9 @@ const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
     (b"\x80\x03", "a Python pickle"),
     (b"\x80\x04", "a Python pickle"),
     (b"\x80\x05", "a Python pickle"),
-    (b"BZh91AY", "a bzip2 archive"),
-    (b"\xfd7zXZ", "an xz archive"),
+    (b"\x1f\x8b", "a gzip file within an archive"),
+    (b"7z\xbc\xaf", "a 7-Zip archive"),
+    (b"Rar!\x1a", "a RAR archive"),
     (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
     (b"\xff\xfe\0\0", "UTF-32 text"),
     (b"\0\0\xfe\xff", "UTF-32 text"),
@@ -43,6 +44,15 @@ pub(super) fn check(input: Input) -> Parsed<()> {
     let mut formats = MAGIC_NUMBERS.iter();
     if let Some((_, name)) = formats.find(|(magic, _)| input.bytes.starts_with(magic)) {
         return Err(refuse(name));
+    }
+    if input
+        .bytes
+        .get(257..)
+        .is_some_and(|rest| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0"))
+    {
+        return Err(problem!(
+            "this is a tar archive, which is not supported; unpack it first"
+        ));
     }
     let start = text::start(input);
     let lines = text::lines(&start).map(|(line, _)| line.trim());
@@ -85,7 +95,7 @@ fn has_double_colons(lines: &[&str]) -> bool {
 pub(super) fn refuse(name: &str) -> Problem {
     let supported: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
     problem!(
-        "this is {name}, which is not supported; convert it to one of: {} (gzipped or not)",
+        "this is {name}, which is not supported; convert it to one of: {} (compressed or not)",
         supported.join(", ")
     )
 }

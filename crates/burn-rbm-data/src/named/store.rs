@@ -66,10 +66,20 @@ impl Store {
     }
 
     fn find(&self, file: &RemoteFile) -> Option<PathBuf> {
-        // Some browsers unpack what they download.
-        let names = [file.name, file.name.trim_end_matches(".gz")];
+        // Some browsers unpack what they download, and MNIST's archives name their contents with a
+        // dot. Some programs unpack each into a folder of its own.
+        let unpacked = file.name.trim_end_matches(".gz");
+        let dotted = unpacked.replace("-idx", ".idx");
+        let names = [
+            file.name.to_owned(),
+            unpacked.to_owned(),
+            dotted.clone(),
+            format!("{dotted}.gz"),
+            format!("{unpacked}/{unpacked}"),
+            format!("{unpacked}/{dotted}"),
+        ];
         self.folders(file)
-            .flat_map(|folder| names.map(|name| folder.join(name)))
+            .flat_map(|folder| names.each_ref().map(|name| folder.join(name)))
             .find(|path| path.is_file())
     }
 

@@ -8,10 +8,18 @@ use image::{
     Pixel, Primitive,
 };
 
+use super::tiff::Tiff;
 use crate::error::{Parsed, Problem, problem};
 use crate::limits;
 
 pub(super) type Plane = ImageBuffer<Luma<f32>, Vec<f32>>;
+
+/// Whether a picture's colours are already multiplied by their opacity.
+#[derive(Clone, Copy)]
+pub(super) enum Alpha {
+    Straight,
+    Premultiplied,
+}
 
 pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
     let format = match image::guess_format(bytes) {
@@ -24,6 +32,14 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
         _ if bytes.is_empty() => return Err(problem!("the file is empty")),
         _ => return Err(problem!("it is not a PNG, JPEG or TIFF picture")),
     };
+    let mut alpha = Alpha::Straight;
+    if format == ImageFormat::Tiff {
+        let mut tiff = Tiff::open(bytes)?;
+        alpha = tiff.alpha();
+        if let Some(plane) = tiff.measurements()? {
+            return Ok(plane);
+        }
+    }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut bounds = Limits::default();
     // The decoders need room of their own beside the pixels.
@@ -36,28 +52,35 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
     let mut picture = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
     picture.apply_orientation(orientation);
     Ok(match picture {
-        DynamicImage::ImageLuma8(pixels) => luma(&pixels),
-        DynamicImage::ImageLumaA8(pixels) => luma(&pixels),
-        DynamicImage::ImageRgb8(pixels) => luma(&pixels),
-        DynamicImage::ImageRgba8(pixels) => luma(&pixels),
-        DynamicImage::ImageLuma16(pixels) => luma(&pixels),
-        DynamicImage::ImageLumaA16(pixels) => luma(&pixels),
-        DynamicImage::ImageRgb16(pixels) => luma(&pixels),
-        DynamicImage::ImageRgba16(pixels) => luma(&pixels),
-        other => luma(&other.into_rgba32f()),
+        DynamicImage::ImageLuma8(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageLumaA8(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageRgb8(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageRgba8(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageLuma16(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageLumaA16(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageRgb16(pixels) => luma(&pixels, alpha),
+        DynamicImage::ImageRgba16(pixels) => luma(&pixels, alpha),
+        other => luma(&other.into_rgba32f(), alpha),
     })
 }
 
 /// Rec. 601 luma, laid over mid-grey so that both black and white shapes on a transparent ground
 /// show. Whole weights give a grey pixel the same value in every format.
-fn luma<P: Pixel<Subpixel: Into<f64>>>(pixels: &ImageBuffer<P, Vec<P::Subpixel>>) -> Plane {
+fn luma<P: Pixel<Subpixel: Into<f64>>>(
+    pixels: &ImageBuffer<P, Vec<P::Subpixel>>,
+    alpha: Alpha,
+) -> Plane {
     let white: f64 = P::Subpixel::DEFAULT_MAX_VALUE.into();
     Plane::from_fn(pixels.width(), pixels.height(), |x, y| {
-        let [red, green, blue, alpha]: [f64; 4] =
+        let [red, green, blue, cover]: [f64; 4] =
             pixels.get_pixel(x, y).to_rgba().0.map(Into::into);
         let luma = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * white);
-        let opacity = alpha / white;
-        Luma([(opacity * luma + (1.0 - opacity) * 0.5) as f32])
+        let opacity = cover / white;
+        let shown = match alpha {
+            Alpha::Straight => opacity * luma,
+            Alpha::Premultiplied => luma,
+        };
+        Luma([(shown + (1.0 - opacity) * 0.5) as f32])
     })
 }
 

@@ -34,6 +34,7 @@ mod preparation;
 mod random;
 mod recipe;
 mod sampling;
+mod tiff;
 mod zca;
 
 pub use output::Patches;

@@ -1,6 +1,7 @@
 //! Tests of the public API, in one binary so that it is linked once.
 #![cfg(test)]
 
+mod archives;
 mod arrays;
 mod categorical;
 mod cells;

@@ -209,7 +209,6 @@ fn other_versions_are_to_be_saved_again() {
     let hdf5 = format!("{:124}\x00\x02IM", "MATLAB 7.3 MAT-file");
     for (bytes, name) in [
         (hdf5.into_bytes(), "v7.3 (HDF5)"),
-        (fixture_bytes("version4.mat"), "v4"),
         (
             b"# Created by Octave 9\n# name: x\n1 0\n".to_vec(),
             "Octave",
@@ -292,10 +291,39 @@ fn absurd_sizes_are_refused_but_only_if_asked_for() {
 }
 
 #[test]
+fn version_four_is_read() {
+    let source = |name: &str| fixture(&format!("version4.mat:{name}"));
+    let values = |name| read(&source(name), &options()).unwrap().matrix().to_vec();
+    let table = Vec::from_iter((0..24u8).map(f32::from));
+    assert_eq!(values("x"), table);
+    assert_eq!(values("bytes"), table);
+    let thirds = table
+        .iter()
+        .map(|&value| if value % 3.0 == 0.0 { value } else { 0.0 });
+    assert_eq!(values("sparse"), Vec::from_iter(thirds));
+    let labels = |name| read_labels(&source(name), &options()).unwrap();
+    assert!(labels("row").iter().eq(["7", "0", "0.1"]));
+    assert!(labels("chars").iter().eq(["cat", "ox"]));
+    assert_error(read(&source("complex"), &options()), "real(complex)");
+
+    let header = [1030, 1, 2, 0, 2].map(i32::to_be_bytes);
+    let big_endian = [header.as_flattened(), b"x\0\xff\xfe\x01\x00"].concat();
+    assert_eq!(parse(&big_endian).unwrap().matrix().to_vec(), [-2.0, 256.0]);
+    assert_error(parse(&big_endian[..25]), "truncated");
+}
+
+#[test]
+fn sparse_entries_may_repeat_and_come_in_any_order() {
+    let matrix = read(&fixture("repeats.mat"), &options())
+        .unwrap()
+        .into_matrix();
+    assert_eq!(matrix.to_vec(), [2.0, 0.0, 0.0, 8.0, 5.0, 0.0]);
+}
+
+#[test]
 fn damage_is_noticed() {
     for (rows, starts) in [
         ([0, 2], [0, 1, 2]),
-        ([1, 1], [0, 2, 2]),
         ([0, 1], [0, 2, 1]),
         ([0, 1], [0, 1, 3]),
     ] {

@@ -128,8 +128,21 @@ proptest! {
     }
 
     #[test]
+    fn mutated_old_mat_files(changes in vec((any::<Index>(), prop_oneof![0..4u8, any::<u8>()]), 1..4)) {
+        // The sparse variable, with its header of 20 bytes.
+        let file = fixture_bytes("version4.mat");
+        let name = file.windows(7).position(|name| name == b"sparse\0").unwrap();
+        let mut bytes = file[name - 20..][..27 + 8 * 3 * 8].to_vec();
+        prop_assert!(parse(&bytes).is_ok());
+        for (index, byte) in changes {
+            *index.get_mut(&mut bytes) = byte;
+        }
+        read_in_every_way(&bytes);
+    }
+
+    #[test]
     fn mutated_sparse_text(
-        name in select(&["integer.mtx", "skew.mtx", "counts.svm"][..]),
+        name in select(&["integer.mtx", "skew.mtx", "array.mtx", "counts.svm"][..]),
         changes in vec((any::<Index>(), select(&b"0129-.:, \n#%e\xff"[..])), 1..4),
         length in prop_oneof![Just(usize::MAX), 0..200usize],
     ) {
@@ -144,7 +157,7 @@ proptest! {
     /// The parts are changed before they are packed, so that no checksum notices.
     #[test]
     fn mutated_scipy_parts(
-        name in select(&["coo", "csr", "csc", "vector_coo", "vector_csr"][..]),
+        name in select(&["coo", "csr", "csc", "bsr", "dia", "vector_coo", "vector_csr"][..]),
         part: Index,
         word in 1..12usize,
         value in -1..70i32,

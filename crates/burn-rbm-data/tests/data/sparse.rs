@@ -37,7 +37,7 @@ fn every_layout_reads_either_way_up() {
     let transposed = options().with_orientation(Orientation::ColumnPerExample);
     for (names, expected) in [
         (
-            "coo.npz csr.npz csc.npz stored.npz integer.mtx real.mtx",
+            "coo.npz csr.npz csc.npz bsr.npz dia.npz stored.npz integer.mtx real.mtx array.mtx",
             counts(60, |count| count),
         ),
         ("pattern.mtx", counts(60, |_| 1.0)),
@@ -68,6 +68,16 @@ fn a_triangle_is_mirrored() {
     let values = |name| sparse(name, &options()).unwrap().matrix().to_vec();
     assert_eq!(values("symmetric.mtx"), [1.0, 0.5, 0.5, 0.0]);
     assert_eq!(values("skew.mtx"), [0.0, -0.5, 0.5, 0.0]);
+    let array =
+        |kind: &str, body: &str| parse(format!("%%MatrixMarket matrix array real {kind}\n{body}"));
+    let symmetric = array("symmetric", "2 2\n1\n2\n3\n").unwrap();
+    assert_eq!(symmetric.matrix().to_vec(), [1.0, 2.0, 2.0, 3.0]);
+    let skew = array("skew-symmetric", "3 3\n1\n2\n3\n").unwrap();
+    assert_eq!(
+        skew.matrix().to_vec(),
+        [0.0, -1.0, -2.0, 1.0, 0.0, -3.0, 2.0, 3.0, 0.0]
+    );
+    assert_error(array("general", "2 2\n1\n2\n3\n"), "as 4, but it is 3");
 }
 
 #[test]
@@ -240,8 +250,6 @@ fn absurd_sizes_are_refused() {
 
 #[test]
 fn faulty_scipy_files_are_explained() {
-    assert_error(sparse("bsr.npz", &options()), "\"bsr\" is not supported");
-    assert_error(sparse("dia.npz", &options()), ".tocsr()");
     assert_error(sparse("cube.npz", &options()), "has 3 axes");
 
     let parts = |name: &str| unzip(&fixture_bytes(&format!("sparse/{name}.npz")));
@@ -279,7 +287,10 @@ fn faulty_matrix_market_files_are_explained() {
     }
     let changed = |from, to| parse(market("2 3 0\n").replace(from, to));
     assert_error(changed("real", "complex"), "is not supported");
-    assert_error(changed("coordinate", "array"), "is not supported");
+    assert_error(
+        changed("coordinate", "array"),
+        "not the numbers of rows and columns",
+    );
     assert_error(changed("%%", "title\n%%"), "the first line \"title\"");
     assert_error(changed("general", "symmetric"), "cannot be 2 × 3");
     let long = market("1 2 1\n1 1 9007199254740993\n").replace("real", "integer");

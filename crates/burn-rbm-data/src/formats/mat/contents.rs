@@ -11,8 +11,7 @@ use crate::{Dataset, Labels};
 
 pub(super) fn dataset(input: Input) -> Parsed<Dataset> {
     let (entries, options) = (file::entries(input.bytes)?, input.options);
-    let only = choice::only_data(&entries).filter(|_| input.array.is_none());
-    let entry = only.map_or_else(|| choice::choose(&entries, input.array), Ok)?;
+    let (entry, notice) = choice::data(&entries, input.array)?;
     let variable = &entry.variable;
     if !variable.holds_numbers() {
         return Err(unusable(variable));
@@ -28,7 +27,6 @@ pub(super) fn dataset(input: Input) -> Parsed<Dataset> {
     } else {
         sparse::entries(variable, loaded.values()?, input.bytes.len())?.dataset(options)?
     };
-    let notice = only.map(|_| format!("read {variable}, its only array of real numbers"));
     dataset.notices.splice(..0, notice);
     Ok(dataset)
 }
@@ -64,14 +62,14 @@ fn dense<'a>(variable: &Variable, mut values: Parts<'a>) -> Parsed<Array<'a>> {
         .map_err(|_| damaged(&format!("the values do not fill {variable}")))
 }
 
-fn check_not_empty(variable: &Variable) -> Parsed<()> {
+pub(super) fn check_not_empty(variable: &Variable) -> Parsed<()> {
     match variable.shape.contains(&0) {
         true => Err(problem!("{variable} is empty")),
         false => Ok(()),
     }
 }
 
-fn unusable(variable: &Variable) -> Problem {
+pub(super) fn unusable(variable: &Variable) -> Problem {
     let name = &variable.name;
     let fix = match variable.class {
         Class::Complex => format!("save real({name}) or abs({name})"),

@@ -97,3 +97,9 @@ impl Loaded<'_> {
         Ok(parts)
     }
 }
+
+impl AsRef<Variable> for Entry<'_> {
+    fn as_ref(&self) -> &Variable {
+        &self.variable
+    }
+}

@@ -25,12 +25,8 @@ pub(super) fn entries(variable: &Variable, mut parts: Parts, file_bytes: usize) 
     }
     let precision = Precision::of(values.element).ok_or_else(misfit)?;
     let mut entries = Entries::new([height, width], count, precision, file_bytes)?;
-    let mut last = None;
     let walk = starts.for_each_in_runs(|column, entry| {
-        let row = rows.natural(entry)?;
-        // MATLAB keeps the rows of a column rising, so anything else is damage.
-        (last.replace([column, row]) < Some([column, row])).then_some(())?;
-        entries.push([row, column], values.wide(entry)?)
+        entries.push([rows.natural(entry)?, column], values.wide(entry)?)
     });
     walk.ok_or_else(misfit)?;
     Ok(entries)

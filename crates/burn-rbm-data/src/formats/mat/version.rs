@@ -20,14 +20,17 @@ pub(super) fn is_mat(bytes: &[u8]) -> bool {
     identify(bytes).is_some()
 }
 
+pub(super) fn is_four(bytes: &[u8]) -> bool {
+    matches!(identify(bytes), Some(Version::Four))
+}
+
 /// The byte order, and what follows the header.
 pub(super) fn open(bytes: &[u8]) -> Parsed<(ByteOrder, &[u8])> {
     match identify(bytes) {
         Some(Version::Five(order)) => Ok((order, &bytes[HEADER_BYTES..])),
-        Some(Version::Four) => Err(save_again("a MATLAB v4 file")),
         Some(Version::Hdf5) => Err(save_again("a MATLAB v7.3 (HDF5) file")),
         Some(Version::Octave) => Err(save_again("a file in Octave's own format")),
-        Some(Version::Damaged) | None => Err(damaged("its header is incomplete")),
+        Some(Version::Four | Version::Damaged) | None => Err(damaged("its header is incomplete")),
     }
 }
 

@@ -127,3 +127,21 @@ fn offline_says_which_file_to_put_where() {
     assert!(message.ends_with(&advice), "{message}");
     assert_eq!(started, 0);
 }
+
+#[test]
+fn an_unpacked_file_is_found_under_any_of_its_names() {
+    let file = RemoteFile {
+        folder: "toy",
+        name: "a-idx3-ubyte.gz",
+        sha256: SHA256,
+        mirrors: &[],
+    };
+    for name in ["a-idx3-ubyte", "a.idx3-ubyte", "a-idx3-ubyte/a.idx3-ubyte"] {
+        let root = tempfile::tempdir().unwrap();
+        let path = root.path().join("toy").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, "abc").unwrap();
+        let source = Store::offline(root.path()).fetch(&file).unwrap();
+        assert_eq!(source.path(), Some(&*path));
+    }
+}

@@ -5,6 +5,9 @@ use std::fs;
 use burn_rbm_data::patches::BadPictures;
 use burn_rbm_data::{Error, read};
 use image::{DynamicImage, GrayAlphaImage, ImageBuffer, Luma, Rgb32FImage};
+use tiff::encoder::colortype::{ColorType, Gray32Float, Gray64Float, GrayI16, RGBA8};
+use tiff::encoder::{TiffEncoder, TiffValue};
+use tiff::tags::Tag;
 
 use super::*;
 use crate::support::*;
@@ -69,6 +72,54 @@ fn transparent_pixels_are_mid_grey() {
     picture.save(folder.path().join("logo.png")).unwrap();
     let expected = standardized([0.0_f32, 1.0, 0.5, 0.6]);
     assert_close(fit(&folder, plain(2), 1).unwrap().values(), &expected, 1e-5);
+}
+
+/// A TIFF of 2 × 2 pixels, with one more tag.
+fn tiff<Colour: ColorType>(path: &Path, samples: &[Colour::Inner], tag: Tag, value: u16)
+where
+    [Colour::Inner]: TiffValue,
+{
+    let mut file = TiffEncoder::new(fs::File::create(path).unwrap()).unwrap();
+    let mut picture = file.new_image::<Colour>(2, 2).unwrap();
+    picture.encoder().write_tag(tag, value).unwrap();
+    picture.write_data(samples).unwrap();
+}
+
+#[test]
+fn premultiplied_colour_is_not_multiplied_again() {
+    let folder = folder_with(&[]);
+    let expected = standardized([0.0_f32, 1.0, 0.5, 0.6]);
+    for (kind, faint) in [(1, 51), (2, 255)] {
+        let pixels = [[0, 0, 0, 255], [255; 4], [0; 4], [faint, faint, faint, 51]];
+        let path = folder.path().join("logo.tif");
+        tiff::<RGBA8>(&path, pixels.as_flattened(), Tag::ExtraSamples, kind);
+        assert_close(fit(&path, plain(2), 1).unwrap().values(), &expected, 1e-5);
+    }
+}
+
+#[test]
+fn grey_floats_and_signed_integers_are_read_upright() {
+    let folder = folder_with(&[]);
+    let path = folder.path().join("scan.tif");
+    let check = |pixels: [f32; 4]| {
+        assert_close(
+            fit(&path, plain(2), 1).unwrap().values(),
+            &standardized(pixels),
+            1e-5,
+        );
+    };
+    tiff::<Gray32Float>(&path, &[-3.0, 900.5, 4.0, 70.0], Tag::Orientation, 1);
+    check([-3.0, 900.5, 4.0, 70.0]);
+    tiff::<Gray64Float>(
+        &path,
+        &[1.0, 2.0, 4.0, 8.0].map(|low| 1e9 + low),
+        Tag::Orientation,
+        1,
+    );
+    check([1.0, 2.0, 4.0, 8.0]);
+    // This one is to be turned clockwise.
+    tiff::<GrayI16>(&path, &[-1000, 0, 30, 400], Tag::Orientation, 6);
+    check([30.0, -1000.0, 400.0, 0.0]);
 }
 
 #[test]

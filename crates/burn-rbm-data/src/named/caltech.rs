@@ -15,7 +15,10 @@ const FILE: RemoteFile = RemoteFile {
     folder: "caltech101_silhouettes",
     name: "caltech101_silhouettes_28_split1.mat",
     sha256: "eb6735e8d84b1850fabc5590124aab1755e90c9fd28123585324398405e1e42a",
-    mirrors: &["https://people.cs.umass.edu/~marlin/data/"],
+    mirrors: &[
+        "https://people.cs.umass.edu/~marlin/data/",
+        "https://web.archive.org/web/2023id_/https://people.cs.umass.edu/~marlin/data/",
+    ],
 };
 
 const SIDE: usize = 28;

@@ -5,6 +5,7 @@ mod download;
 mod mnist;
 mod newsgroups;
 mod original;
+mod proxy;
 mod set;
 mod store;
 

@@ -17,7 +17,12 @@ const FILE: RemoteFile = RemoteFile {
     folder: "20news_w100",
     name: "20news_w100.mat",
     sha256: "6667c5459e22eb544a854bff1443edaaea71735cf1af7b12cc5d986e74af7064",
-    mirrors: &["http://www.cs.toronto.edu/~roweis/data/"],
+    // Many proxies tunnel only HTTPS, so plain HTTP comes last.
+    mirrors: &[
+        "https://www.cs.toronto.edu/~roweis/data/",
+        "https://cs.nyu.edu/home/people/in_memoriam/roweis/data/",
+        "http://www.cs.toronto.edu/~roweis/data/",
+    ],
 };
 
 const DOCUMENTS: usize = 16_242;

@@ -107,24 +107,14 @@ impl Store {
             cause,
         })?;
 
-        let mut failures = Vec::new();
-        for url in file.urls() {
-            if let Some(callback) = &self.on_download {
-                callback(&url);
-            }
-            match downloader.get(&url, file.sha256) {
-                Ok(bytes) => {
-                    let path = folder.join(file.name);
-                    return write_atomically(&path, &bytes).map(|()| path);
-                }
-                Err(failure) => failures.push(failure.to_string()),
-            }
-        }
-        failures.dedup();
-        Err(unavailable(&format!(
-            "no mirror gave it ({})",
-            failures.join("; ")
-        )))
+        let announce = |url: &str| self.on_download.iter().for_each(|callback| callback(url));
+        let bytes = downloader.fetch(file, announce).map_err(|problems| {
+            let mut causes = Vec::from_iter(problems.iter().map(ToString::to_string));
+            causes.dedup();
+            unavailable(&format!("no mirror gave it ({})", causes.join("; ")))
+        })?;
+        let path = folder.join(file.name);
+        write_atomically(&path, &bytes).map(|()| path)
     }
 }
 

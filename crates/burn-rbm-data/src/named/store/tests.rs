@@ -1,12 +1,15 @@
 //! Downloads, against a server on the loopback interface.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
 
 use super::*;
+use crate::named::proxy::Proxies;
+
+mod proxies;
 
 /// Of "abc", from FIPS 180-2.
 const SHA256: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -16,21 +19,29 @@ fn serve() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
-        for stream in listener.incoming() {
-            thread::spawn(|| answer(stream.unwrap()));
+        for (stream, earlier) in listener.incoming().zip(0..) {
+            thread::spawn(move || answer(stream.unwrap(), earlier));
         }
     });
     address
 }
 
-fn answer(mut stream: TcpStream) {
-    let lines = BufReader::new(&stream)
+/// The first line of a request, or nothing if none comes.
+fn request(stream: impl Read) -> String {
+    let lines = BufReader::new(stream)
         .lines()
         .map_while(std::io::Result::ok);
-    let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    let folder = request[0].split('/').nth(1).unwrap();
+    let lines = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+    lines.into_iter().next().unwrap_or_default()
+}
+
+/// `earlier` counts the requests before this one.
+fn answer(mut stream: TcpStream, earlier: usize) {
+    let request = request(&stream);
+    let folder = request.split('/').nth(1).unwrap();
     let response = match folder {
-        "good" => "200 OK\r\nContent-Length: 3\r\n\r\nabc",
+        "busy" if earlier < 2 => "503 Service Unavailable\r\nContent-Length: 0\r\n\r\n",
+        "good" | "busy" => "200 OK\r\nContent-Length: 3\r\n\r\nabc",
         "moved" => {
             "302 Found\r\nLocation: /good/toy.gz\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
         }
@@ -50,7 +61,8 @@ fn store(root: &Path) -> Store {
         cache: Some(root.join("cache")),
         downloader: Some(Downloader {
             patience: Duration::from_secs(2),
-            proxy: None,
+            pause: Duration::ZERO,
+            proxies: Proxies::default(),
         }),
         on_download: None,
     }
@@ -102,6 +114,15 @@ fn failure_gives_each_cause_and_leaves_no_file() {
         fs::read_dir(root.path().join("cache/toy")).unwrap().count(),
         0
     );
+}
+
+#[test]
+fn only_a_failure_that_may_pass_is_tried_again() {
+    let root = tempfile::tempdir().unwrap();
+    let (result, started) = fetch(store(root.path()), &["gone", "wrong", "cut"]);
+    assert_eq!((result.is_err(), started), (true, 5));
+    let (contents, started) = fetch(store(root.path()), &["busy"]);
+    assert_eq!((contents.unwrap().as_str(), started), ("abc", 3));
 }
 
 #[test]

@@ -16,6 +16,7 @@
 //! ```
 
 mod categorical;
+mod codes;
 mod columns;
 mod dataset;
 mod encoding;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::codes::{self, value_of};
 use crate::error::{Parsed, listed, problem, quoted};
 use crate::labels::{sort_names, spelled};
 use crate::{UnseenLevels, limits};
@@ -62,7 +63,13 @@ impl Coder {
             return Ok(Code::Level(code));
         }
         let level = spelled("value", text)?;
-        let code = match self.codes.get(&level) {
+        let level = codes::code(level, text);
+        let known = (self.codes.get(&level)).or_else(|| {
+            self.codes
+                .get(value_of(&level))
+                .filter(|_| self.origin != Origin::File)
+        });
+        let code = match known {
             Some(&code) => code,
             None if self.origin == Origin::Model(UnseenLevels::Gap) => {
                 return Ok(Code::Unseen(level));
@@ -92,6 +99,7 @@ impl Coder {
     pub(crate) fn finish(self) -> (Vec<String>, Vec<usize>) {
         let mut coded: Vec<(String, usize)> = self.levels.into_iter().zip(0..).collect();
         if self.origin == Origin::File {
+            drop_needless_zeros(&mut coded);
             sort_names(&mut coded, |(level, _)| level);
         }
         let mut indices = vec![0; coded.len()];
@@ -114,5 +122,18 @@ impl Coder {
         self.codes.insert(level.clone(), code);
         self.levels.push(level);
         Ok(code)
+    }
+}
+
+/// Leaves the zeros at the end of a fraction only where they tell two levels apart.
+fn drop_needless_zeros(levels: &mut [(String, usize)]) {
+    let mut counts = HashMap::<String, usize>::new();
+    for (level, _) in &*levels {
+        *counts.entry(value_of(level).to_owned()).or_default() += 1;
+    }
+    for (level, _) in levels {
+        if counts[value_of(level)] == 1 {
+            level.truncate(value_of(level).len());
+        }
     }
 }

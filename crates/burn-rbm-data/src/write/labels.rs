@@ -1,11 +1,13 @@
 //! A column of labels, such as a classifier's predictions.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
 use super::atomic::{invalid, write_with};
 use super::{npy, spreadsheet};
 use crate::Ids;
+use crate::codes::value_of;
 use crate::error::{Result, quoted};
 use crate::labels::canonical;
 
@@ -81,10 +83,8 @@ fn write_npy(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {
     let numbers = all(|label| label.parse().ok().map(i64::to_le_bytes))
         .map(|values| ("<i8", values))
         .or_else(|| {
-            Some((
-                "<f8",
-                all(|label| exact_float(label).map(f64::to_le_bytes))?,
-            ))
+            let values = all(|label| exact_float(label).map(f64::to_le_bytes))?;
+            (!has_twins(labels)).then_some(("<f8", values))
         });
     if let Some((dtype, values)) = numbers {
         npy::write_typed_header(out, dtype, &[labels.len()])?;
@@ -97,6 +97,12 @@ fn write_npy(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {
         .iter()
         .flat_map(|label| label.chars().chain(std::iter::repeat('\0')).take(width))
         .try_for_each(|character| out.write_all(&u32::from(character).to_le_bytes()))
+}
+
+/// Whether two labels such as `1.1` and `1.10` would be one float.
+fn has_twins(labels: &[&str]) -> bool {
+    let mut first = HashMap::new();
+    (labels.iter()).any(|label| *first.entry(value_of(label)).or_insert(label) != label)
 }
 
 /// The label as a float, if that reads back as the same class.

@@ -70,6 +70,26 @@ fn levels_are_canonical_and_sorted() {
 }
 
 #[test]
+fn levels_that_are_one_number_stay_apart() {
+    let dataset = read_table("v\n1.10\n1.1\n2.50\n1.10\n", &only(&["v"]));
+    let levels = dataset.levels(0).unwrap();
+    assert_eq!(levels, ["1.1", "1.10", "2.5"]);
+    assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 2.0, 1.0]);
+    assert!(dataset.notices()[0].contains("are taken as two codes"));
+    for (levels, codes) in [
+        (levels.to_vec(), [1.0, 2.0]),
+        (names(&["1.1", "2.5"]), [0.0, 1.0]),
+    ] {
+        let model =
+            options().with_known_columns(vec![KnownColumn::new(Some("v".into()), Some(levels))]);
+        assert_eq!(
+            read_table("v\n1.10\n2.50\n", &model).matrix().to_vec(),
+            codes
+        );
+    }
+}
+
+#[test]
 fn all_leaves_out_the_labels_and_ids() {
     let options = all().with_id_column("who").with_label_column("y");
     let dataset = table("who,y,pet\nann,a,cat\nbob,b,ant\n", &options).unwrap();

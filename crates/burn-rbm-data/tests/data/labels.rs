@@ -1,6 +1,8 @@
 //! Tables of labels.
 
-use burn_rbm_data::{Header, ReadOptions, Result, read_bytes, read_label_bytes};
+use burn_rbm_data::{
+    Header, Labels, ReadOptions, Result, read_bytes, read_label_bytes, read_labels, write_labels,
+};
 
 use crate::support::*;
 
@@ -114,13 +116,40 @@ fn the_label_column_is_reported_by_its_name_in_the_header() {
     }
 }
 
+fn coded(cells: &str) -> Labels {
+    let options = options().with_header(Header::Absent);
+    read_label_bytes("input", cells.replace(' ', "\n").as_bytes(), &options).unwrap()
+}
+
 #[test]
-fn codes_that_are_one_number_get_a_notice() {
-    let options = ReadOptions::default().with_label_column("code");
-    let notices = |table: &str| {
-        let dataset = burn_rbm_data::read_bytes("t", table.as_bytes(), &options).unwrap();
-        dataset.notices().join("; ")
-    };
-    assert!(notices("x,code\n0,1.1\n1,1.2\n1,1.10\n").contains("\"1.1\" and \"1.10\""));
-    assert_eq!(notices("x,code\n0,1.1\n1,1.2\n1,1.1\n"), "");
+fn codes_that_are_one_number_stay_apart() {
+    let labels = coded("1.10 1.2 1.1 2.50 1.10 7.0 7");
+    assert!(
+        labels
+            .iter()
+            .eq(["1.10", "1.2", "1.1", "2.5", "1.10", "7", "7"])
+    );
+    let distinct = labels.distinct();
+    let classes = Vec::from_iter(
+        distinct
+            .iter()
+            .map(|label| labels.as_given(label).to_owned()),
+    );
+    assert_eq!(classes, ["1.1", "1.10", "1.2", "2.50", "7.0"]);
+    assert_eq!(labels.positions(&classes), [1, 2, 0, 3, 1, 4, 4].map(Some));
+    // A file that has only one of them still means that one.
+    assert_eq!(coded("1.10 2.5 7").positions(&classes), [1, 3, 4].map(Some));
+    assert_eq!(coded("1.1 1.20").positions(&classes), [0, 2].map(Some));
+    assert_eq!(
+        coded("1.1 1.10").positions(&names(&["1.1"])),
+        [Some(0), None]
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["out.npy", "out.txt", "out.csv"] {
+        let path = folder.path().join(name);
+        write_labels(&path, "y", &["1.1", "1.10"], None).unwrap();
+        let read = read_labels(&path.as_path().into(), &options().with_expected_rows(2));
+        assert!(read.unwrap().iter().eq(["1.1", "1.10"]), "{name}");
+    }
 }

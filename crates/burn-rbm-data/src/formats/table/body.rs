@@ -64,7 +64,9 @@ pub(super) fn read(
     let counts = for_each_row(text, &layout, |cells, place| {
         for (column, &text) in cells.iter().enumerate() {
             let located = |problem: Problem| problem.at(place(column));
-            if Some(column) == roles.label || coding.is_categorical(column) {
+            if Some(column) == roles.label
+                || (options.known_columns.is_empty() && coding.is_categorical(column))
+            {
                 spellings.note(column, text);
             }
             if Some(column) == roles.label {

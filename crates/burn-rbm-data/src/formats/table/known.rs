@@ -3,6 +3,7 @@
 use super::cell;
 use super::header::{Verdict, judge_numbers};
 use super::rows::Row;
+use crate::codes::value_of;
 use crate::columns::folded;
 use crate::formats::roles::Roles;
 use crate::labels::canonical;
@@ -66,7 +67,8 @@ fn fitting_cells(row: &Row, options: &ReadOptions) -> Option<usize> {
 
 fn fits(text: &str, known: &KnownColumn) -> bool {
     match &known.levels {
-        Some(levels) => canonical(&cell::plain(text)).is_ok_and(|level| levels.contains(&level)),
+        Some(levels) => canonical(&cell::plain(text))
+            .is_ok_and(|value| levels.iter().any(|level| value_of(level) == value)),
         None => cell::is_value(text),
     }
 }

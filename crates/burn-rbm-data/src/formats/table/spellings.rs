@@ -1,8 +1,10 @@
-//! Noticing codes that are one number, such as `1.1` and `1.10`.
+//! Noticing a number that a column of labels or levels spells in two ways.
 
 use std::collections::HashMap;
 
+use super::cell::plain;
 use super::fields::label;
+use crate::codes::code;
 use crate::error::quoted;
 
 /// A column with more spellings than this holds no codes.
@@ -24,11 +26,15 @@ impl Spellings {
         let Ok(name) = label(text) else { return };
         let first = self
             .first
-            .entry((column, name))
+            .entry((column, name.clone()))
             .or_insert_with(|| text.to_owned());
         if first != text {
+            let fate = match code(name.clone(), &plain(first)) == code(name, &plain(text)) {
+                true => "count as one; if they are different codes, put a letter before each",
+                false => "are taken as two codes; if they are one, spell them alike",
+            };
             self.notice = Some(format!(
-                "{} and {} in column {} are the same number, and count as one; if they are different codes, put a letter before each",
+                "{} and {} in column {} are the same number, and {fate}",
                 quoted(first),
                 quoted(text),
                 column + 1

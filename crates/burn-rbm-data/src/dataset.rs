@@ -6,7 +6,7 @@ use crate::categorical::{Levels, Unseen};
 use crate::columns::positions;
 use crate::error::{Result, counted, problem};
 use crate::formats::{Roles, TableText};
-use crate::{Ids, Labels, Matrix};
+use crate::{Ids, IndexBase, Labels, Matrix};
 
 /// How the pixels of an image follow one another in a row of the matrix.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -41,6 +41,7 @@ pub struct Dataset {
     pub(crate) levels: Levels,
     pub(crate) image_shape: Option<[usize; 2]>,
     pub(crate) pixel_order: PixelOrder,
+    pub(crate) index_base: Option<IndexBase>,
     pub(crate) notices: Vec<String>,
 }
 
@@ -61,6 +62,7 @@ impl From<Matrix> for Dataset {
             levels: Levels::default(),
             image_shape: None,
             pixel_order: PixelOrder::default(),
+            index_base: None,
             notices: Vec::new(),
         }
     }
@@ -138,6 +140,11 @@ impl Dataset {
         self.pixel_order
     }
 
+    /// Where the indices were taken to start, if it is from an svmlight file.
+    pub fn index_base(&self) -> Option<IndexBase> {
+        self.index_base
+    }
+
     /// What the reader decided that a user should hear. Each is one line that names the file.
     pub fn notices(&self) -> &[String] {
         &self.notices
@@ -181,6 +188,7 @@ impl Dataset {
             levels: self.levels.clone(),
             image_shape: self.image_shape,
             pixel_order: self.pixel_order,
+            index_base: self.index_base,
             notices: self.notices.clone(),
         }
     }

@@ -42,7 +42,7 @@ pub use ids::Ids;
 pub use labels::Labels;
 pub use matrix::{Matrix, Summary};
 pub use named::{Split, Store};
-pub use options::{Header, Orientation, ReadOptions};
+pub use options::{Header, IndexBase, Orientation, ReadOptions};
 pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
 pub use write::{

@@ -26,6 +26,37 @@ pub enum Orientation {
     ColumnPerExample,
 }
 
+/// Which index of an svmlight file is the first column.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum IndexBase {
+    /// As scikit-learn writes them. A file that counts from 1 then has an empty first column.
+    #[default]
+    Zero,
+    /// As LIBSVM writes them.
+    One,
+}
+
+impl IndexBase {
+    pub(crate) fn first(self) -> usize {
+        match self {
+            Self::Zero => 0,
+            Self::One => 1,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Indexing {
+    From(IndexBase),
+    Unknown,
+}
+
+impl Default for Indexing {
+    fn default() -> Self {
+        Self::From(IndexBase::default())
+    }
+}
+
 /// What separates the cells of a table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Delimiting {
@@ -51,6 +82,7 @@ pub struct ReadOptions {
     pub(crate) delimiting: Delimiting,
     pub(crate) expected_rows: Option<usize>,
     pub(crate) expected_columns: Option<usize>,
+    pub(crate) indexing: Indexing,
     pub(crate) orientation: Orientation,
     pub(crate) categorical: Categorical,
     pub(crate) known_columns: Vec<KnownColumn>,
@@ -140,6 +172,20 @@ impl ReadOptions {
     /// Says how the examples lie in an array. A table must have an example a row.
     pub fn with_orientation(mut self, orientation: Orientation) -> Self {
         self.orientation = orientation;
+        self
+    }
+
+    /// Says where the indices of an svmlight file start. The default is 0.
+    pub fn with_index_base(mut self, base: IndexBase) -> Self {
+        self.indexing = Indexing::From(base);
+        self
+    }
+
+    /// Leaves it to an svmlight file to show where its indices start, as for a model from elsewhere.
+    /// Index 0 shows it, and so does one that equals the [width](Self::with_expected_columns). A
+    /// file with neither is an error.
+    pub fn with_unknown_index_base(mut self) -> Self {
+        self.indexing = Indexing::Unknown;
         self
     }
 

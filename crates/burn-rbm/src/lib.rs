@@ -94,7 +94,7 @@ pub use random::Generator;
 pub use sampling::{Fill, Samples, Simulator, SimulatorConfig};
 pub use stack::{Dbn, DbnConfig};
 use store::State;
-pub use store::{Checkpoint, ModelFile, PixelOrder, Preprocessing};
+pub use store::{Checkpoint, IndexBase, ModelFile, PixelOrder, Preprocessing};
 pub use training::{
     EarlyStopping, Epoch, InputMode, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
 };

@@ -108,3 +108,29 @@ fn an_encoding_may_be_added_on_resuming() {
     sandbox.rbm(&resume).succeeded();
     assert!(sandbox.text("run/config.toml").contains("windows-1252"));
 }
+
+#[test]
+fn svmlight_indices_line_up_with_any_model() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("train.svm", "1 1:1 3:1\n0 1:1 2:1\n".repeat(8));
+    sandbox.write("test.svm", "1 1:1\n0 2:1\n");
+    sandbox.write("test.csv", "1,0,0\n0,1,0\n");
+    (sandbox.rbm("train train.svm --index-base 1 --hidden 2 --epochs 5 --out run")).succeeded();
+    sandbox.rbm("export run --out run.npz").succeeded();
+    let biases = "--visible-bias run.npz:visible_bias --hidden-bias run.npz:hidden_bias";
+    (sandbox.rbm(&format!(
+        "import --weight run.npz:weight {biases} --out foreign"
+    )))
+    .succeeded();
+    let features = |arguments: &str| {
+        (sandbox.rbm(&format!("transform {arguments} --out f.npy"))).succeeded();
+        sandbox.values("f.npy")
+    };
+    assert_eq!(features("run test.svm"), features("run test.csv"));
+    assert_eq!(features("foreign train.svm"), features("run train.svm"));
+    (sandbox.rbm("transform foreign test.svm --out f.npy")).failed(1, &["--index-base 1"]);
+    assert_eq!(
+        features("foreign test.svm --index-base 1"),
+        features("foreign test.csv")
+    );
+}

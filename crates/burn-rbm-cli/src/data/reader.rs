@@ -7,6 +7,7 @@ use burn_rbm_data::{
 };
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::index_base::FirstIndex;
 use super::{Input, Origin, RowRange, columns, sample};
 use crate::console::Console;
 
@@ -43,6 +44,9 @@ pub(crate) struct TableFlags {
     /// The encoding of text files without a byte-order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<Encoding>,
+    /// The index of the first column in svmlight files [default: the model's, or 0 for a new one]
+    #[arg(long, value_name = "INDEX")]
+    index_base: Option<FirstIndex>,
     /// The arrays hold an example a column
     #[arg(long, num_args = 0, default_missing_value = "true")]
     transpose: Option<bool>,
@@ -72,6 +76,7 @@ pub(crate) struct Reader {
     options: ReadOptions,
     /// The other table flags describe the data, and not a file of labels.
     label_options: ReadOptions,
+    index_base: Option<FirstIndex>,
     console: Console,
     /// Whether the levels are a model's, and so must stay whatever rows are selected.
     for_model: bool,
@@ -103,12 +108,16 @@ impl Reader {
         if let Some(name) = &flags.id_column {
             options = options.with_id_column(name);
         }
+        if let Some(first) = flags.index_base {
+            options = first.apply(options);
+        }
         if flags.transpose == Some(true) {
             options = options.with_orientation(Orientation::ColumnPerExample);
         }
         Self {
             options,
             label_options,
+            index_base: flags.index_base,
             console,
             for_model: false,
             keeps_empty_rows: false,
@@ -143,6 +152,10 @@ impl Reader {
         let mut options = (self.options)
             .with_expected_columns(file.model().input_layer().variables().count())
             .with_known_columns(columns::known_columns(file));
+        options = match self.index_base.or_else(|| FirstIndex::of(file)) {
+            Some(first) => first.apply(options),
+            None => options.with_unknown_index_base(),
+        };
         if let Some(name) = file.label_column() {
             options = options.with_optional_label_column(name);
         }

@@ -141,7 +141,7 @@ pub(super) fn described(file: ModelFile, train: &Input) -> Result<ModelFile> {
     if let Some(name) = dataset.label_column() {
         file = file.with_label_column(name.to_owned());
     }
-    Ok(file)
+    Ok(crate::data::with_index_base(file, dataset))
 }
 
 /// A new model with visible biases that give each unit its mean. The `rates` are the inputs' alone,

@@ -17,7 +17,7 @@ use crate::failure::wrong_call;
 #[rustfmt::skip]
 const FREE: &[&str] = &[
     "epochs", "test", "test-labels", "no-probe", "probe-l2",
-    "data", "labels", "valid", "valid-labels", "init", "model", "encoding",
+    "data", "labels", "valid", "valid-labels", "init", "model", "encoding", "index-base",
 ];
 
 #[derive(Clone, Copy, Default, clap::Args)]

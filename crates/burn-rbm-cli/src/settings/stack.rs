@@ -23,7 +23,7 @@ const FEWEST_STEPS: usize = 2000;
 const WHOLE_RUN: &[&str] = &[
     "data", "out", "valid", "test", "labels", "valid-labels", "test-labels", "rows", "holdout",
     "label-column", "unlabelled", "id-column", "ignore-columns", "header", "encoding", "transpose",
-    "hidden", "seed", "backend", "threads",
+    "index-base", "hidden", "seed", "backend", "threads",
 ];
 
 /// The keys that speak of the data's columns.

@@ -1,12 +1,13 @@
 //! svmlight and LIBSVM: an example a line, as a label and then `index:value` pairs.
 //!
 //! Nothing says whether indices start at 0 or at 1. A guess from the smallest could go one way for
-//! the training file and the other way for the test file, so an index is always its column from 0.
+//! the training file and the other way for the test file, so the caller says.
 
 use super::entries::{Entries, Precision};
 use super::{Format, Input, text};
-use crate::error::{Parsed, problem, quoted};
-use crate::{Dataset, Labels, Orientation, ReadOptions, limits};
+use crate::error::{Parsed, Problem, problem, quoted};
+use crate::options::Indexing;
+use crate::{Dataset, IndexBase, Labels, Orientation, ReadOptions, limits};
 
 pub(super) const FORMAT: Format = Format {
     name: "svmlight",
@@ -76,28 +77,42 @@ fn dataset(input: Input) -> Parsed<Dataset> {
         ));
     }
     let text = text::decode(input)?;
+    let base = match options.indexing {
+        Indexing::From(base) => base,
+        Indexing::Unknown => evident_base(&text, options.width())?,
+    };
     let width = options.width().map_or(u64::MAX, |width| width as u64);
     let most = text.bytes().filter(|&byte| byte == b':').count();
-    let mut entries = Entries::new(
-        [u64::MAX, width],
-        most,
-        Precision::Double,
-        input.bytes.len(),
-    )?;
-    let (mut rows, mut lowest, mut highest, mut indices) = (0, usize::MAX, 0, Vec::new());
+    let mut reader = PairReader {
+        entries: Entries::new(
+            [u64::MAX, width],
+            most,
+            Precision::Double,
+            input.bytes.len(),
+        )?,
+        width: options.width(),
+        base,
+        indices: Vec::new(),
+    };
+    let mut rows = 0;
+    let mut lowest = usize::MAX;
+    let mut highest = 0;
     for line in lines(&text) {
-        add_row(&mut entries, rows, &line, width, &mut indices)
+        (reader.add_row(rows, &line))
             .map_err(|problem| problem.at(format_args!("line {}", line.number)))?;
-        if let (Some(&first), Some(&last)) = (indices.first(), indices.last()) {
-            (lowest, highest) = (lowest.min(first), highest.max(last));
+        if let Some((&first, &last)) = reader.indices.first().zip(reader.indices.last()) {
+            lowest = lowest.min(first);
+            highest = highest.max(last);
         }
         rows += 1;
     }
-    let shape = [rows, options.width().unwrap_or(highest.saturating_add(1))];
-    let entries = entries.with_shape(shape.map(|length| length as u64));
+    let columns = highest.saturating_add(1) - base.first();
+    let shape = [rows, options.width().unwrap_or(columns)];
+    let entries = reader.entries.with_shape(shape.map(|length| length as u64));
     let mut dataset = entries.dataset(options)?;
-    if lowest > 0 {
-        let notice = "svmlight indices count from 0 here, so the first column is empty";
+    dataset.index_base = Some(base);
+    if lowest > base.first() && base == IndexBase::Zero && options.width().is_none() {
+        let notice = "svmlight indices count from 0 here, so the first column is empty; --index-base 1 leaves it out";
         dataset.notices.push(notice.to_owned());
     }
     match labels(&text, options) {
@@ -107,36 +122,74 @@ fn dataset(input: Input) -> Parsed<Dataset> {
     Ok(dataset)
 }
 
-/// Leaves the line's indices in `indices`, sorted.
-fn add_row(
-    entries: &mut Entries,
-    row: usize,
-    line: &Line,
-    width: u64,
-    indices: &mut Vec<usize>,
-) -> Parsed<()> {
-    if !line.has_sound_label() {
-        return Err(problem!(
-            "the label {} is not a number; correct or remove the line",
-            quoted(line.label)
-        ));
+/// The only base with which the indices fit a model of this `width`.
+fn evident_base(text: &str, width: Option<usize>) -> Parsed<IndexBase> {
+    let has = |wanted: usize| {
+        lines(text).any(|line| {
+            line.words()
+                .filter_map(pair)
+                .any(|(index, _)| index == wanted)
+        })
+    };
+    if has(0) {
+        Ok(IndexBase::Zero)
+    } else if width.is_some_and(has) {
+        Ok(IndexBase::One)
+    } else {
+        Err(problem!(
+            "nothing shows whether index 1 is the model's first column or its second; pass --index-base 1 if it is the first, as in LIBSVM's files, or else --index-base 0"
+        ))
     }
-    indices.clear();
-    for word in line.words() {
-        let (index, value) = pair(word)
-            .ok_or_else(|| problem!("{} is not a pair such as 3:0.5; correct it", quoted(word)))?;
-        entries.push([row, index], value).ok_or_else(|| match width {
-            u64::MAX => problem!("index {index} is too large; correct it"),
-            _ => problem!(
-                "index {index} is beyond the expected {width} columns, which count from 0; remove the features that the model was not trained on"
+}
+
+struct PairReader {
+    entries: Entries,
+    width: Option<usize>,
+    base: IndexBase,
+    /// Those of the last row, sorted.
+    indices: Vec<usize>,
+}
+
+impl PairReader {
+    fn add_row(&mut self, row: usize, line: &Line) -> Parsed<()> {
+        if !line.has_sound_label() {
+            return Err(problem!(
+                "the label {} is not a number; correct or remove the line",
+                quoted(line.label)
+            ));
+        }
+        self.indices.clear();
+        for word in line.words() {
+            let (index, value) = pair(word).ok_or_else(|| {
+                problem!("{} is not a pair such as 3:0.5; correct it", quoted(word))
+            })?;
+            let column = index.checked_sub(self.base.first());
+            (column.and_then(|column| self.entries.push([row, column], value)))
+                .ok_or_else(|| self.outside(index))?;
+            self.indices.push(index);
+        }
+        self.indices.sort_unstable();
+        match self.indices.windows(2).find(|two| two[0] == two[1]) {
+            Some(two) => Err(problem!("index {} is given twice; remove one", two[0])),
+            None => Ok(()),
+        }
+    }
+
+    fn outside(&self, index: usize) -> Problem {
+        let first = self.base.first();
+        let advice = "remove the features that the model was not trained on";
+        match self.width {
+            _ if index < first => problem!(
+                "index 0 is used, but the indices are to count from 1; pass --index-base 0"
             ),
-        })?;
-        indices.push(index);
-    }
-    indices.sort_unstable();
-    match indices.windows(2).find(|two| two[0] == two[1]) {
-        Some(two) => Err(problem!("index {} is given twice; remove one", two[0])),
-        None => Ok(()),
+            None => problem!("index {index} is too large; correct it"),
+            Some(width) if index == width => problem!(
+                "index {index} is beyond the expected {width} columns, which count from 0; pass --index-base 1 if index 1 is the model's first column, or else {advice}"
+            ),
+            Some(width) => problem!(
+                "index {index} is beyond the expected {width} columns, which count from {first}; {advice}"
+            ),
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use burn_rbm_data::{
-    Categorical, Dataset, KnownColumn, Matrix, Orientation, ReadOptions, Result, read, read_bytes,
-    read_label_bytes, read_labels,
+    Categorical, Dataset, IndexBase, KnownColumn, Matrix, Orientation, ReadOptions, Result, read,
+    read_bytes, read_label_bytes, read_labels,
 };
 
 use crate::support::*;
@@ -326,6 +326,32 @@ fn svmlight_indices_are_never_shifted() {
     assert_eq!(dataset.matrix().to_vec(), [0.0, 0.0, 0.0, 0.0, 3.0, 0.5]);
     assert!(dataset.labels().unwrap().iter().eq(["-1", "1"]));
     assert!(dataset.notices()[0].contains("the first column is empty"));
+}
+
+#[test]
+fn svmlight_indices_may_count_from_one() {
+    let from_one = options().with_index_base(IndexBase::One);
+    let dataset = read_table("1 1:3 2:4\n", &from_one);
+    assert_eq!(dataset.matrix().to_vec(), [3.0, 4.0]);
+    assert_eq!(dataset.index_base(), Some(IndexBase::One));
+    let wider = read_table("1 1:3\n", &from_one.clone().with_expected_columns(3));
+    assert_eq!(wider.matrix().to_vec(), [3.0, 0.0, 0.0]);
+    assert_refused("1 1:3\n1 0:1\n", &from_one, "line 2: index 0 is used");
+    assert_refused(
+        "1 3:1\n",
+        &options().with_expected_columns(3),
+        "--index-base 1",
+    );
+}
+
+#[test]
+fn an_unknown_index_base_is_never_guessed() {
+    let unknown = options().with_unknown_index_base().with_expected_columns(3);
+    let values = |text| read_table(text, &unknown).matrix().to_vec();
+    assert_eq!(values("1 1:5 3:7\n"), [5.0, 0.0, 7.0]);
+    assert_eq!(values("1 0:5 1:7\n"), [5.0, 7.0, 0.0]);
+    assert_refused("1 1:5 2:7\n", &unknown, "pass --index-base 1");
+    assert_refused("1 0:5 3:7\n", &unknown, "beyond the expected 3 columns");
 }
 
 #[test]

@@ -58,6 +58,7 @@ impl ModelFile {
             pixel_order: Some(self.pixel_order()).filter(|&order| order != PixelOrder::default()),
             levels: self.levels().map(<[_]>::to_vec),
             label_column: self.label_column().map(str::to_owned),
+            index_base: self.index_base(),
             base_rate_biases: self.base_rates().map(|rates| rates.biases().to_vec()),
             base_rate_deviations: (self.base_rates())
                 .filter(|_| stored.lowest.standardization.is_some())
@@ -87,6 +88,9 @@ impl ModelFile {
         }
         if let Some(name) = metadata.label_column {
             file = file.with_label_column(name);
+        }
+        if let Some(base) = metadata.index_base {
+            file = file.with_index_base(base);
         }
         if let Some(shape) = metadata.image_shape {
             file = file.with_image_shape(shape)?;

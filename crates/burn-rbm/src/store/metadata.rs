@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::container::{Header, MODEL_KEY};
-use super::{PixelOrder, Preprocessing};
+use super::{IndexBase, PixelOrder, Preprocessing};
 use crate::{Activation, GroupLayout, Objective, VisibleLayer};
 
 /// Unknown keys are refused, since they might change what the tensors mean.
@@ -32,6 +32,8 @@ pub(super) struct Metadata {
     pub(super) levels: Option<Vec<Vec<String>>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) label_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) index_base: Option<IndexBase>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) base_rate_biases: Option<Vec<f32>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

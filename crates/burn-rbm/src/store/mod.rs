@@ -14,7 +14,7 @@ mod state;
 mod tests;
 
 pub use checkpoint::Checkpoint;
-pub use model_file::{ModelFile, PixelOrder};
+pub use model_file::{IndexBase, ModelFile, PixelOrder};
 pub use preprocessing::Preprocessing;
 pub use state::State;
 pub(crate) use state::{Exact, unfit};

@@ -20,6 +20,16 @@ pub enum PixelOrder {
     ByColumn,
 }
 
+/// Which index of an svmlight file is a model's first input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum IndexBase {
+    /// As scikit-learn writes them.
+    Zero,
+    /// As LIBSVM writes them.
+    One,
+}
+
 /// A [`Model`] and what is known of its data, as one safetensors file.
 ///
 /// Every later release opens this format; burn's own records make no such promise.
@@ -46,6 +56,7 @@ pub struct ModelFile {
     label_column: Option<String>,
     image_shape: Option<[usize; 2]>,
     pixel_order: PixelOrder,
+    index_base: Option<IndexBase>,
     base_rates: Option<BaseRates>,
     groups: Option<Groups>,
 }
@@ -63,6 +74,7 @@ impl ModelFile {
             label_column: None,
             image_shape: None,
             pixel_order: PixelOrder::default(),
+            index_base: None,
             base_rates: None,
             groups: None,
         }
@@ -171,6 +183,14 @@ impl ModelFile {
         }
     }
 
+    /// Records how the indices of its svmlight training data were counted.
+    pub fn with_index_base(self, base: IndexBase) -> Self {
+        Self {
+            index_base: Some(base),
+            ..self
+        }
+    }
+
     /// Records the training data's base rates, which are the baseline of a likelihood.
     pub fn with_base_rates(self, rates: BaseRates) -> Result<Self> {
         rates.check_layer(self.model.input_layer())?;
@@ -245,6 +265,11 @@ impl ModelFile {
     /// The order of a picture's pixels.
     pub fn pixel_order(&self) -> PixelOrder {
         self.pixel_order
+    }
+
+    /// How the indices of its training data were counted, if that was an svmlight file.
+    pub fn index_base(&self) -> Option<IndexBase> {
+        self.index_base
     }
 
     /// The training data's base rates.

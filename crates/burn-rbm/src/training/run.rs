@@ -89,7 +89,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 VarianceMode::Fixed => None,
             },
             gap_filler: (base_rates.as_ref().filter(|_| data.has_gaps()))
-                .map(|rates| GapFiller::new(rates, seed)),
+                .map(|rates| GapFiller::new(rates, steps_an_epoch, seed)),
             average: Average::new(
                 config.averaging,
                 steps_an_epoch.saturating_mul(config.epochs as u64),
@@ -131,7 +131,7 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
     fn step(&mut self, batch: Tensor<2>, rows: &[usize], clock: &mut Clock) {
         let ops = &self.machine.ops;
         let mut batch = match &mut self.gap_filler {
-            Some(filler) => filler.load(&self.machine, batch, rows),
+            Some(filler) => filler.load(&self.machine, batch, rows, clock.steps()),
             None => self.machine.load_rows(batch),
         };
         if self.trainer.config.inputs == InputMode::Sampled {

@@ -3,5 +3,6 @@ mod gaussian;
 mod masks;
 mod resuming;
 mod runs;
+mod streamed_gaps;
 #[cfg(feature = "wgpu")]
 mod wgpu;

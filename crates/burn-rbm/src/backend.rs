@@ -67,11 +67,13 @@ fn wgpu() -> Result<Device> {
 
 #[cfg(feature = "cuda")]
 fn cuda() -> Result<Device> {
-    let devices = Device::enumerate(burn::tensor::DeviceType::Cuda).into_vec();
-    devices.into_iter().next().ok_or_else(|| Error::NoAdapter {
-        backend: Backend::Cuda,
-        reason: "there is no NVIDIA GPU, or its driver is not installed".to_owned(),
-    })
+    if Device::enumerate(burn::tensor::DeviceType::Cuda).is_empty() {
+        return Err(Error::NoAdapter {
+            backend: Backend::Cuda,
+            reason: "there is no NVIDIA GPU, or its driver is not installed".to_owned(),
+        });
+    }
+    Ok(Device::cuda(0))
 }
 
 impl Default for Backend {

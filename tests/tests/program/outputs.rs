@@ -1,9 +1,10 @@
 //! What every command does about the file that it is to write.
 
-use burn_rbm_tests::{Outcome, Sandbox};
+use burn_rbm_tests::Sandbox;
 
 use crate::assert_close;
 
+#[cfg(unix)]
 fn with_run() -> Sandbox {
     let sandbox = Sandbox::with_bars();
     let train = "train bars.csv --hidden 3 --epochs 1 --out run";
@@ -64,8 +65,42 @@ fn no_command_replaces_its_input_under_any_name() {
     ] {
         let bars = std::fs::File::open(sandbox.path("bars.csv")).unwrap();
         let output = sandbox.command(call).stdin(bars).output().unwrap();
-        Outcome::from(output).failed(2, &[phrase]);
+        burn_rbm_tests::Outcome::from(output).failed(2, &[phrase]);
         assert!(sandbox.snapshot() == before, "{call}");
+    }
+}
+
+/// A power cut spares a file whose contents were synced before its renaming, and its folder after.
+#[cfg(target_os = "linux")]
+#[test]
+fn every_output_is_synced_with_its_folder() {
+    let sandbox = Sandbox::with_bars();
+    let traced = |program: &str| {
+        let mut strace = sandbox.beside_rbm("strace");
+        strace.args(["-f", "-y", "-o", "calls", "-e", "trace=fsync,/^rename"]);
+        let output = strace.args(program.split(' ')).output();
+        output.is_ok_and(|output| output.status.success())
+    };
+    if !traced("true") {
+        eprintln!("skipped: strace does not run here");
+        return;
+    }
+    for (call, name) in [
+        (
+            "train bars.csv --hidden 3 --epochs 1 --out run",
+            "model.safetensors",
+        ),
+        ("transform run bars.csv --out run/rows.csv", "rows.csv"),
+        ("sample run --gibbs-steps 2 --out run/rows.png", "rows.png"),
+        ("export run --out run/arrays.npz", "arrays.npz"),
+    ] {
+        assert!(traced(&format!("rbm {call}")), "{call}");
+        let calls = sandbox.text("calls");
+        let calls = Vec::from_iter(calls.lines().filter(|line| line.contains('/')));
+        let renaming = calls.iter().position(|line| line.contains(name)).unwrap();
+        let syncs = |line: &str, file: &str| line.contains("fsync(") && line.contains(file);
+        assert!(syncs(calls[renaming - 1], ".tmp>"), "{calls:#?}");
+        assert!(syncs(calls[renaming + 1], "/run>"), "{calls:#?}");
     }
 }
 

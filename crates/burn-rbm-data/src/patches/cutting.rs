@@ -1,10 +1,9 @@
 //! Patches cut from one picture after another, with every step that needs no fitting.
 
-use std::path::PathBuf;
-
 use super::decoding::Plane;
 use super::grey::Grey;
 use super::moments::normalize;
+use super::pages::{self, PageReader};
 use super::random::Random;
 use super::{BadPictures, Pictures, Recipe, Sampling, Whitening};
 use crate::error::{Error, Result};
@@ -20,30 +19,31 @@ pub(super) struct Cut {
 
 pub(super) fn cut(pictures: &Pictures, recipe: &Recipe, sampling: Sampling) -> Result<Cut> {
     let mut values = room(sampling.count, recipe)?;
-    let mut paths: Vec<&PathBuf> = pictures.paths().iter().collect();
+    let mut pages = Vec::from_iter(pictures.paths().iter().flat_map(|path| pages::of(path)));
+    let mut reader = PageReader::default();
     let mut skipped = Vec::new();
     // A bad picture changes the others' shares. The rest are then only checked, and cutting starts
     // again without the bad ones.
     loop {
         let (mut random, mut good, mut shrunk) = (Random::new(sampling.seed), Vec::new(), 0);
         values.clear();
-        for (index, &path) in paths.iter().enumerate() {
-            match Grey::load(path, recipe) {
+        for (index, &page) in pages.iter().enumerate() {
+            match Grey::load(page, &mut reader, recipe) {
                 Ok(picture) => {
                     shrunk += usize::from(picture.is_shrunk);
-                    let share = sampling.share(index, paths.len());
+                    let share = sampling.share(index, pages.len());
                     if good.len() == index && share > 0 {
                         let plane = picture.standardized(recipe.whitening());
                         for _ in 0..share {
                             push_patch(&plane, recipe, &mut random, &mut values);
                         }
                     }
-                    good.push(path);
+                    good.push(page);
                 }
                 Err(fault) => skipped.push(fault),
             }
         }
-        if good.len() == paths.len() {
+        if good.len() == pages.len() {
             random.shuffle_rows(&mut values, recipe.pixels());
             return Ok(Cut {
                 values,
@@ -55,7 +55,7 @@ pub(super) fn cut(pictures: &Pictures, recipe: &Recipe, sampling: Sampling) -> R
         if good.is_empty() || sampling.bad_pictures == BadPictures::Refuse {
             return Err(Error::Pictures { faults: skipped });
         }
-        paths = good;
+        pages = good;
     }
 }
 

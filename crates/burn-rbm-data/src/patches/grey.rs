@@ -1,14 +1,13 @@
 //! One picture, checked and brought to the size at which patches are cut from it.
 
-use std::path::Path;
-
 use image::imageops::{self, FilterType};
 
 use super::decoding::{self, Plane};
 use super::moments::normalize;
+use super::pages::{Page, PageReader};
 use super::{Recipe, Whitening, frequency};
 use crate::error::{Parsed, Result, problem};
-use crate::{limits, read};
+use crate::limits;
 
 /// A picture that holds a patch, and is not flat.
 pub(super) struct Grey {
@@ -17,10 +16,13 @@ pub(super) struct Grey {
 }
 
 impl Grey {
-    pub(super) fn load(path: &Path, recipe: &Recipe) -> Result<Self> {
-        let plane = decoding::decode(&read::load(path, limits::PICTURE_BYTES)?);
-        (plane.and_then(|plane| Self::new(plane, recipe)))
-            .map_err(|problem| problem.in_file(path.display()))
+    pub(super) fn load<'a>(
+        page: Page<'a>,
+        reader: &mut PageReader<'a>,
+        recipe: &Recipe,
+    ) -> Result<Self> {
+        let plane = decoding::decode(reader.read(page)?);
+        (plane.and_then(|plane| Self::new(plane, recipe))).map_err(|problem| problem.in_file(page))
     }
 
     fn new(mut plane: Plane, recipe: &Recipe) -> Parsed<Self> {

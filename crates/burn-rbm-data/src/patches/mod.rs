@@ -29,6 +29,7 @@ mod frequency;
 mod grey;
 mod moments;
 mod output;
+mod pages;
 mod pictures;
 mod preparation;
 mod random;

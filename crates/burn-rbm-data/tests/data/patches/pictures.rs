@@ -5,7 +5,7 @@ use std::fs;
 use burn_rbm_data::patches::BadPictures;
 use burn_rbm_data::{Error, read};
 use image::{DynamicImage, GrayAlphaImage, ImageBuffer, Luma, Rgb32FImage};
-use tiff::encoder::colortype::{ColorType, Gray32Float, Gray64Float, GrayI16, RGBA8};
+use tiff::encoder::colortype::{ColorType, Gray8, Gray32Float, Gray64Float, GrayI16, RGBA8};
 use tiff::encoder::{TiffEncoder, TiffValue};
 use tiff::tags::Tag;
 
@@ -120,6 +120,36 @@ fn grey_floats_and_signed_integers_are_read_upright() {
     // This one is to be turned clockwise.
     tiff::<GrayI16>(&path, &[-1000, 0, 30, 400], Tag::Orientation, 6);
     check([30.0, -1000.0, 400.0, 0.0]);
+}
+
+#[test]
+fn each_page_of_a_tiff_is_a_picture_but_a_preview_is_not() {
+    let pages = [texture(30, 20, 0), texture(8, 8, 1), texture(12, 25, 2)];
+    let apart = folder_with(&[("a.png", pages[0].clone()), ("b.png", pages[2].clone())]);
+    let folder = folder_with(&[]);
+    let path = folder.path().join("stack.tif");
+    let mut file = TiffEncoder::new(fs::File::create(&path).unwrap()).unwrap();
+    for (page, kind) in pages.iter().zip([2_u32, 1, 2]) {
+        let mut picture = file
+            .new_image::<Gray8>(page.width(), page.height())
+            .unwrap();
+        picture
+            .encoder()
+            .write_tag(Tag::NewSubfileType, kind)
+            .unwrap();
+        picture.write_data(page).unwrap();
+    }
+    let patches = fit(&path, recipe(5), 40).unwrap();
+    assert_eq!(patches.pictures(), 2);
+    assert_eq!(
+        patches.values(),
+        fit(&apart, recipe(5), 40).unwrap().values()
+    );
+    assert_error(fit(&path, recipe(15), 40), "stack.tif, page 3: at 12 × 25");
+
+    let bytes = fs::read(&path).unwrap();
+    fs::write(&path, &bytes[..bytes.len() - 200]).unwrap();
+    assert_error(fit(&path, recipe(5), 40), "page 3: the picture is damaged");
 }
 
 #[test]

@@ -59,6 +59,17 @@ impl Labels {
         self.merged.as_ref()
     }
 
+    /// A line for the user, if two labels differ only in their letter case.
+    pub fn case_notice(&self) -> Option<String> {
+        let words = self
+            .spellings
+            .keys()
+            .filter(|code| code.contains(char::is_alphabetic));
+        let mut words = Vec::from_iter(words.cloned());
+        words.sort_unstable();
+        case_notice("labels", &words)
+    }
+
     /// A label as its file first spells it, such as `007` for `7`.
     pub fn as_given<'a>(&'a self, label: &'a str) -> &'a str {
         let only = self.codes.get(label).and_then(Option::as_deref);
@@ -135,6 +146,19 @@ impl Labels {
             merged: self.merged.clone(),
         }
     }
+}
+
+/// "Yes" and "yes" are two labels or levels, which is seldom meant.
+pub(crate) fn case_notice(noun: &str, names: &[String]) -> Option<String> {
+    let mut seen = HashMap::new();
+    names.iter().find_map(|name| {
+        let other = seen.insert(name.to_lowercase(), name)?;
+        Some(format!(
+            "the {noun} {} and {} differ only in case, and are kept apart",
+            quoted(other),
+            quoted(name)
+        ))
+    })
 }
 
 /// Sorts labels or levels: by value if all are numbers, else by code point.

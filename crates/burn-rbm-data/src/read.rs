@@ -85,6 +85,8 @@ fn dataset(
 fn named(name: &str, dataset: Parsed<Dataset>) -> Result<Dataset> {
     let mut dataset = dataset.map_err(|problem| problem.in_file(name))?;
     dataset.name = name.to_owned();
+    let notice = dataset.labels().and_then(Labels::case_notice);
+    dataset.notices.extend(notice);
     for notice in &mut dataset.notices {
         *notice = format!("{name}: {notice}");
     }

@@ -239,6 +239,9 @@ impl Reader {
                 if let Some([first, other]) = labels.merged() {
                     self.console.note(format_args!("{origin}: {first:?} and {other:?} are the same number, and count as one; if they are different codes, put a letter before each"));
                 }
+                if let Some(notice) = labels.case_notice() {
+                    self.console.note(format_args!("{origin}: {notice}"));
+                }
                 Ok(labels)
             }
         }

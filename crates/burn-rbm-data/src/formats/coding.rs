@@ -1,11 +1,10 @@
 //! What becomes of the cells that are not plain numbers while a file is read: levels, and gaps.
 
-use std::collections::HashMap;
-
 use super::roles::Roles;
 use crate::categorical::{Code, Coder, Levels, UnseenList};
 use crate::error::{Parsed, counted, problem, quoted};
 use crate::gaps::{GapList, with_stand_ins};
+use crate::labels::case_notice;
 use crate::{Categorical, Dataset, ReadOptions, columns, limits};
 
 pub(super) struct Coding {
@@ -144,7 +143,7 @@ impl Coding {
             let notice = levels
                 .iter()
                 .flatten()
-                .find_map(|levels| case_notice(levels));
+                .find_map(|levels| case_notice("levels", levels));
             dataset.notices.extend(notice);
             if self.learns_levels {
                 dataset
@@ -181,19 +180,6 @@ fn size_notice(levels: &[Option<Vec<String>>], names: Option<&[String]>) -> Opti
     Some(format!(
         "{name} has {count} levels, each of which is a unit; pass --id-column or --ignore-columns if it holds codes"
     ))
-}
-
-/// "Yes" and "yes" are two levels, which is seldom meant.
-fn case_notice(levels: &[String]) -> Option<String> {
-    let mut seen = HashMap::new();
-    levels.iter().find_map(|level| {
-        let other = seen.insert(level.to_lowercase(), level)?;
-        Some(format!(
-            "the levels {} and {} differ only in case, and are kept apart",
-            quoted(other),
-            quoted(level)
-        ))
-    })
 }
 
 /// Checks that the file has the model's columns, and finds them if they are in another order.

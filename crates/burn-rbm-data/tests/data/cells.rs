@@ -92,3 +92,23 @@ fn a_column_of_codes_is_named() {
         assert!(dataset.notices()[0].contains(&format!("\"customer\" has {codes} levels")));
     }
 }
+
+#[test]
+fn a_number_that_may_be_misread_is_named() {
+    for (text, cause) in [
+        ("a;b\n950;1\n1.200;0\n", "decimals or thousands"),
+        ("a,b\n1.5,1\n(2.30),0\n", "with a minus in front"),
+        ("a,b\n1.5,1\n2.30-,0\n", "with a minus in front"),
+        ("a,b\ncm,kg\n1,2\n3,4\n", "if the row holds units"),
+    ] {
+        assert_refused(text, &lenient(), cause);
+    }
+    let apart = read_table("a;b\n1.250;950\n1.200;800\n", &lenient());
+    assert_eq!(apart.matrix().to_vec(), [1.25, 950.0, 1.2, 800.0]);
+}
+
+#[test]
+fn labels_that_differ_only_in_case_get_a_notice() {
+    let dataset = read_table("x,y\n1,dog\n2,Dog\n", &lenient().with_label_column("y"));
+    assert!(dataset.notices()[0].contains("labels \"Dog\" and \"dog\" differ only in case"));
+}

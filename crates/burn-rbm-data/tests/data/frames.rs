@@ -85,6 +85,14 @@ fn numbers_that_are_unlike_the_rows_below_need_the_flag() {
 }
 
 #[test]
+fn dropped_columns_leave_a_header_but_an_outlier_is_data() {
+    let bytes = "200,3,90,41,7\n18,250,6,77,130\n99,0,1,255,20\n";
+    assert_refused(&format!("0,1,3,4,5\n{bytes}"), &lenient(), "--header yes");
+    let outlier = read_table(&format!("900,700,2000,800,950\n{bytes}"), &lenient());
+    assert_eq!(outlier.matrix().rows(), 4);
+}
+
+#[test]
 fn a_header_that_is_one_name_short_means_row_names() {
     for delimiter in [" ", "\t", ",", ";"] {
         for (header, starts) in [
@@ -159,12 +167,20 @@ fn the_levels_of_a_header_are_joined() {
         (",a,a\n,2019,2020", ["a 2019", "a 2020"]),
         (",a,b\n,1,1", ["a 1", "b 1"]),
         (",a,a\n,x,y\nwho,,", ["a x", "a y"]),
+        ("kind,a,a\nyear,2019,2020", ["a 2019", "a 2020"]),
+        ("kind,a,a\npart,x,y\nwho,,", ["a x", "a y"]),
         (",0,0\n,0,1", ["0 0", "0 1"]),
         (",a,a\n,b,b\n,1,2", ["a b 1", "a b 2"]),
     ] {
         assert_frame(&frame(header, ["0,", "1,", "2,"], ","), names, Some("2"));
     }
     assert_frame(&frame("a,a\nx,y", [""; 3], ","), ["a x", "a y"], None);
+    for delimiter in [",", " "] {
+        let text = frame(",,a,a\n,,1,2", ["p,0,", "p,1,", "q,0,"], delimiter);
+        assert_frame(&text, ["a 1", "a 2"], Some("q"));
+    }
+    let repeated = frame(",,a,a", ["p,0,", "p,1,", "q,0,"], ",");
+    assert_eq!(read_table(&repeated, &lenient()).matrix().to_vec(), VALUES);
     let sheet = read_table(",a,,b,\n,1,2,1,2\n,,,,\n0,5,6,7,8\n", &lenient());
     assert_eq!(sheet.column_names().unwrap(), ["a 1", "a 2", "b 1", "b 2"]);
     assert_eq!(sheet.matrix().to_vec(), [5.0, 6.0, 7.0, 8.0]);
@@ -174,5 +190,22 @@ fn the_levels_of_a_header_are_joined() {
         assert_refused(&text, &lenient(), "lines 1 and 2 both look like headers");
         let told = read_table(&text, &lenient().with_header(Header::Present));
         assert_eq!(told.matrix().rows(), 7);
+    }
+}
+
+#[test]
+fn one_or_two_numbered_columns_of_measurements_need_the_flag() {
+    for text in [frame("0,1", [""; 3], ","), "0\n170\n181\n165\n".to_owned()] {
+        assert_refused(&text, &lenient(), "pass --header yes");
+    }
+    assert_eq!(read_table("0\n1\n2\n3\n", &lenient()).matrix().rows(), 4);
+}
+
+#[test]
+fn a_title_may_stand_above_one_column() {
+    for text in ["Report\n\nx\n1.5\n2\n", "sep=,\nx\n1.5\n2\n"] {
+        let dataset = read_table(text, &lenient());
+        assert_eq!(dataset.column_names().unwrap(), ["x"]);
+        assert_eq!(dataset.matrix().to_vec(), [1.5, 2.0]);
     }
 }

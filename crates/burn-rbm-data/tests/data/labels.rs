@@ -72,6 +72,7 @@ fn a_wider_table_needs_its_column_named() {
         labels(text, &options().with_label_column("kind")).unwrap(),
         "cat|dog"
     );
+    assert_error(labels(text, &options()), "2 columns");
     assert_error(labels("0 1 0\n1 0 0\n", &options()), "3 columns");
     assert_error(
         labels("1\nNA\n", &options()),

@@ -9,6 +9,8 @@ const SEPARATORS: &str = ",'’ \u{a0}\u{202f}";
 pub(super) enum Dress {
     UnitSign,
     Thousands,
+    /// A negative number in brackets, or with its minus at the end.
+    Accounting,
 }
 
 /// `None` unless the text is a number but for its dress.
@@ -23,7 +25,10 @@ pub(super) fn dress(text: &str) -> Option<Dress> {
     );
     let whole = text.split(',').next().unwrap_or_default();
     let is_grouped_by_points = has_groups(whole.split('.')) && is_number(&bare.replace('.', ""));
-    if !is_number(&bare) && !is_grouped_by_points {
+    let debit = (bare.strip_suffix('-')).or_else(|| bare.strip_prefix('(')?.strip_suffix(')'));
+    if debit.is_some_and(|debit| debit.contains('.') && is_number(debit)) {
+        Some(Dress::Accounting)
+    } else if !is_number(&bare) && !is_grouped_by_points {
         None
     } else if text.contains(|sign| UNIT_SIGNS.contains(sign)) {
         Some(Dress::UnitSign)

@@ -14,7 +14,7 @@ use crate::formats::roles::Roles;
 use crate::labels::is_missing;
 use crate::matrix::MatrixBuilder;
 use crate::options::Delimiting;
-use crate::{Dataset, Ids, Labels, Orientation, ReadOptions, columns, limits};
+use crate::{Dataset, Header, Ids, Labels, Orientation, ReadOptions, columns, limits};
 
 /// A table whose layout is settled, and whose rows are yet to be read.
 pub(super) struct Table {
@@ -77,7 +77,17 @@ pub(super) fn read(
                 ids.push(fields::id(text));
             } else if roles.is_value(column) {
                 let value = fields::value(text, [row, column], &mut coding, &mut marks, place);
-                builder.push(value.map_err(located)?);
+                let is_units = || {
+                    row == 0
+                        && cell::is_text(text)
+                        && !cells.iter().any(|text| cell::is_value(text))
+                };
+                builder.push(value.map_err(|problem| match is_units() {
+                    true => located(problem!(
+                        "{problem}; if the row holds units or more names, remove it"
+                    )),
+                    false => located(problem),
+                })?);
             }
         }
         row += 1;
@@ -135,9 +145,14 @@ pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
     };
     let (layout, column) = match delimiter {
         Some(delimiter) => {
-            let mut layout = Layout::detect(text, delimiter, options)?;
-            let column = roles(&mut layout, options)?.label_or_only_column()?;
-            (layout, column)
+            let find = |options: &ReadOptions| {
+                let mut layout = Layout::detect(text, delimiter, options)?;
+                let column = roles(&mut layout, options)?.label_or_only_column()?;
+                Ok((layout, column))
+            };
+            // Too many columns are a fault whatever the first row is, so that is the one to report.
+            let with_header = options.clone().with_header(Header::Present);
+            find(options).or_else(|doubt| find(&with_header).and(Err(doubt)))?
         }
         None => (label_list::layout(text, options)?, 0),
     };

@@ -26,7 +26,7 @@ pub(super) fn value(
         cell => cell,
     };
     if let Cell::Number(_, mark) = cell {
-        marks.note(mark, text, || {
+        marks.note(mark, text, column, || {
             format!("{} at {}", quoted(text), place(column))
         });
     }
@@ -68,6 +68,9 @@ fn not_a_value(cell: Cell, text: &str) -> Problem {
             ),
             Some(Dress::UnitSign) => problem!(
                 "{shown} is not a plain number; remove the percent or currency signs and any thousands separators"
+            ),
+            Some(Dress::Accounting) => problem!(
+                "{shown} is not a plain number; write a negative one with a minus in front"
             ),
             None => problem!(
                 "{shown} is not a number; correct it, or pass --categorical if the column holds categories, or --label-column, --id-column or --ignore-columns if it is not data"

@@ -106,7 +106,7 @@ pub(super) fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
         if has_index || is_long || (stands_out && !is_short) {
             let notice = "took the first row, which counts 0, 1, 2, …, as a header; pass --header no if it is data";
             return Verdict::Header(Some(notice.to_owned()));
-        } else if !is_short {
+        } else if !is_short || numbering::Numbers::of(first, rest).are_strangers() {
             return Verdict::Ambiguous;
         } else if strays.is_empty() {
             let notice = "took the first row as data; pass --header yes if it numbers the columns";

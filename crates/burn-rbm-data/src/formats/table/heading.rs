@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::cell::{self, Cell};
+use super::header::are_distinct;
 use super::numbering::{self, MOST_HEADER_ROWS, Numbers};
 use super::recurrence;
 use super::rows::Row;
@@ -23,6 +24,9 @@ pub(super) fn join_levels(
     rows: &[Row],
     options: &ReadOptions,
 ) -> Parsed<usize> {
+    if has_level_names(names, &rows[1..]) {
+        names[0].clear();
+    }
     let corner = names.iter().take_while(|name| name.is_empty()).count();
     let is_guess = options.header == Header::Detect && options.known_names().is_none();
     let mut count = 1;
@@ -52,6 +56,20 @@ pub(super) fn join_levels(
     Ok(count)
 }
 
+/// Whether the levels have names of their own, which stand above the index.
+fn has_level_names(names: &[String], below: &[Row]) -> bool {
+    let first_cells = below.iter().map(|row| row.get(0));
+    let named = first_cells
+        .clone()
+        .take_while(|name| cell::is_text(name))
+        .count();
+    let index = first_cells.skip(named);
+    (1..=MOST_HEADER_ROWS).contains(&named)
+        && HashSet::<&String>::from_iter(names).len() < names.len()
+        && are_distinct(index.clone())
+        && index.clone().all(numbering::is_whole)
+}
+
 fn judge(names: &[String], corner: usize, row: &Row, rest: &[Row]) -> Next {
     let Some(labels) = row.cells.get(corner..names.len()) else {
         return Next::Data;
@@ -73,9 +91,14 @@ fn judge(names: &[String], corner: usize, row: &Row, rest: &[Row]) -> Next {
     let numbers = Numbers::of(row, rest);
 
     let is_filled = |name: &&str| !name.is_empty();
-    let index = (rest.iter().map(|row| row.get(0))).skip_while(|name| !is_filled(name));
+    let index = (rest.iter().map(|row| row.get(corner.saturating_sub(1))))
+        .skip_while(|name| !is_filled(name));
     let has_index = index.clone().next().is_some() && index.clone().all(|name| is_filled(&name));
-    if corner > 0 && row.get(0).is_empty() && has_index {
+    let is_level_name = corner == 1
+        && has_groups
+        && cell::is_text(row.get(0))
+        && index.clone().last().is_some_and(numbering::is_whole);
+    if corner > 0 && (row.get(0).is_empty() || is_level_name) && has_index {
         return match has_groups || are_words || numbering::counts(index) {
             true => Next::Level,
             false if numbers.are_whole() || numbers.stand_out() => Next::Doubtful,

@@ -138,7 +138,13 @@ impl Layout {
         let fits = |row: &Row| widths.contains(&self.names_in(row, below).len());
         // Of two full rows the second is faulty data, unless spaces made cells of a title's words.
         let is_full = |row: &Row| row.width() == self.columns && !is_comment(row);
-        match (above.iter().position(is_full), above.last()) {
+        // Above one column a title is a full row too, and only an empty line sets it off.
+        let is_set_off =
+            |&index: &usize| self.columns == 1 && above[index - 1].end < above[index].offset;
+        let first_full = (1..above.len())
+            .rfind(is_set_off)
+            .or_else(|| above.iter().position(is_full));
+        match (first_full, above.last()) {
             (Some(index), _) if self.delimiter != Delimiter::SPACES => Ok(Some(index)),
             (_, Some(last)) if fits(last) => Ok(Some(above.len() - 1)),
             (_, Some(last))
@@ -243,7 +249,7 @@ fn stray_word(text: &str, row: &Row, column: usize) -> Problem {
 }
 
 pub(super) fn is_comment(row: &Row) -> bool {
-    row.get(0) == "#" || row.get(0).starts_with("# ")
+    row.get(0) == "#" || row.get(0).starts_with("# ") || row.get(0).starts_with("sep=")
 }
 
 fn is_data(row: &Row, columns: usize) -> bool {

@@ -9,6 +9,14 @@ use crate::error::{Parsed, problem};
 pub(super) struct Marks {
     points: Uses,
     commas: Uses,
+    /// For each column, the kinds of its numbers that would go with points between thousands.
+    columns: Vec<Sizes>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sizes {
+    has_hundreds: bool,
+    has_points: bool,
 }
 
 #[derive(Default)]
@@ -21,7 +29,21 @@ struct Uses {
 
 impl Marks {
     #[inline]
-    pub(super) fn note(&mut self, mark: Mark, text: &str, describe: impl FnOnce() -> String) {
+    pub(super) fn note(
+        &mut self,
+        mark: Mark,
+        text: &str,
+        column: usize,
+        describe: impl FnOnce() -> String,
+    ) {
+        let is_hundreds = mark == Mark::None && text.len() == 3;
+        if is_hundreds || mark == Mark::Point {
+            if self.columns.len() <= column {
+                self.columns.resize(column + 1, Sizes::default());
+            }
+            self.columns[column].has_hundreds |= is_hundreds;
+            self.columns[column].has_points |= !is_hundreds;
+        }
         let uses = match mark {
             Mark::None => return,
             Mark::Point => &mut self.points,
@@ -35,6 +57,7 @@ impl Marks {
     pub(super) fn judge(self, delimiter: Delimiter) -> Parsed<Option<String>> {
         // Semicolons are what spreadsheets use where the comma is the decimal mark.
         let expects_commas = delimiter == Delimiter::SEMICOLON;
+        let is_mixed = (self.columns.iter()).any(|sizes| sizes.has_hundreds && sizes.has_points);
         match (self.points.first, self.commas.first) {
             (Some(point), Some(comma)) => Err(problem!(
                 "{point} has a point but {comma} has a comma; use one decimal mark, and no thousands separators"
@@ -43,6 +66,11 @@ impl Marks {
                 "the comma in {comma} could mark decimals or thousands; use decimal points, and no thousands separators"
             )),
             (None, Some(comma)) => Ok(Some(format!("read commas as decimal marks, as in {comma}"))),
+            (Some(point), None) if !self.points.is_decimal && expects_commas && is_mixed => {
+                Err(problem!(
+                    "the point in {point} could mark decimals or thousands; use decimal commas, and no thousands separators"
+                ))
+            }
             (Some(point), None) if !self.points.is_decimal && expects_commas => Ok(Some(format!(
                 "read points as decimal marks, not thousands separators, as in {point}"
             ))),

@@ -9,6 +9,9 @@ use super::rows::Row;
 /// The most rows that a header has.
 pub(super) const MOST_HEADER_ROWS: usize = 4;
 
+/// Fewer rows than this say nothing of what their columns usually hold.
+const FEWEST_ROWS: usize = 3;
+
 pub(super) fn is_whole(text: &str) -> bool {
     text.parse::<i64>().is_ok()
 }
@@ -38,7 +41,8 @@ pub(super) fn judge_corner(first: &Row, rest: &[Row]) -> Option<Verdict> {
     }
     let lower_levels = rest.iter().take_while(|row| row.get(0).is_empty()).count();
     let rest = &rest[lower_levels..];
-    let index = || rest.iter().map(|row| row.get(0));
+    // A sheet merges the cells of the outer levels, so only the innermost is in every row.
+    let index = || rest.iter().map(|row| row.get(corner - 1));
     let header = || {
         let notice = "took the first row, which has no cell above the index, as a header; pass --header no if it is data";
         Some(Verdict::Header(Some(notice.to_owned())))
@@ -106,7 +110,20 @@ impl<'a> Numbers<'a> {
         self.differ() && (self.are_unlike() || self.are_in_order_alone())
     }
 
-    pub(super) fn differ(&self) -> bool {
+    /// Whether none recurs in its column, and each is whole above fractions or far outside it. That
+    /// is enough to doubt a row that also counts from 0.
+    pub(super) fn are_strangers(&self) -> bool {
+        let is_stranger = |&column: &usize| {
+            let cells = Vec::from_iter(self.below(column).filter(|text| cell::is_value(text)));
+            let whole = cells.iter().filter(|text| is_whole(text)).count();
+            let are_bits = cells.iter().all(|text| ["0", "1"].contains(text));
+            let recurs = cells.contains(&self.row.get(column));
+            !recurs && !are_bits && (2 * whole < cells.len() || self.is_far(column))
+        };
+        self.rest.len() >= FEWEST_ROWS && self.columns.iter().all(is_stranger)
+    }
+
+    fn differ(&self) -> bool {
         are_distinct(self.columns.iter().map(|&column| self.row.get(column)))
     }
 
@@ -125,9 +142,12 @@ impl<'a> Numbers<'a> {
     pub(super) fn are_unlike(&self) -> bool {
         const UNLIKELY: f64 = 0.01;
         let are_whole = self.are_whole();
+        let own = self.own();
+        // An outlier is far out in many columns too, but seldom in order.
+        let is_in_order = is_monotonic(&own);
         let chance = |&column: &usize| {
             let cells = Vec::from_iter(self.below(column).filter(|text| number(text).is_some()));
-            let alike = match self.is_far(column) {
+            let alike = match is_in_order && self.is_far(column) {
                 true => 0,
                 false if are_whole => cells.iter().filter(|text| is_whole(text)).count(),
                 false => cells.len(),
@@ -136,7 +156,6 @@ impl<'a> Numbers<'a> {
             (2 * alike < cells.len()).then(|| (alike + 1) as f64 / (cells.len() + 2) as f64)
         };
         let chances = Vec::from_iter(self.columns.iter().filter_map(chance));
-        let own = self.own();
         let fewest = match are_whole && own.is_sorted() {
             true => own.len().div_ceil(2),
             false => own.len(),
@@ -160,13 +179,18 @@ impl<'a> Numbers<'a> {
             let is_even = |row: &Vec<f64>| row.len() > 2 && even_step(row).is_some();
             (step / spread).powf(own.len() as f64 - 1.0) <= UNLIKELY && !rows.iter().any(is_even)
         });
-        let is_in_order = |row: &Vec<f64>| row.len() >= LONG && is_monotonic(row);
-        is_even_alone || (own.len() >= LONG && !rows.iter().any(is_in_order))
+        // The numbers of columns stay close together when some are dropped.
+        let span = own[own.len() - 1] - own[0];
+        let is_close = self.are_whole()
+            && (0.0..2.0 * own.len() as f64).contains(&span)
+            && 10.0 * span < spread;
+        let enough = if is_close { LONG / 2 } else { LONG };
+        let is_in_order = |row: &Vec<f64>| row.len() >= own.len().min(LONG) && is_monotonic(row);
+        is_even_alone || (own.len() >= enough && !rows.iter().any(is_in_order))
     }
 
     /// Whether the number lies outside its column by the column's range or more.
     fn is_far(&self, column: usize) -> bool {
-        const FEWEST_ROWS: usize = 3;
         let bounds = range(self.below(column).filter_map(number));
         let bounds = bounds.filter(|_| self.rest.len() >= FEWEST_ROWS);
         (bounds.zip(number(self.row.get(column))))

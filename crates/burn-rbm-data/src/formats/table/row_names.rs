@@ -42,8 +42,16 @@ pub(super) fn complete_header(
     if missing == 0 || is_comment(line) || !candidate.is_header(header)? {
         return Ok(None);
     }
-    (sample[index].cells).splice(..0, vec![String::new(); missing]);
-    Ok(Some(index))
+    let is_level = |upper: &&Row| {
+        upper.cells.len() == line.cells.len()
+            && candidate.is_from_pandas()
+            && candidate.indent(upper) == missing
+    };
+    let top = index - sample[..index].iter().rev().take_while(is_level).count();
+    for row in &mut sample[top..=index] {
+        row.cells.splice(..0, vec![String::new(); missing]);
+    }
+    Ok(Some(top))
 }
 
 fn line_above_data(sample: &[Row], columns: usize) -> Option<usize> {
@@ -102,17 +110,18 @@ impl Candidate<'_> {
         self.text[row.offset..row.end].trim_end()
     }
 
+    fn indent(&self, row: &Row) -> usize {
+        self.written(row)
+            .bytes()
+            .take_while(|&byte| byte == b' ')
+            .count()
+    }
+
     /// The header has a space for each empty name, and no row is indented.
     fn is_from_pandas(&self) -> bool {
-        let indent = |row: &Row| {
-            self.written(row)
-                .bytes()
-                .take_while(|&byte| byte == b' ')
-                .count()
-        };
         self.delimiter == Delimiter::SPACES
-            && indent(self.line) == self.missing
-            && self.below.iter().all(|row| indent(row) == 0)
+            && self.indent(self.line) == self.missing
+            && self.below.iter().all(|row| self.indent(row) == 0)
     }
 
     /// The names of the columns and of the rows are in quotes.

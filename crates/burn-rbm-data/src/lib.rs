@@ -29,9 +29,11 @@ mod limits;
 mod matrix;
 mod named;
 mod options;
+mod outliers;
 pub mod patches;
 mod read;
 mod source;
+mod target;
 mod write;
 
 pub use categorical::{Categorical, KnownColumn, UnseenLevels};
@@ -45,6 +47,7 @@ pub use named::{Split, Store};
 pub use options::{Header, IndexBase, Orientation, ReadOptions};
 pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
+pub use target::Target;
 pub use write::{
     AbandonedWrites, RowWriter, abandon_writes, create_folder, csv_field, prepare_output,
     write_atomically, write_filled, write_labels, write_npz,

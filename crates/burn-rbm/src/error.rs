@@ -113,7 +113,7 @@ pub enum Error {
     #[non_exhaustive]
     TooManyStates { bits: f64, most: u32 },
 
-    /// The parameters grew without bound. `last_good` is the run up to the epoch before.
+    /// The parameters or the Gaussian units ran off. `last_good` is the run up to the epoch before.
     #[error(
         "training diverged in epoch {epoch}; lower the learning rate or the regularizers' strengths"
     )]
@@ -178,6 +178,9 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) const THRESHOLD_IN_LAYER: Self = Self::Mismatch(
+        "a threshold cannot be folded into a layer; apply the preprocessing to the inputs instead",
+    );
     pub(crate) const NO_CLASSES: Self =
         Self::Mismatch("only a classifier has a measure of classes");
 

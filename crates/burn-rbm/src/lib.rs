@@ -89,12 +89,15 @@ pub use model::{
 };
 pub use network::{Activation, Autoencoder, DeepClassifier, Encoder, FineTuner, FineTunerConfig};
 pub use primitives::set_threads;
-pub use probe::{LinearProbe, LinearProbeConfig};
+pub use probe::{LinearProbe, LinearProbeConfig, Measured, RidgeProbe};
 pub use random::Generator;
 pub use sampling::{Fill, Samples, Simulator, SimulatorConfig};
 pub use stack::{Dbn, DbnConfig};
 use store::State;
-pub use store::{Checkpoint, IndexBase, ModelFile, PixelOrder, Preprocessing};
+pub use store::{
+    Checkpoint, Choice, Coding, IndexBase, InputScaling, ModelFile, PixelOrder, Preprocessing,
+};
 pub use training::{
-    EarlyStopping, Epoch, InputMode, Progress, Schedule, Stop, Trained, Trainer, TrainerConfig,
+    EarlyStopping, Epoch, InputMode, OnDivergence, Progress, Schedule, Stop, Trained, Trainer,
+    TrainerConfig,
 };

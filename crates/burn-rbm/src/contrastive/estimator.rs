@@ -100,6 +100,7 @@ impl Estimator {
         let (ops, chains) = (&machine.ops, state.part("chains"));
         self.generator.restore("generator.gibbs", state)?;
         self.masker.generator.restore("generator.masks", state)?;
+        task.chains = None;
         if !chains.is_empty() && self.chains.sampler != Sampler::Cd {
             task.chains = Some(Ensemble::restored(
                 ops,

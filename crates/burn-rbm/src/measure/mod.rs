@@ -1,6 +1,7 @@
 //! Figures that say how well a model fits data.
 
 mod evaluation;
+mod gain;
 mod per_epoch;
 mod reconstruction;
 mod sparseness;

@@ -9,7 +9,7 @@ use super::moments::{Moments, moments};
 use super::{Rbm, Units, VisibleLayer};
 use crate::error::{require_deviations, require_finite, require_size};
 use crate::examples::values;
-use crate::{Error, Examples, Result};
+use crate::{Error, Examples, Generator, Result};
 
 /// Independent variables, each with the rates that it has in a data set, or with its mean and
 /// deviation there.
@@ -88,6 +88,30 @@ impl BaseRates {
             })
         };
         self.layer.variables().flat_map(variable).collect()
+    }
+
+    /// So many rows of the [`means`](Self::means), but with a draw for each Gaussian unit.
+    pub(crate) fn scattered_means(&self, rows: usize, generator: &mut Generator) -> Vec<f32> {
+        let means = self.means();
+        let units = self.layer.are_gaussian().enumerate().cycle();
+        let value = |(normal, (unit, is_gaussian)): (f32, (usize, bool))| {
+            means[unit] + f32::from(is_gaussian) * self.deviations[unit] * normal
+        };
+        let normals = generator.normals([rows, means.len()], 1.0);
+        normals.into_iter().zip(units).map(value).collect()
+    }
+
+    /// The log-likelihood of a row, up to a constant.
+    pub(crate) fn log_weight(&self, row: &[f32]) -> f64 {
+        let term = |(unit, is_gaussian): (usize, bool)| {
+            let value = f64::from(row[unit]);
+            let bias = f64::from(self.biases[unit]);
+            match is_gaussian {
+                true => -0.5 * ((value - bias) / f64::from(self.deviations[unit])).powi(2),
+                false => value * bias,
+            }
+        };
+        self.layer.are_gaussian().enumerate().map(term).sum()
     }
 
     /// The same with one more variable, whose levels are equally likely.

@@ -4,7 +4,7 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::outputs::Compute;
-use super::{Model, Output, Rbm};
+use super::{Model, Output, Rbm, Standardization};
 use crate::examples::{fetch, recut};
 use crate::{Batches, Examples, Result};
 
@@ -36,6 +36,22 @@ impl Model {
             device: self.device().without_autodiff(),
             data,
         })
+    }
+
+    /// `data` as the lowest layer takes it, with each Gaussian column standardized.
+    pub fn standardized<'a>(&self, data: &'a dyn Examples) -> Features<'a> {
+        let scale = self.standardization().map(Standardization::plain_rows);
+        Features {
+            compute: Box::new(move |rows| {
+                Ok(match scale.clone() {
+                    Some([means, deviations]) => (rows - means) / deviations,
+                    None => rows,
+                })
+            }),
+            hidden: data.dims()[1],
+            device: self.device().without_autodiff(),
+            data,
+        }
     }
 }
 

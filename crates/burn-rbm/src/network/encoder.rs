@@ -10,7 +10,10 @@ use super::{Activation, Dense, Network, refit};
 use crate::error::{require, require_depth, require_size};
 use crate::examples::tensor;
 use crate::model::accept;
-use crate::{Error, Examples, Output, Preprocessing, Result, Standardization, Units, VisibleLayer};
+use crate::{
+    Error, Examples, InputScaling, Output, Preprocessing, Result, Standardization, Units,
+    VisibleLayer,
+};
 
 /// Linear layers, each followed by its [`Activation`]. [`Dbn::encoder`](crate::Dbn::encoder) makes one.
 ///
@@ -140,9 +143,7 @@ impl Encoder {
         for &step in steps {
             step.check()?;
             if matches!(step, Preprocessing::Threshold { .. }) {
-                return Err(Error::Mismatch(
-                    "a threshold cannot be folded into a layer; apply the preprocessing to the inputs instead",
-                ));
+                return Err(Error::THRESHOLD_IN_LAYER);
             }
             step.apply(&mut factor);
         }
@@ -163,6 +164,15 @@ impl Encoder {
         );
         first.after_scaling(scales).store_in(&mut self.layers[0]);
         Ok(self)
+    }
+
+    /// The encoder that takes values from before this `scaling`.
+    pub(crate) fn after(mut self, scaling: &InputScaling) -> Self {
+        let first = Dense::of(&self.layers[0]).plain();
+        let (weight, bias) = scaling.fold(first.weight, first.bias.squeeze_dim(0));
+        let bias = bias.unsqueeze();
+        Dense { weight, bias }.store_in(&mut self.layers[0]);
+        self
     }
 
     /// New modules that, with the [`activations`](Self::activations), compute what

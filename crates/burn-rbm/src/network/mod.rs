@@ -5,12 +5,14 @@ mod autoencoder;
 mod classifier;
 mod dense;
 mod encoder;
+mod loss;
 mod net;
 mod rate;
 mod refit;
 mod run;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod tuner;
 
 pub use activation::Activation;

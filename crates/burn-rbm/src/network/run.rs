@@ -1,14 +1,16 @@
 //! One run of fine-tuning.
 
+use std::ops::ControlFlow;
+
 use burn::Tensor;
 use burn_rbm_kernels::Thinning;
 
-use super::{Dense, FineTunerConfig, Net, Network};
+use super::{Dense, FineTunerConfig, Net, Network, loss, trial};
 use crate::examples::{fetch, sample, sample_rows};
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::training::{Clock, Course, Identity, Plan, has_diverged};
-use crate::{Epoch, Examples, Generator, Labelled, Measure, Model, Result, State};
+use crate::training::{Clock, Course, Identity, Loss, Plan, Trial, has_diverged};
+use crate::{Epoch, Examples, Generator, Labelled, Measure, Model, Progress, Result, State};
 
 /// What the network learns to give.
 #[derive(Clone, Copy)]
@@ -159,6 +161,36 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, P, N> {
             network.store(layers);
             network
         })
+    }
+
+    fn loss(&self, network: &N) -> Result<Option<Loss>> {
+        let model = network.clone().into();
+        let (examples, classes) = &self.sample;
+        Ok(Some(match self.task {
+            Task::Classes { validation, .. } => {
+                let of = |data| loss::of_classifier(&model, data);
+                Loss {
+                    train: of(Labelled { examples, classes })?,
+                    validation: validation.map(of).transpose()?,
+                }
+            }
+            Task::Inputs { validation, .. } => {
+                let of = |data| loss::of_autoencoder(&model, data);
+                Loss {
+                    train: of(examples)?,
+                    validation: validation.map(of).transpose()?,
+                }
+            }
+        }))
+    }
+
+    fn trial(
+        &self,
+        plan: Plan,
+        callback: &mut dyn FnMut(Progress<'_>) -> ControlFlow<()>,
+    ) -> Result<Trial> {
+        let config = (self.config.clone()).with_learning_rate(Some(plan.learning_rate));
+        trial::run(config, self.network.clone(), self.task, callback)
     }
 
     fn measure(&self, epoch: Epoch, network: &N) -> Result<Epoch> {

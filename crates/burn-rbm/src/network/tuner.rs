@@ -12,8 +12,8 @@ use crate::examples::Joint;
 use crate::primitives::with_primitives;
 use crate::training::{Feed, Hooks, Plan, Saver, follow};
 use crate::{
-    Checkpoint, EarlyStopping, Error, Examples, Labelled, Measure, Model, Progress, Schedule,
-    Trained,
+    Checkpoint, EarlyStopping, Error, Examples, Labelled, Measure, Model, OnDivergence, Progress,
+    Schedule, Trained,
 };
 
 /// Configures a [`FineTuner`]: backpropagation, and SGD with momentum.
@@ -22,11 +22,16 @@ pub struct FineTunerConfig {
     /// Passes over the data.
     #[config(default = 30)]
     epochs: usize,
+    /// With this limit the run goes on until it has converged. Its epochs double for as long as that
+    /// may lower the validation loss. Without validation data a [trial](Progress::Trial) decides.
+    most_epochs: Option<usize>,
     /// Rows a step.
     #[config(default = 100)]
     pub(super) batch_size: usize,
     /// The learning rate at the first step. Without it, [one is chosen](Self::learning_rate_for).
     pub(super) learning_rate: Option<f64>,
+    /// What to do if the run diverges. Without it a run retries unless its rate was set.
+    on_divergence: Option<OnDivergence>,
     /// How the learning rate changes over the run.
     #[config(default = "Schedule::Linear")]
     schedule: Schedule,
@@ -74,8 +79,14 @@ impl FineTunerConfig {
     }
 
     fn plan(&self, measure: Measure) -> Plan {
+        let unless_told = match self.learning_rate {
+            None => OnDivergence::Retry,
+            Some(_) => OnDivergence::Fail,
+        };
         Plan {
             epochs: self.epochs,
+            most_epochs: self.most_epochs,
+            on_divergence: self.on_divergence.unwrap_or(unless_told),
             batch_size: self.batch_size,
             learning_rate: self.learning_rate.unwrap_or(1.0),
             schedule: self.schedule,
@@ -193,7 +204,7 @@ impl<'a> FineTuner<'a> {
         self.run(model, data, Task::Inputs { data, validation })
     }
 
-    fn run<N: Network + Clone + Into<Model>>(
+    pub(super) fn run<N: Network + Clone + Into<Model>>(
         self,
         network: N,
         rows: &dyn Examples,

@@ -1,11 +1,13 @@
-//! A linear classifier, the usual judge of learned features.
+//! A linear model of classes or of a quantity, the usual judge of learned features.
 
 mod classifier;
 mod objective;
+mod ridge;
 mod search;
 #[cfg(test)]
 mod tests;
 
 pub use classifier::LinearProbe;
 pub(crate) use classifier::highest;
+pub use ridge::{Measured, RidgeProbe};
 pub use search::LinearProbeConfig;

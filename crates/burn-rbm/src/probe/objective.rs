@@ -1,7 +1,7 @@
-//! The classifier's loss on a data set, and its gradient.
+//! A linear model's loss on a data set, and its gradient.
 //!
-//! The data stands where an RBM has its weights, and the classes where it has its batch. The
-//! primitives then stream each chunk once, with no lanes idle however few the classes are.
+//! The data stands where an RBM has its weights, and the outputs where it has its batch. The
+//! primitives then stream each chunk once, with no lanes idle however few the outputs are.
 
 use burn::Tensor;
 use burn::tensor::activation::log_softmax;
@@ -10,55 +10,73 @@ use super::classifier::highest;
 use crate::error::require_finite;
 use crate::examples::{chunks, tensor, values};
 use crate::primitives::Primitives;
-use crate::{Labelled, Result};
+use crate::{Examples, Result};
+
+/// What a model is to give for each row.
+#[derive(Clone, Copy)]
+pub(super) enum Targets<'a> {
+    /// The loss is the cross-entropy. `outputs` is sorted, and lists the class of each output.
+    Classes {
+        rows: &'a [usize],
+        outputs: &'a [usize],
+    },
+    /// The loss is half the squared error.
+    Quantities(&'a [f32]),
+}
 
 /// A data set held in memory.
 pub(super) struct Objective<P: Primitives> {
     ops: P,
     chunks: Vec<Chunk<P::Matrix>>,
     pub(super) rows: usize,
+    pub(super) outputs: usize,
     /// The mean row, `[1, features]`.
     pub(super) mean: Tensor<2>,
 }
 
 struct Chunk<M> {
     examples: M,
-    /// Each row's output, unless training never saw its class.
-    outputs: Vec<Option<usize>>,
-    /// The same as ones among zeros, `[classes, rows]`.
+    /// For classes: each row's output, unless training never saw its class.
+    outputs: Option<Vec<Option<usize>>>,
+    /// The same as ones among zeros, or else the quantities, `[outputs, rows]`.
     targets: Tensor<2>,
 }
 
-/// A weight `[classes, features]` and a bias `[classes, 1]`, or the gradient for them.
+/// A weight `[outputs, features]` and a bias `[outputs, 1]`, or the gradient for them.
+#[derive(Clone, Debug)]
 pub(super) struct Affine {
     pub(super) weight: Tensor<2>,
     pub(super) bias: Tensor<2>,
 }
 
+/// What a model makes of a chunk.
+struct Verdict {
+    /// Summed in `f64`: the line search needs to see differences that `f32` sums would lose.
+    loss: f64,
+    /// The loss's gradient for the scores.
+    residuals: Tensor<2>,
+}
+
 impl<P: Primitives> Objective<P> {
-    /// `classes` is sorted, and lists the class of each output.
-    pub(super) fn new(ops: P, data: Labelled<'_>, classes: &[usize]) -> Result<Self> {
-        let [rows, features] = data.examples.dims();
-        let mut outputs = data
-            .classes
-            .iter()
-            .map(|class| classes.binary_search(class).ok());
-        let (mut held, mut sum) = (Vec::new(), ops.zeros([1, features]));
-        for chunk in chunks(data.examples, classes.len(), ops.device())? {
+    pub(super) fn new(ops: P, data: &dyn Examples, targets: Targets<'_>) -> Result<Self> {
+        let [rows, features] = data.dims();
+        let width = match targets {
+            Targets::Classes { outputs, .. } => outputs.len(),
+            Targets::Quantities(_) => 1,
+        };
+        let mut held = Vec::new();
+        let mut sum = ops.zeros([1, features]);
+        let mut done = 0;
+        for chunk in chunks(data, width, ops.device())? {
             let examples = ops.load(chunk?);
             sum = ops.add_scaled(sum, &ops.column_sums(&[(&examples, 1.0)]), 1.0);
             let [height, _] = ops.dims(&examples);
-            let outputs: Vec<_> = outputs.by_ref().take(height).collect();
-            let targets = (0..classes.len()).flat_map(|class| {
-                outputs
-                    .iter()
-                    .map(move |&output| f32::from(output == Some(class)))
-            });
-            let targets = tensor(targets.collect(), [classes.len(), height], ops.device());
+            let (outputs, wanted) = targets.of_rows(done..done + height);
+            done += height;
             held.push(Chunk {
                 examples,
                 outputs,
-                targets,
+                targets: tensor(wanted, [width, height], ops.device()),
             });
         }
         let mean = ops.unload(&sum) / rows as f64;
@@ -67,74 +85,100 @@ impl<P: Primitives> Objective<P> {
             ops,
             chunks: held,
             rows,
+            outputs: width,
             mean,
         })
     }
 
-    /// The mean cross-entropy, and its gradient.
+    /// The mean loss, and its gradient.
     pub(super) fn loss_and_gradient(&self, model: &Affine) -> (f64, Affine) {
         let ops = &self.ops;
         let weight = ops.load(model.weight.clone());
         let mut weight_gradient = ops.zeros(model.weight.dims());
-        let (mut loss, mut bias_gradient) = (0.0, model.bias.zeros_like());
+        let mut bias_gradient = model.bias.zeros_like();
+        let mut loss = 0.0;
         for chunk in &self.chunks {
-            let log_probs = self.log_probs(chunk, &weight, &model.bias);
-            loss += chunk.loss(&values(log_probs.clone()));
-            let residuals = log_probs.exp() - chunk.targets.clone();
-            bias_gradient = bias_gradient + residuals.clone().sum_dim(1);
-            let gradient = ops.up(&ops.load(residuals), &chunk.examples);
+            let verdict = chunk.judge(self.scores(chunk, &weight, &model.bias));
+            loss += verdict.loss;
+            bias_gradient = bias_gradient + verdict.residuals.clone().sum_dim(1);
+            let gradient = ops.up(&ops.load(verdict.residuals), &chunk.examples);
             weight_gradient = ops.add_scaled(weight_gradient, &gradient, 1.0);
         }
         let rows = self.rows as f64;
-        (
-            loss / rows,
-            Affine {
-                weight: ops.unload(&weight_gradient) / rows,
-                bias: bias_gradient / rows,
-            },
-        )
+        let gradient = Affine {
+            weight: ops.unload(&weight_gradient) / rows,
+            bias: bias_gradient / rows,
+        };
+        (loss / rows, gradient)
     }
 
-    /// The share of rows that are wrong, and the mean cross-entropy.
+    /// The share of rows that are wrong or the mean squared error, and the mean loss.
     pub(super) fn error_and_loss(&self, model: &Affine) -> (f64, f64) {
         let weight = self.ops.load(model.weight.clone());
-        let (mut wrong, mut loss) = (0, 0.0);
+        let mut error = 0.0;
+        let mut loss = 0.0;
         for chunk in &self.chunks {
-            let log_probs = values(self.log_probs(chunk, &weight, &model.bias));
-            loss += chunk.loss(&log_probs);
-            for (row, &output) in chunk.outputs.iter().enumerate() {
-                let predicted = highest(log_probs[row..].iter().step_by(chunk.outputs.len()));
-                wrong += usize::from(output != Some(predicted));
-            }
+            let scores = self.scores(chunk, &weight, &model.bias);
+            error += chunk.error(scores.clone());
+            loss += chunk.judge(scores).loss;
         }
-        (wrong as f64 / self.rows as f64, loss / self.rows as f64)
+        (error / self.rows as f64, loss / self.rows as f64)
     }
 
-    /// `[classes, rows]`.
-    fn log_probs(
-        &self,
-        chunk: &Chunk<P::Matrix>,
-        weight: &P::Matrix,
-        bias: &Tensor<2>,
-    ) -> Tensor<2> {
-        log_softmax(
-            self.ops.unload(&self.ops.down(weight, &chunk.examples)) + bias.clone(),
-            0,
-        )
+    /// `[outputs, rows]`.
+    fn scores(&self, chunk: &Chunk<P::Matrix>, weight: &P::Matrix, bias: &Tensor<2>) -> Tensor<2> {
+        self.ops.unload(&self.ops.down(weight, &chunk.examples)) + bias.clone()
+    }
+}
+
+impl Targets<'_> {
+    /// A [`Chunk`]'s outputs and targets.
+    fn of_rows(self, span: std::ops::Range<usize>) -> (Option<Vec<Option<usize>>>, Vec<f32>) {
+        match self {
+            Self::Quantities(quantities) => (None, quantities[span].to_vec()),
+            Self::Classes { rows, outputs } => {
+                let own = rows[span].iter();
+                let own = Vec::from_iter(own.map(|class| outputs.binary_search(class).ok()));
+                let is_on = |output| own.iter().map(move |&own| f32::from(own == Some(output)));
+                let targets = (0..outputs.len()).flat_map(is_on).collect();
+                (Some(own), targets)
+            }
+        }
     }
 }
 
 impl<M> Chunk<M> {
-    /// Summed in `f64`: the line search needs to see differences that `f32` sums would lose.
-    fn loss(&self, log_probs: &[f32]) -> f64 {
-        let rows = self.outputs.len();
-        let known = self
-            .outputs
-            .iter()
-            .enumerate()
-            .filter_map(|(row, output)| Some((row, (*output)?)));
-        -known
-            .map(|(row, output)| f64::from(log_probs[output * rows + row]))
-            .sum::<f64>()
+    fn judge(&self, scores: Tensor<2>) -> Verdict {
+        let Some(outputs) = &self.outputs else {
+            let residuals = scores - self.targets.clone();
+            let loss = 0.5 * squared_norm(residuals.clone());
+            return Verdict { loss, residuals };
+        };
+        let log_probs = log_softmax(scores, 0);
+        let logs = values(log_probs.clone());
+        let own = |(row, output): (usize, &Option<usize>)| {
+            output.map(|output| f64::from(logs[output * outputs.len() + row]))
+        };
+        Verdict {
+            loss: -outputs.iter().enumerate().filter_map(own).sum::<f64>(),
+            residuals: log_probs.exp() - self.targets.clone(),
+        }
     }
+
+    /// The number of wrong classes, or the squared error.
+    fn error(&self, scores: Tensor<2>) -> f64 {
+        let Some(outputs) = &self.outputs else {
+            return squared_norm(scores - self.targets.clone());
+        };
+        let scores = values(scores);
+        let is_wrong = |&(row, &output): &(usize, &Option<usize>)| {
+            output != Some(highest(scores[row..].iter().step_by(outputs.len())))
+        };
+        outputs.iter().enumerate().filter(is_wrong).count() as f64
+    }
+}
+
+fn squared_norm(tensor: Tensor<2>) -> f64 {
+    let square = |value: f32| f64::from(value).powi(2);
+    values(tensor).into_iter().map(square).sum()
 }

@@ -1,4 +1,4 @@
-//! Fitting the classifier for each L2 weight, and choosing among them.
+//! Fitting the model for each L2 weight, and choosing among them.
 
 use burn::Tensor;
 use burn::config::Config;
@@ -7,7 +7,7 @@ use burn::optim::{GradientsParams, LBFGSConfig, LineSearchFn};
 use burn::tensor::Device;
 
 use super::LinearProbe;
-use super::objective::{Affine, Objective};
+use super::objective::{Affine, Objective, Targets};
 use crate::Labelled;
 use crate::error::{require, require_size, require_some, require_strength};
 use crate::primitives::{Primitives, with_primitives};
@@ -15,7 +15,7 @@ use crate::primitives::{Primitives, with_primitives};
 /// The search ends when the validation loss has risen this many times in a row.
 const RISES: usize = 2;
 
-/// Configures a [`LinearProbe`], which minimizes `Σ cross-entropy + l2·½‖W‖²` by L-BFGS.
+/// Configures a [`RidgeProbe`](super::RidgeProbe), or a [`LinearProbe`], which minimizes `Σ cross-entropy + l2·½‖W‖²` by L-BFGS.
 /// `l2` is scikit-learn's `1 / C`.
 #[derive(Config, Debug)]
 pub struct LinearProbeConfig {
@@ -63,6 +63,17 @@ impl LinearProbeConfig {
         validation: Labelled<'_>,
         device: &Device,
     ) -> crate::Result<LinearProbe> {
+        self.fit_with_progress(train, validation, device, |_| {})
+    }
+
+    /// [`fit`](Self::fit), which tells `progress` the share of the L2 weights that it has tried.
+    pub fn fit_with_progress(
+        &self,
+        train: Labelled<'_>,
+        validation: Labelled<'_>,
+        device: &Device,
+        mut progress: impl FnMut(f64),
+    ) -> crate::Result<LinearProbe> {
         require_size(
             "columns",
             train.examples.dims()[1],
@@ -79,28 +90,42 @@ impl LinearProbeConfig {
             classes.len(),
         )?;
 
-        with_primitives!(&device.clone().without_autodiff(), |ops| {
-            let train = Objective::new(ops.clone(), train, &classes)?;
-            Ok(self.search(&train, &Objective::new(ops, validation, &classes)?, classes))
+        let fit = with_primitives!(&device.clone().without_autodiff(), |ops| {
+            let objective = |data: Labelled<'_>| {
+                let targets = Targets::Classes {
+                    rows: data.classes,
+                    outputs: &classes,
+                };
+                Objective::new(ops.clone(), data.examples, targets)
+            };
+            self.search(&objective(train)?, &objective(validation)?, &mut progress)
+        });
+        Ok(LinearProbe {
+            weight: fit.model.weight.transpose(),
+            bias: fit.model.bias.transpose(),
+            classes,
+            l2: fit.l2,
+            validation_error: fit.validation_error,
         })
     }
 
-    fn search<P: Primitives>(
+    pub(super) fn search<P: Primitives>(
         &self,
         train: &Objective<P>,
         validation: &Objective<P>,
-        classes: Vec<usize>,
-    ) -> LinearProbe {
+        progress: &mut dyn FnMut(f64),
+    ) -> Fit {
         let mut l2_weights = self.l2_weights.clone();
         l2_weights.sort_by(|a, b| b.total_cmp(a));
-        let mut model = Centered::zeros(classes.len(), &train.mean);
+        let mut model = Centered::zeros(train.outputs, &train.mean);
         let mut best = (
             model.affine(&train.mean),
             l2_weights[0],
             (f64::INFINITY, f64::INFINITY),
         );
         let (mut last_loss, mut rises) = (f64::INFINITY, 0);
-        for l2 in l2_weights {
+        for (tried, &l2) in l2_weights.iter().enumerate() {
+            progress(tried as f64 / l2_weights.len() as f64);
             model = self.minimize(model, train, l2);
             let affine = model.affine(&train.mean);
             let (error, loss) = validation.error_and_loss(&affine);
@@ -113,11 +138,9 @@ impl LinearProbeConfig {
                 break;
             }
         }
-        let (Affine { weight, bias }, l2, (validation_error, _)) = best;
-        LinearProbe {
-            weight: weight.transpose(),
-            bias: bias.transpose(),
-            classes,
+        let (model, l2, (validation_error, _)) = best;
+        Fit {
+            model,
             l2,
             validation_error,
         }
@@ -148,10 +171,17 @@ impl LinearProbeConfig {
     }
 }
 
+/// The model that did best on the validation data.
+pub(super) struct Fit {
+    pub(super) model: Affine,
+    pub(super) l2: f64,
+    pub(super) validation_error: f64,
+}
+
 /// More than this is a column of measurements or of names, taken for labels by mistake.
 const MOST_CLASSES: usize = 10_000;
 
-/// The classifier as a function of rows minus their mean, which L-BFGS finds much easier.
+/// The model as a function of rows minus their mean, which L-BFGS finds much easier.
 #[derive(Module, Debug)]
 struct Centered {
     weight: Param<Tensor<2>>,

@@ -124,3 +124,33 @@ fn one_class_is_always_predicted_and_bad_input_is_an_error() {
             .is_err()
     );
 }
+
+/// The normal equations hold at the minimum, and nowhere else.
+#[test]
+fn the_ridge_solves_its_normal_equations() {
+    let device = default_device();
+    let x = Plain::uniform(3, [60, 3]);
+    let noise = Plain::uniform(4, [60, 1]);
+    let quantity = |row| 1000.0 + 40.0 * x.at(row, 0) - 30.0 * x.at(row, 1) + noise.at(row, 0);
+    let quantities = Vec::from_iter((0..60).map(quantity));
+    let tensor = x.tensor(&device);
+    let data = Measured::new(&tensor, &quantities).unwrap();
+    let config = LinearProbeConfig::new().with_l2_weights(vec![2.0]);
+    let probe = config.fit_ridge(data, data, &device, |_| {}).unwrap();
+
+    let corners = Plain::from_fn([4, 3], |row, column| f64::from(row == column + 1));
+    let at_corners = probe.predict(&corners.tensor(&device)).unwrap();
+    let weight = Plain::from_fn([3, 1], |row, _| at_corners[row + 1] - at_corners[0]);
+    let found = probe.predict(&tensor).unwrap();
+    let residuals = Plain::from_fn([60, 1], |row, _| found[row] - quantities[row]);
+    let gradient = x.transposed().times(&residuals).plus(&weight, 2.0);
+    assert!(weight.at(0, 0) > 20.0);
+    assert_close(&gradient.values, &[0.0; 3], 0.3);
+    assert_close(&[residuals.values.iter().sum::<f64>()], &[0.0], 0.3);
+    let rmse = (residuals.values.iter().map(|r| r * r).sum::<f64>() / 60.0).sqrt();
+    assert_close(
+        &[probe.validation_rmse(), probe.rmse(data).unwrap()],
+        &[rmse; 2],
+        1e-3,
+    );
+}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::State;
 use super::container::{self, Header};
-use crate::{Error, Result};
+use crate::{Error, Result, VisibleLayer};
 
 /// All that a [`Trainer`](crate::Trainer) or a [`FineTuner`](crate::FineTuner) needs to go on: the
 /// parameters, the momentum, the chains, the regularizers' state, the place in the schedule and in
@@ -67,6 +67,12 @@ impl Checkpoint {
     /// The steps that the run had taken.
     pub fn steps(&self) -> u64 {
         self.state.count("clock.steps").unwrap_or(0)
+    }
+
+    /// The visible units of the RBM that the run trains. A classifier's label comes last.
+    pub fn visible_layer(&self) -> Option<VisibleLayer> {
+        let identity: BTreeMap<String, String> = self.state.get("identity").ok()?;
+        serde_json::from_str(identity.get("visible")?).ok()
     }
 
     /// Adds text of your own, such as what the data was.

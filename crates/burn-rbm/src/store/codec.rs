@@ -4,6 +4,7 @@ use std::path::Path;
 
 use burn::tensor::Device;
 
+use super::coding::CodingRun;
 use super::container::Header;
 use super::layers::{Flaw, Stored};
 use super::metadata::{Layer, Metadata};
@@ -52,6 +53,7 @@ impl ModelFile {
             keep_rate: stored.lowest.keep_rate,
             objective: self.objective(),
             preprocessing: self.preprocessing().to_vec(),
+            codings: self.codings().map(CodingRun::pack),
             column_names: self.column_names().map(<[_]>::to_vec),
             label_names: self.label_names().map(<[_]>::to_vec),
             image_shape: self.image_shape(),
@@ -76,6 +78,10 @@ impl ModelFile {
             .with_pixel_order(metadata.pixel_order.unwrap_or_default());
         if let Some(objective) = metadata.objective {
             file = file.with_objective(objective)?;
+        }
+        if let Some(runs) = metadata.codings {
+            let variables = file.model().input_layer().variables().count();
+            file = file.with_codings(CodingRun::unpack(&runs, variables)?)?;
         }
         if let Some(names) = metadata.column_names {
             file = file.with_column_names(names)?;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::coding::CodingRun;
 use super::container::{Header, MODEL_KEY};
 use super::{IndexBase, PixelOrder, Preprocessing};
 use crate::{Activation, GroupLayout, Objective, VisibleLayer};
@@ -20,6 +21,8 @@ pub(super) struct Metadata {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) objective: Option<Objective>,
     pub(super) preprocessing: Vec<Preprocessing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) codings: Option<Vec<CodingRun>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) column_names: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

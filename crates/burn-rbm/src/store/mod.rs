@@ -2,11 +2,13 @@
 
 mod checkpoint;
 mod codec;
+mod coding;
 mod container;
 mod layers;
 mod metadata;
 mod model_file;
 mod preprocessing;
+mod raw_inputs;
 #[cfg(test)]
 mod robustness;
 mod state;
@@ -14,7 +16,9 @@ mod state;
 mod tests;
 
 pub use checkpoint::Checkpoint;
+pub use coding::{Choice, Coding};
 pub use model_file::{IndexBase, ModelFile, PixelOrder};
 pub use preprocessing::Preprocessing;
+pub use raw_inputs::InputScaling;
 pub use state::State;
 pub(crate) use state::{Exact, unfit};

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Preprocessing;
+use super::{Coding, Preprocessing};
 use crate::error::{require, require_size};
-use crate::{BaseRates, Encoder, Error, GroupLayout, Groups, Model, Objective, Result};
+use crate::{BaseRates, Error, GroupLayout, Groups, Model, Objective, Result, Units};
 
 /// How the pixels of a picture follow each other in a row of data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +50,7 @@ pub struct ModelFile {
     model: Model,
     objective: Option<Objective>,
     preprocessing: Vec<Preprocessing>,
+    codings: Option<Vec<Coding>>,
     column_names: Option<Vec<String>>,
     levels: Option<Vec<Vec<String>>>,
     label_names: Option<Vec<String>>,
@@ -68,6 +69,7 @@ impl ModelFile {
             model: model.into(),
             objective: None,
             preprocessing: Vec::new(),
+            codings: None,
             column_names: None,
             levels: None,
             label_names: None,
@@ -112,6 +114,24 @@ impl ModelFile {
         preprocessing.iter().try_for_each(|step| step.check())?;
         Ok(Self {
             preprocessing,
+            ..self
+        })
+    }
+
+    /// Records how each input [variable](crate::VisibleLayer::variables) is read and written.
+    pub fn with_codings(self, codings: Vec<Coding>) -> Result<Self> {
+        let variables = self.model.input_layer().variables();
+        require_size("codings", variables.clone().count(), codings.len())?;
+        let misfits = |((units, _), coding): ((Units, _), &Coding)| {
+            units != Units::Bernoulli && coding.values().is_some()
+        };
+        if variables.zip(&codings).any(misfits) {
+            return Err(Error::Mismatch(
+                "only a binary unit can stand for two values",
+            ));
+        }
+        Ok(Self {
+            codings: Some(codings),
             ..self
         })
     }
@@ -213,14 +233,6 @@ impl ModelFile {
         &self.model
     }
 
-    /// The [`Model::encoder`] that takes raw values: the preprocessing is
-    /// [folded](Encoder::with_preprocessing) into its first layer.
-    pub fn encoder(&self) -> Result<Encoder> {
-        self.model
-            .encoder()?
-            .with_preprocessing(&self.preprocessing)
-    }
-
     /// The model, without the rest.
     pub fn into_model(self) -> Model {
         self.model
@@ -235,6 +247,11 @@ impl ModelFile {
     /// The steps to [apply](Preprocessing::apply) to new data, in order.
     pub fn preprocessing(&self) -> &[Preprocessing] {
         &self.preprocessing
+    }
+
+    /// How each input variable is read and written.
+    pub fn codings(&self) -> Option<&[Coding]> {
+        self.codings.as_deref()
     }
 
     /// The input variables' names.

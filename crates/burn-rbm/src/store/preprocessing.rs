@@ -10,8 +10,8 @@ use crate::error::require;
 #[serde(tag = "step", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Preprocessing {
-    /// Divides image bytes by 255. The program `rbm` leaves it out for a data set that already
-    /// lies between 0 and 1.
+    /// Divides image bytes by 255. The program `rbm` leaves it out for a data set of fractions
+    /// between 0 and 1.
     ImageBytes,
     /// Divides by a number.
     Divide {
@@ -44,6 +44,15 @@ impl Preprocessing {
                 };
             }),
             Self::Sample => {}
+        }
+    }
+
+    /// What it divides by, which is 1 for a step of another kind.
+    pub fn divisor(self) -> f32 {
+        match self {
+            Self::ImageBytes => 255.0,
+            Self::Divide { by } => by,
+            Self::Threshold { .. } | Self::Sample => 1.0,
         }
     }
 

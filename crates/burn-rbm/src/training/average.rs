@@ -54,6 +54,8 @@ impl<M: Clone> Average<M> {
         steps: u64,
     ) -> Result<()> {
         let count = state.count("count")?;
+        self.mean = None;
+        self.count = 0.0;
         if count > 0 && steps > self.start {
             self.mean = Some(machine.parameters.restored(&machine.ops, state)?);
             self.count = count as f32;

@@ -33,6 +33,17 @@ impl Clock {
         self.started = Instant::now();
     }
 
+    /// Follows another length or rate from here on.
+    pub(super) fn replan(&mut self, plan: Plan, steps_an_epoch: u64) {
+        self.plan = plan;
+        self.total = steps_an_epoch.saturating_mul(plan.epochs as u64);
+    }
+
+    /// Goes back to the first step. The time runs on.
+    pub(super) fn rewind(&mut self) {
+        self.steps = 0;
+    }
+
     /// The planned rate of the next step.
     pub(crate) fn rate(&self) -> f64 {
         let done = (self.steps as f64 / self.total as f64).min(1.0);

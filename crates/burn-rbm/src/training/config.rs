@@ -3,7 +3,7 @@
 use burn::config::Config;
 use serde::{Deserialize, Serialize};
 
-use super::{EarlyStopping, Plan, Schedule, Trainer};
+use super::{EarlyStopping, OnDivergence, Plan, Schedule, Trainer};
 use crate::contrastive::{Chains, Direction, Estimator, GaussianRule, Masker};
 use crate::error::require;
 use crate::{GaussianStep, Measure, Sampler, VarianceMode};
@@ -31,6 +31,9 @@ pub struct TrainerConfig {
     /// The learning rate at the first step.
     #[config(default = 0.1)]
     pub(super) learning_rate: f64,
+    /// What to do if the run diverges. Without it a run at the default rate retries, and any other
+    /// fails. A run with one of burn's optimizers or schedulers always fails.
+    on_divergence: Option<OnDivergence>,
     /// How the learning rate changes over the run.
     #[config(default = "Schedule::Constant")]
     pub(super) schedule: Schedule,
@@ -118,8 +121,14 @@ impl TrainerConfig {
     }
 
     pub(super) fn plan(&self) -> Plan {
+        let unless_told = match self.learning_rate == Self::new().learning_rate {
+            true => OnDivergence::Retry,
+            false => OnDivergence::Fail,
+        };
         Plan {
             epochs: self.epochs,
+            most_epochs: None,
+            on_divergence: self.on_divergence.unwrap_or(unless_told),
             batch_size: self.batch_size,
             learning_rate: self.learning_rate,
             schedule: self.schedule,

@@ -13,14 +13,14 @@ use crate::{Error, Result, State};
 pub(crate) struct Identity(BTreeMap<String, String>);
 
 impl Identity {
-    /// The fields of a config, but for its epochs.
+    /// The fields of a config, but for its length.
     pub(crate) fn of(config: &impl Serialize) -> Self {
         let fields = serde_json::to_value(config).unwrap_or_default();
         let fields = fields
             .as_object()
             .into_iter()
             .flatten()
-            .filter(|(name, _)| *name != "epochs");
+            .filter(|(name, _)| !["epochs", "most_epochs"].contains(&name.as_str()));
         Self(
             fields
                 .map(|(name, value)| (name.clone(), value.to_string()))

@@ -3,7 +3,9 @@
 mod average;
 mod clock;
 mod config;
+mod convergence;
 mod course;
+mod divergence;
 mod feed;
 mod gaps;
 mod hooks;
@@ -23,7 +25,10 @@ mod variance;
 
 pub(crate) use clock::Clock;
 pub use config::{InputMode, TrainerConfig};
-pub(crate) use course::{Course, follow, has_diverged};
+pub(crate) use convergence::{Loss, Trial};
+pub(crate) use course::{Course, follow};
+pub use divergence::OnDivergence;
+pub(crate) use divergence::has_diverged;
 pub(crate) use feed::Feed;
 pub(crate) use hooks::{Hooks, Saver};
 pub(crate) use ledger::Identity;

@@ -1,6 +1,6 @@
 //! The settings that every kind of training has.
 
-use super::{EarlyStopping, Schedule, max_norm};
+use super::{EarlyStopping, OnDivergence, Schedule, max_norm};
 use crate::error::{require, require_some};
 use crate::gpu::require_buffer;
 use crate::{Error, Examples, Measure, Model, Result};
@@ -8,8 +8,11 @@ use crate::{Error, Examples, Measure, Model, Result};
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
     pub(crate) epochs: usize,
+    /// If there is such a limit, the epochs double until the run has converged.
+    pub(crate) most_epochs: Option<usize>,
     pub(crate) batch_size: usize,
     pub(crate) learning_rate: f64,
+    pub(crate) on_divergence: OnDivergence,
     pub(crate) schedule: Schedule,
     pub(crate) momentum: f64,
     pub(crate) max_norm: Option<f64>,

@@ -18,6 +18,27 @@ pub enum Progress<'a> {
     },
     /// An epoch is done.
     Epoch(&'a Epoch),
+    /// The run has diverged, and starts again from its first epoch.
+    #[non_exhaustive]
+    Restarted {
+        /// The lower rate that it now starts with.
+        learning_rate: f64,
+    },
+    /// The run has not converged, and goes on.
+    #[non_exhaustive]
+    Extended {
+        /// The epochs that it now has in all.
+        epochs: usize,
+    },
+    /// The run has no validation data, and finds how many epochs it needs by a second run with some
+    /// rows held out. The next steps are that run's.
+    Trial,
+    /// The run has not converged, and may have no more epochs.
+    #[non_exhaustive]
+    CutShort {
+        /// Those that it gets.
+        epochs: usize,
+    },
 }
 
 /// The figures at the end of an epoch.
@@ -70,6 +91,7 @@ pub struct Trained<M = Rbm> {
     pub(super) model_epoch: usize,
     pub(super) history: Vec<Epoch>,
     pub(super) stop: Stop,
+    pub(super) learning_rate: f64,
 }
 
 impl<M> Trained<M> {
@@ -80,6 +102,7 @@ impl<M> Trained<M> {
             model_epoch: self.model_epoch,
             history: self.history,
             stop: self.stop,
+            learning_rate: self.learning_rate,
         }
     }
 
@@ -89,6 +112,7 @@ impl<M> Trained<M> {
             model_epoch: self.model_epoch,
             history: self.history,
             stop: self.stop,
+            learning_rate: self.learning_rate,
         })
     }
 
@@ -110,6 +134,11 @@ impl<M> Trained<M> {
     /// Every epoch's figures. An epoch that was interrupted counts as a short one.
     pub fn history(&self) -> &[Epoch] {
         &self.history
+    }
+
+    /// The rate that the run started with, the last time that it [started](super::OnDivergence::Retry).
+    pub fn learning_rate(&self) -> f64 {
+        self.learning_rate
     }
 
     /// Why the run ended.

@@ -4,6 +4,7 @@ use burn::Tensor;
 use burn::module::Module;
 
 use super::average::Average;
+use super::divergence::ErrorLimit;
 use super::gaps::GapFiller;
 use super::monitor::Monitor;
 use super::update::Update;
@@ -42,6 +43,7 @@ pub(super) struct Run<'a, 'd, P: Primitives> {
     binarizer: Generator,
     gap_filler: Option<GapFiller>,
     average: Average<P::Matrix>,
+    error_limit: Option<ErrorLimit>,
 }
 
 impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
@@ -68,14 +70,12 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
         });
         let machine = rbm.machine(ops);
         let steps_an_epoch = data.dims()[0].div_ceil(config.batch_size) as u64;
+        let group = labels.as_ref().map(|(labels, _)| labels);
+        let monitor = Monitor::new(config, &rbm, group, watched, validation)?;
+        let reconstructs = matches!(classes, None | Some((_, Objective::Generative)));
         Ok(Self {
-            monitor: Monitor::new(
-                config,
-                &rbm,
-                labels.as_ref().map(|(labels, _)| labels),
-                watched,
-                validation,
-            )?,
+            error_limit: ErrorLimit::new(&machine, &monitor.sample).filter(|_| reconstructs),
+            monitor,
             update: match trainer.optimizer.take() {
                 Some(optimizer) => Update::Burn {
                     optimizer,
@@ -162,6 +162,13 @@ impl<P: Primitives> Course for Run<'_, '_, P> {
         let parameters = (parameters.as_ref()).map(|matrix| self.machine.ops.unload(matrix));
         let is_sane = !has_diverged(parameters.as_ref().all());
         is_sane.then(|| self.rbm.clone().with_tensors(parameters))
+    }
+
+    fn is_sound(&self, rbm: &Rbm) -> bool {
+        let allows = |limit: &ErrorLimit| {
+            limit.allows(&rbm.machine(self.machine.ops.clone()), &self.monitor.sample)
+        };
+        self.error_limit.as_ref().is_none_or(allows)
     }
 
     fn measure(&self, epoch: Epoch, rbm: &Rbm) -> Result<Epoch> {

@@ -8,7 +8,7 @@ use burn::optim::ModuleOptimizer;
 use burn_rbm_kernels::Noise;
 
 use super::run::{Data, Run};
-use super::{Feed, Hooks, Progress, Saver, Trained, TrainerConfig, follow};
+use super::{Feed, Hooks, OnDivergence, Progress, Saver, Trained, TrainerConfig, follow};
 use crate::contrastive::Estimator;
 use crate::error::require;
 use crate::examples::{MeanFilled, values};
@@ -144,8 +144,8 @@ impl<'a> Trainer<'a> {
     ///
     /// # Errors
     ///
-    /// Data that [`Rbm::check`] refuses is refused before the first step. A run whose parameters
-    /// grow without bound ends in [`Error::Diverged`], which holds the last good model.
+    /// Data that [`Rbm::check`] refuses is refused before the first step. A run that blows up, and
+    /// does not [retry](OnDivergence), ends in [`Error::Diverged`], which holds the last good model.
     pub fn fit(self, rbm: Rbm, data: &dyn Examples) -> Result<Trained> {
         let validation = self.validation;
         self.run(rbm, data, validation, None)
@@ -223,7 +223,10 @@ impl<'a> Trainer<'a> {
         validation: Option<&dyn Examples>,
         classes: Option<(usize, Objective)>,
     ) -> Result<Trained> {
-        let plan = self.config.plan();
+        let mut plan = self.config.plan();
+        if self.optimizer.is_some() || self.scheduler.is_some() {
+            plan.on_divergence = OnDivergence::Fail;
+        }
         self.check(&rbm)?;
         let has_gaps = data.has_gaps() || validation.is_some_and(Examples::has_gaps);
         if has_gaps && plan.measure == Measure::LogLikelihood {

@@ -166,7 +166,8 @@ fn a_run_that_diverges_keeps_the_last_good_model(device: &Device) {
         patterns(10).tensor(device),
     );
     let fit = |epochs| {
-        let trainer = TrainerConfig::new().with_epochs(epochs).init().unwrap();
+        let config = TrainerConfig::new().with_on_divergence(Some(OnDivergence::Fail));
+        let trainer = config.with_epochs(epochs).init().unwrap();
         trainer
             .with_regularizer(ReconstructionConfig::new(20.0).init().unwrap())
             .fit(rbm.clone(), &data)
@@ -239,6 +240,7 @@ fn the_callback_hears_of_everything_and_can_end_the_run() {
         heard.push(match progress {
             Progress::Step { done, total } => format!("{done}/{total}"),
             Progress::Epoch(epoch) => format!("epoch {}", epoch.number),
+            other => panic!("{other:?}"),
         });
         if heard.len() == 4 {
             ControlFlow::Break(())

@@ -1,0 +1,91 @@
+//! The way from a file's values to a model's inputs, in a form that a layer can absorb.
+
+use burn::Tensor;
+
+use super::{ModelFile, Preprocessing};
+use crate::examples::tensor;
+use crate::{Encoder, Error, Result, Units};
+
+/// Each input unit takes `(value − offset) / divisor`. See [`ModelFile::input_scaling`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InputScaling {
+    /// One for each input unit.
+    pub offsets: Vec<f32>,
+    /// One for each input unit.
+    pub divisors: Vec<f32>,
+}
+
+impl InputScaling {
+    /// Whether it leaves every value as it is.
+    pub fn is_identity(&self) -> bool {
+        self.offsets.iter().all(|&offset| offset == 0.0)
+            && self.divisors.iter().all(|&divisor| divisor == 1.0)
+    }
+
+    /// The weight and the bias that do to raw values what these do to scaled ones. Any rows of
+    /// `weight` beyond the inputs, such as a classifier's labels, stay as they are.
+    pub fn fold(&self, weight: Tensor<2>, bias: Tensor<1>) -> (Tensor<2>, Tensor<1>) {
+        let [units, _] = weight.dims();
+        let column = |values: &[f32], neutral: f32| {
+            let mut values = values.to_vec();
+            values.resize(units, neutral);
+            tensor::<2>(values, [units, 1], &weight.device()).cast(weight.dtype())
+        };
+        let offsets = column(&self.offsets, 0.0);
+        let folded = weight.clone() / column(&self.divisors, 1.0);
+        let shift = (folded.clone() * offsets).sum_dim(0).squeeze_dim(0);
+        (folded, bias - shift)
+    }
+}
+
+impl ModelFile {
+    /// The [codings](Self::codings) and the [preprocessing](Self::preprocessing) as one scaling.
+    ///
+    /// # Errors
+    ///
+    /// A threshold is not linear, and so is refused.
+    pub fn input_scaling(&self) -> Result<InputScaling> {
+        let mut divisor = 1.0;
+        for step in self.preprocessing() {
+            divisor *= match *step {
+                Preprocessing::Threshold { .. } => return Err(Error::THRESHOLD_IN_LAYER),
+                step => step.divisor(),
+            };
+        }
+        let mut scaling = InputScaling {
+            offsets: Vec::new(),
+            divisors: Vec::new(),
+        };
+        for (index, (units, span)) in self.model().input_layer().variables().enumerate() {
+            let values = self.codings().and_then(|codings| codings[index].values());
+            let [off, on] = values.unwrap_or([0.0, 1.0]);
+            let own = match units {
+                Units::Bernoulli => (on - off) * divisor,
+                _ => 1.0,
+            };
+            scaling.offsets.resize(span.end, off);
+            scaling.divisors.resize(span.end, own);
+        }
+        Ok(scaling)
+    }
+
+    /// Gives each binary column that has [two values of its own](super::Coding::values) in those.
+    /// `rows` holds the means of the input units, row after row.
+    pub fn decode_means(&self, rows: &mut [f32]) {
+        let layer = self.model().input_layer();
+        let codings = self.codings().into_iter().flatten();
+        let columns = codings.zip(layer.variables());
+        for (coding, (_, span)) in columns.filter(|(coding, _)| coding.values().is_some()) {
+            for mean in rows.iter_mut().skip(span.start).step_by(layer.width()) {
+                *mean = coding.decode(*mean);
+            }
+        }
+    }
+
+    /// The [`Model::encoder`](crate::Model::encoder) that takes raw values: the
+    /// [`input_scaling`](Self::input_scaling) is folded into its first layer.
+    pub fn encoder(&self) -> Result<Encoder> {
+        Ok(self.model().encoder()?.after(&self.input_scaling()?))
+    }
+}

@@ -50,7 +50,7 @@ class Model(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as arrays:
-            return cls(*(np.ascontiguousarray(arrays[name]) for name in cls._fields))
+            return cls(*(np.ascontiguousarray(arrays.get(f"unit_{name}", arrays[name])) for name in cls._fields))
 
     def features(self, rows: np.ndarray) -> np.ndarray:
         return sigmoid(rows.astype(np.float64) @ self.weight + self.hidden_bias)

@@ -59,8 +59,8 @@ def few_labels(lab: Lab) -> None:
     stacks = list(lab.pool.map(lambda seed: lab.stack(f"{CLASSIFIER} --seed {seed}"), SEEDS))
 
     def row(network: Network) -> list[str]:
-        best = network.search(lab, stacks[0], few(0), DROPOUT, network.first_rate)
-        errors = [lab.tune(stacks[seed], f"{network.flags} {few(seed)} {best}").test for seed in SEEDS]
+        best = network.search(lab, stacks[0], f"{few(0)} --epochs 150", DROPOUT, network.first_rate)
+        errors = [lab.tune(stacks[seed], f"{network.flags} {few(seed)} --epochs 150 {best}").test for seed in SEEDS]
         return [network.title, f"`{best}`", " / ".join(map(percent, errors)), percent(mean(errors))]
 
     table(["network", "chosen", "test error by seed", "mean"], lab.pool.map(row, NETWORKS))

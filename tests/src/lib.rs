@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic here is a failed test")]
 
+mod made_up;
 mod manual;
 mod outcome;
 mod sandbox;
 
+pub use made_up::{Draws, table};
 pub use manual::{Block, blocks, in_repository};
 pub use outcome::Outcome;
 pub use sandbox::Sandbox;

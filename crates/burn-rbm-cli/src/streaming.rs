@@ -6,7 +6,7 @@ use std::sync::mpsc::sync_channel;
 use std::thread;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Backend, Examples, Model, Output};
+use burn_rbm::{Backend, Examples, ModelFile, Output};
 use burn_rbm_data::RowWriter;
 
 use crate::data::Input;
@@ -26,9 +26,10 @@ pub(crate) fn write_rows(
     path: &Path,
     names: &[String],
     input: &Input,
-    model: &Model,
+    file: &ModelFile,
     output: Output,
 ) -> Result<()> {
+    let model = file.model();
     let ([rows, visible], widths) = (input.dims(), model.widths());
     let weights: usize = ([visible].iter().chain(&widths).zip(&widths))
         .map(|(below, width)| below * width)
@@ -61,7 +62,11 @@ pub(crate) fn write_rows(
             queues.push(receiver);
         }
         for batch in queues.iter().cycle().map_while(|queue| queue.recv().ok()) {
-            writer.write(&batch?)?;
+            let mut batch = batch?;
+            if output == Output::Reconstruction {
+                file.decode_means(&mut batch);
+            }
+            writer.write(&batch)?;
         }
         Ok(writer.finish()?)
     })

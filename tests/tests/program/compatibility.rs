@@ -107,7 +107,7 @@ fn a_released_checkpoint_resumes_and_its_config_repeats_the_run() {
                 .rbm(&format!("export {run} --out found.npz"))
                 .succeeded();
             let [found, expected] =
-                ["found", "resumed"].map(|name| sandbox.values(&format!("{name}.npz:weight")));
+                ["found.npz:unit_weight", "resumed.npz:weight"].map(|name| sandbox.values(name));
             assert_close(&found, &expected, 1e-4);
         }
     }

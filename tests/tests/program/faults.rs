@@ -148,7 +148,7 @@ fn a_learned_variance_stops_at_its_floor() {
         "a,b\n".to_owned() + &"-1.5,2.5\n1.5,-2.5\n".repeat(16),
     );
     let train = "train x.csv --hidden 2 --epochs 300 --learning-rate 0.2 --variance learned \
-                 --min-variance 0.2 --out run";
+                 --visible gaussian --min-variance 0.2 --out run";
     sandbox.rbm(train).succeeded();
     sandbox.rbm("export run --out model.npz").succeeded();
     for log_variance in sandbox.values("model.npz:log_variance") {

@@ -200,11 +200,11 @@ fn a_classifier_takes_real_columns() {
 }
 
 #[test]
-fn slips_and_counts_are_refused_and_measurements_are_not() {
+fn slips_counts_and_measurements_are_told_apart_and_none_is_refused() {
     let sandbox = Sandbox::empty();
     type Cell = fn(usize, usize) -> f64;
     let bit: Cell = |row, column| f64::from((row + column) % 16 == 0);
-    let cases: [(&str, Cell, Option<&str>); 5] = [
+    let cases: [(&str, Cell, &str); 5] = [
         (
             "codes",
             |row, column| {
@@ -214,7 +214,7 @@ fn slips_and_counts_are_refused_and_measurements_are_not() {
                     f64::NAN
                 }
             },
-            None,
+            "such values (9 in all) are read as gaps",
         ),
         (
             "counts",
@@ -225,7 +225,7 @@ fn slips_and_counts_are_refused_and_measurements_are_not() {
                     0.0
                 }
             },
-            None,
+            "70 Gaussian;",
         ),
         (
             "stray",
@@ -235,7 +235,7 @@ fn slips_and_counts_are_refused_and_measurements_are_not() {
                 (_, 1) => (row % 2) as f64,
                 _ => f64::NAN,
             },
-            None,
+            "2 Gaussian, 68 binary",
         ),
         (
             "dummies",
@@ -246,13 +246,9 @@ fn slips_and_counts_are_refused_and_measurements_are_not() {
                     f64::NAN
                 }
             },
-            Some("1 Gaussian, 69 binary"),
+            "1 Gaussian, 69 binary",
         ),
-        (
-            "above",
-            |row, _| (row % 13) as f64 / 10.0,
-            Some("70 Gaussian;"),
-        ),
+        ("above", |row, _| (row % 13) as f64 / 10.0, "70 Gaussian;"),
     ];
     for (name, cell, note) in cases {
         let value = |row, column| {
@@ -270,10 +266,8 @@ fn slips_and_counts_are_refused_and_measurements_are_not() {
         let outcome = sandbox.rbm(&format!(
             "train {name}.csv --hidden 2 --epochs 1 --out {name}"
         ));
-        match note {
-            Some(note) => assert!(outcome.succeeded().stderr.contains(note), "{name}"),
-            None => outcome.failed(1, &["binary units take", "--gaussian"]),
-        }
+        let said = outcome.succeeded().stderr;
+        assert!(said.contains(note), "{said}");
     }
 }
 

@@ -68,7 +68,7 @@ fn grey_values_need_a_choice_and_the_report_names_it() {
     let sandbox = Sandbox::with_bars();
     sandbox.write("grey.csv", sandbox.text("bars.csv").replace('1', "0.75"));
     sandbox
-        .rbm("train grey.csv --hidden 3 --epochs 2 --out run")
+        .rbm("train grey.csv --visible bernoulli --hidden 3 --epochs 2 --out run")
         .succeeded();
     let choices = [
         "row 1, column 1 is 0.75",
@@ -79,7 +79,7 @@ fn grey_values_need_a_choice_and_the_report_names_it() {
         .rbm("evaluate run grey.csv --likelihood")
         .failed(1, &choices);
     sandbox
-        .rbm("train grey.csv --stop-on likelihood --out new")
+        .rbm("train grey.csv --visible bernoulli --stop-on likelihood --out new")
         .failed(1, &choices);
 
     let evaluate = |rest: &str| {

@@ -12,7 +12,7 @@ fn a_closed_pipe_is_quiet() {
         "presets",
         "completions zsh",
         "train --help",
-        "train bars.csv --hidden 2 --epochs 1 --quiet --out run",
+        "train bars.csv --hidden 16 --epochs 150 --quiet --out run",
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);

@@ -105,7 +105,7 @@ fn early_stopping_saves_the_best_epoch() {
 fn a_run_that_diverges_says_so_and_keeps_a_sound_model() {
     let sandbox = Sandbox::with_bars();
     sandbox
-        .rbm("train bars.csv --hidden 8 --epochs 30 --regularizer weight-decay=100 --out run")
+        .rbm("train bars.csv --hidden 8 --epochs 30 --learning-rate 0.2 --regularizer weight-decay=100 --out run")
         .failed(1, &["diverged", "--learning-rate", "holds the model"]);
     let figures = sandbox.rbm("evaluate run bars.csv --json").json();
     assert!(number(&figures, "/cross_entropy") < 16.0 * 2f64.ln());
@@ -116,7 +116,7 @@ fn stuck_units_draw_a_warning_and_healthy_ones_do_not() {
     let sandbox = Sandbox::with_bars();
     let warnings = |rate| {
         let run = format!(
-            "train bars.csv --hidden 20 --epochs 30 --learning-rate {rate} --out {rate} --quiet"
+            "train bars.csv --hidden 20 --epochs 150 --learning-rate {rate} --out {rate} --quiet"
         );
         sandbox.rbm(&run).succeeded().stderr
     };

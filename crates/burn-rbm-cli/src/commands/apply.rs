@@ -46,7 +46,7 @@ impl Apply {
         require_output(file.model(), output)?;
         let input = self.inputs.data(&file, None, console)?;
         let names = names(output, &file);
-        write_rows(&self.out, &names, &input, file.model(), output)?;
+        write_rows(&self.out, &names, &input, &file, output)?;
         let what = format!("{} × {} values", input.dims()[0], names.len());
         console.result(&Written::new(&self.out, what))
     }

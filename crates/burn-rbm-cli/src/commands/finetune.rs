@@ -69,6 +69,11 @@ impl Finetune {
             past.require_same_settings(&own, &layers.resolve()?.to_config()?)?;
         }
         let mut settings = layers.resolve()?;
+        let on_divergence = match &past {
+            Some(past) => past.on_divergence(0),
+            None => layers.on_divergence(),
+        };
+        settings.on_divergence = Some(on_divergence);
         let device = settings.runtime().start()?;
         let file = load_model(&settings.model, &device)?;
         let folder = Folder::for_run(&settings.out, past.as_ref())?;
@@ -91,7 +96,8 @@ impl Finetune {
             &folder,
             (train, valid.as_ref()),
             Some(&settings.model),
-        )?;
+        )?
+        .with_on_divergence(&[on_divergence])?;
         past.iter()
             .try_for_each(|past| past.require_same_inputs(&journal))?;
         let claim = folder.claim()?;
@@ -110,7 +116,7 @@ impl Finetune {
             train.dims()[0],
             settings.runtime().backend(),
         ));
-        let watcher = Watcher::start(settings.epochs(), settings.measure(), console)?;
+        let mut watcher = Watcher::start(settings.epochs(), settings.measure(), console)?;
         let checkpoint = past
             .map(|past| past.checkpoint)
             .inspect(|checkpoint| watcher.resume(checkpoint));
@@ -126,6 +132,8 @@ impl Finetune {
             measure,
             history,
         };
+        settings.learning_rate = Some(trained.learning_rate());
+        let config = settings.to_config()?;
         folder.save(&file.with_model(model.clone())?, &config, &[stage], train)?;
         drop(claim);
         drop(interrupt);

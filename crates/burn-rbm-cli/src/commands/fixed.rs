@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::Result;
-use burn_rbm::{ModelFile, Units};
+use burn_rbm::{Coding, ModelFile, Units};
 
 use crate::data::levels;
 use crate::failure::wrong_call;
@@ -64,17 +64,20 @@ pub(super) fn given_row(fixed: &[Fixed], file: &ModelFile) -> Result<Vec<f32>> {
         if !row[span.start].is_nan() {
             return Err(wrong_call!("--fix {}: that column is fixed twice", each.0));
         }
+        let coding = file.codings().map(|codings| codings[column]);
+        let [off, on] = coding.and_then(Coding::values).unwrap_or([0.0, 1.0]);
         match (&levels[column], number(text)) {
             (Some(levels), _) => {
                 let level = position(levels, text).map_err(|known| wrong(&known))?;
                 row[span.clone()].fill(0.0);
                 row[span.start + level] = 1.0;
             }
-            (None, Some(value)) if units == Units::Gaussian || value == 0.0 || value == 1.0 => {
-                row[span.start] = value
+            (None, Some(value)) if units == Units::Gaussian => row[span.start] = value,
+            (None, Some(value)) if value == off || value == on => {
+                row[span.start] = f32::from(value == on);
             }
             _ if units == Units::Gaussian => return Err(wrong("a finite number")),
-            _ => return Err(wrong("0 or 1")),
+            _ => return Err(wrong(&format!("{off} or {on}"))),
         }
     }
     Ok(row)

@@ -7,6 +7,7 @@ use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
 use burn_rbm::{ModelFile, Rbm};
 
+use super::export::UNIT_PREFIX;
 use crate::console::Console;
 use crate::data::{Origin, Reader, TableFlags};
 use crate::files::{Written, prepare_output};
@@ -50,7 +51,13 @@ impl Import {
         protect_existing(&self.out, device)?;
         let reader = Reader::new(&TableFlags::default(), console);
         let matrix = |origin| -> Result<Tensor<2>> {
-            let matrix = reader.dataset(origin)?.without_empty_rows().into_matrix();
+            let unscaled = unscaled_twin(origin).and_then(|twin| reader.dataset(&twin).ok());
+            let dataset = unscaled.map_or_else(|| reader.dataset(origin), Ok)?;
+            let dataset = dataset.without_empty_rows();
+            if dataset.gaps().is_some() {
+                bail!("{origin} has missing values, and a model needs every parameter");
+            }
+            let matrix = dataset.into_matrix();
             Ok(Tensor::from_data(
                 TensorData::new(matrix.to_vec(), [matrix.rows(), matrix.columns()]),
                 device,
@@ -98,6 +105,14 @@ impl Import {
             format!("a {visible} × {hidden} RBM"),
         ))
     }
+}
+
+/// Where an archive from `rbm export` keeps this array without the data's scaling folded in. An
+/// imported model scales its data itself.
+fn unscaled_twin(origin: &Origin) -> Option<Origin> {
+    let text = origin.to_string();
+    let (archive, name) = text.rsplit_once(".npz:")?;
+    format!("{archive}.npz:{UNIT_PREFIX}{name}").parse().ok()
 }
 
 /// A model file may have any name, so a slip in `--out` could cost any file.

@@ -60,7 +60,7 @@ impl Predict {
         let (classes, predicted) = (class_names(&file, count), file.model().predict(&input)?);
 
         if let Some(path) = &self.probabilities {
-            write_rows(path, &classes, &input, file.model(), Output::ClassProbs)?;
+            write_rows(path, &classes, &input, &file, Output::ClassProbs)?;
         }
         let labels: Vec<&str> = predicted.iter().map(|&class| &*classes[class]).collect();
         let name = file.label_column().unwrap_or("label");

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::console::Console;
-use crate::run::{Folder, Length, Resume, Stacking, by_split, require_finished, shape};
+use crate::run::{Flaw, Folder, Length, Resume, Stacking, by_split, require_finished, shape};
 use crate::runtime::Runtime;
 use crate::settings::{LayerSetting, Stack, TrainFlags, UNUSED_BY_STACKS};
 
@@ -34,6 +34,8 @@ struct Summary {
     widths: Vec<usize>,
     seconds: f64,
     layers: Vec<Length>,
+    /// That of the lowest layer.
+    flaw: Option<Flaw>,
     /// Of the reconstruction through the whole stack.
     train_squared_error: f64,
     validation_squared_error: Option<f64>,
@@ -75,6 +77,8 @@ impl Pretrain {
                 live + 1
             ));
         }
+        let flaw = Flaw::of(&model.truncated(1)?, &setup)?;
+        flaw.iter().for_each(|flaw| flaw.warn(console));
         let error = |input| model.squared_error(input);
         let lengths = Vec::from_iter(runs.iter().map(Length::of));
         console.result(&Summary {
@@ -84,6 +88,7 @@ impl Pretrain {
             widths: model.widths(),
             seconds: lengths.iter().map(|length| length.seconds).sum(),
             layers: lengths,
+            flaw,
             train_squared_error: error(&setup.train)?,
             validation_squared_error: setup.valid.as_ref().map(|input| error(input)).transpose()?,
             test_squared_error: setup.test.as_ref().map(|input| error(input)).transpose()?,

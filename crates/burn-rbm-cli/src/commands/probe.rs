@@ -7,14 +7,14 @@ use burn_rbm_data::Split;
 
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
-use crate::data::{Origin, Reader, RowRange, TableFlags};
+use crate::data::{Origin, Reader, RowRange, TableFlags, Task};
 use crate::probing::Probing;
 
 #[derive(clap::Args)]
 pub(crate) struct Probe {
     #[command(flatten)]
     model: ModelArgument,
-    /// The data to fit the classifier to
+    /// The data to fit the linear model to
     train: Origin,
     /// The data to measure it on
     test: Origin,
@@ -30,6 +30,9 @@ pub(crate) struct Probe {
     /// Labels for TEST
     #[arg(long, value_name = "DATA")]
     test_labels: Option<Origin>,
+    /// What the labels are [default: classes if they are words, or whole numbers that recur]
+    #[arg(long)]
+    task: Option<Task>,
     /// Use only these rows of TRAIN, counted from 0 and without END
     #[arg(long, value_name = "START..END")]
     rows: Option<RowRange>,
@@ -65,7 +68,15 @@ impl Probe {
             .map(|valid| read(&valid, &self.valid_labels, "--valid-labels", None))
             .transpose()?;
         let test = read(&self.test, &self.test_labels, "--test-labels", None)?;
-        let probing = Probing::new(&train, valid.as_ref(), Some(&test), self.seed, console)?;
+        let task = train.task(self.task, console).unwrap_or(Task::Classify);
+        let probing = Probing::new(
+            task,
+            &train,
+            valid.as_ref(),
+            Some(&test),
+            self.seed,
+            console,
+        )?;
         console.result(&probing.compare(model.model(), &config)?)
     }
 }

@@ -148,7 +148,7 @@ impl Sample {
         }
         let mut writer =
             RowWriter::create(&self.out, self.count as usize, &names, None)?.with_levels(levels)?;
-        let inverse = Inverse::plain(layer.variables().map(|(units, _)| units));
+        let inverse = Inverse::of_model(file);
         let swap_rates = self.draw(file, console, |batch| {
             let values: Vec<f32> = batch.rows.try_into_vec_as()?;
             for (row, units) in values.chunks(layer.width()).enumerate() {

@@ -8,7 +8,7 @@ use burn_rbm::{Model, Trained, Units};
 use crate::console::Console;
 use crate::data::Input;
 use crate::probing::Probing;
-use crate::run::{Resume, Setup, Summary, Training, require_finished};
+use crate::run::{Flaw, Resume, Setup, Summary, Training, require_finished};
 use crate::runtime::Runtime;
 use crate::settings::{Layers, Settings, TrainFlags};
 
@@ -70,31 +70,24 @@ fn summarize(
         .swap_rates
         .iter()
         .for_each(|rates| rates.warn_if_rare(console));
+    if let Some(task) = setup.probe {
+        // The model is trained and saved, so a probe that cannot be fitted does not fail the run.
+        let seed = settings.seed;
+        let probing = Probing::new(task, train, valid.as_ref(), test.as_ref(), seed, console);
+        match probing.and_then(|probing| probing.compare(model, &settings.probe())) {
+            Ok(comparison) => summary.probe = Some(comparison),
+            Err(error) => console.warn(format_args!("no linear probe: {error:#}")),
+        }
+    }
+    if settings.objective().is_none() {
+        summary.flaw = Flaw::of(model, setup)?;
+    }
     let killed = summary
         .killed_units()
         .filter(|_| settings.own_penalties().next().is_some());
     if let Some(warning) = killed.or_else(|| summary.stuck_units()) {
         console.warn(warning);
     }
-    // Gaussian units can run far off and stay below the size at which a run has diverged.
-    if train.layer().has(Units::Gaussian) && settings.objective().is_none() {
-        let (before, after) = (
-            setup.file.model().evaluate(train)?.cross_entropy,
-            summary.train.cross_entropy,
-        );
-        if after > before + model.dims()[0] as f64 {
-            console.warn(format_args!(
-                "training has raised the cross-entropy from {before:.2} to {after:.2}; lower --learning-rate"
-            ));
-        }
-    }
-    if setup.probes {
-        // The model is trained and saved, so a probe that cannot be fitted does not fail the run.
-        let probing = Probing::new(train, valid.as_ref(), test.as_ref(), settings.seed, console);
-        match probing.and_then(|probing| probing.compare(model, &settings.probe())) {
-            Ok(comparison) => summary.probe = Some(comparison),
-            Err(error) => console.warn(format_args!("no linear probe: {error:#}")),
-        }
-    }
+    summary.flaw.iter().for_each(|flaw| flaw.warn(console));
     Ok(summary)
 }

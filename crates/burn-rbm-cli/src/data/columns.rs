@@ -1,7 +1,7 @@
 //! A model's input variables, as the columns of a file.
 
-use burn_rbm::{ModelFile, Units, VisibleLayer};
-use burn_rbm_data::{Dataset, KnownColumn};
+use burn_rbm::{Choice, ModelFile, Units, VisibleLayer};
+use burn_rbm_data::{Dataset, KnownColumn, UnseenLevels};
 
 /// The layer for columns of these `kinds`. A column with levels is a group whatever its kind.
 pub(super) fn layer_of(dataset: &Dataset, kinds: impl IntoIterator<Item = Units>) -> VisibleLayer {
@@ -30,9 +30,14 @@ pub(super) fn known_columns(file: &ModelFile) -> Vec<KnownColumn> {
         return Vec::new();
     }
     let name = |column: usize| file.column_names().map(|names| names[column].clone());
-    (levels(file).enumerate())
-        .map(|(column, levels)| KnownColumn::new(name(column), levels))
-        .collect()
+    let unseen = |column: usize| match file.codings().map(|codings| codings[column].choice()) {
+        Some(Choice::Inferred) => UnseenLevels::Gap,
+        _ => UnseenLevels::Refuse,
+    };
+    let known = |(column, levels)| {
+        KnownColumn::new(name(column), levels).with_unseen_levels(unseen(column))
+    };
+    levels(file).enumerate().map(known).collect()
 }
 
 /// A name for each input variable.

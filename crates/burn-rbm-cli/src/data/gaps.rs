@@ -6,6 +6,8 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, SimulatorConfig};
 
+use burn_rbm_data::Matrix;
+
 use super::Input;
 use crate::console::Console;
 
@@ -37,11 +39,14 @@ impl Filling {
 }
 
 impl Input {
+    /// Ones at the cells that the model gets no value for.
+    pub(super) fn gaps(&self) -> Option<&Matrix> {
+        self.gaps_with_strays.as_ref().or(self.dataset().gaps())
+    }
+
     /// The number of missing values.
     pub(crate) fn gap_count(&self) -> u64 {
-        self.dataset()
-            .gaps()
-            .map_or(0, |gaps| gaps.summary().nonzero())
+        self.gaps().map_or(0, |gaps| gaps.summary().nonzero())
     }
 
     /// Says how many values are missing, and their `fate`.
@@ -97,9 +102,13 @@ impl Input {
             .fold(simulator, Simulator::with_base_rates);
         let mut rows = vec![Vec::new(); self.dims()[0]];
         let mut simulator = simulator.with_callback(console.meter("filling the gaps")?);
-        self.infer(&mut simulator, file.model(), Fill::Mean, |row, _, units| {
-            rows[row].extend(units)
-        })?;
+        self.infer_at(
+            self.gaps(),
+            &mut simulator,
+            file.model(),
+            Fill::Mean,
+            |row, _, units| rows[row].extend(units),
+        )?;
         self.filling = Filling::Inferred(rows);
         Ok(self)
     }
@@ -116,15 +125,26 @@ impl Input {
         Ok(self)
     }
 
-    /// Shows `visit` each gap's row, its column, and what goes into its units.
+    /// Shows `visit` the row and the column of each gap in the file, and what goes into its units.
     pub(crate) fn infer(
         &self,
         simulator: &mut Simulator<'_>,
         model: &Model,
         fill: Fill,
+        visit: impl FnMut(usize, usize, &[f32]),
+    ) -> Result<()> {
+        self.infer_at(self.dataset().gaps(), simulator, model, fill, visit)
+    }
+
+    fn infer_at(
+        &self,
+        gaps: Option<&Matrix>,
+        simulator: &mut Simulator<'_>,
+        model: &Model,
+        fill: Fill,
         mut visit: impl FnMut(usize, usize, &[f32]),
     ) -> Result<()> {
-        let Some(gaps) = self.dataset().gaps() else {
+        let Some(gaps) = gaps else {
             return Ok(());
         };
         let (spans, mut rows) = (self.spans(), 0..);
@@ -141,7 +161,7 @@ impl Input {
 
     /// Sets the gaps among the `values` of these `rows`.
     pub(super) fn fill_batch(&self, rows: &[usize], values: &mut [f32]) {
-        let Some(gaps) = self.dataset().gaps() else {
+        let Some(gaps) = self.gaps() else {
             return;
         };
         let spans = self.spans();

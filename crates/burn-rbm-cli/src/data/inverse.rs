@@ -1,8 +1,9 @@
 //! From a model's units back to the values of a file.
 
-use burn_rbm::{Preprocessing, Units};
+use burn_rbm::{ModelFile, Units};
 
 use super::Input;
+use super::scaling::is_threshold;
 
 /// Undoes the preprocessing and the one-hot coding of each column.
 pub(crate) struct Inverse(Vec<Column>);
@@ -16,39 +17,44 @@ enum Column {
     Binary([f32; 2]),
 }
 
+impl Column {
+    fn new(units: Units, ends: [f32; 2]) -> Self {
+        match units {
+            Units::Categorical => Self::Categorical,
+            Units::Bernoulli => Self::Binary(ends),
+            _ => Self::Real,
+        }
+    }
+}
+
 impl Inverse {
-    /// For columns of these kinds that were not preprocessed.
-    pub(crate) fn plain(kinds: impl Iterator<Item = Units>) -> Self {
-        let column = |units| match units {
-            Units::Categorical => Column::Categorical,
-            _ => Column::Real,
+    /// To a model's own columns. A binary one with no two values of its own stays from 0 to 1.
+    pub(crate) fn of_model(file: &ModelFile) -> Self {
+        let variables = file.model().input_layer().variables().enumerate();
+        let column = |(index, (units, _)): (usize, _)| {
+            let values = file.codings().and_then(|codings| codings[index].values());
+            Column::new(units, values.unwrap_or([0.0, 1.0]))
         };
-        Self(kinds.map(column).collect())
+        Self(variables.map(column).collect())
     }
 
     /// A threshold has no inverse, so each side of it gets the mean of the column's values there.
     pub(crate) fn of(input: &Input) -> Self {
-        let kinds = || input.layer().variables().map(|(units, _)| units);
-        let preprocessed = |value: f32| {
-            let mut values = [value];
-            input
-                .steps()
-                .iter()
-                .for_each(|step| step.apply(&mut values));
-            values[0]
+        let types = input.types();
+        let columns = 0..types.kinds.len();
+        let divisor = types.steps.iter().map(|step| step.divisor()).product();
+        let ends = match types.steps.iter().any(is_threshold) {
+            true => sides(input),
+            false => (columns
+                .map(|column| [0.0, divisor].map(|end| types.coding(column).decode(end))))
+            .collect(),
         };
-        let thresholds = |step: &_| matches!(step, Preprocessing::Threshold { .. });
-        let ends = match input.steps().iter().any(thresholds) {
-            true => sides(input, preprocessed),
-            false => vec![[0.0, divisor(input.steps())]; kinds().count()],
-        };
-        let mut inverse = Self::plain(kinds());
-        for ((column, units), ends) in inverse.0.iter_mut().zip(kinds()).zip(ends) {
-            if units == Units::Bernoulli {
-                *column = Column::Binary(ends);
-            }
-        }
-        inverse
+        let columns = types.kinds.iter().zip(ends);
+        Self(
+            columns
+                .map(|(&units, ends)| Column::new(units, ends))
+                .collect(),
+        )
     }
 
     pub(crate) fn value(&self, column: usize, units: &[f32]) -> f32 {
@@ -63,25 +69,17 @@ impl Inverse {
     }
 }
 
-fn divisor(steps: &[Preprocessing]) -> f32 {
-    let divisor = |step: &Preprocessing| match step {
-        Preprocessing::ImageBytes => 255.0,
-        Preprocessing::Divide { by } => *by,
-        _ => 1.0,
-    };
-    steps.iter().map(divisor).product()
-}
-
 /// For each column, the mean of its values that become 0, and of those that become 1. If it has
 /// none on a side, the whole data's least or greatest serves.
-fn sides(input: &Input, preprocessed: impl Fn(f32) -> f32) -> Vec<[f32; 2]> {
+fn sides(input: &Input) -> Vec<[f32; 2]> {
     let matrix = input.dataset().matrix();
     let (summary, mut row) = (matrix.summary(), vec![0.0; matrix.columns()]);
     let mut tallies = vec![[[0.0f64; 2]; 2]; matrix.columns()];
     for index in 0..matrix.rows() {
         matrix.copy_row(index, &mut row);
-        for (tally, &value) in tallies.iter_mut().zip(&row) {
-            let [sum, count] = &mut tally[usize::from(preprocessed(value) > 0.0)];
+        for (column, &value) in row.iter().enumerate() {
+            let is_on = input.types().unit_value(column, value) > 0.0;
+            let [sum, count] = &mut tallies[column][usize::from(is_on)];
             (*sum, *count) = (*sum + f64::from(value), *count + 1.0);
         }
     }

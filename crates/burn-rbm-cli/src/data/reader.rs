@@ -8,6 +8,7 @@ use burn_rbm_data::{
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::index_base::FirstIndex;
+use super::scaling::Pixels;
 use super::{Input, Origin, RowRange, columns, sample};
 use crate::console::Console;
 
@@ -50,6 +51,9 @@ pub(crate) struct TableFlags {
     /// The arrays hold an example a column
     #[arg(long, num_args = 0, default_missing_value = "true")]
     transpose: Option<bool>,
+    /// What a file of only zeros and ones holds, for a model of image bytes
+    #[arg(long)]
+    pixels: Option<Pixels>,
 }
 
 fn name_or_position<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
@@ -82,6 +86,7 @@ pub(crate) struct Reader {
     for_model: bool,
     /// Whether each row of the file gets a row of output, even one without a filled cell.
     keeps_empty_rows: bool,
+    pixels: Option<Pixels>,
 }
 
 impl Reader {
@@ -121,6 +126,7 @@ impl Reader {
             console,
             for_model: false,
             keeps_empty_rows: false,
+            pixels: flags.pixels,
         }
     }
 
@@ -210,7 +216,9 @@ impl Reader {
             );
             dataset = dataset.without_empty_rows();
         }
-        Ok(Input::new(origin.to_string(), dataset, first_row))
+        let mut input = Input::new(origin.to_string(), dataset, first_row);
+        input.pixels = self.pixels;
+        Ok(input)
     }
 
     pub(crate) fn dataset(&self, origin: &Origin) -> Result<Dataset> {

@@ -1,122 +1,186 @@
 //! Which kind of unit each column of a new model gets.
 
 use anyhow::{Context, Result};
-use burn_rbm::{Preprocessing, Units};
-use burn_rbm_data::Dataset;
+use burn_rbm::{Choice, Coding, Preprocessing, Units, VisibleLayer};
+use burn_rbm_data::{Categorical, Dataset};
 
-use super::scaling;
+use super::census::Tally;
+use super::inference::{Guess, Meaning, Numbers};
+use super::scaling::takes_big_values;
 use crate::failure::wrong_call;
 
-/// Data of at least so many columns, of whose cells at most this share is not zero, holds counts
-/// if a column that is mostly zeros has values above 1.
-const WIDE: usize = 64;
-const SPARSE: f64 = 0.1;
-
-/// One value in so many is a slip.
-const RARE: usize = 20;
-
-/// What the user has said of the columns that hold numbers.
+/// What the user has said of the columns.
 pub(crate) struct Typing<'a> {
-    /// The kind of those that are not named; `None` leaves it to their values.
+    /// The kind of the numbers that are not named; `None` leaves it to their values.
     pub(crate) rest: Option<Units>,
     /// Each kind with its flag, and the columns that the flag names.
     pub(crate) named: [(Units, &'static str, &'a [String]); 2],
+    pub(crate) categorical: Categorical,
     /// What is to be done to the values of binary units.
     pub(crate) steps: Vec<Preprocessing>,
 }
 
+/// What the columns of a data set become.
+#[derive(Clone)]
+pub(crate) struct Types {
+    pub(crate) kinds: Vec<Units>,
+    /// A model that was not trained by the program, or by its release 0.1.0, has none.
+    pub(crate) codings: Option<Vec<Coding>>,
+    /// What is done to the columns of binary units.
+    pub(crate) steps: Vec<Preprocessing>,
+    pub(crate) meaning: Meaning,
+}
+
+impl Types {
+    /// The kinds of the first so many variables of a `layer`, and nothing more.
+    pub(crate) fn of_layer(layer: &VisibleLayer, columns: usize) -> Self {
+        let kinds = layer.variables().map(|(units, _)| units);
+        Self {
+            kinds: kinds.take(columns).collect(),
+            codings: None,
+            steps: Vec::new(),
+            meaning: Meaning::States,
+        }
+    }
+
+    pub(crate) fn coding(&self, column: usize) -> Coding {
+        let codings = self.codings.as_ref();
+        codings.map_or(Coding::new(Choice::Declared), |codings| codings[column])
+    }
+
+    pub(crate) fn columns_of(&self, units: Units) -> Vec<usize> {
+        let columns = 0..self.kinds.len();
+        columns
+            .filter(|&column| self.kinds[column] == units)
+            .collect()
+    }
+
+    /// Whether any binary unit stands for other values than 0 and 1.
+    pub(crate) fn has_own_values(&self) -> bool {
+        (self.codings.iter().flatten()).any(|coding| coding.values().is_some())
+    }
+
+    /// What a binary unit gets for a value of its column, which may lie outside 0 to 1.
+    pub(super) fn unit_value(&self, column: usize, value: f32) -> f32 {
+        let mut values = [self.coding(column).encode(value)];
+        self.steps.iter().for_each(|step| step.apply(&mut values));
+        values[0]
+    }
+}
+
+/// One column's units and coding.
+type Column = (Units, Coding);
+
 impl Typing<'_> {
-    pub(super) fn kinds(&self, dataset: &Dataset) -> Result<Vec<Units>> {
-        let mut fixed = Vec::from_iter(
-            (0..dataset.matrix().columns())
-                .map(|column| dataset.levels(column).map(|_| Units::Categorical)),
-        );
+    pub(super) fn types(&self, dataset: &Dataset) -> Result<Types> {
+        let mut columns = self.declared(dataset)?;
+        let tallies = Tally::of_columns(dataset);
+        let open = Vec::from_iter((0..columns.len()).filter(|&column| columns[column].is_none()));
+        let mut meaning = Meaning::States;
+        if !open.is_empty() {
+            let (guesses, found) = Numbers::new(dataset, &open, &tallies).infer();
+            // A step is for all binary units, and so for those that were declared too.
+            let clashes =
+                found.step().is_some() && columns.contains(&Some(declared(Units::Bernoulli)));
+            let is_allowed = self.allows(&guesses, found);
+            for (&column, guess) in open.iter().zip(guesses) {
+                columns[column] = Some(match (is_allowed, clashes) {
+                    (false, _) => declared(Units::Bernoulli),
+                    (true, true) => inferred(Guess::Real)?,
+                    (true, false) => inferred(guess)?,
+                });
+            }
+            if is_allowed && !clashes {
+                meaning = found;
+            }
+        }
+
+        let columns = Vec::from_iter(columns.into_iter().flatten());
+        let is_binary = |&column: &usize| columns[column] == declared(Units::Bernoulli);
+        let binary = Vec::from_iter((0..columns.len()).filter(is_binary));
+        let numbers = Numbers::new(dataset, &binary, &tallies);
+        let mut steps = self.steps.clone();
+        if !binary.is_empty() && !takes_big_values(&steps) {
+            if numbers.are_image_bytes() {
+                meaning = Meaning::ImageBytes;
+            } else if self.transforms() && binary.iter().any(|&column| tallies[column].max > 1.0) {
+                // What thresholds these values as they are must do so for byte-sized ones too.
+                steps.insert(0, Preprocessing::Divide { by: 1.0 });
+            }
+        }
+        steps.splice(..0, meaning.step());
+        let (kinds, codings) = columns.into_iter().unzip();
+        Ok(Types {
+            kinds,
+            codings: Some(codings),
+            steps,
+            meaning,
+        })
+    }
+
+    /// Whether the user has declared no type at all.
+    pub(super) fn is_silent(&self) -> bool {
+        self.rest.is_none()
+            && self.steps.is_empty()
+            && self.named.iter().all(|(_, _, names)| names.is_empty())
+            && matches!(&self.categorical, Categorical::Inferred(names) if names.is_empty())
+    }
+
+    /// Whether a step changes the values, so that the columns it is for must be binary.
+    fn transforms(&self) -> bool {
+        self.steps.iter().any(|step| *step != Preprocessing::Sample)
+    }
+
+    /// Whether the steps that were asked for go with what the values suggest.
+    fn allows(&self, guesses: &[Guess], meaning: Meaning) -> bool {
+        // Any values from 0 to 1 are probabilities if they are to be drawn from.
+        let stays = |guess: &Guess| match *guess {
+            Guess::Binary([off, on]) => [off, on] == [0.0, 1.0] || off < 0.0 || on > 1.0,
+            Guess::Real => false,
+        };
+        let can_be_drawn = meaning != Meaning::Presence && guesses.iter().all(stays);
+        self.steps.is_empty() || !self.transforms() && can_be_drawn
+    }
+
+    /// What the flags and the words settle. The other columns are left to their values.
+    fn declared(&self, dataset: &Dataset) -> Result<Vec<Option<Column>>> {
+        let words = match self.categorical {
+            Categorical::Inferred(_) => Choice::Inferred,
+            _ => Choice::Declared,
+        };
+        let mut columns = Vec::from_iter((0..dataset.matrix().columns()).map(|column| {
+            (dataset.levels(column)).map(|_| (Units::Categorical, Coding::new(words)))
+        }));
+        if let Categorical::Inferred(names) = &self.categorical {
+            for name in names {
+                let column = dataset.find_column(name).context("--categorical")?;
+                columns[column] = Some(declared(Units::Categorical));
+            }
+        }
         for (units, flag, names) in self.named {
             for name in names {
                 let column = dataset.find_column(name).context(flag)?;
-                if fixed[column].replace(units).is_some_and(|old| old != units) {
+                let earlier = columns[column].replace(declared(units));
+                if earlier.is_some_and(|(kind, _)| kind != units) {
                     return Err(wrong_call!(
                         "{flag} names the column {name:?}, which holds words or is named by another flag too"
                     ));
                 }
             }
         }
-        let inferred = match self.rest {
-            Some(units) => vec![units; fixed.len()],
-            None => self.inferred(dataset, &fixed),
-        };
-        let kinds = fixed.into_iter().zip(inferred);
-        Ok(kinds.map(|(fixed, own)| fixed.unwrap_or(own)).collect())
-    }
-
-    /// A few values outside [0, 1] are more likely slips than measurements, and are left for the
-    /// binary units to refuse. Once a table is known to hold measurements, only zeros and ones
-    /// make a column binary.
-    fn inferred(&self, dataset: &Dataset, fixed: &[Option<Units>]) -> Vec<Units> {
-        let (matrix, binary) = (dataset.matrix(), vec![Units::Bernoulli; fixed.len()]);
-        let (summary, named) = (matrix.summary(), fixed.contains(&Some(Units::Gaussian)));
-        let are_bytes = fixed.iter().all(Option::is_none)
-            && !scaling::steps_for(&[], &summary, fixed.len()).is_empty();
-        let in_range = summary.min() >= 0.0 && summary.max() <= 1.0;
-        if !self.steps.is_empty() || are_bytes || in_range && !named {
-            return binary;
-        }
-
-        let (mut tallies, rows) = (vec![Tally::default(); fixed.len()], matrix.rows());
-        for row in 0..rows {
-            matrix.for_each_nonzero(row, |column, value| tallies[column].add(value));
-        }
-        let free = || {
-            (tallies.iter().zip(fixed)).filter_map(|(tally, kind)| kind.is_none().then_some(tally))
-        };
-        let are_counts = fixed.len() >= WIDE
-            && summary.nonzero() as f64 <= SPARSE * rows as f64 * fixed.len() as f64
-            && free().any(|tally| tally.outside > 0 && 2 * tally.nonzero < rows);
-        if !named && (are_counts || !free().any(|tally| tally.is_real(rows))) {
-            return binary;
-        }
-        let is_picture = dataset.image_shape().is_some();
-        let kind = |tally: &Tally| match !is_picture && tally.is_binary(rows) {
-            true => Units::Bernoulli,
-            false => Units::Gaussian,
-        };
-        tallies.iter().map(kind).collect()
+        let rest = self.rest.map(declared);
+        Ok(columns.into_iter().map(|column| column.or(rest)).collect())
     }
 }
 
-/// Counts of a column's cells.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    nonzero: usize,
-    ones: usize,
-    /// Those outside [0, 1], the first of them, and those that are like it.
-    outside: usize,
-    first: Option<f32>,
-    like_first: usize,
+fn declared(units: Units) -> Column {
+    (units, Coding::new(Choice::Declared))
 }
 
-impl Tally {
-    fn add(&mut self, value: f32) {
-        self.nonzero += 1;
-        self.ones += usize::from(value == 1.0);
-        if !(0.0..=1.0).contains(&value) {
-            self.outside += 1;
-            self.like_first += usize::from(*self.first.get_or_insert(value) == value);
-        }
-    }
-
-    /// One value beside zeros and ones is a code, such as −999 for a gap.
-    fn is_real(self, rows: usize) -> bool {
-        let is_coded =
-            self.ones > 0 && self.nonzero < rows && self.ones + self.like_first == self.nonzero;
-        self.outside > 1 && RARE * self.outside > self.nonzero && !is_coded
-    }
-
-    /// A constant column is not, since a Gaussian unit takes whatever it may hold later.
-    fn is_binary(self, rows: usize) -> bool {
-        self.ones + self.outside == self.nonzero
-            && RARE * self.outside <= self.ones
-            && self.ones > 0
-            && self.nonzero < rows
-    }
+fn inferred(guess: Guess) -> Result<Column> {
+    let coding = Coding::new(Choice::Inferred);
+    Ok(match guess {
+        Guess::Binary(values) => (Units::Bernoulli, coding.with_values(values)?),
+        Guess::Real => (Units::Gaussian, coding),
+    })
 }

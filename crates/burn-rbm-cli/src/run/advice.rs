@@ -1,17 +1,18 @@
 //! What a user should hear about the training data's columns.
 
-use burn_rbm::Units;
+use burn_rbm::{Choice, Units};
 
 use crate::console::Console;
-use crate::data::Input;
+use crate::data::{Input, Meaning, Types};
 use crate::settings::Settings;
 
-/// Says what the columns became, unless they are all binary or all as `--visible` says.
-pub(super) fn note_kinds(train: &Input, settings: &Settings, console: Console) {
+/// Says in one line what the columns became, unless that is just what the flags say.
+pub(super) fn note_kinds(train: &Input, console: Console) {
     const MOST_NAMES: usize = 6;
-    let kinds = Vec::from_iter(train.layer().variables().map(|(units, _)| units));
-    let expected = settings.typing().rest.unwrap_or(Units::Bernoulli);
-    if kinds.iter().all(|&units| units == expected) {
+    let types = train.types();
+    let is_inferred = |column| types.coding(column).choice() == Choice::Inferred;
+    let is_as_told = types.meaning == Meaning::States && !types.has_own_values();
+    if is_as_told && !(0..types.kinds.len()).any(is_inferred) {
         return;
     }
     let words = [
@@ -20,24 +21,37 @@ pub(super) fn note_kinds(train: &Input, settings: &Settings, console: Console) {
         (Units::Bernoulli, "binary"),
     ];
     let parts = words.into_iter().filter_map(|(units, word)| {
-        let columns = Vec::from_iter((0..kinds.len()).filter(|&column| kinds[column] == units));
-        let names = train
-            .dataset()
-            .column_names()
-            .filter(|_| columns.len() <= MOST_NAMES);
-        let names = names.map(|names| {
-            let names =
-                Vec::from_iter(columns.iter().map(|&column| format!("{:?}", names[column])));
-            format!(" ({})", names.join(", "))
-        });
-        (!columns.is_empty())
-            .then(|| format!("{} {word}{}", columns.len(), names.unwrap_or_default()))
+        let columns = types.columns_of(units);
+        let mut part = format!("{} {word}", columns.len());
+        let names = train.dataset().column_names();
+        if let Some(names) = names.filter(|_| columns.len() <= MOST_NAMES) {
+            let names = columns.iter().map(|&column| format!("{:?}", names[column]));
+            part += &format!(" ({})", Vec::from_iter(names).join(", "));
+        }
+        if units == Units::Bernoulli {
+            part += &binary_values(types, &columns);
+        }
+        (!columns.is_empty()).then_some(part)
     });
     console.note(format_args!(
         "the columns of {}: {}; --visible, --gaussian, --categorical and --bernoulli choose otherwise",
         train.name(),
         Vec::from_iter(parts).join(", ")
     ));
+}
+
+/// What these binary `columns` hold, unless it is zeros and ones.
+fn binary_values(types: &Types, columns: &[usize]) -> String {
+    let mut pairs = Vec::from_iter(columns.iter().map(|&column| types.coding(column).values()));
+    pairs.dedup();
+    match (types.meaning, &pairs[..]) {
+        (Meaning::ImageBytes, _) => ", for image bytes that are divided by 255".to_owned(),
+        (Meaning::Probabilities, _) => ", for values that behave as probabilities".to_owned(),
+        (Meaning::Presence, _) => ", each on where its value is above 0".to_owned(),
+        (Meaning::States, [] | [None]) => String::new(),
+        (Meaning::States, [Some([off, on])]) => format!(", with the values {off} and {on}"),
+        (Meaning::States, _) => ", each with its own two values".to_owned(),
+    }
 }
 
 /// A model learns nothing from levels that do not recur.

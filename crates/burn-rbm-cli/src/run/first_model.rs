@@ -10,7 +10,6 @@ use burn_rbm_data::Categorical;
 use super::Classes;
 use crate::data::{Input, takes_big_values};
 use crate::failure::wrong_call;
-use crate::memory::require_room_to_train;
 use crate::settings::Settings;
 
 /// More than this is a column of measurements or of names, taken for labels by mistake.
@@ -18,7 +17,6 @@ const MOST_CLASSES: usize = 10_000;
 
 /// A model with random weights for the data's columns.
 pub(super) fn fresh(settings: &Settings, train: &Input, device: &Device) -> Result<ModelFile> {
-    require_room_to_train([[train.layer().width(), settings.hidden]])?;
     let config = settings.model(train.layer().clone());
     let model: Model = match settings.objective() {
         Some(Objective::Generative) => {
@@ -27,7 +25,16 @@ pub(super) fn fresh(settings: &Settings, train: &Input, device: &Device) -> Resu
         Some(_) => config.init_classifier(class_count(train)?, device)?.into(),
         None => config.init(device)?.into(),
     };
-    Ok(ModelFile::new(model).with_preprocessing(settings.preprocessing())?)
+    let mut steps = train.steps().to_vec();
+    // A default preset may have added a step since the columns were typed.
+    for step in settings.preprocessing() {
+        steps.extend((!steps.contains(&step)).then_some(step));
+    }
+    let file = ModelFile::new(model).with_preprocessing(steps)?;
+    Ok(match train.types().codings.clone() {
+        Some(codings) => file.with_codings(codings)?,
+        None => file,
+    })
 }
 
 /// The model of `--init`, with the preprocessing of this run. An RBM may become a classifier.

@@ -5,7 +5,7 @@ use burn_rbm::{Activation, Autoencoder, Dbn, DeepClassifier, Model, ModelFile};
 
 use super::first_model::class_names;
 use crate::console::Console;
-use crate::data::Input;
+use crate::data::{Input, Task};
 use crate::settings::Tuning;
 
 /// `file` with a classifier or an autoencoder in place of its model.
@@ -25,6 +25,22 @@ pub(crate) fn first_network(
     {
         model = model.truncated(depth)?;
     }
+    let is_kept = !settings.from_scratch
+        && settings.activation().is_none_or(|wanted| {
+            model
+                .encoder()
+                .is_ok_and(|encoder| encoder.activations().iter().all(|&own| own == wanted))
+        });
+    if !settings.autoencoder {
+        if let (Model::DeepClassifier(_), Some(names)) = (&model, file.label_names()) {
+            let is_regression = settings.task == Some(Task::Regress);
+            if is_kept && !is_regression && train.known_classes(names).is_ok() {
+                return Ok(file);
+            }
+            console.note("the model's own head does not fit this run, so it gets a new one");
+        }
+        train.require_classes(settings.task, "`rbm finetune`", console)?;
+    }
     let kept = match settings.from_scratch {
         true => 0,
         false => live_layers(&model, train, console)?,
@@ -35,18 +51,6 @@ pub(crate) fn first_network(
         )?);
     }
 
-    let is_kept = !settings.from_scratch
-        && settings.activation().is_none_or(|wanted| {
-            model
-                .encoder()
-                .is_ok_and(|encoder| encoder.activations().iter().all(|&own| own == wanted))
-        });
-    if let (Model::DeepClassifier(_), Some(names)) = (&model, file.label_names()) {
-        if is_kept && train.known_classes(names).is_ok() {
-            return Ok(file);
-        }
-        console.note("the model's own head does not fit this run, so it gets a new one");
-    }
     let mut encoder = model.encoder()?;
     if let Some(activation) = settings.activation() {
         encoder = encoder.with_activation(activation, train)?;

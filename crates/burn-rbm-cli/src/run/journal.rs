@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use burn_rbm::Checkpoint;
+use burn_rbm::{Checkpoint, OnDivergence};
 
 use super::Folder;
 use crate::data::{Input, file_digest};
@@ -18,6 +18,10 @@ pub(super) const CONFIG: &str = "config";
 pub(super) const TRAINING_DATA: &str = "training data";
 pub(super) const VALIDATION_DATA: &str = "validation data";
 pub(super) const FIRST_MODEL: &str = "starting model";
+/// Present if the model has codings.
+pub(super) const CODED: &str = "coded";
+/// What each layer does if it diverges. A config file does not tell whose choice a rate was.
+pub(super) const ON_DIVERGENCE: &str = "on divergence";
 
 /// The commands that train.
 #[derive(Clone, Copy)]
@@ -55,6 +59,9 @@ impl Journal {
             (COMMAND, trade.name().to_owned()),
             (TRAINING_DATA, train.fingerprint()),
         ]);
+        if train.types().codings.is_some() {
+            notes.insert(CODED, String::new());
+        }
         notes.extend(valid.map(|valid| (VALIDATION_DATA, valid.fingerprint())));
         if let Some(model) = model {
             let digest = file_digest(&model_path(model))?;
@@ -71,6 +78,11 @@ impl Journal {
 
     pub(crate) fn with_config(self, config: &str) -> Self {
         self.with_note(CONFIG, config.to_owned())
+    }
+
+    /// Notes what each layer does if it diverges.
+    pub(crate) fn with_on_divergence(self, layers: &[OnDivergence]) -> Result<Self> {
+        Ok(self.with_note(ON_DIVERGENCE, serde_json::to_string(layers)?))
     }
 
     pub(crate) fn with_note(mut self, name: &'static str, text: String) -> Self {

@@ -15,6 +15,7 @@ mod stacking;
 mod summary;
 mod training;
 mod trials;
+mod verdict;
 
 pub(crate) use classes::{ClassErrors, Classes};
 pub(crate) use ending::{Length, by_split, kept, require_finished, shape};
@@ -29,6 +30,7 @@ pub(crate) use stacking::Stacking;
 pub(crate) use summary::Summary;
 pub(crate) use training::Training;
 use training::watched_trainer;
+pub(crate) use verdict::Flaw;
 
 use burn_rbm::Measure;
 

@@ -4,19 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use burn_rbm::Checkpoint;
+use burn_rbm::{Checkpoint, OnDivergence};
 use toml::{Table, Value};
 
-use super::journal::{COMMAND, CONFIG, FIRST_MODEL, TRAINING_DATA, VALIDATION_DATA};
+use super::journal::{
+    CODED, COMMAND, CONFIG, FIRST_MODEL, ON_DIVERGENCE, TRAINING_DATA, VALIDATION_DATA,
+};
 use super::{Folder, Journal, Trade};
 use crate::console::Console;
+use crate::data::Types;
 use crate::failure::wrong_call;
 
 /// The keys that may change: they do not bear on the steps taken, or name files whose contents are
 /// compared instead.
 #[rustfmt::skip]
 const FREE: &[&str] = &[
-    "epochs", "test", "test-labels", "no-probe", "probe-l2",
+    "epochs", "test", "test-labels", "no-probe", "probe-l2", "task", "pixels",
     "data", "labels", "valid", "valid-labels", "init", "model", "encoding", "index-base",
 ];
 
@@ -75,6 +78,22 @@ impl Past {
     pub(crate) fn config(&self) -> Result<&str> {
         (self.checkpoint.note(CONFIG))
             .with_context(|| format!("the checkpoint in {} has no settings", self.out))
+    }
+
+    /// The types of a run whose model has no codings. Release 0.1.0 chose them by other rules, so
+    /// they come from the checkpoint.
+    pub(crate) fn uncoded_types(&self, columns: usize) -> Option<Types> {
+        let layer = self.checkpoint.visible_layer()?;
+        let types = Types::of_layer(&layer, columns);
+        let is_uncoded = self.checkpoint.note(CODED).is_none();
+        (is_uncoded && types.kinds.len() == columns).then_some(types)
+    }
+
+    /// What the layer with this index was to do if it diverged.
+    pub(crate) fn on_divergence(&self, layer: usize) -> OnDivergence {
+        let note = self.checkpoint.note(ON_DIVERGENCE).unwrap_or_default();
+        let layers: Vec<OnDivergence> = serde_json::from_str(note).unwrap_or_default();
+        layers.get(layer).copied().unwrap_or(OnDivergence::Fail)
     }
 
     /// Compares two config files as this release writes them: of its own settings, and of those now.

@@ -15,6 +15,7 @@ pub(crate) struct Watcher {
     bar: Option<ProgressBar>,
     console: Console,
     epochs: usize,
+    first_epochs: usize,
     measure: Measure,
     interrupt: Interrupt,
 }
@@ -25,6 +26,7 @@ impl Watcher {
             bar: console.bar()?,
             console,
             epochs,
+            first_epochs: epochs,
             measure,
             interrupt: Interrupt::watch(),
         })
@@ -34,23 +36,55 @@ impl Watcher {
         (self.console).progress(format_args!("resuming after {} steps", checkpoint.steps()));
     }
 
-    pub(crate) fn report(&self, progress: Progress<'_>) -> ControlFlow<()> {
+    pub(crate) fn report(&mut self, progress: Progress<'_>) -> ControlFlow<()> {
         match (progress, &self.bar) {
             (Progress::Step { done, total, .. }, Some(bar)) => {
-                let is_first = bar.length().is_none();
+                let is_new_plan = bar.length() != Some(total);
                 bar.set_position(done);
-                if is_first {
+                if is_new_plan {
                     bar.set_length(total);
                     bar.reset_eta();
                 }
             }
             (Progress::Epoch(epoch), Some(bar)) => bar.set_message(self.describe(epoch)),
             (Progress::Epoch(epoch), None) => self.console.progress(self.describe(epoch)),
+            (Progress::Restarted { learning_rate, .. }, _) => {
+                self.epochs = self.first_epochs;
+                self.say(|console| {
+                    console.note(format_args!(
+                        "training has diverged, and starts again with --learning-rate {learning_rate}"
+                    ))
+                });
+            }
+            (Progress::Extended { epochs, .. }, _) => {
+                self.epochs = epochs;
+                self.say(|console| {
+                    console.progress(format_args!(
+                        "not yet converged; going on to epoch {epochs}"
+                    ))
+                });
+            }
+            (Progress::Trial, _) => self.say(|console| {
+                console.progress("finding the number of epochs by a trial on a part of the rows")
+            }),
+            (Progress::CutShort { epochs, .. }, _) => self.say(|console| {
+                console.warn(format_args!(
+                    "the network is still improving after {epochs} epochs; --epochs gives it more"
+                ))
+            }),
             _ => {}
         }
         match self.interrupt.has_come() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
+        }
+    }
+
+    /// Prints above the bar.
+    fn say(&self, print: impl FnOnce(Console)) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| print(self.console)),
+            None => print(self.console),
         }
     }
 

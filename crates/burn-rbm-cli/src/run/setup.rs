@@ -5,9 +5,10 @@ use burn_rbm::burn::tensor::Device;
 use burn_rbm::{Examples, InputMode, Measure, Model, ModelFile, Spread};
 
 use super::advice::{note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels};
-use super::{Classes, first_model};
+use super::{Classes, Past, first_model};
 use crate::console::Console;
-use crate::data::{Input, Origin, Reader, class_names, models_inputs};
+use crate::data::{Input, Origin, Reader, Task, class_names, models_inputs};
+use crate::memory::require_room_to_train;
 use crate::settings::Settings;
 
 pub(crate) struct Setup {
@@ -17,7 +18,8 @@ pub(crate) struct Setup {
     pub(crate) test: Option<Input>,
     /// For a classifier.
     pub(crate) classes: Option<Classes>,
-    pub(crate) probes: bool,
+    /// What the probe is to do with the labels, if there is to be one.
+    pub(crate) probe: Option<Task>,
 }
 
 impl Setup {
@@ -25,6 +27,7 @@ impl Setup {
     pub(crate) fn read(
         settings: &Settings,
         init: Option<&ModelFile>,
+        past: Option<&Past>,
         console: Console,
     ) -> Result<Input> {
         let reader = Reader::new(&settings.sources.table, console);
@@ -38,9 +41,13 @@ impl Setup {
         if let Some(file) = init {
             return read(reader.for_model(file));
         }
-        let train =
-            read(reader.with_categorical(settings.categorical()))?.typed(&settings.typing())?;
-        note_kinds(&train, settings, console);
+        let train = read(reader.with_categorical(settings.categorical()))?;
+        let columns = train.dataset().matrix().columns();
+        if let Some(types) = past.and_then(|past| past.uncoded_types(columns)) {
+            return Ok(train.with_types(types));
+        }
+        let train = train.typed(&settings.typing())?;
+        note_kinds(&train, console);
         Ok(train)
     }
 
@@ -51,7 +58,16 @@ impl Setup {
         device: &Device,
         console: Console,
     ) -> Result<Self> {
+        let [rows, width] = train.dims();
+        require_room_to_train(&[[width, settings.hidden]], settings.rows_a_step(rows))?;
         let is_new = init.is_none();
+        let has_classes = init.as_ref().and_then(|file| file.model().classes());
+        let task = match settings.objective() {
+            Some(_) if has_classes.is_some() => Some(Task::Classify),
+            Some(_) => Some(train.require_classes(settings.task, "--classifier", console)?),
+            None if settings.no_probe => train.task(settings.task, console.quiet()),
+            None => train.task(settings.task, console),
+        };
         let mut file = match init {
             Some(file) => first_model::continued(file, settings, &train)?,
             None => first_model::fresh(settings, &train, device)?,
@@ -59,6 +75,7 @@ impl Setup {
         // A classifier that goes on training keeps its classes.
         if let Some(names) = train
             .label_names()
+            .filter(|_| task == Some(Task::Classify))
             .filter(|_| is_new || settings.objective().is_none())
         {
             file = file.with_label_names(names)?;
@@ -118,8 +135,11 @@ impl Setup {
             false => "training takes each as its column's mean",
         };
         train.note_gaps(fate, console);
-        let probes = !settings.no_probe && settings.objective().is_none() && train.has_labels();
-        if let Some(test) = test.as_ref().filter(|test| probes && !test.has_labels()) {
+        let probe = task.filter(|_| !settings.no_probe && settings.objective().is_none());
+        if let Some(test) = test
+            .as_ref()
+            .filter(|test| probe.is_some() && !test.has_labels())
+        {
             bail!(
                 "{} has no labels for the probe; give --test-labels, or --no-probe",
                 test.name()
@@ -160,7 +180,7 @@ impl Setup {
             valid,
             test,
             classes,
-            probes,
+            probe,
         })
     }
 

@@ -36,17 +36,23 @@ impl Stacking {
         let device = runtime.start()?;
         let layers = stack.resolve(None)?;
         let folder = Folder::for_run(&layers[0].out, past.as_ref())?;
-        let train = Setup::read(&layers[0], None, console)?;
+        let train = Setup::read(&layers[0], None, past.as_ref(), console)?;
         let mut layers = stack.resolve(Some(&train))?;
         let config = stack.to_config(&layers, runtime.backend())?;
         let inputs = [train.layer().width()]
             .into_iter()
             .chain(layers.iter().map(|layer| layer.hidden));
-        require_room_to_train(
-            inputs
-                .zip(&layers)
-                .map(|(inputs, layer)| [inputs, layer.hidden]),
-        )?;
+        let sizes = inputs.zip(&layers);
+        let sizes = Vec::from_iter(sizes.map(|(inputs, layer)| [inputs, layer.hidden]));
+        require_room_to_train(&sizes, 0)?;
+        for (&size, layer) in sizes.iter().zip(&layers) {
+            require_room_to_train(&[size], layer.rows_a_step(train.dims()[0]))?;
+        }
+        let on_divergence = (0..layers.len()).map(|index| match &past {
+            Some(past) => Ok(past.on_divergence(index)),
+            None => stack.on_divergence(index),
+        });
+        let on_divergence = on_divergence.collect::<Result<Vec<_>>>()?;
         let mut setup = Setup::new(&layers[0], train, None, &device, console)?;
         let mut rbms = vec![setup.file.model().rbm()?.clone()];
         for (index, settings) in layers.iter().enumerate().skip(1) {
@@ -70,6 +76,7 @@ impl Stacking {
         let journal = Journal::new(Trade::Pretrain, &folder, setup.watched(), None)?;
         let journal = journal
             .with_config(&config)
+            .with_on_divergence(&on_divergence)?
             .with_note(OPEN_CENTERING, open.clone());
         past.iter()
             .try_for_each(|past| past.require_same_inputs(&journal))?;
@@ -79,6 +86,7 @@ impl Stacking {
 
         let (mut runs, depth) = (Vec::<Trained<Model>>::new(), layers.len());
         for (index, settings) in layers.iter_mut().enumerate() {
+            settings.on_divergence = Some(on_divergence[index]);
             settings.doubts().for_each(|doubt| console.warn(doubt));
             let [visible, hidden] = rbms[index].dims();
             console.progress(format_args!(
@@ -118,6 +126,7 @@ impl Stacking {
             }
             let trained = kept(trainer.fit_layer(Dbn::new(dbn)?, index, &setup.train))?;
             setup = setup.filled(trained.model(), console)?;
+            settings.learning_rate = trained.learning_rate();
             let goes_on = matches!(trained.stop(), Stop::Finished | Stop::Early);
             runs.push(trained);
             if !goes_on {

@@ -5,7 +5,7 @@ use std::fmt;
 use burn_rbm::{Evaluation, Model, Topography, Trained};
 use serde::Serialize;
 
-use super::{ClassErrors, Folder, Length, by_split};
+use super::{ClassErrors, Flaw, Folder, Length, by_split};
 use crate::probing::Comparison;
 use crate::swaps::SwapRates;
 
@@ -24,6 +24,7 @@ pub(crate) struct Summary {
     pub(crate) topography: Option<Topography>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) swap_rates: Option<SwapRates>,
+    pub(crate) flaw: Option<Flaw>,
     pub(crate) probe: Option<Comparison>,
     pub(crate) classifier: Option<ClassErrors>,
 }
@@ -42,6 +43,7 @@ impl Summary {
             topography: None,
             swap_rates: (trained.history().last())
                 .and_then(|epoch| SwapRates::new(&epoch.swap_rates)),
+            flaw: None,
             probe: None,
             classifier: None,
         }

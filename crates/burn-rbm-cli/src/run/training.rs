@@ -23,6 +23,10 @@ impl Training {
         if let Some(past) = &past {
             layers = layers.over(past.config()?)?;
         }
+        let on_divergence = match &past {
+            Some(past) => past.on_divergence(0),
+            None => layers.on_divergence(),
+        };
         let runtime = layers.runtime();
         let device = runtime.start()?;
         let init = layers
@@ -39,19 +43,20 @@ impl Training {
             past.require_same_settings(&own, &settings.to_config(runtime.backend())?)?;
         }
         let folder = Folder::for_run(&settings.out, past.as_ref())?;
-        let train = Setup::read(&settings, init.as_ref(), console)?;
+        let train = Setup::read(&settings, init.as_ref(), past.as_ref(), console)?;
         let layer = init
             .as_ref()
             .map_or(train.layer(), |file| file.model().input_layer());
         let profile = Profile::of(&train, layer);
         let settings = layers.clone().resolve(init.as_ref(), Some(&profile))?;
         let setup = Setup::new(&settings, train, init.clone(), &device, console)?;
-        let settings = if settings.has_rule() {
+        let mut settings = if settings.has_rule() {
             let profile = profile.with_spread(setup.train.dims()[0], setup.spread(console)?);
             layers.resolve(init.as_ref(), Some(&profile))?
         } else {
             settings
         };
+        settings.on_divergence = Some(on_divergence);
         settings.doubts().for_each(|doubt| console.warn(doubt));
         // A setting that cannot be stored is refused before training.
         settings.to_config(runtime.backend())?;
@@ -64,7 +69,7 @@ impl Training {
         past.iter()
             .try_for_each(|past| past.require_same_inputs(&journal))?;
         let _claim = folder.claim()?;
-        let settings = with_best_lasso(settings, &setup, console)?;
+        let mut settings = with_best_lasso(settings, &setup, console)?;
         if !settings.derived.is_empty() {
             console.progress(format_args!(
                 "from the data: {}",
@@ -89,10 +94,8 @@ impl Training {
             console.note("the model is too large for an exact likelihood each epoch; the lower of a short forward and a short reverse AIS run stands in");
         }
         let config = settings.to_config(runtime.backend())?;
-        let (journal, checkpoint) = (
-            journal.with_config(&config),
-            past.map(|past| past.checkpoint),
-        );
+        let journal = (journal.with_config(&config)).with_on_divergence(&[on_divergence])?;
+        let checkpoint = past.map(|past| past.checkpoint);
         // From here on, a signal waits until the folder is written.
         let _interrupt = Interrupt::watch();
         let trainer = watched_trainer(&settings, &setup, journal, checkpoint, console)?;
@@ -105,6 +108,8 @@ impl Training {
             measure,
             history,
         };
+        settings.learning_rate = trained.learning_rate();
+        let config = settings.to_config(runtime.backend())?;
         folder.save(&model, &config, &[stage], &setup.train)?;
 
         Ok(Self {
@@ -123,7 +128,7 @@ pub(super) fn watched_trainer<'a>(
     checkpoint: Option<Checkpoint>,
     console: Console,
 ) -> Result<Trainer<'a>> {
-    let watcher = Watcher::start(settings.epochs, settings.measure(), console)?;
+    let mut watcher = Watcher::start(settings.epochs, settings.measure(), console)?;
     checkpoint
         .iter()
         .for_each(|checkpoint| watcher.resume(checkpoint));

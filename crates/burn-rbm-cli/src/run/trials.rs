@@ -1,7 +1,9 @@
 //! Choosing the lasso's strength for a small run by trials.
 
+use std::ops::ControlFlow;
+
 use anyhow::Result;
-use burn_rbm::{Binarized, Error, Examples, LikelihoodConfig, LikelihoodMethod};
+use burn_rbm::{Binarized, Error, Examples, LikelihoodConfig, LikelihoodMethod, Progress};
 
 use super::Setup;
 use crate::console::Console;
@@ -14,6 +16,8 @@ const MOST_WORK: f64 = 2e9;
 const HELD_OUT: f64 = 0.2;
 const FACTOR: f64 = 3.0;
 const MOST_MOVES: usize = 2;
+/// The first, one move that fails, and the moves the other way.
+const MOST_TRIALS: f64 = 2.0 + MOST_MOVES as f64;
 /// A weaker lasso mixes worse, so it must gain this many nats.
 const MARGIN: f64 = 0.05;
 
@@ -34,21 +38,28 @@ pub(crate) fn with_best_lasso(
     else {
         return Ok(settings);
     };
-    console.progress("choosing the lasso's strength by trials on a part of the training rows");
+    let mut meter =
+        console.meter("choosing the lasso's strength by trials on a part of the training rows")?;
+    let mut trials = 0.0;
     let [train, held] = setup.train.hold_out(HELD_OUT, settings.seed)?;
     let (model, held) = (
         setup.file.model(),
         Binarized::new(&held, train.layer(), settings.seed)?,
     );
     let rates = model.base_rates(&train)?;
-    let likelihood = |strength: f64| -> Result<f64> {
+    let mut likelihood = |strength: f64| -> Result<f64> {
         // Fewer rows need more strength for the same prior.
         let trial = settings.with_lasso(strength / (1.0 - HELD_OUT));
-        let trained = match trial
-            .unwatched()
-            .trainer(train.dims()[0])?
-            .fit(model.rbm()?.clone(), &train)
-        {
+        let show = |progress: Progress<'_>| {
+            if let Progress::Step { done, total, .. } = progress {
+                meter((trials + done as f64 / total as f64) / MOST_TRIALS);
+            }
+            ControlFlow::Continue(())
+        };
+        let trainer = trial.unwatched().trainer(train.dims()[0])?;
+        let outcome = (trainer.with_callback(show)).fit(model.rbm()?.clone(), &train);
+        trials += 1.0;
+        let trained = match outcome {
             Err(Error::Diverged { .. }) => return Ok(f64::NEG_INFINITY),
             trained => trained?,
         };

@@ -15,7 +15,7 @@ use super::source_flags::SourceFlags;
 use super::warm_up::Ramp;
 use super::widths::Widths;
 use super::{Preset, lists};
-use crate::data::{Origin, TableFlags};
+use crate::data::{Origin, TableFlags, Task};
 use crate::runtime::BackendName;
 
 /// One layer of settings, any of which may be missing.
@@ -53,6 +53,9 @@ pub(crate) struct TrainFlags {
     /// Values above this become 1; it implies --binarize threshold [default: 0.5]
     #[arg(long, value_name = "X", help_heading = "Data")]
     pub(super) threshold: Option<f64>,
+    /// What the labels are [default: classes if they are words, or whole numbers that recur]
+    #[arg(long, help_heading = "Data")]
+    task: Option<Task>,
     /// Skip the linear probe that ends a run with labels
     #[arg(
         long,
@@ -174,9 +177,9 @@ pub(crate) struct TrainFlags {
     /// Rows a step
     #[arg(long, value_name = "N", help_heading = "Training")]
     batch_size: Option<usize>,
-    /// The learning rate at the first step
+    /// The learning rate at the first step [default: from the preset, and lower if that diverges]
     #[arg(long, value_name = "R", help_heading = "Training")]
-    learning_rate: Option<f64>,
+    pub(super) learning_rate: Option<f64>,
     /// How the learning rate falls to zero over the run, if it does
     #[arg(long, help_heading = "Training")]
     schedule: Option<ScheduleName>,

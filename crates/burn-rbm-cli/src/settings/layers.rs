@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Groups, Model, ModelFile, Objective, Preprocessing, Units, VisibleLayer};
+use burn_rbm::{
+    Groups, Model, ModelFile, Objective, OnDivergence, Preprocessing, Units, VisibleLayer,
+};
 use toml::Table;
 
 use super::choices::{Binarize, Classifier, SamplerName, StepName, StopOn, VarianceName};
@@ -85,6 +87,14 @@ impl Layers {
     /// Whether the user has named neither this `setting` nor a preset.
     pub(super) fn leaves<T>(&self, setting: impl Fn(&TrainFlags) -> Option<T>) -> bool {
         (self.given.iter()).all(|flags| setting(flags).is_none() && flags.preset.is_none())
+    }
+
+    /// A run retries unless the user has given its rate. A preset's is not theirs.
+    pub(crate) fn on_divergence(&self) -> OnDivergence {
+        match self.last(|flags| flags.learning_rate) {
+            Some(_) => OnDivergence::Fail,
+            None => OnDivergence::Retry,
+        }
     }
 
     pub(crate) fn init(&self) -> Option<&Path> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use burn_rbm::{Backend, GroupLayout, LinearProbeConfig, Preprocessing};
+use burn_rbm::{Backend, GroupLayout, LinearProbeConfig, OnDivergence, Preprocessing};
 use serde::{Deserialize, Serialize};
 
 use super::choices::{
@@ -16,6 +16,7 @@ use super::period::Period;
 use super::rules::rounded;
 use super::warm_up::Ramp;
 use super::{Preset, Sources, file};
+use crate::data::Task;
 use crate::failure::wrong_call;
 
 const DEFAULT_PATIENCE: usize = 5;
@@ -40,6 +41,7 @@ pub(crate) struct Settings {
     #[serde(default)]
     pub(super) binarize: Binarize,
     threshold: Option<f64>,
+    pub(crate) task: Option<Task>,
     #[serde(default)]
     pub(crate) no_probe: bool,
     probe_l2: Option<Vec<f64>>,
@@ -84,7 +86,10 @@ pub(crate) struct Settings {
     pub(super) gaussian_step: Option<StepName>,
     pub(crate) epochs: usize,
     pub(crate) batch_size: usize,
-    pub(super) learning_rate: f64,
+    pub(crate) learning_rate: f64,
+    /// A run retries if the user left its rate open.
+    #[serde(skip)]
+    pub(crate) on_divergence: Option<OnDivergence>,
     pub(super) schedule: ScheduleName,
     #[serde(default)]
     pub(super) averaging: f64,

@@ -33,10 +33,8 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
-        let summary = train.dataset().matrix().summary();
-        let has_bytes = summary.max() > 1.0 && !layer.has(Units::Categorical);
         Self {
-            is_grey: !layer.has(Units::Gaussian) && (has_bytes || !summary.all_integers()),
+            is_grey: !layer.has(Units::Gaussian) && !train.is_binary(),
             ..Self::of_shape(train.dims()[0], layer.clone())
         }
     }
@@ -138,12 +136,7 @@ impl Filler<'_> {
     fn generative(&mut self) {
         let Profile { rows, is_grey, .. } = *self.profile;
         let width = self.profile.layer.width();
-        if self.profile.layer.has(Units::Gaussian)
-            && self.table.get("gaussian-step") != Some(&"mean".into())
-        {
-            self.set("variance", "learned");
-            self.set("min-variance", 0.3);
-        } else if is_grey {
+        if !self.learn_variance(0.3) && is_grey {
             self.set("binarize", "sample");
         }
         let hidden = self.count("hidden", width.saturating_mul(5).clamp(32, 500));
@@ -186,6 +179,21 @@ impl Filler<'_> {
     fn gaussian(&mut self) {
         let epoch = self.profile.rows as f64 / self.count("batch-size", 16);
         self.epochs((100.0 * epoch).max(10_000.0), FEATURE_ROWS);
+        // The units' noise hides any direction that varies less. Many columns outvote their noise,
+        // and with a low floor would keep the chains from mixing.
+        let floor = 0.025 * self.profile.layer.width() as f64;
+        self.learn_variance(rounded(floor.clamp(0.1, 0.3)));
+    }
+
+    /// Down to this `floor`, if there are Gaussian units that can learn theirs. Says whether there are.
+    fn learn_variance(&mut self, floor: f64) -> bool {
+        let can_learn = self.profile.layer.has(Units::Gaussian)
+            && self.table.get("gaussian-step") != Some(&"mean".into());
+        if can_learn {
+            self.set("variance", "learned");
+            self.set("min-variance", floor);
+        }
+        can_learn
     }
 
     /// Enough for so many `steps`, within the work of `most_rows`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Backend, Examples, VisibleLayer};
+use burn_rbm::{Backend, Examples, OnDivergence, VisibleLayer};
 use toml::{Table, Value};
 
 use super::choices::{Binarize, Visible};
@@ -23,7 +23,7 @@ const FEWEST_STEPS: usize = 2000;
 const WHOLE_RUN: &[&str] = &[
     "data", "out", "valid", "test", "labels", "valid-labels", "test-labels", "rows", "holdout",
     "label-column", "unlabelled", "id-column", "ignore-columns", "header", "encoding", "transpose",
-    "index-base", "hidden", "seed", "backend", "threads",
+    "index-base", "pixels", "hidden", "seed", "backend", "threads",
 ];
 
 /// The keys that speak of the data's columns.
@@ -39,7 +39,8 @@ const COLUMNS: &[&str] = &[
 const LOWEST: &[&str] = &["visible", "binarize"];
 
 /// The flags of `rbm train` that a stack has no use for.
-pub(crate) const UNUSED_BY_STACKS: [&str; 6] = [
+pub(crate) const UNUSED_BY_STACKS: [&str; 7] = [
+    "task",
     "init",
     "init-seed",
     "classifier",
@@ -173,6 +174,10 @@ impl Stack {
     /// Whether it is left to a layer's inputs to say if its gradient is centered.
     pub(crate) fn leaves_centering(&self, index: usize) -> Result<bool> {
         Ok(self.layers(index)?.leaves(|flags| flags.centered))
+    }
+
+    pub(crate) fn on_divergence(&self, index: usize) -> Result<OnDivergence> {
+        Ok(self.layers(index)?.on_divergence())
     }
 
     /// The visible units of a layer above the lowest.

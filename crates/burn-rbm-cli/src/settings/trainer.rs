@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use burn_rbm::regularizer::{Every, Reach, WarmUp};
-use burn_rbm::{EarlyStopping, InputMode, Measure, Objective, Trainer, TrainerConfig};
+use burn_rbm::{
+    EarlyStopping, InputMode, Measure, Objective, OnDivergence, Trainer, TrainerConfig,
+};
 
 use super::Settings;
-use super::choices::{Binarize, Classifier, ReachName, StopOn};
+use super::choices::{Binarize, Classifier, ReachName, SamplerName, StopOn};
 use super::penalty::Options;
 use super::resolved::{
     DEFAULT_GENERATIVE_WEIGHT, DEFAULT_MIN_VARIANCE, DEFAULT_SPARSITY_TARGET, DEFAULT_TEMPERATURES,
@@ -74,6 +76,16 @@ impl Settings {
         }
     }
 
+    /// The most rows or chains that a step holds, on a data set of so many `rows`.
+    pub(crate) fn rows_a_step(&self, rows: usize) -> usize {
+        let chains = match self.sampler {
+            SamplerName::Cd => 0,
+            _ => self.chains.unwrap_or(self.batch_size),
+        };
+        let chains = chains.saturating_mul(self.temperatures.unwrap_or(1));
+        self.batch_size.min(rows).max(chains)
+    }
+
     /// The trainer for a data set of so many `rows`, which say how many steps an epoch has.
     pub(crate) fn trainer<'a>(&self, rows: usize) -> Result<Trainer<'a>> {
         let patience = self.patience.filter(|_| self.stop_on != StopOn::None);
@@ -89,6 +101,7 @@ impl Settings {
             .with_epochs(self.epochs)
             .with_batch_size(self.batch_size)
             .with_learning_rate(self.learning_rate)
+            .with_on_divergence(self.on_divergence.or(Some(OnDivergence::Fail)))
             .with_schedule(self.schedule.into())
             .with_momentum(self.momentum)
             .with_centered(self.centered)

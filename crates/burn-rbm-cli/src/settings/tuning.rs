@@ -5,19 +5,24 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use burn_rbm::{
     Activation, EarlyStopping, Examples, FineTuner, FineTunerConfig, Measure, ModelFile,
+    OnDivergence,
 };
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::choices::{ActivationName, ScheduleName};
 use super::{Sources, TuningFlags, file};
-use crate::data::Input;
+use crate::data::{Input, Task};
 use crate::failure::wrong_call;
+use crate::memory::require_room_to_train;
 use crate::runtime::{BackendName, Runtime};
 
 const FEWEST_EPOCHS: usize = 30;
 /// On little data there are more epochs, to make this many steps.
 const FEWEST_STEPS: usize = 1500;
+/// A run that has not converged gets more epochs, up to so many steps or so many times the first.
+const MOST_STEPS: usize = 60_000;
+const MOST_GROWTH: usize = 4;
 /// On little data the batches are smaller too, but no smaller than this number of them.
 const FEWEST_BATCHES: usize = 10;
 const LARGEST_BATCH: usize = 100;
@@ -31,6 +36,7 @@ pub(crate) struct Tuning {
     pub(crate) model: PathBuf,
     #[serde(flatten)]
     pub(crate) sources: Sources,
+    pub(crate) task: Option<Task>,
 
     #[serde(default)]
     pub(crate) autoencoder: bool,
@@ -42,9 +48,15 @@ pub(crate) struct Tuning {
     #[serde(default)]
     freeze: usize,
 
+    /// Without it, the run goes on until it has converged.
     epochs: Option<usize>,
+    #[serde(skip)]
+    steps_an_epoch: Option<usize>,
     batch_size: Option<usize>,
-    learning_rate: Option<f64>,
+    pub(crate) learning_rate: Option<f64>,
+    /// A run retries if the user left its rate open.
+    #[serde(skip)]
+    pub(crate) on_divergence: Option<OnDivergence>,
     schedule: ScheduleName,
     momentum: f64,
     dropout: Option<f64>,
@@ -89,6 +101,14 @@ impl TuningLayers {
 
     pub(crate) fn out(&self) -> Option<&Path> {
         self.0.iter().rev().find_map(|flags| flags.out.as_deref())
+    }
+
+    /// A run retries unless the user has given its rate.
+    pub(crate) fn on_divergence(&self) -> OnDivergence {
+        match self.0.iter().find_map(|flags| flags.learning_rate) {
+            Some(_) => OnDivergence::Fail,
+            None => OnDivergence::Retry,
+        }
     }
 
     pub(crate) fn resolve(&self) -> Result<Tuning> {
@@ -142,8 +162,17 @@ impl Tuning {
         }
     }
 
+    /// Those that the run starts out with.
     pub(crate) fn epochs(&self) -> usize {
-        self.epochs.unwrap_or(FEWEST_EPOCHS)
+        let for_steps = self
+            .steps_an_epoch
+            .map(|steps| FEWEST_STEPS.div_ceil(steps));
+        (self.epochs).unwrap_or(for_steps.unwrap_or(0).max(FEWEST_EPOCHS))
+    }
+
+    fn most_epochs(&self) -> Option<usize> {
+        let steps = self.steps_an_epoch.filter(|_| self.epochs.is_none())?;
+        Some((MOST_STEPS / steps).max(MOST_GROWTH * self.epochs()))
     }
 
     /// Fills in the defaults that follow from the network in `file` and its `train`ing data.
@@ -158,11 +187,11 @@ impl Tuning {
         let batch_size = *self
             .batch_size
             .get_or_insert((rows / FEWEST_BATCHES).clamp(FEWEST_BATCHES, LARGEST_BATCH));
-        (self.epochs).get_or_insert(
-            FEWEST_STEPS
-                .div_ceil(rows.div_ceil(batch_size))
-                .max(FEWEST_EPOCHS),
-        );
+        self.steps_an_epoch = Some(rows.div_ceil(batch_size).max(1));
+        let widths = [file.model().dims()[0]].into_iter();
+        let widths = Vec::from_iter(widths.chain(file.model().widths()));
+        let layers = Vec::from_iter(widths.array_windows().copied());
+        require_room_to_train(&layers, batch_size.min(rows))?;
         self.learning_rate = Some(self.config().learning_rate_for(file.model(), train)?);
         let dropout = if self.autoencoder { 0.0 } else { 0.2 };
         self.dropout.get_or_insert(dropout);
@@ -178,8 +207,10 @@ impl Tuning {
     fn config(&self) -> FineTunerConfig {
         FineTunerConfig::new()
             .with_epochs(self.epochs())
+            .with_most_epochs(self.most_epochs())
             .with_batch_size(self.batch_size.unwrap_or(LARGEST_BATCH))
             .with_learning_rate(self.learning_rate)
+            .with_on_divergence(self.on_divergence)
             .with_schedule(self.schedule.into())
             .with_momentum(self.momentum)
             .with_frozen(self.freeze)

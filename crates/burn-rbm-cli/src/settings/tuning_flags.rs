@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::{ActivationName, ScheduleName};
 use super::source_flags::SourceFlags;
-use crate::data::{Origin, TableFlags};
+use crate::data::{Origin, TableFlags, Task};
 use crate::runtime::BackendName;
 
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub(crate) struct TuningFlags {
     #[command(flatten)]
     #[serde(flatten)]
     pub(super) sources: SourceFlags,
+    /// What the labels are [default: classes if they are words, or whole numbers that recur]
+    #[arg(long, help_heading = "Data")]
+    task: Option<Task>,
 
     /// Unroll the stack and train it to reconstruct its inputs, without labels
     #[arg(
@@ -56,7 +59,7 @@ pub(crate) struct TuningFlags {
     #[arg(long, value_name = "N", help_heading = "Network")]
     freeze: Option<usize>,
 
-    /// Passes over the data [default: 30, or more on little data]
+    /// Passes over the data [default: until the network has converged]
     #[arg(long, value_name = "N", help_heading = "Training")]
     epochs: Option<usize>,
     /// Rows a step [default: a tenth of the rows, from 10 to 100]
@@ -64,7 +67,7 @@ pub(crate) struct TuningFlags {
     batch_size: Option<usize>,
     /// The learning rate at the first step [default: by the task and the network]
     #[arg(long, value_name = "R", help_heading = "Training")]
-    learning_rate: Option<f64>,
+    pub(super) learning_rate: Option<f64>,
     /// How the learning rate falls to zero over the run, if it does [default: linear]
     #[arg(long, help_heading = "Training")]
     schedule: Option<ScheduleName>,

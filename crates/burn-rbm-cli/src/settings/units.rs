@@ -48,6 +48,7 @@ impl Settings {
                 (Units::Gaussian, "--gaussian", &self.gaussian),
                 (Units::Bernoulli, "--bernoulli", &self.bernoulli),
             ],
+            categorical: self.categorical(),
             steps: self.preprocessing(),
         }
     }

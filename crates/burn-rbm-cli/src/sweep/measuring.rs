@@ -6,6 +6,7 @@ use burn_rbm::{Binarized, Examples, InputMode, Stop};
 use super::job::Annealing;
 use super::record::{Figure, Record, Status};
 use crate::console::Console;
+use crate::data::Task;
 use crate::probing::Probing;
 use crate::run::Training;
 
@@ -37,22 +38,26 @@ pub(super) fn measure(
     let errors = if let Some(classes) = &setup.classes {
         let errors = classes.errors(model, &setup.train, valid, test)?;
         [errors.validation_error, errors.test_error]
-    } else if setup.probes {
-        let probing = Probing::new(&setup.train, valid, test, settings.seed, console)?;
+    } else if let Some(task) = setup.probe {
+        let probing = Probing::new(task, &setup.train, valid, test, settings.seed, console)?;
         let outcome = probing.on_features(model, &settings.probe())?;
         record.probe_l2 = Some(outcome.l2);
-        [Some(outcome.validation_error), outcome.test_error]
+        outcome.errors.by_split()
     } else {
         [None; 2]
     };
 
+    let error_figure = match setup.probe {
+        Some(Task::Regress) => Figure::Rmse,
+        _ => Figure::Error,
+    };
     // log Z, and how far below the forward likelihood the reverse one is.
     let mut annealed = None;
     let splits = [(valid, &mut record.valid), (test, &mut record.test)];
     for ((input, figures), error) in splits.into_iter().zip(errors) {
         let Some(input) = input else { continue };
         let evaluation = model.evaluate(input)?;
-        figures.extend(error.map(|error| (Figure::Error, error)));
+        figures.extend(error.map(|error| (error_figure, error)));
         figures.extend([
             (Figure::CrossEntropy, evaluation.cross_entropy),
             (Figure::SquaredError, evaluation.squared_error),

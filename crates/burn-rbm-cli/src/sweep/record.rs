@@ -76,6 +76,8 @@ pub(super) enum Figure {
     CrossEntropy,
     SquaredError,
     ActiveUnits,
+    /// The probe's, where the labels are a quantity.
+    Rmse,
 }
 
 impl fmt::Display for Figure {
@@ -85,13 +87,14 @@ impl fmt::Display for Figure {
 }
 
 impl Figure {
-    pub(super) const ALL: [Self; 6] = [
+    pub(super) const ALL: [Self; 7] = [
         Self::Error,
         Self::LogLikelihood,
         Self::ReverseLogLikelihood,
         Self::CrossEntropy,
         Self::SquaredError,
         Self::ActiveUnits,
+        Self::Rmse,
     ];
 
     /// Its name for people, and the factor that gives that unit.
@@ -103,6 +106,7 @@ impl Figure {
             Self::CrossEntropy => ("cross-entropy", 1.0),
             Self::SquaredError => ("squared error", 1.0),
             Self::ActiveUnits => ("active units", 1.0),
+            Self::Rmse => ("RMSE", 1.0),
         }
     }
 }
@@ -112,6 +116,7 @@ impl Figure {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Criterion {
     Error,
+    Rmse,
     Likelihood,
     Reconstruction,
     SquaredError,
@@ -119,11 +124,17 @@ pub(super) enum Criterion {
 
 impl Criterion {
     /// A plan that names none gets the first of these that its runs have.
-    pub(super) const PREFERRED: [Self; 3] = [Self::Error, Self::Likelihood, Self::Reconstruction];
+    pub(super) const PREFERRED: [Self; 4] = [
+        Self::Error,
+        Self::Rmse,
+        Self::Likelihood,
+        Self::Reconstruction,
+    ];
 
     pub(super) fn figure(self) -> Figure {
         match self {
             Self::Error => Figure::Error,
+            Self::Rmse => Figure::Rmse,
             Self::Likelihood => Figure::LogLikelihood,
             Self::Reconstruction => Figure::CrossEntropy,
             Self::SquaredError => Figure::SquaredError,

@@ -8,7 +8,7 @@ use burn_rbm::burn::tensor::Device;
 use burn_rbm::{Activation, Dbn, Model, Units};
 use serde::Serialize;
 
-use super::{layers, rbm};
+use super::{layers, raw_values, rbm};
 use crate::commands::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::files::{Written, require_extension};
@@ -44,13 +44,14 @@ impl Export {
         let (mut arrays, units) = match file.model() {
             Model::Rbm(_) | Model::ClassRbm(_) => {
                 let rbm = file.model().rbm()?;
-                (rbm::arrays(rbm, console)?, rbm.visible_layer())
+                (rbm::arrays(&file, console)?, rbm.visible_layer())
             }
             model => {
                 activations = model.encoder()?.activations().to_vec();
-                (layers::arrays(&file, console)?, model.input_layer())
+                (layers::arrays(&file)?, model.input_layer())
             }
         };
+        arrays.extend(raw_values::explain(&file, console)?);
         let groups = units
             .variables()
             .filter(|(units, _)| *units == Units::Categorical);

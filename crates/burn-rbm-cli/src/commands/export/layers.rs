@@ -2,19 +2,13 @@
 
 use anyhow::Result;
 use burn_rbm::burn::nn::Linear;
-use burn_rbm::{Model, ModelFile, Preprocessing};
+use burn_rbm::{Model, ModelFile};
 
 use super::Array;
-use crate::console::Console;
+use super::raw_values::threshold;
 
-pub(super) fn arrays(file: &ModelFile, console: Console) -> Result<Vec<Array>> {
-    let (mut factor, mut threshold) = ([1.0], None);
-    for step in file.preprocessing() {
-        match *step {
-            Preprocessing::Threshold { at } => threshold = threshold.or(Some(at / factor[0])),
-            step => step.apply(&mut factor),
-        }
-    }
+pub(super) fn arrays(file: &ModelFile) -> Result<Vec<Array>> {
+    let threshold = threshold(file);
     let encoder = match threshold {
         Some(_) => file.model().encoder()?,
         None => file.encoder()?,
@@ -46,16 +40,6 @@ pub(super) fn arrays(file: &ModelFile, console: Console) -> Result<Vec<Array>> {
                 bias.val().try_into_vec_as()?,
             ));
         }
-    }
-    match threshold {
-        Some(level) => {
-            console.note("a threshold cannot be folded into a layer: give the first 1 where a binary column's raw value is above threshold, and else 0");
-            arrays.push(("threshold".to_owned(), vec![1], vec![level]));
-        }
-        None if factor[0] != 1.0 => console.note(
-            "the first layer takes raw values: the scaling of the training data is folded into it",
-        ),
-        None => {}
     }
     Ok(arrays)
 }

@@ -1,23 +1,42 @@
 //! An RBM's parameters.
 
 use anyhow::Result;
-use burn_rbm::{Rbm, Units};
+use burn_rbm::burn::Tensor;
+use burn_rbm::{ModelFile, Units};
 
 use super::Array;
+use super::raw_values::threshold;
 use crate::console::Console;
 
-pub(super) fn arrays(rbm: &Rbm, console: Console) -> Result<Vec<Array>> {
-    let [visible, hidden] = rbm.dims();
+/// It marks the arrays that take the units' values, from 0 to 1.
+pub(crate) const UNIT_PREFIX: &str = "unit_";
+
+/// `weight` and `hidden_bias` take a file's own values, as scikit-learn expects. Where those are not
+/// the units' values, the model's own two follow.
+pub(super) fn arrays(file: &ModelFile, console: Console) -> Result<Vec<Array>> {
+    let rbm = file.model().rbm()?;
     let vector = |name: &str, values: Vec<f32>| (name.to_owned(), vec![values.len()], values);
-    let mut arrays = vec![
-        (
-            "weight".to_owned(),
-            vec![visible, hidden],
-            rbm.weight().try_into_vec_as()?,
-        ),
-        vector("visible_bias", rbm.visible_bias().try_into_vec_as()?),
-        vector("hidden_bias", rbm.hidden_bias().try_into_vec_as()?),
-    ];
+    let upward = |prefix: &str, (weight, bias): (Tensor<2>, Tensor<1>)| -> Result<[Array; 2]> {
+        Ok([
+            (
+                format!("{prefix}weight"),
+                rbm.dims().to_vec(),
+                weight.try_into_vec_as()?,
+            ),
+            vector(&format!("{prefix}hidden_bias"), bias.try_into_vec_as()?),
+        ])
+    };
+    let own = (rbm.weight(), rbm.hidden_bias());
+    let scaling = threshold(file).is_none().then(|| file.input_scaling());
+    let mut arrays = match scaling.transpose()? {
+        Some(scaling) if !scaling.is_identity() => {
+            let folded = scaling.fold(rbm.weight(), rbm.hidden_bias());
+            [upward("", folded)?, upward(UNIT_PREFIX, own)?].concat()
+        }
+        _ => upward("", own)?.to_vec(),
+    };
+    let visible_bias = rbm.visible_bias().try_into_vec_as()?;
+    arrays.insert(1, vector("visible_bias", visible_bias));
     if let Some((logs, standardization)) = rbm.log_variance().zip(rbm.standardization()) {
         console.note(
             "where gaussian is 1, the weights take (value − mean) / deviation / exp(log_variance)",

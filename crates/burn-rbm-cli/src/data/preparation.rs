@@ -1,0 +1,135 @@
+//! Fitting a data set to a model's units, or saying why it does not fit.
+
+use anyhow::{Context, Result, anyhow, bail};
+use burn_rbm::{Error, Examples, ModelFile, Preprocessing, Units};
+use burn_rbm_data::Matrix;
+
+use super::gaps::Filling;
+use super::scaling::Values;
+use super::strays::Rows;
+use super::{Input, Types};
+use crate::console::Console;
+
+impl Input {
+    /// Treats the data as the model's training data was treated, and checks that it then fits.
+    /// Its gaps stay open.
+    pub(crate) fn prepare(self, file: &ModelFile, console: Console) -> Result<Self> {
+        let rows = match self.types().codings {
+            Some(_) => Rows::Inferred,
+            None => Rows::New,
+        };
+        let mut input = self.with_columns_of(file)?;
+        let is_in_range = input.scale(file, rows, console)?;
+        if !is_in_range && !input.lenient_columns().is_empty() {
+            input.admit_strays(rows, console)?;
+        }
+        let is_plain =
+            input.is_all(Units::Bernoulli) && file.model().input_layer() == input.layer();
+        if !(is_plain && is_in_range && input.dims()[0] > 0) {
+            match file.model().check(&input) {
+                Ok(()) => {}
+                Err(Error::OutOfRange {
+                    row, column, value, ..
+                }) => return Err(input.out_of_range(row, column, value)),
+                Err(error) => return Err(anyhow!(error).context(input.name().to_owned())),
+            }
+        }
+        input.filling = Filling::Open;
+        Ok(input)
+    }
+
+    /// Puts the columns in the model's order, and gives them its types.
+    fn with_columns_of(mut self, file: &ModelFile) -> Result<Self> {
+        if let (Some(names), Some(_)) = (file.column_names(), self.dataset.column_names()) {
+            self.dataset = (self.dataset.with_columns(names))
+                .context("the columns are not the model's (name any others with --label-column or --id-column)")?;
+        }
+        let layer = file.model().input_layer();
+        let visible = layer.variables().count();
+        let columns = self.dataset.matrix().columns();
+        if columns != visible {
+            let hint = if columns == visible + 1 {
+                "; if one holds labels, name it with --label-column"
+            } else if self.dims()[0] == visible {
+                "; if it has an example a column, pass --transpose"
+            } else {
+                ""
+            };
+            bail!(
+                "{} has {columns} columns, but the model takes {visible}{hint}",
+                self.name()
+            );
+        }
+        Ok(self.with_types(Types {
+            codings: file.codings().map(<[_]>::to_vec),
+            steps: file.preprocessing().to_vec(),
+            ..Types::of_layer(layer, columns)
+        }))
+    }
+
+    /// Settles the steps for this data, and says whether it is known to lie from 0 to 1 after them.
+    fn scale(&mut self, file: &ModelFile, rows: Rows, console: Console) -> Result<bool> {
+        if self.types().has_own_values() {
+            return Ok(false);
+        }
+        let columns = self.types().columns_of(Units::Bernoulli);
+        let values = Values {
+            dataset: &self.dataset,
+            columns: &columns,
+            summary: self.binary_summary()?,
+        };
+        let name = self.name();
+        let stored = file.preprocessing();
+        let steps = match (rows, file.codings()) {
+            (Rows::Inferred, _) => stored.to_vec(),
+            (Rows::New, Some(_)) => values.steps(stored, self.pixels).context(name.to_owned())?,
+            (Rows::New, None) => values.unsettled_steps(stored),
+        };
+        if let Some(misfit) = values.misfit(&steps) {
+            console.warn(format_args!("check the scale of {name}: {misfit}"));
+        }
+        let scales = |steps: &[Preprocessing]| steps.contains(&Preprocessing::ImageBytes);
+        match (scales(stored), scales(&steps)) {
+            (false, true) => console.note(format_args!(
+                "{name} holds image bytes (0 to 255); dividing them by 255"
+            )),
+            (true, false) => console.note(format_args!(
+                "{name} is not divided by 255, unlike the model's training data"
+            )),
+            _ => {}
+        }
+        let ends = values.ends(&steps);
+        self.types.steps = steps;
+        Ok(ends.iter().all(|end| (0.0..=1.0).contains(end)))
+    }
+
+    /// The summary of the binary units' columns.
+    fn binary_summary(&self) -> Result<burn_rbm_data::Summary> {
+        let matrix = self.dataset.matrix();
+        if self.is_all(Units::Bernoulli) {
+            return Ok(matrix.summary());
+        }
+        let mut values = vec![0.0];
+        for row in 0..matrix.rows() {
+            matrix.for_each_nonzero(row, |column, value| {
+                values.extend(self.is_bernoulli(column).then_some(value));
+            });
+        }
+        Ok(Matrix::from_values(values, 1)?.summary())
+    }
+
+    fn out_of_range(&self, row: usize, unit: usize, value: f32) -> anyhow::Error {
+        let variables = self.layer().variables();
+        let column = variables.take_while(|(_, units)| units.end <= unit).count();
+        let cell = self.describe(row, column, value);
+        let fix = if value < 0.0 {
+            "correct it, or train with --gaussian COLUMN, --visible gaussian or --binarize threshold --threshold 0".to_owned()
+        } else {
+            let largest = self.binary_summary().map_or(value, |summary| summary.max());
+            format!(
+                "name a column of labels with --label-column, or train with --divide-by {largest}, --binarize threshold, --gaussian COLUMN, --visible gaussian or --categorical"
+            )
+        };
+        anyhow!("{cell}, but binary units take values from 0 to 1; {fix}")
+    }
+}

@@ -98,7 +98,7 @@ fn training_saves_and_then_dies_of_the_signal() {
             assert!(Checkpoint::load(checkpoint).unwrap().steps() > 0, "{call}");
             let transform = format!("transform {out} bars.csv --out features.npy");
             sandbox.rbm(&transform).succeeded();
-            assert_eq!(hidden_files(&sandbox, &out), [PathBuf::new(); 0]);
+            assert_eq!(hidden_files(&sandbox, &out), Vec::<PathBuf>::new());
         }
     }
 }

@@ -10,6 +10,11 @@ const FEW_VALUES: usize = 10;
 /// A value that at most so many rows have hardly recurs.
 const SELDOM: usize = 2;
 
+/// Over so many whole numbers that lie far apart, as prices do, are classes only if each has so
+/// many rows on average.
+const MANY_VALUES: usize = 20;
+const OFTEN: usize = 10;
+
 /// What a set of [`Labels`] looks like.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -42,7 +47,14 @@ impl Labels {
             |label: &&str| matches!(self.as_given(label).as_bytes(), [b'0', b'0'..=b'9', ..]);
         let are_codes = distinct.len() < numbers.len() || counts.keys().any(is_padded);
         let seldom = counts.values().filter(|&&count| count <= SELDOM).count();
-        if counts.len() > FEW_VALUES && 2 * seldom > counts.len() {
+        let largest = numbers
+            .iter()
+            .fold(0.0, |largest, number| number.abs().max(largest));
+        let are_amounts = counts.len() > MANY_VALUES
+            && largest > 2.0 * counts.len() as f64
+            && counts.values().sum::<usize>() < OFTEN * counts.len()
+            && !are_codes;
+        if are_amounts || counts.len() > FEW_VALUES && 2 * seldom > counts.len() {
             match numbers.iter().all(|number| number.fract() == 0.0) {
                 true => Target::Scattered,
                 false => Target::Fractions,
@@ -94,6 +106,8 @@ mod tests {
     fn fractions_and_scattered_numbers_are_a_quantity() {
         let stars = (0..100).map(|row| f64::from(row % 10) / 2.0);
         assert_eq!(target_of(stars), Target::Fractions);
+        let prices = (0..600).map(|row| 100_000 + row % 150 * 1000);
+        assert_eq!(target_of(prices), Target::Scattered);
         assert_eq!(
             target_of((0..400).map(|row| row / 2 * 3)),
             Target::Scattered

@@ -2,7 +2,7 @@
 
 use burn_rbm_tests::{Draws, Outcome, Sandbox, table};
 
-use crate::assert_close;
+use crate::{assert_close, number};
 
 /// Trains briefly on `train.csv`, into `run`.
 fn trained(rows: &[Vec<impl ToString>], flags: &str) -> (Sandbox, Outcome) {
@@ -75,8 +75,66 @@ fn counts_are_not_image_bytes_and_none_is_refused() {
     });
     assert_types(&genotypes, "30 Gaussian;");
 
-    let texts = rows(100, 200, |draws, _| draws.count(0.07));
-    assert_types(&texts, "200 binary, each on where its value is above 0");
+    let mut texts = rows(100, 300, |draws, _| draws.count(0.07));
+    texts[3][5] = 9.0;
+    assert_types(&texts, "300 binary, each on where its value is above 0");
+}
+
+#[test]
+fn a_sparse_table_that_is_not_of_words_keeps_its_amounts() {
+    let rare_alleles = |draws: &mut Draws, _| (0..2).map(|_| f64::from(draws.chance(0.04))).sum();
+    assert_types(&rows(200, 300, rare_alleles), "300 Gaussian;");
+    for columns in [21, 300] {
+        let mut gains = rows(400, columns, |draws, _| f64::from(draws.chance(0.08)));
+        for (index, row) in gains.iter_mut().enumerate() {
+            row[0] = if index < 3 {
+                2000.0 + index as f64
+            } else {
+                0.0
+            };
+        }
+        assert_types(
+            &gains,
+            &format!("1 Gaussian (\"c0\"), {} binary", columns - 1),
+        );
+    }
+}
+
+#[test]
+fn a_constant_column_is_written_as_its_value() {
+    let cell = |draws: &mut Draws, column| [draws.normal(), 0.001][column];
+    let (sandbox, _) = trained(&rows(40, 2, cell), "");
+    sandbox.write("gappy.csv", table(&[vec![0.5, f64::NAN], vec![1.5, 0.001]]));
+    for call in [
+        "sample run --count 3 --gibbs-steps 5",
+        "impute run gappy.csv --gibbs-steps 5",
+        "reconstruct run train.csv",
+    ] {
+        sandbox.rbm(&format!("{call} --out out.csv")).succeeded();
+        let values = sandbox.values("out.csv");
+        assert!(
+            values.chunks(2).all(|row| row[1] == 0.001),
+            "{call}: {values:?}"
+        );
+    }
+}
+
+#[test]
+fn a_likelihood_leaves_out_the_rows_with_a_value_that_became_a_gap() {
+    let mut slipped = flags(60, 4);
+    slipped[5][2] = 9.0;
+    let (sandbox, outcome) = trained(&slipped, "--patience 1");
+    assert!(
+        outcome.stderr.contains("leaving out 1 of the 60 rows"),
+        "{outcome:#?}"
+    );
+    slipped.remove(5);
+    sandbox.write("clean.csv", table(&slipped));
+    let [found, expected] = ["train", "clean"].map(|name| {
+        let report = sandbox.rbm(&format!("evaluate run {name}.csv --likelihood --json"));
+        number(&report.json(), "/log_likelihood")
+    });
+    assert_eq!(found, expected);
 }
 
 #[test]
@@ -172,6 +230,12 @@ fn a_level_that_training_did_not_see_is_a_gap_unless_the_column_was_declared() {
     let (scores, said) = score("W");
     assert_eq!(scores, score("").0);
     assert!(said.contains("2 of its 6 values"), "{said}");
+    let rows = [vec!["W", "C", "G"], vec!["A", "C", "G"]];
+    sandbox.write("new.csv", table(&rows));
+    let report = sandbox
+        .rbm("evaluate run new.csv --likelihood --json")
+        .json();
+    assert_eq!(number(&report, "/rows"), 1.0);
 
     let (sandbox, _) = trained(&letters, "--visible categorical");
     sandbox.write("new.csv", table(&[vec!["W", "C", "G"]]));

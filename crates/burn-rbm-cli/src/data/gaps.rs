@@ -49,6 +49,32 @@ impl Input {
         self.gaps().map_or(0, |gaps| gaps.summary().nonzero())
     }
 
+    /// For a likelihood, which is of whole rows. If the file itself lacks no value, this leaves out
+    /// the rows whose unseen levels or far values have become gaps.
+    pub(crate) fn without_odd_rows(self, console: Console) -> Self {
+        let dataset = self.dataset();
+        let in_file = dataset.gaps().map_or(0, |gaps| gaps.summary().nonzero());
+        let Some(gaps) = self.gaps().filter(|_| in_file == dataset.unseen_count()) else {
+            return self;
+        };
+        let is_whole = |&row: &usize| {
+            let mut is_whole = true;
+            gaps.for_each_nonzero(row, |_, _| is_whole = false);
+            is_whole
+        };
+        let whole = Vec::from_iter((0..gaps.rows()).filter(is_whole));
+        if whole.is_empty() {
+            return self;
+        }
+        console.warn(format_args!(
+            "leaving out {} of the {} rows of {}: the model gives no likelihood to a level or a value that it does not know",
+            gaps.rows() - whole.len(),
+            gaps.rows(),
+            self.name()
+        ));
+        self.select(&whole)
+    }
+
     /// Says how many values are missing, and their `fate`.
     pub(crate) fn note_gaps(&self, fate: &str, console: Console) {
         if self.has_gaps() {

@@ -14,8 +14,10 @@ const LEAST_CONTRAST: f64 = 0.4;
 const LEAST_AT_ENDS: f64 = 0.4;
 
 /// A table of words in texts has at least so many columns, and at most this share of its cells set.
-const WIDE: usize = 64;
+const WIDE: usize = 256;
 const SPARSE: f64 = 0.1;
+/// Some text repeats a word more often than this, where genotypes and grades end.
+const HIGHEST_GRADE: f32 = 5.0;
 
 /// Among zeros and ones, one cell in so many is a slip.
 const SLIPS: usize = 100;
@@ -155,12 +157,13 @@ impl<'a> Numbers<'a> {
         let is_sparse = self.columns.len() >= WIDE
             && nonzero as f64 <= SPARSE * self.total(|tally| tally.known) as f64;
         let are_counts = self.tallies.iter().all(|tally| tally.is_whole)
-            && 3 * self.total(|tally| tally.ones) >= nonzero;
+            && 2 * self.total(|tally| tally.ones) >= nonzero
+            && self.max() > HIGHEST_GRADE;
         let graded = self.total(|tally| usize::from(tally.others() > 0));
         let rare =
             self.total(|tally| usize::from(tally.others() > 0 && tally.zeros() > tally.nonzero));
         // One-hot columns with a few measurements beside them are sparse too.
-        let are_alike = 5 * rare >= 4 * graded;
+        let are_alike = 5 * rare >= 4 * graded && 10 * graded >= self.columns.len();
         is_sparse && self.min() >= 0.0 && (are_counts || self.max() <= 1.0) && are_alike
     }
 
@@ -175,32 +178,46 @@ impl<'a> Numbers<'a> {
 
     fn are_binary_with_slips(&self) -> bool {
         let slips = |tally: &Tally| if has_code(tally) { 0 } else { tally.others() };
-        let has_few = |tally: &&Tally| slips(tally) <= (tally.known / SLIPS).max(1);
-        self.tallies.iter().all(has_few) && 20 * self.total(slips) <= self.total(|tally| tally.ones)
+        let has_few = |tally: &&Tally| {
+            let is_near = tally.min >= -1.0 && tally.max <= 2.0;
+            let is_flag = tally.ones > 0 && (is_near || tally.values().is_some());
+            slips(tally) == 0 || is_flag && slips(tally) <= (tally.known / SLIPS).max(1)
+        };
+        // What many columns have is no slip, however rare.
+        let with_slips = self.total(|tally| usize::from(slips(tally) > 0));
+        self.tallies.iter().all(has_few)
+            && with_slips <= (self.columns.len() / 20).max(2)
+            && 20 * self.total(slips) <= self.total(|tally| tally.ones)
     }
 
     fn one_by_one(&self) -> Vec<Guess> {
         let scale = self.common_scale();
+        let has_graded = self.tallies.iter().any(|tally| tally.is_graded());
         let guess = |tally: &&Tally| match own_pair(tally) {
             _ if has_code(tally) && scale.is_none() => ZERO_OR_ONE,
             Some(_) if scale.is_some_and(|scale| is_thin_end(tally, scale)) => Guess::Real,
+            Some(_) if has_graded && !tally.is_whole && rarer(tally) < OFTEN => Guess::Real,
             Some(pair) => Guess::Binary(pair),
             None => Guess::Real,
         };
         self.tallies.iter().map(guess).collect()
     }
 
-    /// If most columns are whole numbers with several values, as counts, ratings and genotypes
-    /// are: the range that half of those reach on either side.
+    /// If the table is of whole numbers with several values, as counts, ratings and genotypes are:
+    /// the range that half of those columns reach on either side.
     fn common_scale(&self) -> Option<[f32; 2]> {
         let graded = self.tallies.iter();
         let graded = Vec::from_iter(graded.filter(|tally| tally.is_graded() && !has_code(tally)));
+        let whole = Vec::from_iter(graded.iter().filter(|tally| tally.is_whole));
         let pairs = self.total(|tally| usize::from(tally.pair().is_some() || has_code(tally)));
-        if graded.len() <= 2 * pairs || !self.tallies.iter().all(|tally| tally.is_whole) {
+        // Where a 2 is rare, it is by chance that other columns have none.
+        let mostly_ones = whole.iter().filter(|tally| tally.ones > 2 * tally.others());
+        let are_most = whole.len() > 2 * pairs || mostly_ones.count() > (pairs / 20).max(2);
+        if !are_most || 10 * whole.len() < 9 * graded.len() {
             return None;
         }
         let median = |end: fn(&Tally) -> f32| {
-            let mut ends = Vec::from_iter(graded.iter().map(|tally| end(tally)));
+            let mut ends = Vec::from_iter(whole.iter().map(|tally| end(tally)));
             ends.sort_by(f32::total_cmp);
             ends[ends.len() / 2]
         };
@@ -229,8 +246,12 @@ fn has_code(tally: &Tally) -> bool {
 
 /// Whether a column of two values looks like the others on this scale, with less to show.
 fn is_thin_end(tally: &Tally, [low, high]: [f32; 2]) -> bool {
-    let counts = tally.values().into_iter().flatten();
-    let rarer = counts.map(|&(_, count)| count).min().unwrap_or(0);
-    let is_rare = COMMON * rarer < tally.known || rarer < OFTEN;
+    let is_rare = COMMON * rarer(tally) < tally.known || rarer(tally) < OFTEN;
     is_rare && low <= tally.min && tally.max <= high
+}
+
+/// The cells that have the rarer of a column's two values.
+fn rarer(tally: &Tally) -> usize {
+    let counts = tally.values().into_iter().flatten();
+    counts.map(|&(_, count)| count).min().unwrap_or(0)
 }

@@ -1,6 +1,6 @@
 //! From a model's units back to the values of a file.
 
-use burn_rbm::{ModelFile, Units};
+use burn_rbm::{Choice, Coding, ModelFile, Units};
 
 use super::Input;
 use super::scaling::is_threshold;
@@ -12,17 +12,18 @@ pub(crate) struct Inverse(Vec<Column>);
 enum Column {
     /// It gives the index of the likeliest level.
     Categorical,
-    Real,
+    /// With its only value, if it had no other.
+    Real(Option<f32>),
     /// The values that 0 and 1 stand for.
     Binary([f32; 2]),
 }
 
 impl Column {
-    fn new(units: Units, ends: [f32; 2]) -> Self {
+    fn new(units: Units, coding: Coding, ends: [f32; 2]) -> Self {
         match units {
             Units::Categorical => Self::Categorical,
             Units::Bernoulli => Self::Binary(ends),
-            _ => Self::Real,
+            _ => Self::Real(coding.constant()),
         }
     }
 }
@@ -32,8 +33,9 @@ impl Inverse {
     pub(crate) fn of_model(file: &ModelFile) -> Self {
         let variables = file.model().input_layer().variables().enumerate();
         let column = |(index, (units, _)): (usize, _)| {
-            let values = file.codings().and_then(|codings| codings[index].values());
-            Column::new(units, values.unwrap_or([0.0, 1.0]))
+            let plain = Coding::new(Choice::Declared);
+            let coding = file.codings().map_or(plain, |codings| codings[index]);
+            Column::new(units, coding, coding.values().unwrap_or([0.0, 1.0]))
         };
         Self(variables.map(column).collect())
     }
@@ -49,10 +51,10 @@ impl Inverse {
                 .map(|column| [0.0, divisor].map(|end| types.coding(column).decode(end))))
             .collect(),
         };
-        let columns = types.kinds.iter().zip(ends);
+        let columns = types.kinds.iter().zip(ends).enumerate();
         Self(
             columns
-                .map(|(&units, ends)| Column::new(units, ends))
+                .map(|(column, (&units, ends))| Column::new(units, types.coding(column), ends))
                 .collect(),
         )
     }
@@ -63,7 +65,7 @@ impl Inverse {
                 let best = (0..units.len()).max_by(|&a, &b| units[a].total_cmp(&units[b]));
                 best.unwrap_or_default() as f32
             }
-            Column::Real => units[0],
+            Column::Real(constant) => constant.unwrap_or(units[0]),
             Column::Binary([off, on]) => (1.0 - units[0]) * off + units[0] * on,
         }
     }

@@ -95,7 +95,12 @@ impl Typing<'_> {
             }
         }
 
-        let columns = Vec::from_iter(columns.into_iter().flatten());
+        let mut columns = Vec::from_iter(columns.into_iter().flatten());
+        for ((units, coding), tally) in columns.iter_mut().zip(&tallies) {
+            if *units == Units::Gaussian && tally.min == tally.max {
+                *coding = coding.with_constant(tally.min)?;
+            }
+        }
         let is_binary = |&column: &usize| columns[column] == declared(Units::Bernoulli);
         let binary = Vec::from_iter((0..columns.len()).filter(is_binary));
         let numbers = Numbers::new(dataset, &binary, &tallies);

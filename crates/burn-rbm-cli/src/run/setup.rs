@@ -118,6 +118,10 @@ impl Setup {
             settings.sources.test.as_ref(),
             &settings.sources.test_labels,
         )?;
+        if settings.measure() == Measure::LogLikelihood {
+            train = train.without_odd_rows(console);
+            valid = valid.map(|valid| valid.without_odd_rows(console));
+        }
         if settings.measure() == Measure::LogLikelihood && settings.inputs() == InputMode::Given {
             let advice = "to stop on it, choose --binarize threshold or --binarize sample; or keep the grey values with --stop-on reconstruction";
             ([&train].into_iter().chain(&valid))

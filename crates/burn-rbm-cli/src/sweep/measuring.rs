@@ -64,6 +64,7 @@ pub(super) fn measure(
             (Figure::ActiveUnits, evaluation.active_units),
         ]);
         if let Some(annealing) = likelihood {
+            let input = &input.clone().without_odd_rows(console);
             if input.gap_count() > 0 {
                 bail!(
                     "{} has missing values, and a likelihood is of whole rows",

@@ -32,6 +32,7 @@ pub enum Choice {
 pub struct Coding {
     choice: Choice,
     values: Option<[f32; 2]>,
+    constant: Option<f32>,
 }
 
 impl Coding {
@@ -40,6 +41,7 @@ impl Coding {
         Self {
             choice,
             values: None,
+            constant: None,
         }
     }
 
@@ -55,6 +57,21 @@ impl Coding {
             values: Some([off, on]).filter(|&values| values != [0.0, 1.0]),
             ..self
         })
+    }
+
+    /// That of a Gaussian unit whose column had only this value. It is written as that value, since
+    /// the unit's noise says nothing of the column.
+    pub fn with_constant(self, value: f32) -> Result<Self> {
+        require(value.is_finite(), "a column's constant", "finite", value)?;
+        Ok(Self {
+            constant: Some(value),
+            ..self
+        })
+    }
+
+    /// The only value that the column had.
+    pub fn constant(self) -> Option<f32> {
+        self.constant
     }
 
     /// Who chose the kind of unit.
@@ -79,7 +96,7 @@ impl Coding {
     pub fn decode(self, unit: f32) -> f32 {
         match self.values {
             Some([off, on]) => (1.0 - unit) * off + unit * on,
-            None => unit,
+            None => self.constant.unwrap_or(unit),
         }
     }
 }
@@ -92,6 +109,8 @@ pub(super) struct CodingRun {
     choice: Choice,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     values: Option<[f32; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    constant: Option<f32>,
 }
 
 impl CodingRun {
@@ -100,6 +119,7 @@ impl CodingRun {
             count: alike.len(),
             choice: alike[0].choice,
             values: alike[0].values,
+            constant: alike[0].constant,
         };
         codings.chunk_by(PartialEq::eq).map(run).collect()
     }
@@ -110,6 +130,7 @@ impl CodingRun {
         let mut codings = Vec::with_capacity(variables);
         for run in runs {
             let coding = Coding::new(run.choice).with_values(run.values.unwrap_or([0.0, 1.0]))?;
+            let coding = (run.constant.into_iter()).try_fold(coding, Coding::with_constant)?;
             codings.extend(repeat_n(coding, run.count));
         }
         Ok(codings)

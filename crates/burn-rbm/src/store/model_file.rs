@@ -124,10 +124,11 @@ impl ModelFile {
         require_size("codings", variables.clone().count(), codings.len())?;
         let misfits = |((units, _), coding): ((Units, _), &Coding)| {
             units != Units::Bernoulli && coding.values().is_some()
+                || units != Units::Gaussian && coding.constant().is_some()
         };
         if variables.zip(&codings).any(misfits) {
             return Err(Error::Mismatch(
-                "only a binary unit can stand for two values",
+                "only a binary unit can stand for two values, and only a Gaussian one for a constant",
             ));
         }
         Ok(Self {

@@ -2,7 +2,7 @@
 
 use burn::Tensor;
 
-use super::{ModelFile, Preprocessing};
+use super::{Coding, ModelFile, Preprocessing};
 use crate::examples::tensor;
 use crate::{Encoder, Error, Result, Units};
 
@@ -70,13 +70,14 @@ impl ModelFile {
         Ok(scaling)
     }
 
-    /// Gives each binary column that has [two values of its own](super::Coding::values) in those.
+    /// [Decodes](Coding::decode) each column that has two values of its own, or only one.
     /// `rows` holds the means of the input units, row after row.
     pub fn decode_means(&self, rows: &mut [f32]) {
         let layer = self.model().input_layer();
         let codings = self.codings().into_iter().flatten();
+        let has_own = |coding: &Coding| coding.values().is_some() || coding.constant().is_some();
         let columns = codings.zip(layer.variables());
-        for (coding, (_, span)) in columns.filter(|(coding, _)| coding.values().is_some()) {
+        for (coding, (_, span)) in columns.filter(|(coding, _)| has_own(coding)) {
             for mean in rows.iter_mut().skip(span.start).step_by(layer.width()) {
                 *mean = coding.decode(*mean);
             }

@@ -55,11 +55,11 @@ impl Evaluate {
         if let Some(layout) = self.groups {
             file = file.with_groups(layout)?;
         }
-        let (model, input) = (
-            file.model(),
-            self.inputs.examples(&file, self.labels.as_ref(), console)?,
-        );
-
+        let model = file.model();
+        let mut input = self.inputs.examples(&file, self.labels.as_ref(), console)?;
+        if estimator.is_some() {
+            input = input.without_odd_rows(console);
+        }
         if estimator.is_some() && input.gap_count() > 0 {
             bail!(
                 "{} has missing values, and a likelihood is of whole rows; remove those rows",

@@ -77,7 +77,8 @@ impl Pretrain {
                 live + 1
             ));
         }
-        let flaw = Flaw::of(&model.truncated(1)?, &setup)?;
+        let lowest = model.truncated(1)?;
+        let flaw = Flaw::of(&lowest, &lowest.evaluate(&setup.train)?, &setup)?;
         flaw.iter().for_each(|flaw| flaw.warn(console));
         let error = |input| model.squared_error(input);
         let lengths = Vec::from_iter(runs.iter().map(Length::of));

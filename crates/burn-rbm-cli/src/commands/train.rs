@@ -80,7 +80,7 @@ fn summarize(
         }
     }
     if settings.objective().is_none() {
-        summary.flaw = Flaw::of(model, setup)?;
+        summary.flaw = Flaw::of(model, &summary.train, setup)?;
     }
     let killed = summary
         .killed_units()

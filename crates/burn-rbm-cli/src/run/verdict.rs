@@ -1,7 +1,7 @@
 //! A run's check of its own model.
 
 use anyhow::Result;
-use burn_rbm::Model;
+use burn_rbm::{Evaluation, Model};
 use serde::Serialize;
 
 use super::Setup;
@@ -20,10 +20,10 @@ pub(crate) enum Flaw {
 }
 
 impl Flaw {
-    /// That of an RBM which was trained to model its inputs.
-    pub(crate) fn of(model: &Model, setup: &Setup) -> Result<Option<Self>> {
+    /// That of an RBM which was trained to model its inputs, and has these `figures` on them.
+    pub(crate) fn of(model: &Model, figures: &Evaluation, setup: &Setup) -> Result<Option<Self>> {
         let train = &setup.train;
-        if model.evaluate(train)?.constant_units == model.dims()[1] {
+        if figures.constant_units == model.dims()[1] {
             return Ok(Some(Self::ConstantFeatures));
         }
         // Filled gaps are the model's own work, and would vouch for it.

@@ -8,7 +8,7 @@ use crate::{BaseRates, Binarized, Examples, Generator, Model, Output, Result};
 
 /// The rows that are drawn from the independent columns, and their most values.
 const DRAWS: usize = 2000;
-const MOST_VALUES: usize = 1 << 22;
+const MOST_VALUES: usize = 1 << 17;
 
 impl Model {
     /// A quick and generous estimate of the nats a row by which an RBM's log-likelihood of `data`

@@ -69,7 +69,7 @@ impl Watcher {
             }),
             (Progress::CutShort { epochs, .. }, _) => self.say(|console| {
                 console.warn(format_args!(
-                    "the network is still improving after {epochs} epochs; --epochs gives it more"
+                    "the network has not converged in {epochs} epochs; --epochs gives it more"
                 ))
             }),
             _ => {}

@@ -21,7 +21,9 @@ const FEWEST_EPOCHS: usize = 30;
 /// On little data there are more epochs, to make this many steps.
 const FEWEST_STEPS: usize = 1500;
 /// A run that has not converged gets more epochs, up to so many steps or so many times the first.
-const MOST_STEPS: usize = 60_000;
+/// A network with few weights gets more of these steps, within the work of `MOST_WORK` products.
+const MOST_STEPS: [usize; 2] = [60_000, 250_000];
+const MOST_WORK: f64 = 2e11;
 const MOST_GROWTH: usize = 4;
 /// On little data the batches are smaller too, but no smaller than this number of them.
 const FEWEST_BATCHES: usize = 10;
@@ -52,6 +54,9 @@ pub(crate) struct Tuning {
     epochs: Option<usize>,
     #[serde(skip)]
     steps_an_epoch: Option<usize>,
+    /// The products in a step.
+    #[serde(skip)]
+    work: usize,
     batch_size: Option<usize>,
     pub(crate) learning_rate: Option<f64>,
     /// A run retries if the user left its rate open.
@@ -172,7 +177,9 @@ impl Tuning {
 
     fn most_epochs(&self) -> Option<usize> {
         let steps = self.steps_an_epoch.filter(|_| self.epochs.is_none())?;
-        Some((MOST_STEPS / steps).max(MOST_GROWTH * self.epochs()))
+        let most_steps =
+            ((MOST_WORK / self.work as f64) as usize).clamp(MOST_STEPS[0], MOST_STEPS[1]);
+        Some((most_steps / steps).max(MOST_GROWTH * self.epochs()))
     }
 
     /// Fills in the defaults that follow from the network in `file` and its `train`ing data.
@@ -192,6 +199,8 @@ impl Tuning {
         let widths = Vec::from_iter(widths.chain(file.model().widths()));
         let layers = Vec::from_iter(widths.array_windows().copied());
         require_room_to_train(&layers, batch_size.min(rows))?;
+        let weights: usize = layers.iter().map(|[below, above]| below * above).sum();
+        self.work = weights.saturating_mul(batch_size);
         self.learning_rate = Some(self.config().learning_rate_for(file.model(), train)?);
         let dropout = if self.autoencoder { 0.0 } else { 0.2 };
         self.dropout.get_or_insert(dropout);

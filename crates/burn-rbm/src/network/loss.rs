@@ -3,10 +3,32 @@
 use burn::Tensor;
 
 use crate::examples::{sample, total, values};
-use crate::{Examples, Labelled, Model, Output, Result};
+use crate::{Examples, Labelled, LinearProbeConfig, Model, Output, Result};
 
 /// A row that is given less than this counts as if it were not, so that one cannot outweigh the rest.
 const LEAST_PROBABILITY: f64 = 1e-4;
+
+/// A network is behind if it errs on this share of the rows more.
+const LEAST_LAG: f64 = 0.02;
+
+/// Whether a linear model errs less on new rows than the network does even on its `train`ing rows.
+pub(super) fn is_behind_a_linear_model(
+    model: &Model,
+    train: Labelled<'_>,
+    validation: Labelled<'_>,
+) -> Result<bool> {
+    let error = train.error(&model.predict(train.examples)?)?;
+    if error <= LEAST_LAG {
+        return Ok(false);
+    }
+    let [inputs, new_inputs] = [train, validation].map(|data| model.standardized(data.examples));
+    let linear = LinearProbeConfig::new().fit(
+        Labelled::new(&inputs, train.classes)?,
+        Labelled::new(&new_inputs, validation.classes)?,
+        &model.device(),
+    )?;
+    Ok(error > linear.validation_error() + LEAST_LAG)
+}
 
 /// The cross-entropy of the classes, over that of their frequencies.
 pub(super) fn of_classifier(model: &Model, data: Labelled<'_>) -> Result<f64> {

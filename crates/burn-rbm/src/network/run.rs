@@ -168,10 +168,17 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, P, N> {
         let (examples, classes) = &self.sample;
         Ok(Some(match self.task {
             Task::Classes { validation, .. } => {
+                let train = Labelled { examples, classes };
                 let of = |data| loss::of_classifier(&model, data);
                 Loss {
-                    train: of(Labelled { examples, classes })?,
+                    train: of(train)?,
                     validation: validation.map(of).transpose()?,
+                    is_beaten: match validation {
+                        Some(validation) => {
+                            loss::is_behind_a_linear_model(&model, train, validation)?
+                        }
+                        None => false,
+                    },
                 }
             }
             Task::Inputs { validation, .. } => {
@@ -179,6 +186,7 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, P, N> {
                 Loss {
                     train: of(examples)?,
                     validation: validation.map(of).transpose()?,
+                    is_beaten: false,
                 }
             }
         }))

@@ -23,6 +23,8 @@ const OVERFIT: f64 = 1.15;
 pub(crate) struct Loss {
     pub(crate) train: f64,
     pub(crate) validation: Option<f64>,
+    /// Whether a simpler model does better, so that a level loss is surely a plateau.
+    pub(crate) is_beaten: bool,
 }
 
 impl Loss {
@@ -76,7 +78,7 @@ impl Convergence {
         let ratio = self.best.map_or(0.0, |best| loss.watched() / best);
         if loss.is_solved() {
             Outlook::Nothing
-        } else if ratio < 1.0 - LEAST_GAIN {
+        } else if ratio < 1.0 - LEAST_GAIN || loss.is_beaten {
             Outlook::Gain
         } else if ratio < OVERFIT && 2 * steps <= PLATEAU_STEPS {
             Outlook::Plateau

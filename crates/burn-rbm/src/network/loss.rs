@@ -2,6 +2,7 @@
 
 use burn::Tensor;
 
+use super::holdout;
 use crate::examples::{sample, total, values};
 use crate::{Examples, Labelled, LinearProbeConfig, Model, Output, Result};
 
@@ -11,23 +12,22 @@ const LEAST_PROBABILITY: f64 = 1e-4;
 /// A network is behind if it errs on this share of the rows more.
 const LEAST_LAG: f64 = 0.02;
 
-/// Whether a linear model errs less on new rows than the network does even on its `train`ing rows.
-pub(super) fn is_behind_a_linear_model(
-    model: &Model,
-    train: Labelled<'_>,
-    validation: Labelled<'_>,
-) -> Result<bool> {
-    let error = train.error(&model.predict(train.examples)?)?;
-    if error <= LEAST_LAG {
+/// Whether a linear model errs less on rows that are new to it than the network does on these
+/// training rows.
+pub(super) fn is_behind_a_linear_model(model: &Model, data: Labelled<'_>) -> Result<bool> {
+    let error = data.error(&model.predict(data.examples)?)?;
+    let inputs = model.standardized(data.examples);
+    let Some([kept, held]) = holdout::split(&inputs, 0).filter(|_| error > LEAST_LAG) else {
         return Ok(false);
-    }
-    let [inputs, new_inputs] = [train, validation].map(|data| model.standardized(data.examples));
+    };
     let linear = LinearProbeConfig::new().fit(
-        Labelled::new(&inputs, train.classes)?,
-        Labelled::new(&new_inputs, validation.classes)?,
+        Labelled::new(&kept, &kept.among(data.classes))?,
+        Labelled::new(&held, &held.among(data.classes))?,
         &model.device(),
     )?;
-    Ok(error > linear.validation_error() + LEAST_LAG)
+    // The held-out rows are few, so their error may be low by chance.
+    let noise = (error * (1.0 - error) / held.dims()[0] as f64).sqrt();
+    Ok(error > linear.validation_error() + LEAST_LAG.max(3.0 * noise))
 }
 
 /// The cross-entropy of the classes, over that of their frequencies.

@@ -5,6 +5,7 @@ mod autoencoder;
 mod classifier;
 mod dense;
 mod encoder;
+mod holdout;
 mod loss;
 mod net;
 mod rate;

@@ -173,12 +173,7 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Course for Run<'_, P, N> {
                 Loss {
                     train: of(train)?,
                     validation: validation.map(of).transpose()?,
-                    is_beaten: match validation {
-                        Some(validation) => {
-                            loss::is_behind_a_linear_model(&model, train, validation)?
-                        }
-                        None => false,
-                    },
+                    is_beaten: loss::is_behind_a_linear_model(&model, train)?,
                 }
             }
             Task::Inputs { validation, .. } => {

@@ -4,18 +4,11 @@
 
 use std::ops::ControlFlow;
 
-use burn::Tensor;
-use burn::tensor::Device;
-
 use super::run::Task;
-use super::{FineTunerConfig, Network};
-use crate::examples::{Joint, fetch, require_order};
+use super::{FineTunerConfig, Network, holdout};
+use crate::examples::Joint;
 use crate::training::Trial;
-use crate::{Error, Examples, Generator, Labelled, Model, Progress, Result, Stop};
-
-/// One row in so many is held out.
-const PARTS: usize = 5;
-const FEWEST_ROWS: usize = 50;
+use crate::{Error, Examples, Labelled, Model, Progress, Result, Stop};
 
 /// Trains the first `network` on most of the rows, until it has converged on the others.
 pub(super) fn run<N: Network + Clone + Into<Model>>(
@@ -24,26 +17,21 @@ pub(super) fn run<N: Network + Clone + Into<Model>>(
     task: Task<'_>,
     callback: &mut dyn FnMut(Progress<'_>) -> ControlFlow<()>,
 ) -> Result<Trial> {
-    let data = task.inputs();
-    let [rows, width] = data.dims();
-    if rows < FEWEST_ROWS || require_order(data).is_err() {
+    let Some([kept, held]) = holdout::split(task.inputs(), config.seed) else {
         return Ok(Trial::Impossible);
-    }
+    };
     let _ = callback(Progress::Trial);
-    let order = Generator::new(config.seed).permutation(rows);
-    let (held, kept) = order.split_at(rows / PARTS);
-    let [held, kept] = [held, kept].map(|rows| Part { data, rows });
     let tuner = config.init()?.with_callback(|progress| match progress {
         Progress::Step { .. } | Progress::CutShort { .. } => callback(progress),
         _ => ControlFlow::Continue(()),
     });
     let outcome = match task {
         Task::Classes { data, .. } => {
-            let [held_classes, kept_classes] = [held, kept].map(|part| part.of(data.classes));
+            let [held_classes, kept_classes] = [&held, &kept].map(|part| part.among(data.classes));
             let data = Labelled::new(&kept, &kept_classes)?;
             let validation = Some(Labelled::new(&held, &held_classes)?);
             let classes = network.clone().into().classes().unwrap_or_default();
-            let rows = Joint::new(data, width, classes)?;
+            let rows = Joint::new(data, kept.dims()[1], classes)?;
             tuner.run(network, &rows, Task::Classes { data, validation })
         }
         Task::Inputs { .. } => {
@@ -57,34 +45,5 @@ pub(super) fn run<N: Network + Clone + Into<Model>>(
         Ok(trained) => Ok(Trial::Epochs(trained.model_epoch())),
         Err(Error::Diverged { last_good, .. }) => Ok(Trial::Epochs(last_good.model_epoch())),
         Err(error) => Err(error),
-    }
-}
-
-/// Some rows of a data set.
-#[derive(Clone, Copy)]
-struct Part<'a> {
-    data: &'a dyn Examples,
-    rows: &'a [usize],
-}
-
-impl Part<'_> {
-    /// Its own among the `entries`, of which the whole data set has one a row.
-    fn of(self, entries: &[usize]) -> Vec<usize> {
-        self.rows.iter().map(|&row| entries[row]).collect()
-    }
-}
-
-impl Examples for Part<'_> {
-    fn dims(&self) -> [usize; 2] {
-        [self.rows.len(), self.data.dims()[1]]
-    }
-
-    fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
-        let rows = Vec::from_iter(rows.iter().map(|&row| self.rows[row]));
-        fetch(self.data, &rows, device)
-    }
-
-    fn is_fixed(&self) -> bool {
-        self.data.is_fixed()
     }
 }

@@ -207,7 +207,8 @@ impl<C: Course> Journey<'_, '_, C> {
         }
         let done = self.plan.epochs;
         let outlook = match self.convergence.target {
-            Some(target) if done < target && !loss.is_solved() => Outlook::Gain,
+            Some(_) if loss.is_solved() => Outlook::Nothing,
+            Some(target) if done < target || loss.is_beaten => Outlook::Gain,
             Some(_) => Outlook::Nothing,
             None => self.convergence.outlook(loss, self.clock.steps()),
         };

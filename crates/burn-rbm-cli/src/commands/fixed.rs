@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::Result;
-use burn_rbm::{Coding, ModelFile, Units};
+use burn_rbm::{ModelFile, Units};
 
 use crate::data::levels;
 use crate::failure::wrong_call;
@@ -64,8 +64,7 @@ pub(super) fn given_row(fixed: &[Fixed], file: &ModelFile) -> Result<Vec<f32>> {
         if !row[span.start].is_nan() {
             return Err(wrong_call!("--fix {}: that column is fixed twice", each.0));
         }
-        let coding = file.codings().map(|codings| codings[column]);
-        let [off, on] = coding.and_then(Coding::values).unwrap_or([0.0, 1.0]);
+        let [off, on] = file.coding(column).values().unwrap_or([0.0, 1.0]);
         match (&levels[column], number(text)) {
             (Some(levels), _) => {
                 let level = position(levels, text).map_err(|known| wrong(&known))?;

@@ -30,8 +30,8 @@ pub(super) fn known_columns(file: &ModelFile) -> Vec<KnownColumn> {
         return Vec::new();
     }
     let name = |column: usize| file.column_names().map(|names| names[column].clone());
-    let unseen = |column: usize| match file.codings().map(|codings| codings[column].choice()) {
-        Some(Choice::Inferred) => UnseenLevels::Gap,
+    let unseen = |column: usize| match file.coding(column).choice() {
+        Choice::Inferred => UnseenLevels::Gap,
         _ => UnseenLevels::Refuse,
     };
     let known = |(column, levels)| {

@@ -1,6 +1,6 @@
 //! From a model's units back to the values of a file.
 
-use burn_rbm::{Choice, Coding, ModelFile, Units};
+use burn_rbm::{Coding, ModelFile, Units};
 
 use super::Input;
 use super::scaling::is_threshold;
@@ -33,8 +33,7 @@ impl Inverse {
     pub(crate) fn of_model(file: &ModelFile) -> Self {
         let variables = file.model().input_layer().variables().enumerate();
         let column = |(index, (units, _)): (usize, _)| {
-            let plain = Coding::new(Choice::Declared);
-            let coding = file.codings().map_or(plain, |codings| codings[index]);
+            let coding = file.coding(index);
             Column::new(units, coding, coding.values().unwrap_or([0.0, 1.0]))
         };
         Self(variables.map(column).collect())

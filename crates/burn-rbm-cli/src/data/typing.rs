@@ -45,7 +45,7 @@ impl Types {
 
     pub(crate) fn coding(&self, column: usize) -> Coding {
         let codings = self.codings.as_ref();
-        codings.map_or(Coding::new(Choice::Declared), |codings| codings[column])
+        codings.map_or_else(Coding::default, |codings| codings[column])
     }
 
     pub(crate) fn columns_of(&self, units: Units) -> Vec<usize> {

@@ -121,18 +121,17 @@ impl Setup {
         if settings.measure() == Measure::LogLikelihood {
             train = train.without_odd_rows(console);
             valid = valid.map(|valid| valid.without_odd_rows(console));
-        }
-        if settings.measure() == Measure::LogLikelihood && settings.inputs() == InputMode::Given {
-            let advice = "to stop on it, choose --binarize threshold or --binarize sample; or keep the grey values with --stop-on reconstruction";
-            ([&train].into_iter().chain(&valid))
-                .try_for_each(|input| input.require_binary(advice))?;
-        }
-        let gappy = ([&train].into_iter().chain(&valid)).find(|input| input.has_gaps());
-        if let Some(input) = gappy.filter(|_| settings.measure() == Measure::LogLikelihood) {
-            bail!(
-                "{} has missing values, and a likelihood is of whole rows; use --stop-on reconstruction",
-                input.name()
-            );
+            let watched = || [&train].into_iter().chain(&valid);
+            if settings.inputs() == InputMode::Given {
+                let advice = "to stop on it, choose --binarize threshold or --binarize sample; or keep the grey values with --stop-on reconstruction";
+                watched().try_for_each(|input| input.require_binary(advice))?;
+            }
+            if let Some(input) = watched().find(|input| input.has_gaps()) {
+                bail!(
+                    "{} has missing values, and a likelihood is of whole rows; use --stop-on reconstruction",
+                    input.name()
+                );
+            }
         }
         let fate = match models_inputs(&file) {
             true => "training draws each from the model, given the rest of its row",

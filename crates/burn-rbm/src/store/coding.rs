@@ -8,11 +8,12 @@ use crate::Result;
 use crate::error::{require, require_size};
 
 /// Who chose a variable's kind of unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Choice {
     /// The user did, so a value that does not fit is an error.
+    #[default]
     Declared,
     /// It followed from the training rows, which may not have shown every value.
     Inferred,
@@ -28,7 +29,7 @@ pub enum Choice {
 /// assert_eq!(spin.decode(0.75), 0.5);
 /// # Ok::<(), burn_rbm::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Coding {
     choice: Choice,
     values: Option<[f32; 2]>,

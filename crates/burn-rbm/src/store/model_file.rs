@@ -255,6 +255,12 @@ impl ModelFile {
         self.codings.as_deref()
     }
 
+    /// That of one input variable. One without a coding is declared, and takes its values as they are.
+    pub fn coding(&self, variable: usize) -> Coding {
+        let stored = self.codings().and_then(|codings| codings.get(variable));
+        stored.copied().unwrap_or_default()
+    }
+
     /// The input variables' names.
     pub fn column_names(&self) -> Option<&[String]> {
         self.column_names.as_deref()

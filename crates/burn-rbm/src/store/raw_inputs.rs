@@ -58,8 +58,7 @@ impl ModelFile {
             divisors: Vec::new(),
         };
         for (index, (units, span)) in self.model().input_layer().variables().enumerate() {
-            let values = self.codings().and_then(|codings| codings[index].values());
-            let [off, on] = values.unwrap_or([0.0, 1.0]);
+            let [off, on] = self.coding(index).values().unwrap_or([0.0, 1.0]);
             let own = match units {
                 Units::Bernoulli => (on - off) * divisor,
                 _ => 1.0,

@@ -120,6 +120,34 @@ fn a_constant_column_is_written_as_its_value() {
 }
 
 #[test]
+fn a_column_is_constant_no_longer_once_the_model_has_trained_on_other_values() {
+    let (sandbox, _) = trained(
+        &rows(40, 2, |draws, column| [draws.normal(), 7.0][column]),
+        "",
+    );
+    let varied = rows(40, 2, |draws, _| 7.0 + draws.normal());
+    sandbox.write("varied.csv", table(&varied));
+    for (call, out) in [
+        ("train --init run", "rbm"),
+        ("finetune --autoencoder run", "network"),
+    ] {
+        sandbox
+            .rbm(&format!("{call} varied.csv --epochs 1 --out {out}"))
+            .succeeded();
+        sandbox
+            .rbm(&format!("reconstruct {out} varied.csv --out back.csv"))
+            .succeeded();
+        assert!(
+            sandbox
+                .values("back.csv")
+                .chunks(2)
+                .any(|row| row[1] != 7.0),
+            "{call}"
+        );
+    }
+}
+
+#[test]
 fn a_likelihood_leaves_out_the_rows_with_a_value_that_became_a_gap() {
     let mut slipped = flags(60, 4);
     slipped[5][2] = 9.0;

@@ -78,6 +78,7 @@ impl Finetune {
         let file = load_model(&settings.model, &device)?;
         let folder = Folder::for_run(&settings.out, past.as_ref())?;
         let mut data = Data::read(&settings, &file, console)?;
+        let file = data.train.with_true_constants(file)?;
         let file = first_network(file, &settings, &data.train, console)?;
         if let Some(share) = settings.sources.holdout.filter(|&share| share > 0.0) {
             let [kept, held] = data.train.hold_out(share, settings.seed)?;

@@ -1,9 +1,10 @@
 //! Fitting a data set to a model's units, or saying why it does not fit.
 
 use anyhow::{Context, Result, anyhow, bail};
-use burn_rbm::{Error, Examples, ModelFile, Preprocessing, Units};
+use burn_rbm::{Coding, Error, Examples, ModelFile, Preprocessing, Units};
 use burn_rbm_data::Matrix;
 
+use super::census::Tally;
 use super::gaps::Filling;
 use super::scaling::Values;
 use super::strays::Rows;
@@ -36,6 +37,21 @@ impl Input {
         }
         input.filling = Filling::Open;
         Ok(input)
+    }
+
+    /// The `file` for a model that trains on this data, in which a column may be constant no longer.
+    pub(crate) fn with_true_constants(&self, file: ModelFile) -> Result<ModelFile> {
+        let mut codings = file.codings().unwrap_or_default().to_vec();
+        if codings.iter().all(|coding| coding.constant().is_none()) {
+            return Ok(file);
+        }
+        for (coding, tally) in codings.iter_mut().zip(Tally::of_columns(self.dataset())) {
+            let varies = |value: f32| tally.min < value || tally.max > value;
+            if coding.constant().is_some_and(varies) {
+                *coding = Coding::new(coding.choice());
+            }
+        }
+        Ok(file.with_codings(codings)?)
     }
 
     /// Puts the columns in the model's order, and gives them its types.

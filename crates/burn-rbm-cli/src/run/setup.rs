@@ -93,6 +93,9 @@ impl Setup {
             None => input,
         };
         let mut train = usable(train.prepare(&file, console)?);
+        if !is_new {
+            file = train.with_true_constants(file)?;
+        }
         let file = first_model::described(file, &train)?;
 
         warn_of_unused_labels(&train, settings, console);

@@ -1,5 +1,11 @@
 //! Restricted Boltzmann machines for [burn](https://burn.dev).
 //!
+//! An RBM learns a probability distribution over rows of data, without labels. Use it to compute
+//! features, draw samples, fill in missing values or pretrain the layers of a network.
+//!
+//! As in burn, a config makes the model, and the model is a `Module`. The data is a `Tensor<2>`
+//! with an example in each row:
+//!
 //! ```
 //! use burn_rbm::burn::Tensor;
 //! use burn_rbm::{Backend, RbmConfig, TrainerConfig};
@@ -15,7 +21,21 @@
 //! # Ok::<(), burn_rbm::Error>(())
 //! ```
 //!
-//! | to | use |
+//! # What differs from other burn models
+//!
+//! An RBM has no loss to call `backward` on, because the gradient of its likelihood comes from
+//! sampling. A [`Trainer`] runs that whole loop. For a loop of your own, [`ContrastiveDivergence`]
+//! gives the `GradientsParams` that any burn optimizer takes.
+//!
+//! A wrong setting, shape or device comes back as an [`Error`], and not as a panic. Methods on a
+//! single batch do not look at its values, so call [`Rbm::check`] if they may be out of range.
+//!
+//! Random numbers come from a seed in a config, or from a [`Generator`] that you pass in. burn's
+//! process-wide seed has no effect.
+//!
+//! # Where to go next
+//!
+//! | To | Use |
 //! | --- | --- |
 //! | make and query a model | [`RbmConfig`], [`Rbm`] |
 //! | train it | [`TrainerConfig`], [`Trainer`] |
@@ -32,8 +52,11 @@
 //! | stop a run, and go on later | [`Checkpoint`] |
 //! | save and load | [`ModelFile`] |
 //!
-//! Rows are examples. The features `flex` (default), `ndarray`, `wgpu`, `vulkan`, `metal` and
-//! `cuda` select burn's backends. On `flex` and `ndarray` the work goes to SIMD kernels by itself.
+//! # Cargo features
+//!
+//! `flex` (the default), `ndarray`, `wgpu`, `vulkan`, `metal` and `cuda` select burn's backends. On
+//! the first two, the work goes to SIMD kernels by itself. `autotune` lets burn time its GPU kernels,
+//! and `train` adds the module `pipeline`. The crate re-exports the [`burn`] that it was built with.
 
 #[cfg(not(any(
     feature = "flex",

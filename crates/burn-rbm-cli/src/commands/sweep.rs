@@ -12,7 +12,7 @@ use crate::sweep::{Contest, Design, Listing, Plan, Pool, Report, Shard, SweepFol
 
 #[derive(clap::Args)]
 pub(crate) struct Sweep {
-    /// A config file of `rbm train`, with a [grid] table of lists
+    /// A config file of `rbm train`, with a `[grid]` table of lists
     #[arg(value_name = "PLAN.toml")]
     plan: PathBuf,
     /// The folder for the runs, results.csv and the report; runs that it holds are not done again

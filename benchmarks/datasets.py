@@ -29,7 +29,7 @@ class Datasets:
 
     def source(self, name: str) -> Path:
         if not (path := self.folder / name).is_file():
-            raise SystemExit(f"{path} is missing; docs/data.md says where the data sets come from")
+            raise SystemExit(f"{path} is missing; docs/reference/data.md says where the data sets come from")
         return path
 
     def save(self, name: str, rows: np.ndarray) -> Path:

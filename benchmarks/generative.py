@@ -1,4 +1,4 @@
-"""Measures the presets `generative` and `features`, and draws the README's digits. It needs NumPy, SciPy and Pillow."""
+"""Measures the presets `generative` and `features`, and draws the guide's digits. It needs NumPy, SciPy and Pillow."""
 
 import json
 import shutil

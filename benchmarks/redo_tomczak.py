@@ -1,4 +1,4 @@
-"""Prints the tables of docs/tomczak.md from its results file. It needs NumPy and Matplotlib."""
+"""Prints the tables of docs/results/tomczak.md from its results file. It needs NumPy and Matplotlib."""
 
 import argparse
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 from program import REPOSITORY, Program
 from tomczak import figures, results, tables
 
-KEPT = REPOSITORY / "docs" / "tomczak"
+KEPT = REPOSITORY / "docs" / "results" / "tomczak"
 
 
 def main() -> None:

@@ -8,6 +8,6 @@ mod outcome;
 mod sandbox;
 
 pub use made_up::{Draws, table};
-pub use manual::{Block, blocks, in_repository};
+pub use manual::{Block, Page, in_repository, pages};
 pub use outcome::Outcome;
 pub use sandbox::Sandbox;

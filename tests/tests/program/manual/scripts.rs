@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use burn_rbm_tests::{Block, Outcome, Sandbox, blocks, in_repository};
+use burn_rbm_tests::{Outcome, Page, Sandbox, in_repository, pages};
+
+/// Its commands run as they stand, and must print what it shows.
+const TUTORIAL: &str = "docs/tutorial.md";
 
 /// What the docs leave to the reader.
 const PLACEHOLDERS: [(&str, &str); 2] = [(" SETTING ", " --max-norm 2 "), (" E ", " 1 ")];
@@ -27,7 +30,7 @@ const SHORTCUTS: &[(&str, &str)] = &[
 /// Python environment for the peers, and need a cluster.
 const RUN_ELSEWHERE: [&str; 4] = [
     "cargo test --workspace",
-    "cargo run --release -p burn-rbm-examples --example features",
+    "cargo run --release -p burn-rbm-examples --example custom_loop",
     "micromamba create ",
     "sbatch ",
 ];
@@ -35,17 +38,55 @@ const RUN_ELSEWHERE: [&str; 4] = [
 #[test]
 #[ignore = "needs RBM_DATA_DIR, a release build as RBM_BIN, GNU parallel, and Python with its packages"]
 fn every_script_in_the_docs_runs() {
-    for page in blocks().chunk_by(|a, b| a.page == b.page) {
+    let wanted = env::var("RBM_PAGES").unwrap_or_default();
+    let is_wanted = |page: &Page| page.path.starts_with(&wanted) && page.path != TUTORIAL;
+    for page in pages().into_iter().filter(is_wanted) {
         let sandbox = with_files();
-        for block in page {
+        for block in &page.blocks {
             match &*block.language {
                 "sh" => shell(&sandbox, &block.code),
                 "toml" => toml(&sandbox, &block.code),
-                "python" => python(&sandbox, block),
+                "python" => python(&sandbox, &page, &block.code),
                 _ => {}
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs a release build as RBM_BIN"]
+fn the_tutorial_prints_what_it_shows() {
+    let sandbox = Sandbox::empty();
+    std::os::unix::fs::symlink(in_repository(""), sandbox.path("burn-rbm")).unwrap();
+    let mut printed = String::new();
+    for block in Page::read(TUTORIAL).blocks {
+        match &*block.language {
+            "sh" => {
+                let script = format!("exec 2>&1\n{}", block.code);
+                printed = succeed(sandbox.beside_rbm("bash").args(["-ec", &script]));
+            }
+            "text" => assert_shows(&block.code, &printed),
+            other => panic!("the tutorial's {other} is not run"),
+        }
+    }
+}
+
+/// The `shown` lines were `printed`, in that order. Dots stand for lines, or for the rest of a line.
+fn assert_shows(shown: &str, printed: &str) {
+    let mut lines = printed.lines().map(without_numbers);
+    for line in shown.lines().filter(|line| *line != "...") {
+        let start = without_numbers(line.trim_end_matches("..."));
+        let is_printed = lines.any(|printed| printed.starts_with(&start));
+        assert!(is_printed, "{line}\nis not in\n{printed}");
+    }
+}
+
+/// The numbers differ between processors, and so do the spaces that align them.
+fn without_numbers(line: &str) -> String {
+    line.replace(
+        |letter: char| letter.is_ascii_digit() || ". ".contains(letter),
+        "",
+    )
 }
 
 fn with_files() -> Sandbox {
@@ -53,9 +94,7 @@ fn with_files() -> Sandbox {
     let table = sandbox.text("labelled.csv");
     let without_ids = (table.lines()).map(|line| line.split_once(',').unwrap().1.to_owned() + "\n");
     sandbox.write("data.csv", String::from_iter(without_ids));
-    sandbox.write("new.csv", sandbox.text("data.csv"));
     sandbox.write("survey.csv", table.replace("kind", "outcome"));
-    sandbox.write("people.csv", include_str!("../fixtures/released/table.csv"));
     sandbox.write("gaps.csv", format!("0,NA{}\n", ",0".repeat(782)).repeat(2));
     let data = PathBuf::from(env::var_os("RBM_DATA_DIR").unwrap());
     let link = |from: &Path, name| std::os::unix::fs::symlink(from, sandbox.path(name)).unwrap();
@@ -96,7 +135,9 @@ fn shell(sandbox: &Sandbox, code: &str) {
             ["python", "benchmarks/redo_tomczak.py", ..] => {
                 let tables = succeed(sandbox.beside_rbm("python").arg(words[1]));
                 assert!(
-                    sandbox.text("docs/tomczak.md").contains(tables.trim()),
+                    sandbox
+                        .text("docs/results/tomczak.md")
+                        .contains(tables.trim()),
                     "{tables}"
                 );
             }
@@ -164,8 +205,9 @@ fn toml(sandbox: &Sandbox, code: &str) {
 }
 
 /// The file named for the page runs `BLOCK`, and checks what it has computed.
-fn python(sandbox: &Sandbox, block: &Block) {
-    let frame = format!("tests/tests/program/manual/frames/{}.py", block.page);
+fn python(sandbox: &Sandbox, page: &Page, code: &str) {
+    let name = Path::new(&page.path).file_stem().unwrap().display();
+    let frame = format!("tests/tests/program/manual/frames/{name}.py");
     let mut python = sandbox.beside_rbm("python");
-    succeed(python.arg(in_repository(&frame)).env("BLOCK", &block.code));
+    succeed(python.arg(in_repository(&frame)).env("BLOCK", code));
 }

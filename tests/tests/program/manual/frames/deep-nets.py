@@ -9,7 +9,6 @@ from torch import nn
 
 pixels = np.random.default_rng(0).integers(256, size=(5, 784)).astype("f4")
 np.save("pixels.npy", pixels)
-subprocess.run("rbm export classifier --out classifier.npz".split(), check=True)
 subprocess.run("rbm predict classifier pixels.npy --out labels.txt --probabilities expected.npy".split(), check=True)
 
 exec(os.environ["BLOCK"])

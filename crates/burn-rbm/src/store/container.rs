@@ -1,12 +1,13 @@
 //! Named `f32` arrays and their metadata, as one checksummed safetensors file.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use safetensors::tensor::{Metadata, TensorInfo};
-use safetensors::{Dtype, SafeTensors};
+use atomic_write_file::AtomicWriteFile;
+use safetensors::{Dtype, SafeTensors, View};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -18,6 +19,9 @@ pub(super) const MODEL_KEY: &str = "burn-rbm";
 pub(super) const CHECKPOINT_KEY: &str = "burn-rbm-checkpoint";
 
 const MOST_HEADER_BYTES: u64 = 100_000_000;
+
+// Floats are stored as they lie in memory, and safetensors is little-endian.
+const _: () = assert!(cfg!(target_endian = "little"));
 
 /// The metadata of one kind of file. It has the keys `version` and `checksum`, before any other.
 pub(super) trait Header: Serialize + DeserializeOwned {
@@ -31,7 +35,6 @@ pub(super) trait Header: Serialize + DeserializeOwned {
 #[derive(Clone)]
 pub(super) struct Array {
     pub(super) dims: Vec<usize>,
-    /// Little-endian `f32`.
     bytes: Vec<u8>,
 }
 
@@ -39,27 +42,41 @@ impl Array {
     pub(super) fn new(dims: &[usize], values: &[f32]) -> Self {
         Self {
             dims: dims.to_vec(),
-            bytes: values
-                .iter()
-                .flat_map(|value| value.to_le_bytes())
-                .collect(),
+            bytes: bytemuck::cast_slice(values).to_vec(),
         }
     }
 
     pub(super) fn values(&self) -> Vec<f32> {
-        self.bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&bytes| f32::from_le_bytes(bytes))
-            .collect()
+        let values = self.bytes.chunks_exact(size_of::<f32>());
+        values.map(bytemuck::pod_read_unaligned).collect()
+    }
+}
+
+/// An array without its values. `safetensors` builds a whole file in memory, where a second copy of
+/// a large model may not fit. Given outlines, it builds only the header.
+struct Outline<'a>(&'a Array);
+
+impl View for Outline<'_> {
+    fn dtype(&self) -> Dtype {
+        Dtype::F32
+    }
+
+    fn shape(&self) -> &[usize] {
+        &self.0.dims
+    }
+
+    fn data(&self) -> Cow<'_, [u8]> {
+        Cow::default()
+    }
+
+    fn data_len(&self) -> usize {
+        self.0.bytes.len()
     }
 }
 
 pub(super) type Arrays = BTreeMap<String, Array>;
 
-/// Fills in the metadata's checksum, whatever it held. The arrays are written as they lie, since a
-/// second copy of a large model may not fit in memory.
+/// Fills in the metadata's checksum, whatever it held.
 pub(super) fn encode<H: Header>(
     mut metadata: H,
     arrays: &Arrays,
@@ -68,29 +85,10 @@ pub(super) fn encode<H: Header>(
     metadata.checksum().clear();
     *metadata.checksum() = checksum(&serde_json::to_string(&metadata)?, arrays);
     let entries = HashMap::from([(H::KEY.to_owned(), serde_json::to_string(&metadata)?)]);
-    let mut end = 0;
-    let places = arrays.iter().map(|(name, Array { dims, bytes })| {
-        end += bytes.len();
-        let data_offsets = (end - bytes.len(), end);
-        (
-            name.clone(),
-            TensorInfo {
-                dtype: Dtype::F32,
-                shape: dims.clone(),
-                data_offsets,
-            },
-        )
-    });
-    let header = Metadata::new(Some(entries), places.collect()).map_err(io::Error::other)?;
-    let mut header = serde_json::to_vec(&header)?;
-    header.resize(header.len().next_multiple_of(8), b' ');
-    if header.len() as u64 > MOST_HEADER_BYTES {
-        return Err(io::Error::other(
-            "its names and notes take more than safetensors' limit of 100 MB",
-        ));
-    }
-    out.write_all(&(header.len() as u64).to_le_bytes())?;
+    let outlines = arrays.iter().map(|(name, array)| (name, Outline(array)));
+    let header = safetensors::serialize(outlines, Some(entries)).map_err(io::Error::other)?;
     out.write_all(&header)?;
+    // The header lists arrays of one type in the order of their names.
     arrays
         .values()
         .try_for_each(|array| out.write_all(&array.bytes))
@@ -183,30 +181,12 @@ pub(super) fn write(path: &Path, metadata: impl Header, arrays: &Arrays) -> crat
     let replace = || {
         // Resolving links writes through them, where a rename would replace them.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let old = fs::metadata(&target).ok();
-        if old
-            .as_ref()
-            .is_some_and(|old| !old.is_file() || old.permissions().readonly())
-        {
+        if fs::metadata(&target).is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
             return Err(io::Error::other("it is read-only, or not an ordinary file"));
         }
-        // A file made by `File::create_new` gets the usual permissions, not a temporary's 0600.
-        let mut file = (tempfile::Builder::new().prefix(".rbm-").suffix(".tmp"))
-            .make_in(target.parent().unwrap_or(&target), |path| {
-                File::create_new(path)
-            })?;
-        if let Some(old) = old {
-            // Some file systems have no permissions to keep.
-            file.as_file().set_permissions(old.permissions()).ok();
-        }
-        encode(metadata, arrays, file.as_file_mut())?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        // The name is on the disk only when its folder is. Windows and some file systems cannot be asked.
-        if let Some(Ok(folder)) = target.parent().map(File::open) {
-            let _ = folder.sync_all();
-        }
-        Ok(())
+        let mut file = AtomicWriteFile::open(target)?;
+        encode(metadata, arrays, &mut file)?;
+        file.commit()
     };
     replace().map_err(|cause| Error::Write {
         path: path.to_owned(),

@@ -1,5 +1,7 @@
 //! Seeded randomness that does not go through burn's process-wide generator.
 
+use std::collections::HashMap;
+
 use burn_rbm_kernels::Noise;
 
 use crate::{Result, State};
@@ -41,10 +43,30 @@ impl Generator {
         let noise = self.noise();
         let mut order: Vec<usize> = (0..length).collect();
         for last in (1..length).rev() {
-            let bits = u128::from(noise.child(last as u64).bits());
-            order.swap(last, ((bits * (last as u128 + 1)) >> 64) as usize);
+            order.swap(last, partner(noise, last));
         }
         order
+    }
+
+    /// The first `count` numbers of a [`permutation`](Self::permutation), without holding the rest.
+    pub(crate) fn choose(&mut self, count: usize, length: usize) -> Vec<usize> {
+        let noise = self.noise();
+        let count = count.min(length);
+        // Undoing the swaps, the latest first, leads each place back to the number that fills it.
+        let mut numbers = Vec::from_iter(0..count);
+        let mut places: HashMap<usize, usize> = (0..count).zip(0..count).collect();
+        for last in 1..length {
+            let partner = partner(noise, last);
+            let at_partner = places.remove(&partner);
+            let at_last = (last < count).then(|| places.remove(&last)).flatten();
+            for (place, number) in [(at_partner, last), (at_last, partner)] {
+                if let Some(place) = place {
+                    numbers[place] = number;
+                    places.insert(number, place);
+                }
+            }
+        }
+        numbers
     }
 
     pub(crate) fn stream(seed: u64, stream: Stream) -> Self {
@@ -91,10 +113,14 @@ impl Generator {
     }
 }
 
+/// The position up to `last` that the Fisher–Yates shuffle swaps `last` with.
+fn partner(noise: Noise, last: usize) -> usize {
+    let bits = u128::from(noise.child(last as u64).bits());
+    ((bits * (last as u128 + 1)) >> 64) as usize
+}
+
 #[cfg(test)]
 mod tests {
-    use std::collections::HashMap;
-
     use super::*;
 
     #[test]
@@ -111,6 +137,15 @@ mod tests {
                 .values()
                 .all(|count: &f64| (count - 1000.0).abs() < 4.0 * deviation)
         );
+    }
+
+    #[test]
+    fn a_choice_is_the_start_of_the_permutation() {
+        for (seed, count, length) in [(0, 0, 0), (1, 1, 9), (2, 9, 9), (3, 12, 9), (4, 70, 5000)] {
+            let mut expected = Generator::new(seed).permutation(length);
+            expected.truncate(count);
+            assert_eq!(Generator::new(seed).choose(count, length), expected);
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Probabilities made into states, once and for all.
 
+use std::num::NonZeroUsize;
+
 use burn::Tensor;
 use burn::tensor::Device;
 use burn_rbm_kernels::{Matrix, Noise};
@@ -59,5 +61,9 @@ impl Examples for Binarized<'_> {
 
     fn is_fixed(&self) -> bool {
         self.data.is_fixed()
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        self.data.block_rows()
     }
 }

@@ -1,5 +1,7 @@
 //! Data with missing values.
 
+use std::num::NonZeroUsize;
+
 use burn::Tensor;
 use burn::tensor::Device;
 
@@ -28,6 +30,10 @@ impl Examples for WithGaps<'_> {
 
     fn is_fixed(&self) -> bool {
         self.0.is_fixed()
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        self.0.block_rows()
     }
 
     fn has_gaps(&self) -> bool {
@@ -69,6 +75,10 @@ impl Examples for MeanFilled<'_> {
 
     fn is_fixed(&self) -> bool {
         self.data.is_fixed()
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        self.data.block_rows()
     }
 
     fn stream(&self) -> Option<Batches<'_>> {

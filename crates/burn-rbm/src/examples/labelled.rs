@@ -1,5 +1,7 @@
 //! Examples with classes.
 
+use std::num::NonZeroUsize;
+
 use burn::Tensor;
 use burn::tensor::Device;
 
@@ -72,6 +74,10 @@ impl Examples for Joint<'_> {
 
     fn is_fixed(&self) -> bool {
         self.data.examples.is_fixed()
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        self.data.examples.block_rows()
     }
 
     fn has_gaps(&self) -> bool {

@@ -106,9 +106,8 @@ pub(crate) fn recut<'a>(
 /// The rows of a [`sample`].
 pub(crate) fn sample_rows(examples: &dyn Examples, width: usize, seed: u64) -> Vec<usize> {
     let [count, columns] = examples.dims();
-    let mut rows = Generator::stream(seed, Stream::Monitor).permutation(count);
-    rows.truncate((SAMPLE_VALUES / columns.max(width).max(1)).clamp(1, SAMPLE_ROWS));
-    rows
+    let most = (SAMPLE_VALUES / columns.max(width).max(1)).clamp(1, SAMPLE_ROWS);
+    Generator::stream(seed, Stream::Monitor).choose(most, count)
 }
 
 /// Random rows. `width` is the widest row the caller makes of them.

@@ -1,5 +1,7 @@
 //! The trait, and a batch's way to and from plain values.
 
+use std::num::NonZeroUsize;
+
 use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
 
@@ -35,6 +37,13 @@ pub trait Examples {
     /// rows. Training and measuring then take such passes, and ask for a [`batch`](Self::batch) only
     /// as a sample. It should do no work until it is read.
     fn stream(&self) -> Option<Batches<'_>> {
+        None
+    }
+
+    /// For data that is slow to read out of order, as a file on a disk is: how many consecutive rows
+    /// are worth one read. Training then asks for such blocks in a random order, and shuffles the
+    /// rows of 256 blocks at a time. It takes shorter blocks if those would exceed 128 MiB as `f32`.
+    fn block_rows(&self) -> Option<NonZeroUsize> {
         None
     }
 }
@@ -78,6 +87,10 @@ macro_rules! examples_behind {
 
             fn stream(&self) -> Option<Batches<'_>> {
                 T::stream(self)
+            }
+
+            fn block_rows(&self) -> Option<NonZeroUsize> {
+                T::block_rows(self)
             }
         }
     )*};

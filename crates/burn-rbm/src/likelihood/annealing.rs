@@ -29,7 +29,7 @@ pub(super) fn start_rows(
     seed: u64,
     device: &Device,
 ) -> Result<Tensor<2>> {
-    let order = Generator::stream(seed, Stream::Rows).permutation(data.dims()[0]);
+    let order = Generator::stream(seed, Stream::Rows).choose(chains, data.dims()[0]);
     let rows: Vec<usize> = order.into_iter().cycle().take(chains).collect();
     fetch(data, &rows, device)
 }

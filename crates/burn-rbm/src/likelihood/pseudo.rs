@@ -38,8 +38,8 @@ impl Rbm {
         }
         require_order(data)?;
         self.visible_layer().check(data, Values::States, &device)?;
-        let mut rows = Generator::stream(0, Stream::Rows).permutation(data.dims()[0]);
-        rows.truncate((MOST_WORK / (visible * hidden)).max(FEWEST_ROWS));
+        let most = (MOST_WORK / (visible * hidden)).max(FEWEST_ROWS);
+        let rows = Generator::stream(0, Stream::Rows).choose(most, data.dims()[0]);
         let rbm = self.mask_averaged();
         let sum = with_primitives!(&device, |ops| sum(&rbm.machine(ops), data, &rows))?;
         Ok(PseudoLikelihood {

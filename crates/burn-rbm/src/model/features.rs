@@ -1,5 +1,7 @@
 //! A data set seen through a model.
 
+use std::num::NonZeroUsize;
+
 use burn::Tensor;
 use burn::tensor::Device;
 
@@ -72,5 +74,9 @@ impl Examples for Features<'_> {
 
     fn is_fixed(&self) -> bool {
         self.data.is_fixed()
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        self.data.block_rows()
     }
 }

@@ -253,10 +253,9 @@ impl<C: Course> Journey<'_, '_, C> {
     /// Takes the rest of an epoch's steps, unless the callback breaks them off.
     fn take_steps(&mut self) -> Result<ControlFlow<()>> {
         let (size, done) = (self.plan.batch_size, self.position().unwrap_or(0) as usize);
-        let (order, batches) = self.feed.epoch(self.kept.history.len(), size, done);
-        let mut rows = order.chunks(size);
-        for batch in batches {
-            (self.course).step(batch?, rows.next().unwrap_or_default(), &mut self.clock);
+        for batch in self.feed.epoch(self.kept.history.len(), size, done) {
+            let (rows, batch) = batch?;
+            self.course.step(batch, &rows, &mut self.clock);
             if (self.hooks.callback)(self.clock.progress()).is_break() {
                 return Ok(ControlFlow::Break(()));
             }

@@ -7,6 +7,7 @@ use burn::Tensor;
 use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Device, Int, TensorData};
 
+use super::blocks::BlockShuffle;
 use crate::examples::{chunks, fetch, recut};
 use crate::gpu::largest_buffer;
 use crate::random::Stream;
@@ -35,6 +36,9 @@ impl Limits {
     }
 }
 
+/// Batches, each with the numbers of its rows. Those of a stream are not known, and are empty.
+type NumberedBatches<'d> = Box<dyn Iterator<Item = Result<(Vec<usize>, Tensor<2>)>> + 'd>;
+
 /// A data set in a new order for each epoch.
 pub(crate) struct Feed<'d> {
     data: &'d dyn Examples,
@@ -62,30 +66,29 @@ impl<'d> Feed<'d> {
         self.data.dims()[0]
     }
 
-    /// The order of the rows and the batches of the epoch at `index`, but for those that are `done`.
-    /// A stream's order is not known, and is empty. The batches borrow the data, but not the feed.
-    pub(super) fn epoch(
-        &self,
-        index: usize,
-        size: usize,
-        done: usize,
-    ) -> (Vec<usize>, Batches<'d>) {
+    /// The batches of the epoch at `index`, but for those that are `done`. They borrow the data, but
+    /// not the feed.
+    pub(super) fn epoch(&self, index: usize, size: usize, done: usize) -> NumberedBatches<'d> {
         if let Some(batches) = recut(self.data, size, &self.device) {
             let rest = batches
                 .enumerate()
                 .filter(move |(position, batch)| *position >= done || batch.is_err());
-            return (Vec::new(), Box::new(rest.map(|(_, batch)| batch)));
+            return Box::new(rest.map(|(_, batch)| Ok((Vec::new(), batch?))));
         }
-        let mut order = self
-            .shuffler
-            .clone()
-            .after(index as u64)
-            .permutation(self.rows());
+        let mut shuffler = self.shuffler.clone().after(index as u64);
+        if let Some(block_rows) = self.data.block_rows() {
+            let generator = Generator::new(shuffler.noise().bits());
+            let shuffle = BlockShuffle::new(self.data, block_rows, size, generator, &self.device);
+            return Box::new(shuffle.after(done));
+        }
+        let mut order = shuffler.permutation(self.rows());
         order.drain(..done.saturating_mul(size).min(order.len()));
-        match order.is_empty() {
-            true => (order, Box::new(iter::empty())),
-            false => (order.clone(), self.source.batches(order, size)),
+        if order.is_empty() {
+            return Box::new(iter::empty());
         }
+        let batches = self.source.batches(order.clone(), size);
+        let mut order = order.into_iter();
+        Box::new(batches.map(move |batch| Ok((order.by_ref().take(size).collect(), batch?))))
     }
 }
 
@@ -101,7 +104,8 @@ impl<'d> Source<'d> {
         let [rows, columns] = data.dims();
         let fits =
             rows.saturating_mul(columns) <= limits.total && rows.max(columns) <= limits.buffer;
-        Ok(if fits && data.is_fixed() && !Backend::is_cpu(device) {
+        let is_kept = fits && data.is_fixed() && data.block_rows().is_none();
+        Ok(if is_kept && !Backend::is_cpu(device) {
             Self::Resident(Rc::new(Strips::upload(data, device, limits)?))
         } else {
             Self::Asked(data, device.clone())

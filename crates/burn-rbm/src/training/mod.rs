@@ -1,6 +1,7 @@
 //! The training loop.
 
 mod average;
+mod blocks;
 mod clock;
 mod config;
 mod convergence;

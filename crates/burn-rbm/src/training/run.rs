@@ -89,7 +89,7 @@ impl<'a, 'd, P: Primitives> Run<'a, 'd, P> {
                 VarianceMode::Fixed => None,
             },
             gap_filler: (base_rates.as_ref().filter(|_| data.has_gaps()))
-                .map(|rates| GapFiller::new(rates, steps_an_epoch, seed)),
+                .map(|rates| GapFiller::new(rates, data, steps_an_epoch, seed)),
             average: Average::new(
                 config.averaging,
                 steps_an_epoch.saturating_mul(config.epochs as u64),

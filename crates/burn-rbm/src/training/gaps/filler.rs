@@ -12,7 +12,7 @@ use crate::model::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::sampling::Clamp;
-use crate::{BaseRates, Generator, Result, State};
+use crate::{BaseRates, Examples, Generator, Result, State};
 
 /// The Gibbs steps of a row in each epoch.
 const STEPS: usize = 5;
@@ -22,6 +22,8 @@ const FIRST_STEPS: usize = 20;
 
 pub(crate) struct GapFiller {
     means: Vec<f32>,
+    /// Data that is read in blocks may be larger than memory, and so may its draws.
+    keeps_draws: bool,
     /// The last draw of each numbered row's gaps.
     draws: HashMap<usize, Box<[f32]>>,
     /// These two stand in for the numbers in a stream.
@@ -31,9 +33,15 @@ pub(crate) struct GapFiller {
 }
 
 impl GapFiller {
-    pub(crate) fn new(rates: &BaseRates, steps_an_epoch: u64, seed: u64) -> Self {
+    pub(crate) fn new(
+        rates: &BaseRates,
+        data: &dyn Examples,
+        steps_an_epoch: u64,
+        seed: u64,
+    ) -> Self {
         Self {
             means: rates.means(),
+            keeps_draws: data.block_rows().is_none(),
             draws: HashMap::new(),
             recall: Recall::new(steps_an_epoch),
             donors: Donors::default(),
@@ -76,9 +84,9 @@ impl GapFiller {
     ) -> P::Matrix {
         let machine = &machine.mask_averaged();
         let given = values(batch);
-        match rows {
-            [] => self.fill_streamed(machine, &given, steps),
-            _ => self.fill_numbered(machine, &given, rows),
+        match self.keeps_draws && !rows.is_empty() {
+            true => self.fill_numbered(machine, &given, rows),
+            false => self.fill_streamed(machine, &given, steps),
         }
     }
 
@@ -137,7 +145,7 @@ impl GapFiller {
         let filled = self.walk(machine, start, given, gibbs_steps);
         let drawn = values(machine.unload_rows(filled.clone()));
         let rows = zip(drawn.chunks(width), given.chunks(width));
-        for (drawn, given) in rows.filter(|(_, given)| has_gap(given)) {
+        for (drawn, given) in rows.filter(|(_, given)| self.keeps_draws && has_gap(given)) {
             self.recall.keep(given, draw_of(drawn, given));
         }
         self.donors.add(&drawn, width);

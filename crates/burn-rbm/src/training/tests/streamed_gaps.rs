@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::iter::once_with;
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -24,6 +25,8 @@ enum Passes {
     Shuffled,
     /// No row comes twice.
     Augmented,
+    /// It is no stream, and is read in blocks.
+    Blocks,
 }
 
 /// The first column is a grey value of no meaning. The others are all on in the rare rows and all
@@ -54,7 +57,7 @@ impl Loader {
         let seed = self.count.replace(self.count.get() + 1);
         let order = Generator::new(seed).permutation(ROWS);
         match self.passes {
-            Passes::Alike => Self::rows(0),
+            Passes::Alike | Passes::Blocks => Self::rows(0),
             Passes::Shuffled => Self::rows(0).select(&order),
             Passes::Augmented => Self::rows(seed).select(&order),
         }
@@ -76,7 +79,14 @@ impl Examples for Loader {
 
     fn stream(&self) -> Option<Batches<'_>> {
         let pass = || Ok(self.pass().tensor(&default_device()));
-        Some(Box::new(once_with(pass)))
+        match self.passes {
+            Passes::Blocks => None,
+            _ => Some(Box::new(once_with(pass))),
+        }
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        NonZeroUsize::new(ROWS / 2).filter(|_| matches!(self.passes, Passes::Blocks))
     }
 }
 
@@ -123,8 +133,22 @@ fn a_rare_kind_keeps_its_share_though_no_row_recurs() {
 }
 
 #[test]
+fn a_rare_kind_keeps_its_share_in_data_that_is_read_in_blocks() {
+    assert_close(&[learned_share(Passes::Blocks)], &[RARE_SHARE], 0.08);
+}
+
+#[test]
 fn a_resumed_run_recalls_the_draws() {
-    let data = Loader::new(Passes::Alike);
+    assert_resumes(Passes::Alike);
+}
+
+#[test]
+fn a_run_on_blocks_resumes() {
+    assert_resumes(Passes::Blocks);
+}
+
+fn assert_resumes(passes: Passes) {
+    let data = Loader::new(passes);
     let config = TrainerConfig::new().with_batch_size(100).with_epochs(3);
     let whole = config.init().unwrap().fit(first_model(), &data).unwrap();
 

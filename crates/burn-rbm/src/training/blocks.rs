@@ -1,0 +1,219 @@
+//! Shuffling data that is read in blocks of consecutive rows.
+//!
+//! An epoch takes the blocks in a random order, a window of many at a time, and each window's rows
+//! in a random order. Only one window is in memory.
+
+use std::num::NonZeroUsize;
+use std::ops::Range;
+
+use burn::Tensor;
+use burn::tensor::Device;
+
+use crate::examples::{fetch, tensor, with_values};
+use crate::{Examples, Generator, Result};
+
+/// In data that is sorted by class, a window then has each class's share to within about 3 points.
+const WINDOW_BLOCKS: usize = 256;
+
+/// 128 MiB. Only a window of one row may be larger.
+const WINDOW_VALUES: usize = 1 << 25;
+
+/// One epoch's batches, each with the numbers of its rows.
+pub(super) struct BlockShuffle<'d> {
+    data: &'d dyn Examples,
+    device: Device,
+    batch_size: usize,
+    block_rows: usize,
+    /// The blocks of each window that is yet to be read.
+    windows: Vec<Vec<usize>>,
+    generator: Generator,
+    /// The rows that a resumed run has already had, and that are yet to be passed over.
+    skipped: usize,
+    window: Window,
+}
+
+#[derive(Default)]
+struct Window {
+    rows: Vec<usize>,
+    values: Vec<f32>,
+    /// The positions in `rows` that are yet to be handed out, from the end.
+    order: Vec<usize>,
+}
+
+impl<'d> BlockShuffle<'d> {
+    pub(super) fn new(
+        data: &'d dyn Examples,
+        block_rows: NonZeroUsize,
+        batch_size: usize,
+        mut generator: Generator,
+        device: &Device,
+    ) -> Self {
+        let [rows, columns] = data.dims();
+        let window_rows = (WINDOW_VALUES / columns.max(1)).max(1);
+        let window_blocks = WINDOW_BLOCKS.min(window_rows);
+        let block_rows = block_rows.get().min(window_rows / window_blocks);
+        let blocks = generator.permutation(rows.div_ceil(block_rows));
+        // Dealt out evenly, since a last window of a few blocks might hold a single class.
+        let count = blocks.len().div_ceil(window_blocks);
+        let deal = |first| blocks[first..].iter().copied().step_by(count).collect();
+        Self {
+            data,
+            device: device.clone(),
+            batch_size,
+            block_rows,
+            windows: (0..count).map(deal).collect(),
+            generator,
+            skipped: 0,
+            window: Window::default(),
+        }
+    }
+
+    /// Leaves out the first `batches`, without reading the windows that they fill.
+    pub(super) fn after(self, batches: usize) -> Self {
+        Self {
+            skipped: batches.saturating_mul(self.batch_size),
+            ..self
+        }
+    }
+
+    fn rows_of(&self, block: usize) -> Range<usize> {
+        let first = block * self.block_rows;
+        first..self.data.dims()[0].min(first + self.block_rows)
+    }
+
+    fn read_window(&mut self, mut blocks: Vec<usize>) -> Result<()> {
+        blocks.sort_unstable();
+        let rows = Vec::from_iter(blocks.iter().flat_map(|&block| self.rows_of(block)));
+        let mut order = self.generator.permutation(rows.len());
+        let skipped = self.skipped.min(order.len());
+        self.skipped -= skipped;
+        order.truncate(order.len() - skipped);
+        if order.is_empty() {
+            return Ok(());
+        }
+        self.window.values.clear();
+        for block in blocks {
+            let rows = Vec::from_iter(self.rows_of(block));
+            let block = fetch(self.data, &rows, &self.device)?;
+            with_values(block, |values| self.window.values.extend(values));
+        }
+        self.window.rows = rows;
+        self.window.order = order;
+        Ok(())
+    }
+
+    fn next_batch(&mut self) -> Result<Option<(Vec<usize>, Tensor<2>)>> {
+        let [_, columns] = self.data.dims();
+        let mut rows = Vec::new();
+        let mut values = Vec::new();
+        while rows.len() < self.batch_size {
+            if let Some(position) = self.window.order.pop() {
+                rows.push(self.window.rows[position]);
+                values.extend(&self.window.values[position * columns..][..columns]);
+            } else if let Some(blocks) = self.windows.pop() {
+                self.read_window(blocks)?;
+            } else {
+                break;
+            }
+        }
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        let batch = tensor(values, [rows.len(), columns], &self.device);
+        Ok(Some((rows, batch)))
+    }
+}
+
+impl Iterator for BlockShuffle<'_> {
+    type Item = Result<(Vec<usize>, Tensor<2>)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_batch().transpose()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::examples::values;
+    use crate::testing::default_device;
+    use crate::training::Feed;
+
+    /// Two windows and one block more, and that one short.
+    const ROWS: usize = 2 * WINDOW_BLOCKS * BLOCK_ROWS + 3;
+    const BLOCK_ROWS: usize = 8;
+    const BATCH_SIZE: usize = 50;
+
+    /// Each row holds its number. It notes what it is asked for.
+    #[derive(Default)]
+    struct Numbers(RefCell<Vec<Vec<usize>>>);
+
+    impl Examples for Numbers {
+        fn dims(&self) -> [usize; 2] {
+            [ROWS, 2]
+        }
+
+        fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
+            self.0.borrow_mut().push(rows.to_vec());
+            Ok(tensor(values_of(rows), [rows.len(), 2], device))
+        }
+
+        fn block_rows(&self) -> Option<NonZeroUsize> {
+            NonZeroUsize::new(BLOCK_ROWS)
+        }
+    }
+
+    fn values_of(rows: &[usize]) -> Vec<f32> {
+        let pairs = rows.iter().map(|&row| [row as f32, -(row as f32)]);
+        pairs.flatten().collect()
+    }
+
+    /// The rows of each batch, whose values are checked against them.
+    fn epoch(data: &Numbers, index: usize, done: usize) -> Vec<Vec<usize>> {
+        let feed = Feed::new(data, &default_device(), 7).unwrap();
+        let batches = feed.epoch(index, BATCH_SIZE, done).map(|batch| {
+            let (rows, batch) = batch.unwrap();
+            assert_eq!(values(batch), values_of(&rows));
+            rows
+        });
+        batches.collect()
+    }
+
+    #[test]
+    fn an_epoch_reads_each_block_once_and_hands_out_each_row_once() {
+        let data = Numbers::default();
+        let batches = epoch(&data, 0, 0);
+        let all = Vec::from_iter(0..ROWS);
+        let mut reads = data.0.take();
+        reads.sort();
+        assert_eq!(reads, Vec::from_iter(all.chunks(BLOCK_ROWS)));
+        let sizes = batches.iter().map(Vec::len);
+        assert!(sizes.eq(all.chunks(BATCH_SIZE).map(<[_]>::len)));
+        let mut rows = batches.concat();
+        rows.sort_unstable();
+        assert_eq!(rows, all);
+        assert_ne!(epoch(&data, 1, 0), batches);
+    }
+
+    #[test]
+    fn every_batch_of_sorted_data_has_both_classes() {
+        for rows in epoch(&Numbers::default(), 0, 0) {
+            let first_class = rows.iter().filter(|&&row| row < ROWS / 2).count();
+            assert!((10..=40).contains(&first_class), "{rows:?}");
+        }
+    }
+
+    #[test]
+    fn a_resumed_epoch_is_the_rest_of_the_whole_one() {
+        let data = Numbers::default();
+        let whole = epoch(&data, 2, 0);
+        for done in [1, 27, 28, whole.len()] {
+            assert_eq!(epoch(&data, 2, done), whole[done..]);
+        }
+        data.0.take();
+        epoch(&data, 2, whole.len() - 1);
+        assert!(data.0.take().len() <= WINDOW_BLOCKS);
+    }
+}

@@ -8,6 +8,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::UnsafeCell;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, TryLockError};
@@ -61,7 +62,7 @@ pub(crate) fn for_each_share<T: Send>(
     task: impl Fn(&mut [T]) + Sync,
 ) {
     let items = Items(items.as_mut_ptr(), items.len());
-    let panic = &Mutex::new(None);
+    let panics = &Mutex::new(Vec::new());
     // All that a worker needs is moved in: each reference that it follows is a cache miss.
     fork(shares, &move |share| {
         let Items(first, length) = items.whole();
@@ -70,11 +71,14 @@ pub(crate) fn for_each_share<T: Send>(
         // The ranges are disjoint, and within the slice that this function borrows mutably.
         let items = unsafe { std::slice::from_raw_parts_mut(first.add(start), end - start) };
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| task(items))) {
-            *panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
+            // Dropping a payload may panic too, so none is dropped while the job is lent out.
+            let mut panics = panics.lock().unwrap_or_else(PoisonError::into_inner);
+            panics.push(ManuallyDrop::new(payload));
         }
     });
-    if let Some(payload) = (panic.lock().unwrap_or_else(PoisonError::into_inner)).take() {
-        resume_unwind(payload);
+    // The other payloads leak, since a panic in their drop would abort the unwinding of this one.
+    if let Some(payload) = panics.lock().unwrap_or_else(PoisonError::into_inner).pop() {
+        resume_unwind(ManuallyDrop::into_inner(payload));
     }
 }
 
@@ -207,5 +211,28 @@ mod tests {
         let mut items = [1, 2, 3];
         for_each(&mut items, 3, |item| *item *= 2);
         assert_eq!(items, [2, 4, 6]);
+    }
+
+    #[test]
+    fn every_share_runs_though_the_payloads_panic_when_dropped() {
+        struct Bomb;
+
+        impl Drop for Bomb {
+            fn drop(&mut self) {
+                panic!("the payload was dropped");
+            }
+        }
+
+        let mut visits = [0; 4];
+        let failed = catch_unwind(AssertUnwindSafe(|| {
+            for_each(&mut visits, 4, |count| {
+                *count += 1;
+                std::panic::panic_any(Bomb);
+            });
+        }));
+        let payload = ManuallyDrop::new(failed.unwrap_err());
+        assert!(payload.is::<Bomb>());
+        for_each(&mut visits, 4, |count| *count += 1);
+        assert_eq!(visits, [2; 4]);
     }
 }

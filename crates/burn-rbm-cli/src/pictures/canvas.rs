@@ -1,51 +1,39 @@
 //! Pixels to draw on.
 
 use anyhow::Result;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, Rgb, RgbImage, imageops};
 
 pub(super) type Colour = [u8; 3];
 
-pub(super) struct Canvas {
-    /// `[height, width]`.
-    size: [usize; 2],
-    pixels: Vec<Colour>,
-}
+/// Corners are `[top, left]`, and sizes `[height, width]`.
+pub(super) struct Canvas(RgbImage);
 
 impl Canvas {
-    pub(super) fn white(size: [usize; 2]) -> Self {
-        Self {
-            size,
-            pixels: vec![[u8::MAX; 3]; size[0] * size[1]],
-        }
+    pub(super) fn white([height, width]: [usize; 2]) -> Result<Self> {
+        let white = Rgb([u8::MAX; 3]);
+        let image = RgbImage::from_pixel(width.try_into()?, height.try_into()?, white);
+        Ok(Self(image))
     }
 
-    pub(super) fn fill(&mut self, [top, left]: [usize; 2], size: [usize; 2], colour: Colour) {
-        for line in self
-            .pixels
-            .chunks_exact_mut(self.size[1])
-            .skip(top)
-            .take(size[0])
-        {
-            (line.iter_mut().skip(left).take(size[1])).for_each(|pixel| *pixel = colour);
-        }
+    pub(super) fn fill(&mut self, corner: [usize; 2], size: [usize; 2], colour: Colour) {
+        let [top, left] = corner.map(|place| place as i64);
+        let [height, width] = size.map(|side| side as u32);
+        let patch = RgbImage::from_pixel(width, height, Rgb(colour));
+        imageops::replace(&mut self.0, &patch, left, top);
     }
 
     /// It is stored as grey if it has no colour.
-    pub(super) fn png(&self) -> Result<Vec<u8>> {
-        let is_grey = self.pixels.iter().all(|&[r, g, b]| r == g && g == b);
-        let (kind, bytes) = match is_grey {
-            true => (
-                png::ColorType::Grayscale,
-                self.pixels.iter().map(|pixel| pixel[0]).collect(),
-            ),
-            false => (png::ColorType::Rgb, self.pixels.concat()),
+    pub(super) fn png(self) -> Result<Vec<u8>> {
+        let is_grey = self.0.pixels().all(|&Rgb([r, g, b])| r == g && g == b);
+        let image: DynamicImage = match is_grey {
+            true => imageops::grayscale(&self.0).into(),
+            false => self.0.into(),
         };
         let mut png = Vec::new();
-        let mut encoder =
-            png::Encoder::new(&mut png, self.size[1].try_into()?, self.size[0].try_into()?);
-        encoder.set_color(kind);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&bytes)?;
-        writer.finish()?;
+        let encoder =
+            PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::Adaptive);
+        image.write_with_encoder(encoder)?;
         Ok(png)
     }
 }

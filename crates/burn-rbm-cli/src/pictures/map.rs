@@ -41,7 +41,7 @@ pub(super) fn map_png(tiles: &Tiles, groups: &Groups, live: &[bool]) -> Result<V
             margin[1] + GAP + column * cell[1],
         ]
     };
-    let mut canvas = Canvas::white(corner(down, across));
+    let mut canvas = Canvas::white(corner(down, across))?;
 
     let peaks = (0..units)
         .filter(|&unit| live[unit])

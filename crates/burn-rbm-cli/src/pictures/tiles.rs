@@ -93,7 +93,7 @@ impl Tiles {
         let down = units.len().div_ceil(across);
         let size = self.size_among([down, across]);
         let cell = size.map(|side| side + 2);
-        let mut canvas = Canvas::white([down * cell[0], across * cell[1]]);
+        let mut canvas = Canvas::white([down * cell[0], across * cell[1]])?;
         for (index, &(unit, white)) in units.iter().enumerate() {
             let corner = [index / across * cell[0] + 1, index % across * cell[1] + 1];
             self.draw(&mut canvas, unit, white, corner, size);

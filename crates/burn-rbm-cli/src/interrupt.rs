@@ -1,8 +1,8 @@
 //! Ctrl-C, SIGTERM and SIGHUP.
 //!
 //! Work that has something to save holds an [`Interrupt`], and winds up by itself. At any other time
-//! the unfinished files are removed, and the process ends at once. Either way it dies of the signal,
-//! since only that stops a shell's loop.
+//! the process ends at once. Either way it dies of the signal, since
+//! only that stops a shell's loop.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +15,6 @@ use signal_hook::consts::SIGHUP;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-use crate::console::Console;
 use crate::run::Folder;
 
 const SIGNALS: &[c_int] = &[
@@ -35,13 +34,11 @@ const ECHO: Duration = Duration::from_millis(200);
 static FRESH: AtomicUsize = AtomicUsize::new(0);
 
 static STATE: Mutex<State> = Mutex::new(State {
-    console: None,
     watchers: 0,
     first: None,
 });
 
 struct State {
-    console: Option<Console>,
     /// The [`Interrupt`]s that live.
     watchers: usize,
     /// The signal that the work is winding up for, and when it came.
@@ -55,34 +52,27 @@ impl State {
         match (FRESH.swap(0, Ordering::SeqCst) as c_int, state.first) {
             (0, _) => {}
             (signal, None) if state.watchers > 0 => state.first = Some((signal, Instant::now())),
-            (signal, None) => state.die_of(signal),
-            (SIGINT, Some((_, came))) if came.elapsed() > ECHO => state.die_of(SIGINT),
+            (signal, None) => die_of(signal),
+            (SIGINT, Some((_, came))) if came.elapsed() > ECHO => die_of(SIGINT),
             // A closing terminal sends several, and the save must outlast them.
             (_, Some(_)) => {}
         }
         state
     }
+}
 
-    fn die_of(&self, signal: c_int) -> ! {
-        let writes = burn_rbm_data::abandon_writes();
-        Folder::abandon_claimed();
-        if let Some(console) = self.console.filter(|_| !writes.is_empty()) {
-            console.error(&anyhow::anyhow!(
-                "interrupted; the unfinished file is removed"
-            ));
-        }
-        // The first process of a container is immune to a signal without a handler.
-        if process::id() != 1 {
-            let _ = low_level::emulate_default_handler(signal);
-        }
-        process::exit(128 + signal)
+fn die_of(signal: c_int) -> ! {
+    Folder::abandon_claimed();
+    // The first process of a container is immune to a signal without a handler.
+    if process::id() != 1 {
+        let _ = low_level::emulate_default_handler(signal);
     }
+    process::exit(128 + signal)
 }
 
 /// Takes over the signals. Without a thread or a handler they end the process as usual, which is no
 /// reason not to work.
-pub(crate) fn listen(console: Console) {
-    State::current().console = Some(console);
+pub(crate) fn listen() {
     let look = || {
         loop {
             thread::sleep(POLL);
@@ -128,16 +118,17 @@ pub(crate) fn wind_up() {
     drop(State::current());
 }
 
-/// Ends the process without saving, and leaves no unfinished file.
+/// Ends the process without saving.
 pub(crate) fn die() -> ! {
-    State::current().die_of(SIGTERM)
+    let _state = State::current();
+    die_of(SIGTERM)
 }
 
 /// For the end of `main`.
 pub(crate) fn die_if_signalled() {
     let state = State::current();
     if let Some((signal, _)) = state.first {
-        state.die_of(signal);
+        die_of(signal);
     }
 }
 

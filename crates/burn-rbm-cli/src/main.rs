@@ -47,7 +47,7 @@ fn main() -> ExitCode {
         runtime,
         console,
     } = Cli::parse();
-    interrupt::listen(console);
+    interrupt::listen();
     let code = match command.run(runtime, console) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

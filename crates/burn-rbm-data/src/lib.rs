@@ -49,6 +49,6 @@ pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
 pub use target::Target;
 pub use write::{
-    AbandonedWrites, RowWriter, abandon_writes, create_folder, csv_field, prepare_output,
-    write_atomically, write_filled, write_labels, write_npz,
+    RowWriter, create_folder, csv_field, prepare_output, write_atomically, write_filled,
+    write_labels, write_npz,
 };

@@ -99,20 +99,10 @@ fn every_output_is_synced_with_its_folder() {
         let calls = Vec::from_iter(calls.lines().filter(|line| line.contains('/')));
         let renaming = calls.iter().position(|line| line.contains(name)).unwrap();
         let syncs = |line: &str, file: &str| line.contains("fsync(") && line.contains(file);
-        assert!(syncs(calls[renaming - 1], ".tmp>"), "{calls:#?}");
+        // The file has no name yet, or a hidden one.
+        let syncs_contents = ["/run/#", "/run/."].map(|file| syncs(calls[renaming - 1], file));
+        assert!(syncs_contents.contains(&true), "{calls:#?}");
         assert!(syncs(calls[renaming + 1], "/run>"), "{calls:#?}");
-    }
-}
-
-#[test]
-fn a_new_run_clears_what_a_kill_in_the_first_checkpoint_left() {
-    for flag in ["", "--resume"] {
-        let sandbox = Sandbox::with_bars();
-        std::fs::create_dir(sandbox.path("run")).unwrap();
-        sandbox.write("run/.rbm-left.tmp", "half");
-        let train = format!("train bars.csv --hidden 3 --epochs 1 --out run {flag}");
-        sandbox.rbm(&train).succeeded();
-        assert!(!sandbox.path("run/.rbm-left.tmp").exists());
     }
 }
 

@@ -67,11 +67,18 @@ fn hidden_files(sandbox: &Sandbox, folder: &str) -> Vec<PathBuf> {
 }
 
 /// Starts to write `rows.csv`, and would take hours to finish.
+#[cfg(target_os = "linux")]
 fn start_writing(sandbox: &Sandbox) -> Running {
+    use std::os::unix::fs::MetadataExt;
+
     let sample = "sample run --count 4000000000 --temperatures 30 --gibbs-steps 2 --out rows.csv";
     let mut running = Running::start(sandbox.command(sample));
-    let has_rows = |path: &PathBuf| path.metadata().is_ok_and(|file| file.len() > 0);
-    running.wait_until(|| hidden_files(sandbox, "").into_iter().find(has_rows));
+    let open_files = PathBuf::from(format!("/proc/{}/fd", running.0.id()));
+    let has_rows = |file: &std::fs::DirEntry| {
+        let file = std::fs::metadata(file.path());
+        file.is_ok_and(|file| file.nlink() == 0 && file.len() > 0)
+    };
+    running.wait_until(|| open_files.read_dir().ok()?.flatten().find(has_rows));
     running
 }
 
@@ -103,28 +110,20 @@ fn training_saves_and_then_dies_of_the_signal() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn a_signal_while_writing_leaves_the_old_file_and_no_other() {
+fn a_signal_or_a_kill_while_writing_leaves_the_old_file_and_no_other() {
     let sandbox = Sandbox::with_bars();
     let train = "train bars.csv --hidden 4 --epochs 1 --out run";
     sandbox.rbm(train).succeeded();
     sandbox.write("rows.csv", "old");
     let before = sandbox.snapshot();
-    for (name, number) in signals() {
+    for (name, number) in signals().chain([("KILL", 9)]) {
         let running = start_writing(&sandbox);
         signal(&running.0, name);
         assert_eq!(running.dies_of(), Some(number));
         assert!(sandbox.snapshot() == before, "{name}");
     }
-
-    // The next write clears what a kill has left, but not the file of a live process.
-    let short = "sample run --count 2 --gibbs-steps 2 --out rows.csv";
-    let running = start_writing(&sandbox);
-    sandbox.rbm(short).succeeded();
-    drop(running);
-    assert_eq!(hidden_files(&sandbox, "").len(), 1);
-    sandbox.rbm(short).succeeded();
-    assert_eq!(hidden_files(&sandbox, "").len(), 0);
 }
 
 #[test]

@@ -144,15 +144,12 @@ impl Folder {
             // Another run may have finished while this one read its data.
             Self::require_no_run(&self.path)?;
         }
-        // A run that was killed in its first checkpoint has left one, and nothing to resume.
-        remove_unfinished(&self.path);
         Ok(claim)
     }
 
-    /// Clears the lock and the unfinished files from the folder that this process has claimed.
+    /// Clears the lock from the folder that this process has claimed.
     pub(crate) fn abandon_claimed() {
         if let Some(folder) = claimed().take() {
-            remove_unfinished(&folder);
             let _ = fs::remove_file(folder.join(LOCK));
         }
     }
@@ -191,17 +188,6 @@ fn occupied(folder: &Path) -> anyhow::Error {
         "another run is writing to {}; choose another --out",
         folder.display()
     )
-}
-
-/// Removes the temporary files of the run's writes. Another command that is writing to the folder
-/// holds a lock on its own.
-fn remove_unfinished(folder: &Path) {
-    let is_temporary = |name: &str| name.starts_with(".rbm-") && name.ends_with(".tmp");
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_str().is_some_and(is_temporary) && !is_locked(&entry.path()) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
 }
 
 fn is_locked(path: &Path) -> bool {

@@ -7,7 +7,6 @@ mod npy;
 mod npz;
 mod rows;
 pub(crate) mod spreadsheet;
-mod unfinished;
 
 pub use atomic::{create_folder, prepare_output, write_atomically};
 pub use filled::write_filled;
@@ -15,4 +14,3 @@ pub use labels::write_labels;
 pub use npz::write_npz;
 pub use rows::RowWriter;
 pub use spreadsheet::field as csv_field;
-pub use unfinished::{AbandonedWrites, abandon_writes};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::{AtomicFile, failed, invalid};
+use super::atomic::{self, AtomicFile, failed, invalid};
 use super::{npy, spreadsheet};
 use crate::{Ids, Result};
 
@@ -69,7 +69,7 @@ impl RowWriter {
     /// Puts the file in place, if every row was written.
     pub fn finish(self) -> Result<()> {
         if self.written == self.rows {
-            self.file.commit()
+            atomic::commit(self.file)
         } else {
             Err(invalid(format!(
                 "only {} of {} rows were written",
@@ -94,16 +94,16 @@ impl RowWriter {
                 ids.len()
             )));
         }
-        let mut file = AtomicFile::create(path)?;
+        let mut file = atomic::create(path)?;
         match encoding {
-            Encoding::Npy => npy::write_header(&mut file.writer, &[rows, names.len()])?,
+            Encoding::Npy => npy::write_header(&mut file, &[rows, names.len()])?,
             Encoding::Csv(_) => {
                 let names = ids
                     .map(Ids::name)
                     .into_iter()
                     .chain(names.iter().map(String::as_str));
                 let fields: Vec<_> = names.map(spreadsheet::field).collect();
-                writeln!(file.writer, "{}", fields.join(","))?;
+                writeln!(file, "{}", fields.join(","))?;
             }
         }
         Ok(Self {
@@ -137,7 +137,7 @@ impl RowWriter {
                 return Err(invalid(format!("{value} is not the index of a level")));
             }
         }
-        let out = &mut self.file.writer;
+        let out = &mut self.file;
         let level = |column: usize, value: f32| {
             Some(
                 self.levels

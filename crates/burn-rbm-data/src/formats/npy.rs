@@ -1,7 +1,8 @@
 //! NumPy's `.npy`: a Python dictionary that describes an array, then its values.
 //!
-//! The dictionary has three fixed keys, which are looked up directly. A general parser of Python
-//! literals would let a crafted header nest without bound.
+//! `npyz` reads the dictionary. The values are converted as those of every other array are.
+
+use npyz::{DType, Endianness, NpyHeader, TypeChar};
 
 use super::Format;
 use super::array::{Array, Header};
@@ -11,8 +12,9 @@ use crate::error::{Parsed, Problem, problem, quoted};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// NumPy's own limit.
+/// NumPy's own limits.
 const MAX_DIMENSIONS: usize = 64;
+const MAX_DICTIONARY_BYTES: usize = 10_000;
 
 pub(super) const FORMAT: Format = Format {
     name: "NPY",
@@ -29,34 +31,34 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Array<'_>> {
 }
 
 pub(super) fn split(bytes: &[u8]) -> Parsed<(Header, &[u8])> {
-    let (header, data) = dictionary(bytes).ok_or_else(damaged)?;
-    let element = element(field(header, "descr").ok_or_else(damaged)?)?;
-    let order = match field(header, "fortran_order") {
-        Some(value) if value.starts_with("False") => Order::C,
-        Some(value) if value.starts_with("True") => Order::Fortran,
-        _ => return Err(damaged()),
-    };
-    let shape = dimensions(header).ok_or_else(damaged)?;
-    Ok((
-        Header {
-            shape,
-            element,
-            order,
+    let (text, data) = dictionary(bytes).ok_or_else(damaged)?;
+    if text.contains("[(") {
+        return Err(problem!(
+            "arrays with named fields are not supported; save a plain array of numbers"
+        ));
+    }
+    let header = interpret(text).ok_or_else(damaged)?;
+    let header = Header {
+        shape: header.shape().to_vec(),
+        element: element(header.dtype())?,
+        order: match header.order() {
+            npyz::Order::C => Order::C,
+            npyz::Order::Fortran => Order::Fortran,
         },
-        data,
-    ))
+    };
+    Ok((header, data))
 }
 
 /// The shape, from the start of a file.
 pub(super) fn shape(bytes: &[u8]) -> Option<Vec<u64>> {
-    dimensions(dictionary(bytes)?.0)
+    Some(interpret(dictionary(bytes)?.0)?.shape().to_vec())
 }
 
 fn damaged() -> Problem {
     problem!("the NPY header is truncated or damaged; copy or save the file again")
 }
 
-/// The dictionary and the values.
+/// The dictionary and the values. `npyz` would allocate whatever length the file claims.
 fn dictionary(bytes: &[u8]) -> Option<(&str, &[u8])> {
     let (length, rest) = match *bytes.strip_prefix(MAGIC)? {
         [1, 0, a, b, ref rest @ ..] => (u32::from_le_bytes([a, b, 0, 0]), rest),
@@ -64,62 +66,64 @@ fn dictionary(bytes: &[u8]) -> Option<(&str, &[u8])> {
         _ => return None,
     };
     let (header, data) = rest.split_at_checked(length as usize)?;
-    Some((str::from_utf8(header).ok()?, data))
+    let header = str::from_utf8(header).ok()?;
+    Some((&header[..=header.rfind('}')?], data))
 }
 
-/// The dictionary's text from the start of a key's value.
-fn field<'a>(header: &'a str, key: &str) -> Option<&'a str> {
-    let rest = header.split_once(key)?.1.strip_prefix(['\'', '"'])?;
-    Some(rest.trim_start().strip_prefix(':')?.trim_start())
-}
-
-fn dimensions(header: &str) -> Option<Vec<u64>> {
-    let (tuple, _) = field(header, "shape")?.strip_prefix('(')?.split_once(')')?;
-    let lengths = tuple.trim().split_terminator(',');
-    if lengths.clone().count() > MAX_DIMENSIONS {
+fn interpret(dictionary: &str) -> Option<NpyHeader> {
+    if dictionary.len() > MAX_DICTIONARY_BYTES {
         return None;
     }
-    // Python 2 wrote long integers as `28L`.
-    lengths
-        .map(|length| length.trim().trim_end_matches('L').parse().ok())
-        .collect()
+    // Python 2 wrote long integers as `28L`, and `=` is the machine's own byte order.
+    let text = dictionary.replace(['L', '\n'], " ").replace('=', "<");
+    if !is_plain(&text) {
+        return None;
+    }
+    let length = (text.len() as u16).to_le_bytes();
+    let header = [MAGIC, &[1, 0], &length, text.as_bytes()].concat();
+    let header = NpyHeader::from_reader(&header[..]).ok()?;
+    (header.shape().len() <= MAX_DIMENSIONS).then_some(header)
 }
 
-fn element(value: &str) -> Parsed<Element> {
-    if value.starts_with('[') {
-        return Err(problem!(
-            "arrays with named fields are not supported; save a plain array of numbers"
-        ));
-    }
-    let dtype = value.split(['\'', '"']).nth(1).ok_or_else(damaged)?;
-    let code = dtype.trim_start_matches(['<', '>', '|', '=']);
-    if code.starts_with('O') {
+/// `npyz` takes any Python literal. Deep nesting would overflow its stack, and a vast shape its
+/// count of values.
+fn is_plain(text: &str) -> bool {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let product = words
+        .filter(|word| word.starts_with(|first: char| first.is_ascii_digit()))
+        .try_fold(1u64, |product, word| {
+            product.checked_mul(word.parse::<u64>().ok()?.max(1))
+        });
+    product.is_some() && !text.contains(['+', '-']) && text.matches(['{', '[', '(']).count() <= 3
+}
+
+fn element(dtype: DType) -> Parsed<Element> {
+    if dtype.uses_pickled_array() {
         return Err(problem!(
             "the array holds pickled Python objects, which are unsafe to read; save it with .astype(float) or .astype(str)"
         ));
     }
-    let order = if dtype.starts_with('>') {
-        ByteOrder::Big
-    } else {
-        ByteOrder::Little
+    let DType::Plain(dtype) = dtype else {
+        return Err(damaged());
     };
-    let known = || {
-        let (letter, size) = code.split_at_checked(1)?;
-        let size: usize = size.parse().ok()?;
-        match letter {
-            "b" => Element::new(Kind::Bool, size, order),
-            "u" => Element::new(Kind::Unsigned, size, order),
-            "i" => Element::new(Kind::Signed, size, order),
-            "f" => Element::new(Kind::Float, size, order),
-            "S" => Element::new(Kind::Bytes, size, order),
-            "U" => Element::new(Kind::Unicode, size.checked_mul(4)?, order),
-            _ => None,
-        }
+    let order = match dtype.endianness() {
+        Endianness::Big => ByteOrder::Big,
+        _ => ByteOrder::Little,
     };
-    known().ok_or_else(|| {
+    let kind = match dtype.type_char() {
+        TypeChar::Bool => Some(Kind::Bool),
+        TypeChar::Uint => Some(Kind::Unsigned),
+        TypeChar::Int => Some(Kind::Signed),
+        TypeChar::Float => Some(Kind::Float),
+        TypeChar::ByteStr => Some(Kind::Bytes),
+        TypeChar::UnicodeStr => Some(Kind::Unicode),
+        _ => None,
+    };
+    let element = kind.and_then(|kind| Element::new(kind, dtype.num_bytes()?, order));
+    element.ok_or_else(|| {
         problem!(
             "the dtype {} is not supported; save the array with .astype(\"float32\")",
-            quoted(dtype)
+            quoted(&dtype.to_string())
         )
     })
 }

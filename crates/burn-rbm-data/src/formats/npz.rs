@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Read};
 
+use npyz::npz::file_name_from_array_name;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -30,7 +31,9 @@ fn dataset(input: Input) -> Parsed<Dataset> {
     }
     let name = choose(&mut archive, input.array)?;
     let limit = limits::inflated_bytes(input.bytes.len());
-    let streamed = (archive.by_name(&format!("{name}.npy")).ok())
+    let streamed = archive
+        .by_name(&file_name_from_array_name(&name))
+        .ok()
         .filter(|file| file.size() <= limit)
         .and_then(|file| stream::array(file, limit, input.options));
     match streamed {
@@ -50,8 +53,11 @@ fn labels(input: Input) -> Parsed<Labels> {
 
 /// The matrix, if the arrays are the parts of a sparse one and none of them was asked for.
 fn sparse(archive: &mut Archive, input: Input) -> Parsed<Option<Entries>> {
-    let has =
-        |archive: &Archive, name: &str| archive.index_for_name(&format!("{name}.npy")).is_some();
+    let has = |archive: &Archive, name: &str| {
+        archive
+            .index_for_name(&file_name_from_array_name(name))
+            .is_some()
+    };
     if input.array.is_some() || !scipy::COMMON_ARRAYS.iter().all(|name| has(archive, name)) {
         return Ok(None);
     }
@@ -63,7 +69,9 @@ fn sparse(archive: &mut Archive, input: Input) -> Parsed<Option<Entries>> {
 }
 
 fn extract(archive: &mut Archive, name: &str, input: Input) -> Parsed<Vec<u8>> {
-    let file = archive.by_name(&format!("{name}.npy")).map_err(damaged)?;
+    let file = archive
+        .by_name(&file_name_from_array_name(name))
+        .map_err(damaged)?;
     let claimed = file.size();
     // One byte more, so that the archive reaches the end and verifies its checksum.
     compression::inflate(
@@ -106,7 +114,7 @@ fn catalogue(archive: &mut Archive, names: &[String]) -> String {
 
 fn shape(archive: &mut Archive, name: &str) -> Option<Vec<u64>> {
     const HEADER_BYTES: u64 = 1024;
-    let file = archive.by_name(&format!("{name}.npy")).ok()?;
+    let file = archive.by_name(&file_name_from_array_name(name)).ok()?;
     let mut start = Vec::new();
     file.take(HEADER_BYTES).read_to_end(&mut start).ok()?;
     npy::shape(&start)

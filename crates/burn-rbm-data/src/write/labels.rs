@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
+use npyz::{AutoSerialize, DType};
+
 use super::atomic::{invalid, write_with};
 use super::{npy, spreadsheet};
 use crate::Ids;
@@ -77,26 +79,18 @@ fn write_csv(
 }
 
 fn write_npy(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {
-    let all = |encode: fn(&str) -> Option<[u8; 8]>| -> Option<Vec<_>> {
-        labels.iter().map(|label| encode(label)).collect()
-    };
-    let numbers = all(|label| label.parse().ok().map(i64::to_le_bytes))
-        .map(|values| ("<i8", values))
-        .or_else(|| {
-            let values = all(|label| exact_float(label).map(f64::to_le_bytes))?;
-            (!has_twins(labels)).then_some(("<f8", values))
-        });
-    if let Some((dtype, values)) = numbers {
-        npy::write_typed_header(out, dtype, &[labels.len()])?;
-        return out.write_all(values.as_flattened());
+    let integers = labels.iter().map(|label| label.parse::<i64>().ok());
+    if let Some(integers) = Option::<Vec<_>>::from_iter(integers) {
+        return npy::write_vector(out, i64::default_dtype(), &integers);
+    }
+    let floats = Option::<Vec<_>>::from_iter(labels.iter().map(|label| exact_float(label)));
+    if let Some(floats) = floats.filter(|_| !has_twins(labels)) {
+        return npy::write_vector(out, f64::default_dtype(), &floats);
     }
     let lengths = labels.iter().map(|label| label.chars().count());
-    let width = lengths.max().unwrap_or(1);
-    npy::write_typed_header(out, &format!("<U{width}"), &[labels.len()])?;
-    labels
-        .iter()
-        .flat_map(|label| label.chars().chain(std::iter::repeat('\0')).take(width))
-        .try_for_each(|character| out.write_all(&u32::from(character).to_le_bytes()))
+    let dtype = format!("<U{}", lengths.max().unwrap_or(1));
+    let dtype = DType::Plain(dtype.parse().map_err(io::Error::other)?);
+    npy::write_vector(out, dtype, labels)
 }
 
 /// Whether two labels such as `1.1` and `1.10` would be one float.

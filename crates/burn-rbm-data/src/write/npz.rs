@@ -28,7 +28,7 @@ pub fn write_npz(path: &Path, arrays: &[(&str, &[usize], &[f32])]) -> Result<()>
             let options = SimpleFileOptions::default()
                 .compression_method(CompressionMethod::Stored)
                 .large_file(size_of_val(values) >= 1 << 31);
-            archive.start_file(format!("{name}.npy"), options)?;
+            archive.start_file(npyz::npz::file_name_from_array_name(name), options)?;
             npy::write_header(&mut archive, shape)?;
             npy::write_values(&mut archive, values)?;
         }

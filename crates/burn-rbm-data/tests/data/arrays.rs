@@ -130,6 +130,38 @@ fn absurd_sizes_are_refused() {
 }
 
 #[test]
+fn the_headers_of_other_writers_read() {
+    for dictionary in [
+        "{'descr': '<u2', 'fortran_order': False, 'shape': (1L, 2L), }  \n",
+        "{\"shape\":(1,2,),\n\"descr\":\"=u2\",\"fortran_order\":False}\n\0\0",
+    ] {
+        let dataset = parse(npy(dictionary, &[7, 0, 0, 1])).unwrap();
+        assert_eq!(dataset.matrix().to_vec(), [7.0, 256.0]);
+    }
+}
+
+#[test]
+fn hostile_npy_headers_are_refused() {
+    for shape in [
+        "(".repeat(9000),
+        format!("{}1{}", "[".repeat(60), "]".repeat(60)),
+        format!("({})", "1,".repeat(65)),
+        format!("({})", "1,".repeat(100_000)),
+        "(4294967296, 4294967296, 4294967296)".to_owned(),
+        "(0xffffffffffff, 4_294_967_296)".to_owned(),
+        "(18446744073709551615, 1+1)".to_owned(),
+        "(-1,)".to_owned(),
+    ] {
+        let dictionary = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape}}}");
+        assert_error(
+            parse(npy(&dictionary, &[0])),
+            "header is truncated or damaged",
+        );
+    }
+    assert_error(parse(b"\x93NUMPY\x02\0\xff\xff\xff\xff{}"), "truncated");
+}
+
+#[test]
 fn a_flipped_bit_in_an_archive_fails_its_checksum() {
     let mut archive = fixture_bytes("stored.npz");
     let values = archive

@@ -76,6 +76,12 @@ pub(crate) fn zip(files: &[(String, Vec<u8>)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
+/// An NPY file with this text for its dictionary.
+pub(crate) fn npy(dictionary: &str, data: &[u8]) -> Vec<u8> {
+    let length = (dictionary.len() as u32).to_le_bytes();
+    [b"\x93NUMPY\x02\0", &length[..], dictionary.as_bytes(), data].concat()
+}
+
 pub(crate) fn idx(code: u8, shape: &[u32], data: &[u8]) -> Vec<u8> {
     let mut bytes = vec![0, 0, code, shape.len() as u8];
     bytes.extend(shape.iter().flat_map(|length| length.to_be_bytes()));

@@ -1,11 +1,15 @@
 //! A matrix, with whatever its file said about the rows and columns.
 
+use std::fmt::Debug;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use crate::categorical::{Levels, Unseen};
 use crate::columns::positions;
 use crate::error::{Result, counted, problem};
-use crate::formats::{Roles, TableText};
+use crate::form::Form;
+use crate::roles::Roles;
 use crate::{Ids, IndexBase, Labels, Matrix};
 
 /// How the pixels of an image follow one another in a row of the matrix.
@@ -31,7 +35,7 @@ pub struct Dataset {
     /// The rows that have not one filled cell in their file, rising.
     pub(crate) empty_rows: Vec<usize>,
     /// The table that it was read from, if that was kept and the rows are still its own.
-    pub(crate) text: Option<TableText>,
+    pub(crate) text: Option<KeptText>,
     /// Which of the file's columns the matrix holds.
     pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
@@ -43,6 +47,21 @@ pub struct Dataset {
     pub(crate) pixel_order: PixelOrder,
     pub(crate) index_base: Option<IndexBase>,
     pub(crate) notices: Vec<String>,
+}
+
+/// A table as its file has it.
+#[derive(Debug, Clone)]
+pub(crate) struct KeptText {
+    pub(crate) table: Arc<dyn Refill>,
+    pub(crate) form: Form,
+    /// For each column of the matrix, its cell's position in a row.
+    pub(crate) cells: Vec<usize>,
+}
+
+/// Text that can be written again with its gaps filled.
+pub(crate) trait Refill: Debug + Send + Sync + RefUnwindSafe {
+    /// `fill` gives the values for the `dataset`'s gaps, one after the other.
+    fn filled(&self, dataset: &Dataset, cells: &[usize], fill: &mut dyn FnMut() -> f32) -> String;
 }
 
 impl From<Matrix> for Dataset {
@@ -280,7 +299,9 @@ impl Dataset {
         self.gaps = self.gaps.take().map(|gaps| gaps.select_columns(columns));
         self.unseen =
             (self.unseen.take()).map(|unseen| unseen.moved(|cells| cells.select_columns(columns)));
-        self.text.iter_mut().for_each(|text| text.reorder(columns));
+        if let Some(text) = &mut self.text {
+            text.cells = columns.iter().map(|&column| text.cells[column]).collect();
+        }
         self.roles = Roles::only_values(columns.len());
         self.levels = self.levels.select(columns);
         if let Some(names) = &mut self.column_names {

@@ -15,12 +15,15 @@
 //! # Ok::<(), burn_rbm_data::Error>(())
 //! ```
 
+mod atomic;
 mod categorical;
 mod codes;
 mod columns;
 mod dataset;
 mod encoding;
 mod error;
+mod file;
+mod form;
 mod formats;
 mod gaps;
 mod ids;
@@ -32,10 +35,15 @@ mod options;
 mod outliers;
 pub mod patches;
 mod read;
+mod roles;
 mod source;
+mod spelling;
+mod spreadsheet;
+mod store;
 mod target;
 mod write;
 
+pub use atomic::{create_folder, prepare_output, write_atomically};
 pub use categorical::{Categorical, KnownColumn, UnseenLevels};
 pub use dataset::{Dataset, PixelOrder};
 pub use encoding::Encoding;
@@ -43,12 +51,11 @@ pub use error::{Error, Result};
 pub use ids::Ids;
 pub use labels::Labels;
 pub use matrix::{Matrix, Summary};
-pub use named::{Split, Store};
+pub use named::Split;
 pub use options::{Header, IndexBase, Orientation, ReadOptions};
 pub use read::{read, read_bytes, read_label_bytes, read_labels};
 pub use source::Source;
+pub use spreadsheet::field as csv_field;
+pub use store::Store;
 pub use target::Target;
-pub use write::{
-    RowWriter, create_folder, csv_field, prepare_output, write_atomically, write_filled,
-    write_labels, write_npz,
-};
+pub use write::{RowWriter, write_filled, write_labels, write_npz};

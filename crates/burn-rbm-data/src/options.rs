@@ -126,8 +126,8 @@ impl ReadOptions {
 
     /// Takes this label, such as -1, to mean that a row has none.
     pub fn with_missing_label(mut self, label: &str) -> Self {
-        self.unlabelled_rows |= crate::labels::is_missing(label.trim());
-        self.unlabelled = crate::labels::canonical(label).ok();
+        self.unlabelled_rows |= crate::spelling::is_missing(label.trim());
+        self.unlabelled = crate::spelling::canonical(label).ok();
         self
     }
 

@@ -1,11 +1,12 @@
 //! The meaning of a DATA argument.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::named::{NamedSet, Split};
+use crate::file::DataFile;
+use crate::named::{NamedSet, SETS, Split};
 
 /// A file, an array or sheet in a file (`digits.npz:train`), part of a named set (`mnist:train`), or standard
 /// input (`-`).
@@ -16,10 +17,7 @@ pub struct Source(pub(crate) Location);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Location {
-    File {
-        path: PathBuf,
-        array: Option<String>,
-    },
+    File(DataFile),
     Named(&'static NamedSet, Split),
     StandardInput,
 }
@@ -44,7 +42,7 @@ impl Source {
     /// The file, if this is one.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
-            Location::File { path, .. } => Some(path),
+            Location::File(file) => Some(&file.path),
             _ => None,
         }
     }
@@ -57,19 +55,10 @@ impl Source {
     /// The same data, named in a way that works from any folder.
     pub fn absolute(&self) -> Source {
         let mut source = self.clone();
-        if let Location::File { path, .. } = &mut source.0
+        if let Location::File(DataFile { path, .. }) = &mut source.0
             && let Ok(absolute) = std::path::absolute(&path)
         {
             *path = absolute;
-        }
-        source
-    }
-
-    /// An array in the same file.
-    pub(crate) fn with_array(&self, name: &str) -> Source {
-        let mut source = self.clone();
-        if let Location::File { array, .. } = &mut source.0 {
-            *array = Some(name.to_owned());
         }
         source
     }
@@ -77,10 +66,7 @@ impl Source {
 
 impl From<&Path> for Source {
     fn from(path: &Path) -> Self {
-        Self(Location::File {
-            path: path.to_owned(),
-            array: None,
-        })
+        Self(Location::File(path.to_owned().into()))
     }
 }
 
@@ -104,20 +90,21 @@ impl FromStr for Source {
             return Ok(Path::new(text).into());
         }
         let (name, split) = text.split_once(':').unwrap_or((text, ""));
-        match (NamedSet::find(name), Split::find(split)) {
+        let set = SETS.iter().find(|set| set.name == name);
+        match (set, Split::find(split)) {
             (Some(set), Some(split)) => Ok(Self(Location::Named(set, split))),
             (Some(_), None) => Err(invalid(format!(
                 "does not name a split; use {name}:train, {name}:valid or {name}:test"
             ))),
             (None, split) => match split_array(text) {
-                Some((path, array)) => Ok(Self(Location::File {
+                Some((path, array)) => Ok(Self(Location::File(DataFile {
                     path: path.into(),
                     array: Some(array.to_owned()),
-                })),
+                }))),
                 None if split.is_some() && !is_drive(name) && !name.contains(['.', '/', '\\']) => {
                     Err(invalid(format!(
                         "is neither a file nor a named set; the sets are: {}",
-                        NamedSet::names()
+                        Vec::from_iter(SETS.iter().map(|set| set.name)).join(", ")
                     )))
                 }
                 None => Ok(Path::new(text).into()),
@@ -129,11 +116,7 @@ impl FromStr for Source {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Location::File { path, array: None } => write!(f, "{}", path.display()),
-            Location::File {
-                path,
-                array: Some(array),
-            } => write!(f, "{}:{array}", path.display()),
+            Location::File(file) => file.fmt(f),
             Location::Named(set, split) => write!(f, "{}:{split}", set.name),
             Location::StandardInput => f.write_str("-"),
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::codes::{self, value_of};
 use crate::error::{Parsed, listed, problem, quoted};
-use crate::labels::{sort_names, spelled};
+use crate::spelling::{sort_names, spelled};
 use crate::{UnseenLevels, limits};
 
 /// What a cell of a categorical column comes to.

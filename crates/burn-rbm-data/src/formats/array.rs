@@ -2,11 +2,11 @@
 
 use super::axes::{Axes, Examples, Order};
 use super::coding::Coding;
+use super::decoder::RowDecoder;
 use super::element::Element;
 use super::grid::{self, Grid};
-use super::roles::Roles;
-use super::stream::RowDecoder;
 use crate::error::{Parsed, problem};
+use crate::roles::Roles;
 use crate::{Dataset, Labels, Matrix, ReadOptions};
 
 pub(super) struct Array<'a> {

@@ -1,10 +1,10 @@
 //! What becomes of the cells that are not plain numbers while a file is read: levels, and gaps.
 
-use super::roles::Roles;
 use crate::categorical::{Code, Coder, Levels, UnseenList};
 use crate::error::{Parsed, counted, problem, quoted};
 use crate::gaps::{GapList, with_stand_ins};
-use crate::labels::case_notice;
+use crate::roles::Roles;
+use crate::spelling::case_notice;
 use crate::{Categorical, Dataset, ReadOptions, columns, limits};
 
 pub(super) struct Coding {

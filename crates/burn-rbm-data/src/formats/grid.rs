@@ -1,10 +1,10 @@
 //! Cells that can be visited in any order, as examples or as labels.
 
 use super::coding::Coding;
-use super::roles::Roles;
 use crate::error::{Parsed, Problem, counted, problem};
-use crate::labels::is_missing;
 use crate::matrix::{MatrixBuilder, as_byte};
+use crate::roles::Roles;
+use crate::spelling::is_missing;
 use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
 
 pub(super) trait Grid: Sized {

@@ -4,9 +4,11 @@ mod array;
 mod axes;
 mod coding;
 mod compression;
+mod decoder;
 mod element;
 mod entries;
 mod excel;
+mod format;
 mod grid;
 mod gzip;
 mod idx;
@@ -16,7 +18,6 @@ mod npy;
 mod npz;
 mod numbers;
 mod registry;
-mod roles;
 mod safetensors;
 mod scipy;
 mod stream;
@@ -26,12 +27,11 @@ mod text;
 mod unsupported;
 mod zipped;
 
+use format::Format;
+pub(crate) use format::Input;
 pub(crate) use grid::with_categories;
-use registry::Format;
-pub(crate) use registry::{Input, dataset, labels};
-pub(crate) use roles::Roles;
+pub(crate) use registry::{dataset, labels};
 pub(crate) use stream::streamed;
-pub(crate) use table::TableText;
 
 /// Tried in order. Tables have no magic number, so they come last.
 const FORMATS: &[Format] = &[

@@ -1,30 +1,8 @@
-//! What a format provides, and the choice of one for a file.
+//! The choice of a format for a file.
 
-use super::array::Header;
-use super::{FORMATS, compression, unsupported, zipped};
+use super::{FORMATS, Format, Input, compression, unsupported, zipped};
 use crate::error::{Parsed, problem, quoted};
-use crate::{Dataset, Labels, ReadOptions};
-
-#[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
-    pub(crate) bytes: &'a [u8],
-    /// The part after the colon in `file.npz:array`.
-    pub(crate) array: Option<&'a str>,
-    pub(crate) options: &'a ReadOptions,
-}
-
-/// From the start of a file to its header and what follows that.
-type SplitHeader = fn(&[u8]) -> Parsed<(Header, &[u8])>;
-
-pub(super) struct Format {
-    pub(super) name: &'static str,
-    pub(super) has_named_arrays: bool,
-    pub(super) recognises: fn(Input) -> bool,
-    /// For a file that is one array, whose rows can then be converted as they are read.
-    pub(super) header: Option<SplitHeader>,
-    pub(super) dataset: fn(Input) -> Parsed<Dataset>,
-    pub(super) labels: fn(Input) -> Parsed<Labels>,
-}
+use crate::{Dataset, Labels};
 
 pub(crate) fn dataset(input: Input) -> Parsed<Dataset> {
     unpacked(input, |input| (format_of(input)?.dataset)(input))

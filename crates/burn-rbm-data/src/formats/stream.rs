@@ -9,10 +9,9 @@ use std::path::Path;
 use super::FORMATS;
 use super::array::image_shape;
 use super::axes::Order;
-use super::element::Element;
+use super::decoder::RowDecoder;
 use super::gzip::{self, Gunzip};
-use crate::matrix::MatrixBuilder;
-use crate::{Dataset, Matrix, Orientation, ReadOptions, limits};
+use crate::{Dataset, Orientation, ReadOptions, limits};
 
 /// Small enough to stay in the cache between being read and being converted.
 const BLOCK_BYTES: usize = 1 << 17;
@@ -22,42 +21,6 @@ const MOST_ROW_BYTES: usize = 64 << 20;
 
 /// Room for any header that NumPy writes.
 const START_BYTES: u64 = 4096;
-
-/// Turns whole rows of elements into a matrix.
-pub(super) struct RowDecoder {
-    element: Element,
-    row_bytes: usize,
-    builder: MatrixBuilder,
-    row: Vec<f32>,
-}
-
-impl RowDecoder {
-    pub(super) fn new(element: Element, columns: usize) -> Self {
-        Self {
-            element,
-            row_bytes: columns * element.size(),
-            builder: MatrixBuilder::new(columns),
-            row: Vec::new(),
-        }
-    }
-
-    /// `None` unless all are finite numbers.
-    pub(super) fn push(&mut self, rows: &[u8]) -> Option<()> {
-        for row in rows.chunks(self.row_bytes) {
-            if self.element.are_bytes(row) {
-                self.builder.push_bytes(row);
-            } else {
-                let values = self.element.numbers(row, &mut self.row)?;
-                self.builder.push_floats(values);
-            }
-        }
-        Some(())
-    }
-
-    pub(super) fn finish(self) -> Matrix {
-        self.builder.finish()
-    }
-}
 
 pub(crate) fn streamed(path: &Path, options: &ReadOptions) -> Option<Dataset> {
     // A pipe could not be read a second time.

@@ -1,75 +1,13 @@
 //! Bytes to text and back: in the encoding of a byte-order mark, or else in the caller's.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::Input;
-use crate::error::{Parsed, Problem, problem, quoted};
+use crate::error::{Parsed, Problem, problem};
+use crate::form::Form;
 
 /// Bounds the memory that the cells of one row can take.
 const MAX_LINE_BYTES: usize = 32 << 20;
-
-/// How a file holds its text.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Form {
-    encoding: &'static Encoding,
-    /// The length of the byte-order mark.
-    mark: usize,
-}
-
-impl Form {
-    pub(super) const PLAIN: Self = Self {
-        encoding: UTF_8,
-        mark: 0,
-    };
-
-    pub(super) fn of(input: Input) -> Self {
-        let (encoding, mark) =
-            Encoding::for_bom(input.bytes).unwrap_or((input.options.encoding.0, 0));
-        Self { encoding, mark }
-    }
-
-    /// Writes a whole file.
-    pub(super) fn write(self, out: &mut impl Write, text: &str) -> io::Result<()> {
-        let mark = if self.mark > 0 { "\u{feff}" } else { "" };
-        for part in [mark, text] {
-            // The library only reads UTF-16.
-            let mut units = part.encode_utf16();
-            if self.encoding == UTF_16LE {
-                units.try_for_each(|unit| out.write_all(&unit.to_le_bytes()))?;
-            } else if self.encoding == UTF_16BE {
-                units.try_for_each(|unit| out.write_all(&unit.to_be_bytes()))?;
-            } else {
-                out.write_all(&self.encode(part)?)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn encode(self, text: &str) -> io::Result<Cow<'_, [u8]>> {
-        let (bytes, _, is_lossy) = self.encoding.encode(text);
-        if !is_lossy {
-            return Ok(bytes);
-        }
-        let line = text.lines().find(|line| self.encoding.encode(line).2);
-        Err(io::Error::other(format!(
-            "{}, the table's encoding, cannot spell {}; save the table as UTF-8",
-            self.encoding.name(),
-            quoted(line.unwrap_or_default())
-        )))
-    }
-
-    /// The line of the first bytes that are not in the encoding.
-    fn faulty_line(self, bytes: &[u8]) -> usize {
-        let mut decoder = self.encoding.new_decoder_without_bom_handling();
-        let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
-        let mut sound = String::with_capacity(room.unwrap_or_default());
-        let _ = decoder.decode_to_string_without_replacement(bytes, &mut sound, true);
-        line_after(&sound)
-    }
-}
 
 /// Whether the file has too few control characters to be binary.
 pub(super) fn is_text(input: Input) -> bool {
@@ -80,7 +18,7 @@ pub(super) fn is_text(input: Input) -> bool {
 }
 
 pub(super) fn decode(input: Input<'_>) -> Parsed<Cow<'_, str>> {
-    let form = Form::of(input);
+    let form = Form::of(input.bytes, input.options.encoding);
     let mut bytes = &input.bytes[form.mark..];
     if form.encoding.is_ascii_compatible() {
         // DOS programs end text with Ctrl-Z.
@@ -90,7 +28,7 @@ pub(super) fn decode(input: Input<'_>) -> Parsed<Cow<'_, str>> {
     else {
         let fault = problem!(
             "line {} is not {} text",
-            form.faulty_line(bytes),
+            faulty_line(form, bytes),
             form.encoding.name()
         );
         return Err(match form.mark {
@@ -133,4 +71,13 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
 /// The number from 1 of the line that goes on after this text.
 pub(super) fn line_after(before: &str) -> usize {
     1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+}
+
+/// The line of the first bytes that are not in the encoding.
+fn faulty_line(form: Form, bytes: &[u8]) -> usize {
+    let mut decoder = form.encoding.new_decoder_without_bom_handling();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut sound = String::with_capacity(room.unwrap_or_default());
+    let _ = decoder.decode_to_string_without_replacement(bytes, &mut sound, true);
+    line_after(&sound)
 }

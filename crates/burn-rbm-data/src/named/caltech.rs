@@ -1,8 +1,9 @@
 //! CalTech 101 Silhouettes at 28 × 28, split 1, by Marlin, Swersky, Chen and de Freitas (2010).
 
-use super::download::RemoteFile;
-use super::{NamedSet, Split, Store, original};
+use super::{NamedSet, Split, original};
 use crate::error::Result;
+use crate::file::DataFile;
+use crate::store::{RemoteFile, Store};
 use crate::{Dataset, Labels, Orientation, PixelOrder};
 
 pub(super) static SET: NamedSet = NamedSet {
@@ -34,7 +35,7 @@ fn locate(split: Split) -> (&'static str, usize) {
 
 fn dataset(split: Split, store: &Store) -> Result<Dataset> {
     let (prefix, rows) = locate(split);
-    let source = store.fetch(&FILE)?.with_array(&format!("{prefix}_data"));
+    let source = DataFile::from(store.fetch(&FILE)?).with_array(&format!("{prefix}_data"));
     let mut images = original::dataset(&source, Orientation::RowPerExample, [rows, SIDE * SIDE])?;
     images.image_shape = Some([SIDE, SIDE]);
     images.pixel_order = PixelOrder::ByColumn;
@@ -44,7 +45,7 @@ fn dataset(split: Split, store: &Store) -> Result<Dataset> {
 fn labels(split: Split, store: &Store) -> Result<Labels> {
     let (prefix, rows) = locate(split);
     original::labels(
-        &store.fetch(&FILE)?.with_array(&format!("{prefix}_labels")),
+        &DataFile::from(store.fetch(&FILE)?).with_array(&format!("{prefix}_labels")),
         rows,
     )
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::download::RemoteFile;
 use super::original::check_size;
-use super::{NamedSet, Split, Store};
+use super::{NamedSet, Split};
 use crate::error::Result;
-use crate::{Dataset, Labels, ReadOptions, read, read_labels};
+use crate::file::DataFile;
+use crate::store::{RemoteFile, Store};
+use crate::{Dataset, Labels, ReadOptions};
 
 pub(super) static SET: NamedSet = NamedSet {
     name: "mnist",
@@ -66,16 +67,16 @@ fn locate(split: Split) -> (Part, Range<usize>) {
 
 fn dataset(split: Split, store: &Store) -> Result<Dataset> {
     let (part, rows) = locate(split);
-    let source = store.fetch(&part.images)?;
-    let images = read(&source, &ReadOptions::default())?;
+    let source = DataFile::from(store.fetch(&part.images)?);
+    let images = source.dataset(&ReadOptions::default())?;
     check_size("MNIST", &source, "rows", images.matrix().rows(), part.rows)?;
     images.into_rows(rows).with_labels(labels(split, store)?)
 }
 
 fn labels(split: Split, store: &Store) -> Result<Labels> {
     let (part, rows) = locate(split);
-    let source = store.fetch(&part.labels)?;
-    let labels = read_labels(&source, &ReadOptions::default())?;
+    let source = DataFile::from(store.fetch(&part.labels)?);
+    let labels = source.labels(&ReadOptions::default())?;
     check_size("MNIST", &source, "rows", labels.len(), part.rows)?;
     Ok(labels.select(&Vec::from_iter(rows)))
 }

@@ -2,9 +2,10 @@
 
 use sha2::{Digest, Sha256};
 
-use super::download::RemoteFile;
-use super::{NamedSet, Split, Store, original};
+use super::{NamedSet, Split, original};
 use crate::error::Result;
+use crate::file::DataFile;
+use crate::store::{RemoteFile, Store};
 use crate::{Dataset, Labels, Orientation};
 
 pub(super) static SET: NamedSet = NamedSet {
@@ -45,7 +46,7 @@ fn rows(split: Split) -> Vec<usize> {
 }
 
 fn dataset(split: Split, store: &Store) -> Result<Dataset> {
-    let file = store.fetch(&FILE)?;
+    let file = DataFile::from(store.fetch(&FILE)?);
     let source = file.with_array("documents");
     let mut documents =
         original::dataset(&source, Orientation::ColumnPerExample, [DOCUMENTS, WORDS])?;
@@ -61,5 +62,8 @@ fn labels(split: Split, store: &Store) -> Result<Labels> {
 }
 
 fn all_labels(store: &Store) -> Result<Labels> {
-    original::labels(&store.fetch(&FILE)?.with_array("newsgroups"), DOCUMENTS)
+    original::labels(
+        &DataFile::from(store.fetch(&FILE)?).with_array("newsgroups"),
+        DOCUMENTS,
+    )
 }

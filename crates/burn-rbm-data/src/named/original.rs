@@ -1,17 +1,15 @@
 //! Reading a published array, and checking that it has its published size.
 
 use crate::error::{Result, problem};
-use crate::{Dataset, Labels, Orientation, ReadOptions, Source, read, read_labels};
+use crate::file::DataFile;
+use crate::{Dataset, Labels, Orientation, ReadOptions};
 
 pub(super) fn dataset(
-    source: &Source,
+    source: &DataFile,
     orientation: Orientation,
     [rows, columns]: [usize; 2],
 ) -> Result<Dataset> {
-    let dataset = read(
-        source,
-        &ReadOptions::default().with_orientation(orientation),
-    )?;
+    let dataset = source.dataset(&ReadOptions::default().with_orientation(orientation))?;
     check(source, "examples", dataset.matrix().rows(), rows)?;
     check(
         source,
@@ -22,19 +20,19 @@ pub(super) fn dataset(
     Ok(dataset)
 }
 
-pub(super) fn labels(source: &Source, count: usize) -> Result<Labels> {
-    let labels = read_labels(source, &ReadOptions::default())?;
+pub(super) fn labels(source: &DataFile, count: usize) -> Result<Labels> {
+    let labels = source.labels(&ReadOptions::default())?;
     check(source, "entries", labels.len(), count)?;
     Ok(labels)
 }
 
-fn check(source: &Source, things: &str, found: usize, published: usize) -> Result<()> {
+fn check(source: &DataFile, things: &str, found: usize, published: usize) -> Result<()> {
     check_size("the published set", source, things, found, published)
 }
 
 pub(super) fn check_size(
     set: &str,
-    source: &Source,
+    source: &DataFile,
     things: &str,
     found: usize,
     published: usize,

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::{SETS, Store};
-use crate::{Dataset, Labels, Result};
+use crate::{Dataset, Labels, Result, Store};
 
 /// A part of a named set.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,19 +38,6 @@ pub(crate) struct NamedSet {
     pub(crate) name: &'static str,
     pub(crate) dataset: fn(Split, &Store) -> Result<Dataset>,
     pub(crate) labels: fn(Split, &Store) -> Result<Labels>,
-}
-
-impl NamedSet {
-    pub(crate) fn find(name: &str) -> Option<&'static Self> {
-        SETS.iter().copied().find(|set| set.name == name)
-    }
-
-    pub(crate) fn names() -> String {
-        SETS.iter()
-            .map(|set| set.name)
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
 }
 
 impl PartialEq for NamedSet {

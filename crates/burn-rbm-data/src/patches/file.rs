@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::zca::Zca;
 use super::{Preparation, Recipe, Whitening};
 use crate::error::{Error, Parsed, Problem, Result, problem};
-use crate::{limits, read, write_atomically};
+use crate::{file, limits, write_atomically};
 
 /// It changes whenever the same file would give other patches.
 const VERSION: u64 = 1;
@@ -44,7 +44,7 @@ impl Preparation {
 
     /// Reads a JSON file. Unknown versions and keys are refused, as are values that do not agree.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = read::load(path, limits::PREPARATION_BYTES)?;
+        let bytes = file::load(path, limits::PREPARATION_BYTES)?;
         parse(&bytes).map_err(|problem| problem.in_file(path.display()))
     }
 

@@ -9,7 +9,7 @@ use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
 use crate::error::Result;
-use crate::{limits, read};
+use crate::{file, limits};
 
 #[derive(Clone, Copy)]
 pub(super) struct Page<'a> {
@@ -79,7 +79,7 @@ impl<'a> PageReader<'a> {
     pub(super) fn read(&mut self, page: Page<'a>) -> Result<&[u8]> {
         if self.path != Some(page.path) {
             *self = Self::default();
-            self.bytes = read::load(page.path, limits::PICTURE_BYTES)?;
+            self.bytes = file::load(page.path, limits::PICTURE_BYTES)?;
             self.path = Some(page.path);
         }
         if let Some(place) = page.place {

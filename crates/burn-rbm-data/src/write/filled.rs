@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::RowWriter;
-use super::atomic::{failed, invalid, write_with};
+use crate::atomic::{failed, invalid, write_with};
 use crate::{Dataset, Result};
 
 /// Writes `dataset` with the `fills` in its [gaps](Dataset::gaps), row after row. That of a
@@ -25,7 +25,8 @@ pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()>
         .extension()
         .is_some_and(|found| found.eq_ignore_ascii_case("npy"));
     if let Some(text) = dataset.text.as_ref().filter(|_| !is_array) {
-        return write_with(path, |out| text.write_filled(out, dataset, fill));
+        let filled = text.table.filled(dataset, &text.cells, &mut fill);
+        return write_with(path, |out| text.form.write(out, &filled));
     }
     let (matrix, columns) = (dataset.matrix(), 0..dataset.matrix().columns());
     let numbered = || columns.clone().map(|column| format!("v{column}")).collect();

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use npyz::{AutoSerialize, DType};
 
-use super::atomic::{invalid, write_with};
-use super::{npy, spreadsheet};
+use super::npy;
 use crate::Ids;
+use crate::atomic::{invalid, write_with};
 use crate::codes::value_of;
 use crate::error::{Result, quoted};
-use crate::labels::canonical;
+use crate::spelling::canonical;
+use crate::spreadsheet;
 
 /// Writes a label a row, as the extension says.
 ///

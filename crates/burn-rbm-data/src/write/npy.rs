@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use npyz::{AutoSerialize, DType, Serialize, WriteOptions, WriterBuilder};
 
-use super::atomic::invalid;
+use crate::atomic::invalid;
 
 /// NumPy's own limit.
 const MAX_DIMENSIONS: usize = 64;

@@ -6,8 +6,8 @@ use std::path::Path;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::atomic::{invalid, write_with};
 use super::npy;
+use crate::atomic::{invalid, write_with};
 use crate::error::{Result, quoted};
 
 /// Writes float32 arrays, each a name, a shape and values in row order, as `numpy.savez` would.

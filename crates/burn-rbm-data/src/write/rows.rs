@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::{self, AtomicFile, failed, invalid};
-use super::{npy, spreadsheet};
+use super::npy;
+use crate::atomic::{self, AtomicFile, failed, invalid};
+use crate::spreadsheet;
 use crate::{Ids, Result};
 
 /// Writes rows to `.npy` (float32) or `.csv`, as the extension says. Nothing appears or is

@@ -5,8 +5,8 @@ use crate::error::{Parsed, problem};
 use crate::formats::coding::Coding;
 use crate::formats::element::rounded;
 use crate::formats::grid::{self, Grid};
-use crate::formats::roles::Roles;
 use crate::matrix::{Entry, MatrixBuilder, as_byte};
+use crate::roles::Roles;
 use crate::{Matrix, limits};
 
 pub(super) struct Sorted {

@@ -7,13 +7,13 @@ use super::layout::{Layout, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
 use super::spellings::Spellings;
-use super::{TableText, amounts, cell, index, label_list};
+use super::{amounts, cell, filling, index, label_list};
 use crate::error::{Parsed, Problem, counted, listed, problem, quoted};
 use crate::formats::coding::Coding;
-use crate::formats::roles::Roles;
-use crate::labels::is_missing;
 use crate::matrix::MatrixBuilder;
 use crate::options::Delimiting;
+use crate::roles::Roles;
+use crate::spelling::is_missing;
 use crate::{Dataset, Header, Ids, Labels, Orientation, ReadOptions, columns, limits};
 
 /// A table whose layout is settled, and whose rows are yet to be read.
@@ -96,7 +96,7 @@ pub(super) fn read(
 
     let empty_notices = counts.empty.notices(text, &layout);
     let mut dataset = Dataset::from(builder.finish());
-    dataset.text = (options.keeps_text).then(|| TableText::new(text, &layout, &roles));
+    dataset.text = (options.keeps_text).then(|| filling::kept(text, &layout, &roles));
     let name_of = |column: usize| layout.names.as_ref().map(|names| names[column].clone());
     match roles.label.map(name_of) {
         Some(name) if labels.len() == counts.rows => {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::labels::is_missing;
-use crate::write::spreadsheet::unguarded;
+use crate::spelling::is_missing;
+use crate::spreadsheet::unguarded;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Cell {

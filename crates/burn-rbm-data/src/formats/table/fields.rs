@@ -5,8 +5,8 @@ use super::cell::{self, Cell};
 use super::marks::Marks;
 use crate::error::{Parsed, Problem, problem, quoted};
 use crate::formats::coding::Coding;
-use crate::labels::canonical;
-use crate::write::spreadsheet::unguarded;
+use crate::spelling::canonical;
+use crate::spreadsheet::unguarded;
 use crate::{Labels, ReadOptions};
 
 /// What the matrix holds for a cell.

@@ -1,6 +1,5 @@
 //! A table's own text, written again with its gaps filled.
 
-use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,17 +8,15 @@ use super::delimiter::Delimiter;
 use super::layout::Layout;
 use super::rows::Rows;
 use crate::Dataset;
-use crate::formats::Roles;
-use crate::formats::text::Form;
-use crate::write::spreadsheet;
+use crate::dataset::{KeptText, Refill};
+use crate::form::Form;
+use crate::roles::Roles;
+use crate::spreadsheet;
 
-#[derive(Clone, Debug)]
-pub(crate) struct TableText {
-    text: Arc<str>,
-    pub(super) form: Form,
+#[derive(Debug)]
+struct TableText {
+    text: String,
     layout: Layout,
-    /// For each column of the matrix, its cell's position in a row.
-    cells: Vec<usize>,
 }
 
 /// How a table writes its values.
@@ -29,31 +26,22 @@ struct Style {
     words: Vec<Option<[String; 2]>>,
 }
 
-impl TableText {
-    pub(super) fn new(text: &str, layout: &Layout, roles: &Roles) -> Self {
-        Self {
-            text: text.into(),
-            form: Form::PLAIN,
-            layout: layout.clone(),
-            cells: roles
-                .values()
-                .map(|column| layout.margin + column)
-                .collect(),
-        }
+pub(super) fn kept(text: &str, layout: &Layout, roles: &Roles) -> KeptText {
+    let table = TableText {
+        text: text.to_owned(),
+        layout: layout.clone(),
+    };
+    let cells = roles.values().map(|column| layout.margin + column);
+    KeptText {
+        table: Arc::new(table),
+        form: Form::PLAIN,
+        cells: cells.collect(),
     }
+}
 
-    pub(crate) fn reorder(&mut self, columns: &[usize]) {
-        self.cells = columns.iter().map(|&column| self.cells[column]).collect();
-    }
-
-    /// `fill` gives the values for the `dataset`'s gaps, one after the other.
-    pub(crate) fn write_filled(
-        &self,
-        out: &mut impl Write,
-        dataset: &Dataset,
-        mut fill: impl FnMut() -> f32,
-    ) -> io::Result<()> {
-        let style = self.style();
+impl Refill for TableText {
+    fn filled(&self, dataset: &Dataset, cells: &[usize], fill: &mut dyn FnMut() -> f32) -> String {
+        let style = self.style(cells);
         let text = &*self.text;
         let mut filled = String::with_capacity(text.len());
         let (mut rows, mut number, mut written) = (self.rows(), 0, 0);
@@ -74,7 +62,7 @@ impl TableText {
                     Some(level) => self.level(level),
                     None => self.number(value, column, &style),
                 };
-                changes.push((self.cells[column], cell));
+                changes.push((cells[column], cell));
             });
             changes.sort();
             let spans = self.spans(row.offset, changes.last().map_or(0, |(cell, _)| cell + 1));
@@ -86,21 +74,23 @@ impl TableText {
             number += 1;
         }
         filled.push_str(&text[written..]);
-        self.form.write(out, &filled)
+        filled
     }
+}
 
+impl TableText {
     fn rows(&self) -> Rows<'_> {
         self.layout.rows(&self.text)
     }
 
-    fn style(&self) -> Style {
+    fn style(&self, cells: &[usize]) -> Style {
         let mut style = Style {
             has_decimal_commas: false,
-            words: vec![None; self.cells.len()],
+            words: vec![None; cells.len()],
         };
         let mut rows = self.rows();
         while let Some(row) = rows.next() {
-            for (words, &cell) in style.words.iter_mut().zip(&self.cells) {
+            for (words, &cell) in style.words.iter_mut().zip(cells) {
                 match Cell::parse(row.get(cell)) {
                     Cell::Number(_, mark) => style.has_decimal_commas |= mark == Mark::Comma,
                     Cell::Boolean(_) if words.is_none() => *words = Some(words_like(row.get(cell))),

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use crate::ReadOptions;
 use crate::error::{counted, listed};
-use crate::formats::roles::Roles;
+use crate::roles::Roles;
 
 /// Whether pandas or readr made this name up for a column that had none.
 pub(super) fn is_made_up(name: &str) -> bool {

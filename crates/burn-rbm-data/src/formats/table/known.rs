@@ -5,9 +5,9 @@ use super::header::{Verdict, judge_numbers};
 use super::rows::Row;
 use crate::codes::value_of;
 use crate::columns::folded;
-use crate::formats::roles::Roles;
-use crate::labels::canonical;
-use crate::write::spreadsheet::unguarded;
+use crate::roles::Roles;
+use crate::spelling::canonical;
+use crate::spreadsheet::unguarded;
 use crate::{KnownColumn, ReadOptions};
 
 /// Data does not spell this many names by chance.

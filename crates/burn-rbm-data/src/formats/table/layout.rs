@@ -9,7 +9,7 @@ use super::rows::{Row, Rows};
 use super::{amounts, heading, marks, row_names};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::options::Delimiting;
-use crate::write::spreadsheet::unguarded;
+use crate::spreadsheet::unguarded;
 use crate::{Header, ReadOptions};
 
 #[derive(Clone, Debug)]

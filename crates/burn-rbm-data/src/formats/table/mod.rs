@@ -24,13 +24,13 @@ mod rows;
 mod spellings;
 
 pub(super) use body::labels;
-pub(crate) use filling::TableText;
 pub(super) use inference::dataset;
 
-use super::text::{self, Form};
+use super::text;
 use super::{Format, Input};
 use crate::Dataset;
 use crate::error::Parsed;
+use crate::form::Form;
 
 pub(super) const FORMAT: Format = Format {
     name: "CSV or TSV",
@@ -44,7 +44,7 @@ pub(super) const FORMAT: Format = Format {
 fn from_file(input: Input) -> Parsed<Dataset> {
     let mut dataset = dataset(&text::decode(input)?, input.options)?;
     if let Some(kept) = &mut dataset.text {
-        kept.form = Form::of(input);
+        kept.form = Form::of(input.bytes, input.options.encoding);
     }
     Ok(dataset)
 }

@@ -36,7 +36,7 @@ fn sync_name(path: &Path) {
     }
 }
 
-pub(super) fn write_with(
+pub(crate) fn write_with(
     path: &Path,
     write: impl FnOnce(&mut AtomicFile) -> io::Result<()>,
 ) -> Result<()> {
@@ -48,22 +48,22 @@ pub(super) fn write_with(
     attempt().map_err(failed(path))
 }
 
-pub(super) fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error {
+pub(crate) fn failed(path: &Path) -> impl FnOnce(io::Error) -> Error {
     |cause| Error::Write {
         path: path.to_owned(),
         cause,
     }
 }
 
-pub(super) fn invalid(message: impl Into<String>) -> io::Error {
+pub(crate) fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, message.into())
 }
 
 /// Dropping it uncommitted removes what was written. Where Linux can, it has no name until then,
 /// so that not even a kill leaves it behind.
-pub(super) type AtomicFile = BufWriter<AtomicWriteFile>;
+pub(crate) type AtomicFile = BufWriter<AtomicWriteFile>;
 
-pub(super) fn create(path: &Path) -> io::Result<AtomicFile> {
+pub(crate) fn create(path: &Path) -> io::Result<AtomicFile> {
     // Resolving links writes through them, where a rename would replace them.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     if target.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
@@ -84,6 +84,6 @@ pub(super) fn create(path: &Path) -> io::Result<AtomicFile> {
 }
 
 /// When it returns, the contents and the name are on the disk.
-pub(super) fn commit(file: AtomicFile) -> io::Result<()> {
+pub(crate) fn commit(file: AtomicFile) -> io::Result<()> {
     file.into_inner()?.commit()
 }

@@ -17,13 +17,13 @@ const MAX_BYTES: u64 = 256 << 20;
 /// How often a mirror is tried whose failures may pass.
 const ROUNDS: u32 = 3;
 
-pub(super) struct RemoteFile<'a> {
+pub(crate) struct RemoteFile<'a> {
     /// The set's folder within the data folder or the cache.
-    pub(super) folder: &'a str,
-    pub(super) name: &'a str,
-    pub(super) sha256: &'a str,
+    pub(crate) folder: &'a str,
+    pub(crate) name: &'a str,
+    pub(crate) sha256: &'a str,
     /// Addresses of folders that hold the file, each ending in a slash.
-    pub(super) mirrors: &'a [&'a str],
+    pub(crate) mirrors: &'a [&'a str],
 }
 
 impl RemoteFile<'_> {

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::*;
-use crate::named::proxy::Proxies;
+use crate::store::proxy::Proxies;
 
 mod proxies;
 
@@ -86,7 +86,7 @@ fn fetch(store: Store, folders: &[&str]) -> (Result<String>, usize) {
             sha256: SHA256,
             mirrors: &mirrors,
         });
-    let contents = source.map(|source| fs::read_to_string(source.path().unwrap()).unwrap());
+    let contents = source.map(|path| fs::read_to_string(path).unwrap());
     (contents, *started.lock().unwrap())
 }
 
@@ -162,7 +162,7 @@ fn an_unpacked_file_is_found_under_any_of_its_names() {
         let path = root.path().join("toy").join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, "abc").unwrap();
-        let source = Store::offline(root.path()).fetch(&file).unwrap();
-        assert_eq!(source.path(), Some(&*path));
+        let found = Store::offline(root.path()).fetch(&file).unwrap();
+        assert_eq!(found, path);
     }
 }

@@ -6,7 +6,7 @@ use std::{env, fmt, fs};
 
 use super::download::{Downloader, RemoteFile};
 use crate::error::{Error, Result};
-use crate::{Source, write_atomically};
+use crate::write_atomically;
 
 type Callback = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -50,12 +50,8 @@ impl Store {
         self
     }
 
-    pub(super) fn fetch(&self, file: &RemoteFile) -> Result<Source> {
-        let path = match self.find(file) {
-            Some(path) => path,
-            None => self.download(file)?,
-        };
-        Ok(path.as_path().into())
+    pub(crate) fn fetch(&self, file: &RemoteFile) -> Result<PathBuf> {
+        self.find(file).map_or_else(|| self.download(file), Ok)
     }
 
     fn folders(&self, file: &RemoteFile) -> impl Iterator<Item = PathBuf> {

@@ -6,15 +6,15 @@ use crate::error::{Parsed, counted, listed, problem, quoted};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Roles {
-    pub(super) label: Option<usize>,
-    pub(super) id: Option<usize>,
+    pub(crate) label: Option<usize>,
+    pub(crate) id: Option<usize>,
     /// The other columns that are no values, rising.
     ignored: Vec<usize>,
-    pub(super) columns: usize,
+    pub(crate) columns: usize,
 }
 
 impl Roles {
-    pub(super) fn find(
+    pub(crate) fn find(
         options: &ReadOptions,
         names: Option<&[String]>,
         columns: usize,
@@ -64,7 +64,7 @@ impl Roles {
     }
 
     /// Labels and IDs keep their roles.
-    pub(super) fn ignore(&mut self, columns: impl IntoIterator<Item = usize>) {
+    pub(crate) fn ignore(&mut self, columns: impl IntoIterator<Item = usize>) {
         let columns = Vec::from_iter(columns.into_iter().filter(|&column| self.is_value(column)));
         self.ignored.extend(columns);
         self.ignored.sort_unstable();
@@ -81,12 +81,12 @@ impl Roles {
     }
 
     /// The columns that go into the matrix.
-    pub(super) fn values(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn values(&self) -> impl Iterator<Item = usize> {
         (0..self.columns).filter(move |&column| self.is_value(column))
     }
 
     /// How many of the columns before this one go into the matrix.
-    pub(super) fn values_before(&self, column: usize) -> usize {
+    pub(crate) fn values_before(&self, column: usize) -> usize {
         let others = [self.label, self.id].into_iter().flatten();
         column
             - others.filter(|&other| other < column).count()
@@ -94,7 +94,7 @@ impl Roles {
     }
 
     #[inline]
-    pub(super) fn is_value(&self, column: usize) -> bool {
+    pub(crate) fn is_value(&self, column: usize) -> bool {
         ![self.label, self.id].contains(&Some(column))
             && self.ignored.binary_search(&column).is_err()
     }
@@ -112,7 +112,7 @@ impl Roles {
     }
 
     /// The column of the file that a user means, which must hold values.
-    pub(super) fn chosen(&self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
+    pub(crate) fn chosen(&self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
         let column = position(wanted, names, self.columns)?;
         if !self.is_value(column) {
             return Err(problem!(
@@ -124,7 +124,7 @@ impl Roles {
     }
 
     /// The width of the matrix.
-    pub(super) fn value_columns(&self) -> Parsed<usize> {
+    pub(crate) fn value_columns(&self) -> Parsed<usize> {
         match self.values_before(self.columns) {
             0 => Err(problem!("no columns are left beside the labels and IDs")),
             count => Ok(count),
@@ -132,7 +132,7 @@ impl Roles {
     }
 
     /// The column to read from a file of labels.
-    pub(super) fn label_or_only_column(&self) -> Parsed<usize> {
+    pub(crate) fn label_or_only_column(&self) -> Parsed<usize> {
         let mut values = self.values();
         match (self.label, values.next(), values.next()) {
             (Some(column), ..) | (None, Some(column), None) => Ok(column),
@@ -156,7 +156,7 @@ fn named(wanted: &str, names: &[String]) -> Vec<usize> {
     }
 }
 
-pub(super) fn position(wanted: &str, names: Option<&[String]>, columns: usize) -> Parsed<usize> {
+pub(crate) fn position(wanted: &str, names: Option<&[String]>, columns: usize) -> Parsed<usize> {
     let all = names.unwrap_or_default();
     let found = named(wanted.trim(), all);
     match (&found[..], wanted.parse::<usize>()) {

@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+use crate::hints::with_flags;
+
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Everywhere")]
 pub(crate) struct Console {
@@ -78,7 +80,7 @@ impl Console {
     }
 
     pub(crate) fn error(self, error: &anyhow::Error) {
-        say(format_args!("error: {error:#}"));
+        say(format_args!("error: {}", with_flags(error)));
     }
 }
 

@@ -5,6 +5,7 @@ mod console;
 mod data;
 mod failure;
 mod files;
+mod hints;
 mod interrupt;
 mod memory;
 mod pictures;

@@ -10,7 +10,7 @@ use crate::columns::positions;
 use crate::error::{Result, counted, problem};
 use crate::form::Form;
 use crate::roles::Roles;
-use crate::{Ids, IndexBase, Labels, Matrix};
+use crate::{Ids, IndexBase, Labels, Matrix, Message};
 
 /// How the pixels of an image follow one another in a row of the matrix.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -46,7 +46,7 @@ pub struct Dataset {
     pub(crate) image_shape: Option<[usize; 2]>,
     pub(crate) pixel_order: PixelOrder,
     pub(crate) index_base: Option<IndexBase>,
-    pub(crate) notices: Vec<String>,
+    pub(crate) notices: Vec<Message>,
 }
 
 /// A table as its file has it.
@@ -165,7 +165,7 @@ impl Dataset {
     }
 
     /// What the reader decided that a user should hear. Each is one line that names the file.
-    pub fn notices(&self) -> &[String] {
+    pub fn notices(&self) -> &[Message] {
         &self.notices
     }
 

@@ -1,8 +1,10 @@
 //! Errors, each of which displays as one complete line.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io;
 use std::path::PathBuf;
+
+use crate::{Hint, Message};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -36,7 +38,7 @@ pub enum Error {
         /// The file or named set.
         name: String,
         /// Where it is wrong, how, and the fix.
-        problem: String,
+        problem: Message,
     },
     /// A file is not text in the encoding that it was read in. It may be in
     /// [another](crate::ReadOptions::with_encoding).
@@ -45,8 +47,8 @@ pub enum Error {
     Encoding {
         /// The file.
         name: String,
-        /// Where it is wrong, and how.
-        problem: String,
+        /// Where it is wrong, how, and the fix.
+        problem: Message,
     },
     /// Text does not name a [`Source`](crate::Source).
     #[error("{} {problem}", quoted(text))]
@@ -78,17 +80,13 @@ pub enum Error {
     #[error("{name} {problem}")]
     #[non_exhaustive]
     Setting {
-        /// The setting, spelled as its flag is, without the dashes in front.
+        /// The setting, such as `max_side`.
         name: &'static str,
         /// What it must be, and what it is.
         problem: String,
     },
     /// Pictures are unreadable, too small, too large or flat.
-    #[error(
-        "{} cannot be used: {}",
-        counted(faults.len(), "picture"),
-        listed(faults.iter().map(|fault| format!("[{fault}]")))
-    )]
+    #[error("{}", unusable(faults, &Hint::to_string))]
     #[non_exhaustive]
     Pictures {
         /// For each of them, the error that names it.
@@ -97,62 +95,84 @@ pub enum Error {
 }
 
 impl Error {
+    /// The options that it names, in order.
+    pub fn hints(&self) -> Vec<&Hint> {
+        match self {
+            Self::Content { problem, .. } | Self::Encoding { problem, .. } => {
+                problem.hints().collect()
+            }
+            Self::Pictures { faults } => faults.iter().flat_map(Self::hints).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The line that it displays as, but with each option as `spell` names it.
+    pub fn spelled(&self, spell: &dyn Fn(&Hint) -> String) -> String {
+        match self {
+            Self::Content { name, problem } | Self::Encoding { name, problem } => {
+                one_line(format_args!("{name}: {}", problem.spelled(spell)))
+            }
+            Self::Pictures { faults } => unusable(faults, spell),
+            _ => self.to_string(),
+        }
+    }
+
+    /// See [`Message::retain_hints`].
+    pub fn retain_hints(&mut self, can_be_set: &dyn Fn(&Hint) -> bool) {
+        match self {
+            Self::Content { problem, .. } | Self::Encoding { problem, .. } => {
+                problem.retain_hints(can_be_set);
+            }
+            Self::Pictures { faults } => {
+                for fault in faults {
+                    fault.retain_hints(can_be_set);
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub(crate) fn setting(name: &'static str, problem: String) -> Self {
         Self::Setting { name, problem }
     }
 }
 
-/// A fault found by code that does not know the name of the file it is reading.
-#[derive(Debug)]
-pub(crate) struct Problem {
-    message: String,
-    cause: Cause,
+fn unusable(pictures: &[Error], spell: &dyn Fn(&Hint) -> String) -> String {
+    let count = counted(pictures.len(), "picture");
+    let faults = pictures.iter().map(|fault| fault.spelled(spell));
+    let faults = listed(faults.map(|fault| format!("[{fault}]")));
+    format!("{count} cannot be used: {faults}")
 }
 
-/// Which kind of [`Error`] it becomes.
-#[derive(Debug)]
-enum Cause {
-    Content,
-    Encoding,
-}
+/// A fault found by code that does not know the name of the file it is reading.
+pub(crate) type Problem = Message;
 
 pub(crate) type Parsed<T> = std::result::Result<T, Problem>;
 
 impl Problem {
-    pub(crate) fn new(message: String) -> Self {
-        let cause = Cause::Content;
-        Self { message, cause }
-    }
-
     /// The same, as something that another encoding may mend.
     pub(crate) fn of_encoding(self) -> Self {
-        let cause = Cause::Encoding;
-        Self { cause, ..self }
-    }
-
-    pub(crate) fn at(self, place: impl Display) -> Self {
-        let message = format!("{place}: {self}");
-        Self { message, ..self }
+        let examples = "(such as windows-1252, windows-1251, gbk, shift_jis or utf-16le)";
+        self.advise("if it is text, save it as UTF-8").remedy(
+            "name its encoding with",
+            [Hint::Encoding],
+            examples,
+        )
     }
 
     pub(crate) fn in_file(self, name: impl Display) -> Error {
         let name = name.to_string();
-        let problem = self.message;
-        match self.cause {
-            Cause::Content => Error::Content { name, problem },
-            Cause::Encoding => Error::Encoding { name, problem },
+        let is_of_encoding = self.hints().any(|hint| *hint == Hint::Encoding);
+        let problem = self;
+        match is_of_encoding {
+            true => Error::Encoding { name, problem },
+            false => Error::Content { name, problem },
         }
     }
 }
 
-impl Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
 macro_rules! problem {
-    ($($message:tt)*) => { $crate::error::Problem::new(format!($($message)*)) };
+    ($($message:tt)*) => { $crate::Message::from(format!($($message)*)) };
 }
 pub(crate) use problem;
 

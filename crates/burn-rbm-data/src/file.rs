@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
+use std::{fmt, io, mem};
 
 use crate::error::{Error, Parsed, Result, counted, problem};
 use crate::formats::{self, Input};
-use crate::{Dataset, Labels, ReadOptions, limits};
+use crate::{Dataset, Labels, Message, ReadOptions, limits};
 
 /// A file, or an array or a sheet in one.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,9 +75,9 @@ pub(crate) fn named(name: &str, dataset: Parsed<Dataset>) -> Result<Dataset> {
     let mut dataset = dataset.map_err(|problem| problem.in_file(name))?;
     dataset.name = name.to_owned();
     let notice = dataset.labels().and_then(Labels::case_notice);
-    dataset.notices.extend(notice);
+    dataset.notices.extend(notice.map(Message::from));
     for notice in &mut dataset.notices {
-        *notice = format!("{name}: {notice}");
+        *notice = mem::take(notice).at(name);
     }
     Ok(dataset)
 }

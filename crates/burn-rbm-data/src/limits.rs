@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use crate::Hint;
 use crate::error::{Parsed, counted, problem};
 
 const GIB: u64 = 1 << 30;
@@ -40,8 +41,10 @@ pub(crate) fn check_sparse_shape([rows, columns]: [u64; 2]) -> Parsed<()> {
     }
     if columns > MOST_COLUMNS {
         return Err(problem!(
-            "the sparse matrix has {columns} columns, over the limit of {MOST_COLUMNS}; remove the rare ones, or pass --transpose if they are the examples"
-        ));
+            "the sparse matrix has {columns} columns, over the limit of {MOST_COLUMNS}"
+        )
+        .advise("remove the rare ones")
+        .pass([Hint::ColumnPerExample], "if they are the examples"));
     }
     Ok(())
 }
@@ -81,8 +84,13 @@ pub(crate) fn check_column_levels(levels: usize) -> Parsed<()> {
     const MOST: usize = 10_000;
     if levels > MOST {
         return Err(problem!(
-            "the column has more than {MOST} levels, which is too many for categories; pass --id-column or --ignore-columns if it holds codes or free text, and do not declare it categorical if it holds real numbers"
-        ));
+            "the column has more than {MOST} levels, which is too many for categories"
+        )
+        .pass(
+            [Hint::IdColumn, Hint::IGNORED_COLUMNS],
+            "if it holds codes or free text",
+        )
+        .then("; do not declare it categorical if it holds real numbers"));
     }
     Ok(())
 }
@@ -91,9 +99,13 @@ pub(crate) fn check_column_levels(levels: usize) -> Parsed<()> {
 pub(crate) fn check_all_levels(levels: usize) -> Parsed<()> {
     const MOST: usize = 10_000_000;
     if levels > MOST {
-        return Err(problem!(
-            "the columns have more than the limit of {MOST} levels in all; name fewer in --categorical"
-        ));
+        return Err(
+            problem!("the columns have more than the limit of {MOST} levels in all").remedy(
+                "name fewer in",
+                [Hint::Categorical],
+                "",
+            ),
+        );
     }
     Ok(())
 }
@@ -103,8 +115,10 @@ pub(crate) fn check_categorical_width(columns: usize) -> Parsed<()> {
     const MOST: usize = 1_000_000;
     if columns > MOST {
         return Err(problem!(
-            "it has {columns} columns, over the limit of {MOST} for categorical data; remove some, or pass --transpose if they are the examples"
-        ));
+            "it has {columns} columns, over the limit of {MOST} for categorical data"
+        )
+        .advise("remove some")
+        .pass([Hint::ColumnPerExample], "if they are the examples"));
     }
     Ok(())
 }
@@ -137,8 +151,9 @@ pub(crate) fn check_working_picture((width, height): (u32, u32)) -> Parsed<()> {
     const MOST: u64 = 64_000_000;
     if u64::from(width) * u64::from(height) > MOST {
         return Err(problem!(
-            "{width} × {height} pixels are over the limit of {MOST} to cut patches from; pass --max-side 8000 or less"
-        ));
+            "{width} × {height} pixels are over the limit of {MOST} to cut patches from"
+        )
+        .pass([Hint::MaxSide(Some(8000))], "or less"));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io;
 use crate::error::{Error, Result, problem};
 use crate::file::{check_count, dataset, labels, named};
 use crate::source::Location;
-use crate::{Dataset, Labels, Orientation, ReadOptions, Source, formats, limits};
+use crate::{Dataset, Hint, Labels, Message, Orientation, ReadOptions, Source, formats, limits};
 
 const STANDARD_INPUT: &str = "standard input";
 
@@ -18,8 +18,10 @@ pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
         Location::Named(set, split) => {
             let mut dataset = (set.dataset)(*split, &options.store)?;
             if options.orientation == Orientation::ColumnPerExample {
-                let notice = "a named set has an example a row, so --transpose was not applied";
-                dataset.notices.push(notice.to_owned());
+                let notice = Message::from("a named set has an example a row, so ")
+                    .then(Hint::ColumnPerExample)
+                    .then(" was not applied");
+                dataset.notices.push(notice);
             }
             named(&name, formats::with_categories(dataset, options))
         }

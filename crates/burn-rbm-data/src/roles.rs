@@ -1,8 +1,8 @@
 //! Which columns hold labels and identifiers, and which hold values.
 
-use crate::ReadOptions;
 use crate::columns::folded;
 use crate::error::{Parsed, counted, listed, problem, quoted};
+use crate::{Hint, Message, ReadOptions};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Roles {
@@ -19,18 +19,21 @@ impl Roles {
         names: Option<&[String]>,
         columns: usize,
     ) -> Parsed<Self> {
-        let find = |flag, wanted: &Option<String>| {
+        let find = |option, wanted: &Option<String>| {
             wanted
                 .as_deref()
-                .map(|wanted| position(wanted, names, columns).map_err(|problem| problem.at(flag)))
+                .map(|wanted| {
+                    position(wanted, names, columns).map_err(|problem| problem.about(option))
+                })
                 .transpose()
         };
-        let label = find("--label-column", &options.label_column)?;
-        let id = find("--id-column", &options.id_column)?;
+        let label = find(Hint::LabelColumn, &options.label_column)?;
+        let id = find(Hint::IdColumn, &options.id_column)?;
         if label.is_some() && label == id {
-            return Err(problem!(
-                "--label-column and --id-column are the same column; leave one out"
-            ));
+            let options = Message::from(Hint::LabelColumn)
+                .then(" and ")
+                .then(Hint::IdColumn);
+            return Err(options.then(" are the same column; leave one out"));
         }
         let optional = || {
             let wanted = options.optional_label_column.as_ref()?;
@@ -58,7 +61,7 @@ impl Roles {
         roles.ignore(
             ignored
                 .collect::<Parsed<Vec<_>>>()
-                .map_err(|problem| problem.at("--ignore-columns"))?,
+                .map_err(|problem| problem.about(Hint::IGNORED_COLUMNS))?,
         );
         Ok(roles)
     }
@@ -137,9 +140,11 @@ impl Roles {
         match (self.label, values.next(), values.next()) {
             (Some(column), ..) | (None, Some(column), None) => Ok(column),
             _ => Err(problem!(
-                "it has {}, but labels are one column of classes (not one-hot); keep one, or choose it with --label-column",
+                "it has {}, but labels are one column of classes (not one-hot)",
                 counted(self.columns, "column")
-            )),
+            )
+            .advise("keep one")
+            .remedy("choose it with", [Hint::LabelColumn], "")),
         }
     }
 }

@@ -12,6 +12,7 @@ use super::patch_recipe::RecipeFlags;
 use crate::console::Console;
 use crate::failure::wrong_call;
 use crate::files::{prepare_output, require_extension};
+use crate::hints::flag;
 use crate::interrupt::Interrupt;
 
 #[derive(clap::Args)]
@@ -53,7 +54,9 @@ struct Report {
 impl Patches {
     pub(super) fn run(self, console: Console) -> Result<()> {
         self.write(console).map_err(|error| match error.downcast() {
-            Ok(Error::Setting { name, problem, .. }) => wrong_call!("--{name} {problem}"),
+            Ok(Error::Setting { name, problem, .. }) => {
+                wrong_call!("--{} {problem}", name.replace('_', "-"))
+            }
             Ok(Error::Pictures { faults, .. }) => self.name_each(faults, console),
             Ok(other) => other.into(),
             Err(other) => other,
@@ -85,7 +88,7 @@ impl Patches {
             None => recipe.fit(&pictures, self.sampling())?,
         };
         for fault in patches.skipped() {
-            console.warn(format_args!("skipped a picture: {fault}"));
+            console.warn(format_args!("skipped a picture: {}", fault.spelled(&flag)));
         }
         if let Some(side) = recipe.max_side().filter(|_| patches.shrunk() > 0) {
             console.note(format_args!(
@@ -104,7 +107,11 @@ impl Patches {
             pictures: patches.pictures().min(self.count),
             shrunk: patches.shrunk(),
             passed_over: pictures.passed_over(),
-            skipped: patches.skipped().iter().map(Error::to_string).collect(),
+            skipped: patches
+                .skipped()
+                .iter()
+                .map(|fault| fault.spelled(&flag))
+                .collect(),
         })
     }
 

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use burn_rbm::ModelFile;
 use burn_rbm_data::{
-    Categorical, Dataset, Encoding, Header, Labels, Orientation, ReadOptions, Store,
+    Categorical, Dataset, Encoding, Header, Hint, Labels, Orientation, ReadOptions, Store,
 };
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -11,6 +11,7 @@ use super::index_base::FirstIndex;
 use super::scaling::Pixels;
 use super::{Input, Origin, RowRange, columns, sample};
 use crate::console::Console;
+use crate::hints::flag;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -224,14 +225,12 @@ impl Reader {
     pub(crate) fn dataset(&self, origin: &Origin) -> Result<Dataset> {
         let dataset = match origin {
             Origin::Sample(split) => sample::load(*split, &self.options)?,
-            Origin::Source(source) => {
-                burn_rbm_data::read(source, &self.options).map_err(with_flag)?
-            }
+            Origin::Source(source) => burn_rbm_data::read(source, &self.options)?,
         };
         dataset
             .notices()
             .iter()
-            .for_each(|notice| self.console.note(notice));
+            .for_each(|notice| self.console.note(notice.spelled(flag)));
         Ok(dataset)
     }
 
@@ -243,7 +242,7 @@ impl Reader {
             .ok_or_else(|| anyhow!("{origin} has no labels")),
             Origin::Source(source) => {
                 let options = self.label_options.clone().with_expected_rows(rows);
-                let labels = burn_rbm_data::read_labels(source, &options).map_err(with_flag)?;
+                let labels = burn_rbm_data::read_labels(source, &options).map_err(of_label_file)?;
                 if let Some([first, other]) = labels.merged() {
                     self.console.note(format_args!("{origin}: {first:?} and {other:?} are the same number, and count as one; if they are different codes, put a letter before each"));
                 }
@@ -256,12 +255,8 @@ impl Reader {
     }
 }
 
-/// Adds the flag that may mend the `error`.
-fn with_flag(error: burn_rbm_data::Error) -> anyhow::Error {
-    match error {
-        burn_rbm_data::Error::Encoding { .. } => anyhow!(
-            "{error}; if it is text, save it as UTF-8, or name its encoding with --encoding, such as windows-1252, windows-1251, gbk, shift_jis or utf-16le"
-        ),
-        other => other.into(),
-    }
+/// The other options describe the data, and do not reach a file of labels.
+fn of_label_file(mut error: burn_rbm_data::Error) -> burn_rbm_data::Error {
+    error.retain_hints(&|hint| *hint == Hint::Encoding);
+    error
 }

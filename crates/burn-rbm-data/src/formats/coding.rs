@@ -5,7 +5,7 @@ use crate::error::{Parsed, counted, problem, quoted};
 use crate::gaps::{GapList, with_stand_ins};
 use crate::roles::Roles;
 use crate::spelling::case_notice;
-use crate::{Categorical, Dataset, ReadOptions, columns, limits};
+use crate::{Categorical, Dataset, Hint, Message, ReadOptions, columns, limits};
 
 pub(super) struct Coding {
     roles: Roles,
@@ -50,7 +50,7 @@ impl Coding {
                 for wanted in wanted {
                     let column = roles
                         .chosen(wanted, names)
-                        .map_err(|problem| problem.at("--categorical"))?;
+                        .map_err(|problem| problem.about(Hint::Categorical))?;
                     coding.coders[column] = Some(Coder::default());
                 }
             }
@@ -144,7 +144,7 @@ impl Coding {
                 .iter()
                 .flatten()
                 .find_map(|levels| case_notice("levels", levels));
-            dataset.notices.extend(notice);
+            dataset.notices.extend(notice.map(Message::from));
             if self.learns_levels {
                 dataset
                     .notices
@@ -157,7 +157,9 @@ impl Coding {
             dataset.gaps = Some(gaps);
         }
         if let Some(unseen) = self.unseen.finish(dataset.matrix.rows()) {
-            dataset.notices.push(unseen.notice(dataset.column_names()));
+            dataset
+                .notices
+                .push(unseen.notice(dataset.column_names()).into());
             dataset.unseen = Some(unseen);
         }
         if let Some(order) = &self.order {
@@ -167,7 +169,7 @@ impl Coding {
 }
 
 /// Names the column with the most levels, if they are so many that it may hold codes.
-fn size_notice(levels: &[Option<Vec<String>>], names: Option<&[String]>) -> Option<String> {
+fn size_notice(levels: &[Option<Vec<String>>], names: Option<&[String]>) -> Option<Message> {
     const MANY: usize = 100;
     let counts = levels
         .iter()
@@ -177,9 +179,10 @@ fn size_notice(levels: &[Option<Vec<String>>], names: Option<&[String]>) -> Opti
         || format!("input {}", column + 1),
         |names| format!("column {}", quoted(&names[column])),
     );
-    Some(format!(
-        "{name} has {count} levels, each of which is a unit; pass --id-column or --ignore-columns if it holds codes"
-    ))
+    let notice = Message::from(format!(
+        "{name} has {count} levels, each of which is a unit"
+    ));
+    Some(notice.pass([Hint::IdColumn, Hint::IGNORED_COLUMNS], "if it holds codes"))
 }
 
 /// Checks that the file has the model's columns, and finds them if they are in another order.
@@ -198,13 +201,13 @@ fn known_order(
     if wanted == 0 || found == wanted {
         return Ok(None);
     }
-    let fix = if found > wanted {
-        "remove the others, or pass --label-column, --id-column or --ignore-columns"
-    } else {
-        "give the columns that it was trained on"
-    };
-    Err(problem!(
-        "it has {}, but the model takes {wanted}; {fix}",
-        counted(found, "column")
-    ))
+    let columns = counted(found, "column");
+    let problem = problem!("it has {columns}, but the model takes {wanted}");
+    Err(match found > wanted {
+        true => problem.advise("remove the others").pass(
+            [Hint::LabelColumn, Hint::IdColumn, Hint::IGNORED_COLUMNS],
+            "",
+        ),
+        false => problem.advise("give the columns that it was trained on"),
+    })
 }

@@ -2,6 +2,7 @@
 
 use half::f16;
 
+use crate::Hint;
 use crate::error::{Parsed, problem};
 use crate::matrix::as_byte;
 
@@ -64,7 +65,9 @@ impl Element {
     #[inline]
     pub(super) fn number(self, bytes: &[u8]) -> Parsed<f32> {
         let value = self.wide(bytes).ok_or_else(|| {
-            problem!("the array holds text, not numbers; use it as labels, or pass --categorical")
+            problem!("the array holds text, not numbers")
+                .advise("use it as labels")
+                .pass([Hint::Categorical], "")
         })?;
         rounded(value)
     }

@@ -5,7 +5,7 @@ use crate::error::{Parsed, Problem, counted, problem};
 use crate::matrix::{MatrixBuilder, as_byte};
 use crate::roles::Roles;
 use crate::spelling::is_missing;
-use crate::{Dataset, Ids, Labels, Matrix, ReadOptions, limits};
+use crate::{Dataset, Hint, Ids, Labels, Matrix, ReadOptions, limits};
 
 pub(super) trait Grid: Sized {
     /// Rows and columns.
@@ -31,9 +31,10 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
     let known = options.known_columns.len();
     if rows == known && columns != known && roles.value_columns()? != known {
         return Err(problem!(
-            "it has {}, but the model takes {known}, which is its number of rows; add or remove --transpose",
+            "it has {}, but the model takes {known}, which is its number of rows",
             counted(columns, "column")
-        ));
+        )
+        .remedy("add or remove", [Hint::ColumnPerExample], ""));
     }
     let mut coding = Coding::plan(options, &roles, None)?;
     let mut dataset = Dataset::from(grid.values(&roles, &mut coding)?);

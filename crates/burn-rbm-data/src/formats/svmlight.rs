@@ -7,7 +7,10 @@ use super::entries::{Entries, Precision};
 use super::{Format, Input, text};
 use crate::error::{Parsed, Problem, problem, quoted};
 use crate::options::Indexing;
-use crate::{Dataset, IndexBase, Labels, Orientation, ReadOptions, limits};
+use crate::{Dataset, Hint, IndexBase, Labels, Message, Orientation, ReadOptions, limits};
+
+const COUNT_FROM_ZERO: Hint = Hint::IndexBase(IndexBase::Zero);
+const COUNT_FROM_ONE: Hint = Hint::IndexBase(IndexBase::One);
 
 pub(super) const FORMAT: Format = Format {
     name: "svmlight",
@@ -68,13 +71,13 @@ fn recognises(input: Input) -> bool {
 
 fn dataset(input: Input) -> Parsed<Dataset> {
     let options = input.options;
-    if options.orientation == Orientation::ColumnPerExample
-        || options.label_column.is_some()
-        || options.id_column.is_some()
-    {
-        return Err(problem!(
-            "an svmlight file has an example a line, with its label first; leave out --transpose, --label-column and --id-column"
-        ));
+    let is_transposed = options.orientation == Orientation::ColumnPerExample;
+    let misfit = (is_transposed.then_some(Hint::ColumnPerExample))
+        .or(options.label_column.as_ref().map(|_| Hint::LabelColumn))
+        .or(options.id_column.as_ref().map(|_| Hint::IdColumn));
+    if let Some(option) = misfit {
+        let problem = problem!("an svmlight file has an example a line, with its label first");
+        return Err(problem.remedy("leave out", [option], ""));
     }
     let text = text::decode(input)?;
     let base = match options.indexing {
@@ -112,12 +115,15 @@ fn dataset(input: Input) -> Parsed<Dataset> {
     let mut dataset = entries.dataset(options)?;
     dataset.index_base = Some(base);
     if lowest > base.first() && base == IndexBase::Zero && options.width().is_none() {
-        let notice = "svmlight indices count from 0 here, so the first column is empty; --index-base 1 leaves it out";
-        dataset.notices.push(notice.to_owned());
+        let notice =
+            Message::from("svmlight indices count from 0 here, so the first column is empty");
+        dataset
+            .notices
+            .push(notice.pass([COUNT_FROM_ONE], "to leave it out"));
     }
     match labels(&text, options) {
         Ok(labels) => dataset.labels = Some(labels),
-        Err(problem) => (dataset.notices).push(problem.at("left out the labels").to_string()),
+        Err(problem) => dataset.notices.push(problem.at("left out the labels")),
     }
     Ok(dataset)
 }
@@ -136,9 +142,11 @@ fn evident_base(text: &str, width: Option<usize>) -> Parsed<IndexBase> {
     } else if width.is_some_and(has) {
         Ok(IndexBase::One)
     } else {
-        Err(problem!(
-            "nothing shows whether index 1 is the model's first column or its second; pass --index-base 1 if it is the first, as in LIBSVM's files, or else --index-base 0"
-        ))
+        Err(
+            problem!("nothing shows whether index 1 is the model's first column or its second")
+                .pass([COUNT_FROM_ONE], "if it is the first, as in LIBSVM's files")
+                .remedy("else", [COUNT_FROM_ZERO], ""),
+        )
     }
 }
 
@@ -179,13 +187,14 @@ impl PairReader {
         let first = self.base.first();
         let advice = "remove the features that the model was not trained on";
         match self.width {
-            _ if index < first => problem!(
-                "index 0 is used, but the indices are to count from 1; pass --index-base 0"
-            ),
+            _ if index < first => problem!("index 0 is used, but the indices are to count from 1")
+                .pass([COUNT_FROM_ZERO], ""),
             None => problem!("index {index} is too large; correct it"),
-            Some(width) if index == width => problem!(
-                "index {index} is beyond the expected {width} columns, which count from 0; pass --index-base 1 if index 1 is the model's first column, or else {advice}"
-            ),
+            Some(width) if index == width => {
+                problem!("index {index} is beyond the expected {width} columns, which count from 0")
+                    .pass([COUNT_FROM_ONE], "if index 1 is the model's first column")
+                    .advise(advice)
+            }
             Some(width) => problem!(
                 "index {index} is beyond the expected {width} columns, which count from {first}; {advice}"
             ),

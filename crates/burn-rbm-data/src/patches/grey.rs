@@ -7,7 +7,7 @@ use super::moments::normalize;
 use super::pages::{Page, PageReader};
 use super::{Recipe, Whitening, frequency};
 use crate::error::{Parsed, Result, problem};
-use crate::limits;
+use crate::{Hint, limits};
 
 /// A picture that holds a patch, and is not flat.
 pub(super) struct Grey {
@@ -43,9 +43,13 @@ impl Grey {
             plane = imageops::resize(&plane, width, height, FilterType::Lanczos3);
             const ROUNDING: f64 = 1e-5;
             if extent(&plane).1 < ROUNDING {
-                return Err(problem!(
-                    "it is flat once shrunk to {width} × {height} pixels; raise --max-side"
-                ));
+                return Err(
+                    problem!("it is flat once shrunk to {width} × {height} pixels").remedy(
+                        "raise",
+                        [Hint::MaxSide(None)],
+                        "",
+                    ),
+                );
             }
         }
         Ok(Self { plane, is_shrunk })
@@ -78,8 +82,8 @@ fn working_shape((width, height): (u32, u32), recipe: &Recipe) -> Parsed<(u32, u
     let [across, down] = [width, height].map(|side| (f64::from(side) * factor).round() as u32);
     if !holds_patch(across, down) {
         return Err(problem!(
-            "shrunk from {width} × {height} to {across} × {down} pixels it is smaller than a patch of {size} × {size}; raise --max-side"
-        ));
+            "shrunk from {width} × {height} to {across} × {down} pixels it is smaller than a patch of {size} × {size}"
+        ).remedy("raise", [Hint::MaxSide(None)], ""));
     }
     limits::check_working_picture((across, down))?;
     Ok((across, down))

@@ -79,7 +79,7 @@ impl Recipe {
     pub fn with_zca_epsilon(self, zca_epsilon: f32) -> Result<Self> {
         if !(1e-6..=1e6).contains(&zca_epsilon) {
             let problem = format!("must be from 1e-6 to 1e6, not {zca_epsilon}");
-            return Err(Error::setting("zca-epsilon", problem));
+            return Err(Error::setting("zca_epsilon", problem));
         }
         Ok(Self {
             zca_epsilon,
@@ -103,7 +103,7 @@ impl Recipe {
     pub fn with_max_side(self, max_side: Option<usize>) -> Result<Self> {
         match max_side {
             Some(side) if side < self.size => Err(Error::setting(
-                "max-side",
+                "max_side",
                 format!(
                     "must be at least the patches' size of {}, not {side}",
                     self.size

@@ -7,12 +7,11 @@ use std::path::Path;
 use npyz::{AutoSerialize, DType};
 
 use super::npy;
-use crate::Ids;
 use crate::atomic::{invalid, write_with};
 use crate::codes::value_of;
 use crate::error::{Result, quoted};
 use crate::spelling::canonical;
-use crate::spreadsheet;
+use crate::{Ids, spreadsheet};
 
 /// Writes a label a row, as the extension says.
 ///

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::npy;
 use crate::atomic::{self, AtomicFile, failed, invalid};
-use crate::spreadsheet;
-use crate::{Ids, Result};
+use crate::{Ids, Result, spreadsheet};
 
 /// Writes rows to `.npy` (float32) or `.csv`, as the extension says. Nothing appears or is
 /// replaced until [`finish`](Self::finish).

@@ -197,6 +197,6 @@ fn examples_may_lie_along_the_last_axis() {
     }
     assert_error(
         read_bytes("input", b"1,0\n", &options),
-        "--transpose is for arrays",
+        "`Orientation::ColumnPerExample` is for arrays",
     );
 }

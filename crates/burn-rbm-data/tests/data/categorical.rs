@@ -60,8 +60,8 @@ fn levels_are_canonical_and_sorted() {
     let dataset = table(text, &only(&["n", "2"])).unwrap();
     assert_eq!(dataset.levels(0).unwrap(), ["-2", "7", "10"]);
     assert_eq!(dataset.levels(1).unwrap(), ["10", "9", "None", "none"]);
-    assert!(dataset.notices()[0].contains("\"7.0\" and \"07\""));
-    assert!(dataset.notices()[1].contains("\"None\" and \"none\" differ only in case"));
+    assert!(notices(&dataset)[0].contains("\"7.0\" and \"07\""));
+    assert!(notices(&dataset)[1].contains("\"None\" and \"none\" differ only in case"));
     assert_eq!((dataset.levels(2), dataset.levels(3)), (None, None));
     assert_eq!(
         dataset.matrix().to_vec(),
@@ -75,7 +75,7 @@ fn levels_that_are_one_number_stay_apart() {
     let levels = dataset.levels(0).unwrap();
     assert_eq!(levels, ["1.1", "1.10", "2.5"]);
     assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 2.0, 1.0]);
-    assert!(dataset.notices()[0].contains("are taken as two codes"));
+    assert!(notices(&dataset)[0].contains("are taken as two codes"));
     for (levels, codes) in [
         (levels.to_vec(), [1.0, 2.0]),
         (names(&["1.1", "2.5"]), [0.0, 1.0]),
@@ -183,7 +183,7 @@ fn a_doubtful_first_row_needs_the_flag() {
         format!("2019,2020\n{}", "1,2\n2,1\n".repeat(9)),
         format!("0,1\n{}", "red,big\nblue,small\n".repeat(9)),
     ] {
-        assert_error(table(&text, &all()), "--header");
+        assert_error(table(&text, &all()), "`Header::");
         for (header, skipped) in [(Header::Present, 1), (Header::Absent, 0)] {
             let dataset = table(&text, &all().with_header(header)).unwrap();
             assert_eq!(dataset.matrix().rows(), text.lines().count() - skipped);
@@ -195,10 +195,10 @@ fn a_doubtful_first_row_needs_the_flag() {
 
 #[test]
 fn faults_are_explained() {
-    assert_error(parse("a,b\n1,red\n"), "--categorical");
+    assert_error(parse("a,b\n1,red\n"), "`with_categorical`");
     assert_error(
         table(SHIRTS, &only(&["color"])),
-        "--categorical: there is no column \"color\"; the columns are",
+        "`with_categorical`: there is no column \"color\"; the columns are",
     );
     assert_error(
         table(SHIRTS, &only(&["size"]).with_label_column("size")),
@@ -226,7 +226,10 @@ fn a_column_has_at_most_ten_thousand_levels() {
     };
     let codes = column(10_000).unwrap().matrix().to_vec();
     assert!(codes.into_iter().eq((0..10_000u16).rev().map(f32::from)));
-    assert_error(column(10_001), "pass --id-column or --ignore-columns");
+    assert_error(
+        column(10_001),
+        "pass `with_id_column` or `with_ignored_columns`",
+    );
 }
 
 #[test]
@@ -268,7 +271,7 @@ fn known_names_reveal_a_header_of_numbers() {
         table(&text, &options().with_known_columns(known.collect()))
     };
     assert_eq!(read(8).unwrap().matrix().rows(), 1);
-    assert_error(read(2), "--header");
+    assert_error(read(2), "`Header::");
 }
 
 #[test]
@@ -287,11 +290,14 @@ fn data_that_the_model_cannot_take_is_explained() {
             "missing \"weight\"; extra \"mass\"",
         ),
         ("red,1\n", "2 columns, but the model takes 3"),
-        ("red,1,big,x\nred,1,big,y\n", "--label-column"),
+        ("red,1,big,x\nred,1,big,y\n", "`with_label_column`"),
         ("colour,weight,size\n", "no rows of data"),
     ] {
         assert_error(table(text, &named_model()), expected);
     }
     let upright = idx(0x08, &[3, 2], &[0; 6]);
-    assert_error(read_bytes("input", &upright, &named_model()), "--transpose");
+    assert_error(
+        read_bytes("input", &upright, &named_model()),
+        "`Orientation::ColumnPerExample`",
+    );
 }

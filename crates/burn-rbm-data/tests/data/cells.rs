@@ -83,13 +83,17 @@ fn a_column_of_codes_is_named() {
     };
     for text in [table(1001), table(10_001)] {
         assert_refused(&text, &lenient(), "(\"customer\")");
-        assert_refused(&text, &lenient(), "--id-column or --ignore-columns");
+        assert_refused(
+            &text,
+            &lenient(),
+            "`with_id_column` or `with_ignored_columns`",
+        );
     }
     let named = lenient().with_categorical(Categorical::Inferred(names(&["customer"])));
     for (codes, options) in [(1001, named), (101, lenient())] {
         let dataset = read_table(&table(codes), &options);
         assert_eq!(dataset.levels(1).unwrap().len(), codes);
-        assert!(dataset.notices()[0].contains(&format!("\"customer\" has {codes} levels")));
+        assert!(notices(&dataset)[0].contains(&format!("\"customer\" has {codes} levels")));
     }
 }
 
@@ -110,5 +114,5 @@ fn a_number_that_may_be_misread_is_named() {
 #[test]
 fn labels_that_differ_only_in_case_get_a_notice() {
     let dataset = read_table("x,y\n1,dog\n2,Dog\n", &lenient().with_label_column("y"));
-    assert!(dataset.notices()[0].contains("labels \"Dog\" and \"dog\" differ only in case"));
+    assert!(notices(&dataset)[0].contains("labels \"Dog\" and \"dog\" differ only in case"));
 }

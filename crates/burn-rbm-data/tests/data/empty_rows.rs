@@ -24,8 +24,7 @@ fn a_row_of_empty_cells_keeps_its_place() {
             assert_eq!(gaps.iter().all(|&gap| gap == 1.0), empty.contains(&row));
         }
         assert!(
-            dataset
-                .notices()
+            notices(&dataset)
                 .concat()
                 .contains("of empty cells as gaps")
         );
@@ -49,7 +48,7 @@ fn spacing_is_no_row() {
         let dataset = read_table(text, &lenient());
         assert_eq!(dataset.matrix().rows(), 2, "{text:?}");
         assert!(dataset.gaps().is_none());
-        assert!(dataset.notices().concat().contains(notice), "{text:?}");
+        assert!(notices(&dataset).concat().contains(notice), "{text:?}");
     }
 }
 

@@ -67,7 +67,7 @@ fn a_formula_without_a_true_result_is_never_read_in_silence() {
         "(line 4), column 1: \"#DIV/0!\" is not a number",
     );
     let zeros = workbook("sheets.xlsx:Uncomputed", &options()).unwrap();
-    assert!(zeros.notices()[0].contains("every formula gives 0"));
+    assert!(notices(&zeros)[0].contains("every formula gives 0"));
 }
 
 #[test]

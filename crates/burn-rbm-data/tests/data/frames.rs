@@ -58,7 +58,7 @@ fn an_empty_corner_may_be_a_gap() {
     assert_refused(
         doubtful,
         &lenient(),
-        "could be a header or data; pass --header",
+        "could be a header or data; pass `Header::",
     );
 }
 
@@ -76,7 +76,7 @@ fn numbers_that_are_unlike_the_rows_below_need_the_flag() {
         format!("400.5,402.1,410.7\n{}", rows(|n| format!("0.{n}"))),
     ] {
         assert_refused(&text, &lenient(), "line 1");
-        assert_refused(&text, &lenient(), "--header yes");
+        assert_refused(&text, &lenient(), "`Header::Present`");
         let named = read_table(&text, &lenient().with_header(Header::Present));
         assert_eq!(named.matrix().rows(), 20);
         let (_, body) = text.split_once('\n').unwrap();
@@ -87,7 +87,11 @@ fn numbers_that_are_unlike_the_rows_below_need_the_flag() {
 #[test]
 fn dropped_columns_leave_a_header_but_an_outlier_is_data() {
     let bytes = "200,3,90,41,7\n18,250,6,77,130\n99,0,1,255,20\n";
-    assert_refused(&format!("0,1,3,4,5\n{bytes}"), &lenient(), "--header yes");
+    assert_refused(
+        &format!("0,1,3,4,5\n{bytes}"),
+        &lenient(),
+        "`Header::Present`",
+    );
     let outlier = read_table(&format!("900,700,2000,800,950\n{bytes}"), &lenient());
     assert_eq!(outlier.matrix().rows(), 4);
 }
@@ -126,7 +130,7 @@ fn a_short_line_may_be_a_title() {
     assert_refused(
         &text,
         &lenient(),
-        "--header yes if the first column names the rows",
+        "`Header::Present` if the first column names the rows",
     );
     for (header, columns) in [(Header::Present, 2), (Header::Absent, 3)] {
         let dataset = read_table(&text, &lenient().with_header(header));
@@ -196,7 +200,7 @@ fn the_levels_of_a_header_are_joined() {
 #[test]
 fn one_or_two_numbered_columns_of_measurements_need_the_flag() {
     for text in [frame("0,1", [""; 3], ","), "0\n170\n181\n165\n".to_owned()] {
-        assert_refused(&text, &lenient(), "pass --header yes");
+        assert_refused(&text, &lenient(), "pass `Header::Present`");
     }
     assert_eq!(read_table("0\n1\n2\n3\n", &lenient()).matrix().rows(), 4);
 }

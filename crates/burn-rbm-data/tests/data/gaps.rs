@@ -113,7 +113,7 @@ fn an_unseen_level_is_a_gap_that_is_never_filled() {
     let gaps = dataset.gaps().unwrap().to_vec();
     assert_eq!(gaps, [0.0, 1.0, 1.0, 0.0, 1.0, 1.0]);
     assert_eq!(dataset.unseen_count(), 3);
-    let [notice] = dataset.notices() else {
+    let [notice] = &crate::support::notices(&dataset)[..] else {
         panic!("{:?}", dataset.notices())
     };
     assert!(notice.contains("3 cells of columns \"hue\", \"size\", such as \"teal\""));

@@ -147,7 +147,11 @@ fn words_that_hardly_recur_must_be_named() {
         format!("x,day\n{}", String::from_iter(rows))
     };
     for text in [days(4, 4), days(30, 16)] {
-        for phrase in ["column 2 (\"day\")", "--id-column", "--categorical"] {
+        for phrase in [
+            "column 2 (\"day\")",
+            "`with_id_column`",
+            "`with_categorical`",
+        ] {
             assert_error(table(&text, &inferred(&[])), phrase);
         }
         assert!(

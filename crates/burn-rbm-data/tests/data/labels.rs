@@ -31,7 +31,7 @@ fn clear_cases_need_no_help() {
 #[test]
 fn the_row_count_or_the_flag_settles_the_header() {
     let text = "owl\ncat\ndog\n";
-    assert_error(labels(text, &options()), "--header");
+    assert_error(labels(text, &options()), "`Header::");
     for (options, expected) in [
         (options().with_expected_rows(3), "owl|cat|dog"),
         (options().with_expected_rows(2), "cat|dog"),
@@ -56,8 +56,8 @@ fn a_wrong_count_is_not_mistaken_for_a_header() {
         "3 labels, but the data has 2 rows",
     );
     assert_error(labels("cat\ndog\ncat\n", &two), "3 labels");
-    assert_error(labels("digit\n5\n", &two), "--header");
-    assert_error(labels("label\ncat\n", &two), "--header");
+    assert_error(labels("digit\n5\n", &two), "`Header::");
+    assert_error(labels("label\ncat\n", &two), "`Header::");
     let three = read_label_bytes("labels", b"1\n2\n3\n", &options()).unwrap();
     assert_error(
         parse("1,1\n").unwrap().with_labels(three),
@@ -104,7 +104,7 @@ fn an_optional_label_column_is_taken_only_by_its_name() {
         let dataset = read(text);
         assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
         assert_eq!((dataset.labels(), dataset.label_column()), (None, None));
-        assert!(dataset.notices()[0].contains("left out the column \"kind\""));
+        assert!(notices(&dataset)[0].contains("left out the column \"kind\""));
     }
 }
 

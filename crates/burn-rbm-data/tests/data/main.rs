@@ -10,6 +10,7 @@ mod encodings;
 mod excel;
 mod frames;
 mod gaps;
+mod hints;
 mod inference;
 mod labels;
 mod mat_bytes;

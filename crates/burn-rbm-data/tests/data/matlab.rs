@@ -126,7 +126,7 @@ fn square_images_settle_which_axis_counts_examples() {
                 (rows, image_shape)
             );
             assert!(
-                dataset.notices()[0].contains(notice),
+                notices(&dataset)[0].contains(notice),
                 "{:?}",
                 dataset.notices()
             );
@@ -166,7 +166,7 @@ fn the_only_array_of_numbers_needs_no_name() {
     for bytes in [gzip(&bytes), bytes] {
         let dataset = parse(bytes).unwrap();
         assert_eq!(dataset.matrix(), scipy("u1", &options()).unwrap().matrix());
-        assert!(dataset.notices()[0].contains("read x (6 × 4)"));
+        assert!(notices(&dataset)[0].contains("read x (6 × 4)"));
     }
 }
 

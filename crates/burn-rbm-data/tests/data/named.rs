@@ -138,7 +138,7 @@ fn a_named_set_can_be_categorical_but_not_transposed() {
     )
     .unwrap();
     assert_eq!(turned.matrix(), plain.matrix());
-    assert!(turned.notices()[0].contains("--transpose was not applied"));
+    assert!(notices(&turned)[0].contains("`Orientation::ColumnPerExample` was not applied"));
 }
 
 #[test]

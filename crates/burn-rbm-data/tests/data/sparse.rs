@@ -325,7 +325,7 @@ fn svmlight_indices_are_never_shifted() {
     let dataset = parse("\u{feff}-1\r\n+1\t2:.5 1:3 # why\r\n").unwrap();
     assert_eq!(dataset.matrix().to_vec(), [0.0, 0.0, 0.0, 0.0, 3.0, 0.5]);
     assert!(dataset.labels().unwrap().iter().eq(["-1", "1"]));
-    assert!(dataset.notices()[0].contains("the first column is empty"));
+    assert!(notices(&dataset)[0].contains("the first column is empty"));
 }
 
 #[test]
@@ -340,7 +340,7 @@ fn svmlight_indices_may_count_from_one() {
     assert_refused(
         "1 3:1\n",
         &options().with_expected_columns(3),
-        "--index-base 1",
+        "`IndexBase::One`",
     );
 }
 
@@ -350,7 +350,7 @@ fn an_unknown_index_base_is_never_guessed() {
     let values = |text| read_table(text, &unknown).matrix().to_vec();
     assert_eq!(values("1 1:5 3:7\n"), [5.0, 0.0, 7.0]);
     assert_eq!(values("1 0:5 1:7\n"), [5.0, 7.0, 0.0]);
-    assert_refused("1 1:5 2:7\n", &unknown, "pass --index-base 1");
+    assert_refused("1 1:5 2:7\n", &unknown, "pass `IndexBase::One`");
     assert_refused("1 0:5 3:7\n", &unknown, "beyond the expected 3 columns");
 }
 
@@ -359,7 +359,7 @@ fn svmlight_with_several_classes_to_a_row_has_no_labels() {
     let dataset = parse("1,2 0:1\n 1:1\n").unwrap();
     assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 0.0, 1.0]);
     assert!(dataset.labels().is_none());
-    assert!(dataset.notices()[0].contains("line 1: \"1,2\" is not one class"));
+    assert!(notices(&dataset)[0].contains("line 1: \"1,2\" is not one class"));
 }
 
 #[test]

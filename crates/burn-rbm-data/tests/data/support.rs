@@ -36,6 +36,10 @@ pub(crate) fn assert_refused(text: &str, options: &ReadOptions, expected: &str) 
     assert_error(read_bytes("input", text.as_bytes(), options), expected);
 }
 
+pub(crate) fn notices(dataset: &Dataset) -> Vec<String> {
+    dataset.notices().iter().map(ToString::to_string).collect()
+}
+
 pub(crate) fn fixture(name: &str) -> Source {
     format!("{FIXTURES}/{name}").parse().unwrap()
 }

@@ -61,7 +61,7 @@ fn pandas_numbering_is_a_header_and_its_index_the_ids() {
     for text in ["0,1,2\n1,0,1\n0,0,1\n", ",0,1,2\n7,1,0,1\n9,0,0,1\n"] {
         let dataset = parse(text).unwrap();
         assert_eq!(dataset.matrix().to_vec(), [1.0, 0.0, 1.0, 0.0, 0.0, 1.0]);
-        assert!(dataset.notices()[0].contains("--header no"));
+        assert!(notices(&dataset)[0].contains("`Header::Absent`"));
         assert_eq!(
             dataset.ids().and_then(|ids| ids.get(1)),
             text.starts_with(',').then_some("9")
@@ -72,7 +72,7 @@ fn pandas_numbering_is_a_header_and_its_index_the_ids() {
 #[test]
 fn the_header_option_settles_an_ambiguous_first_row() {
     for text in ["0,1,2\n3,4,5\n", "1,2,3\n0,1,1\n"] {
-        assert_error(parse(text), "could be a header or data; pass --header");
+        assert_error(parse(text), "could be a header or data; pass `Header::");
         for (header, rows) in [(Header::Present, 1), (Header::Absent, 2)] {
             let dataset = read_bytes("input", text.as_bytes(), &options().with_header(header));
             assert_eq!(dataset.unwrap().matrix().rows(), rows);
@@ -126,7 +126,7 @@ fn what_is_skipped_or_assumed_gets_a_notice() {
         ("a;b\n1.234;0\n", "read points as decimal marks"),
         ("0,1\n1,1\n", "took the first row as data"),
     ] {
-        let notices = parse(text).unwrap().notices().to_vec();
+        let notices = notices(&parse(text).unwrap());
         assert!(
             matches!(&notices[..], [only] if only.contains(expected)),
             "{notices:?}"
@@ -211,7 +211,7 @@ fn a_model_finds_its_columns_in_any_case_order_and_company() {
 
     let dataset = read("note,NET  WEIGHT,Cafe\u{301}\nlate,2,1\nsoon,4,3\n").unwrap();
     assert_eq!(dataset.matrix().to_vec(), [1.0, 2.0, 3.0, 4.0]);
-    assert!(dataset.notices()[0].contains("does not know: \"note\""));
+    assert!(notices(&dataset)[0].contains("does not know: \"note\""));
     // Either of two could be meant.
     assert_error(
         read("CAF\u{c9},Caf\u{e9},Net weight\n1,2,3\n"),

@@ -15,7 +15,7 @@ pub(super) const FORMAT: Format = Format {
     dataset: |input| {
         let sheet = workbook::sheet(input)?;
         let mut dataset = table::dataset(&sheet.text, &between_commas(input))?;
-        dataset.notices.extend(sheet.notice);
+        dataset.notices.extend(sheet.notice.map(Into::into));
         Ok(dataset)
     },
     labels: |input| table::labels(&workbook::sheet(input)?.text, &between_commas(input)),

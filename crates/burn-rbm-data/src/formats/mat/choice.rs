@@ -1,6 +1,7 @@
 //! Which variable of a file is meant.
 
 use super::variable::Variable;
+use crate::Message;
 use crate::error::{Parsed, listed, problem, quoted};
 
 pub(super) fn choose<'a, Entry: AsRef<Variable>>(
@@ -32,11 +33,11 @@ pub(super) fn choose<'a, Entry: AsRef<Variable>>(
 pub(super) fn data<'a, Entry: AsRef<Variable>>(
     entries: &'a [Entry],
     wanted: Option<&str>,
-) -> Parsed<(&'a Entry, Option<String>)> {
+) -> Parsed<(&'a Entry, Option<Message>)> {
     match only_data(entries).filter(|_| wanted.is_none()) {
         Some(only) => {
             let notice = format!("read {}, its only array of real numbers", only.as_ref());
-            Ok((only, Some(notice)))
+            Ok((only, Some(notice.into())))
         }
         None => Ok((choose(entries, wanted)?, None)),
     }

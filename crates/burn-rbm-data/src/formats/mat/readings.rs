@@ -5,7 +5,7 @@ use super::variable::Variable;
 use crate::error::{Parsed, Problem, counted, problem};
 use crate::formats::array::describe;
 use crate::formats::axes::Examples;
-use crate::{Orientation, ReadOptions};
+use crate::{Hint, Message, Orientation, ReadOptions};
 
 /// A smaller square number, such as 16 or 64, is as likely the side of an image as its size.
 const FEWEST_FLAT_PIXELS: u64 = 256;
@@ -21,7 +21,7 @@ struct Reading {
 pub(super) fn choose(
     variable: &Variable,
     options: &ReadOptions,
-) -> Parsed<(Examples, Option<String>)> {
+) -> Parsed<(Examples, Option<Message>)> {
     let shape = &variable.shape[..];
     if shape.len() == 2 {
         return Ok((options.orientation.into(), None));
@@ -60,15 +60,15 @@ pub(super) fn choose(
             &fitting,
         )
     })?;
-    let notice = format!("read {variable} as {}, {reason}", reading.describe());
-    Ok((reading.examples, Some(notice)))
+    let notice = Message::from(format!("read {variable} as {}, ", reading.describe()));
+    Ok((reading.examples, Some(notice.then(reason))))
 }
 
 fn decide<'a>(
     readings: &[&'a Reading],
     shape: &[u64],
     orientation: Orientation,
-) -> Option<(&'a Reading, &'static str)> {
+) -> Option<(&'a Reading, Message)> {
     let along = |examples| {
         readings
             .iter()
@@ -76,10 +76,15 @@ fn decide<'a>(
             .find(|reading| reading.examples == examples)
     };
     if let [only] = readings {
-        return Some((only, "which gives the expected width"));
+        return Some((only, "which gives the expected width".into()));
     }
     if let (Orientation::ColumnPerExample, Some(last)) = (orientation, along(Examples::Last)) {
-        return Some((last, "as --transpose asks"));
+        return Some((
+            last,
+            Message::from("as ")
+                .then(Hint::ColumnPerExample)
+                .then(" asks"),
+        ));
     }
     let is_flat_square = |pixels: u64| {
         pixels >= FEWEST_FLAT_PIXELS
@@ -98,7 +103,7 @@ fn decide<'a>(
     .map(|reading| {
         (
             reading,
-            "which gives square images; reshape it to two axes if that is wrong",
+            "which gives square images; reshape it to two axes if that is wrong".into(),
         )
     })
 }

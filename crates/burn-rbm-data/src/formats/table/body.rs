@@ -14,7 +14,9 @@ use crate::matrix::MatrixBuilder;
 use crate::options::Delimiting;
 use crate::roles::Roles;
 use crate::spelling::is_missing;
-use crate::{Dataset, Header, Ids, Labels, Orientation, ReadOptions, columns, limits};
+use crate::{
+    Dataset, Header, Hint, Ids, Labels, Message, Orientation, ReadOptions, columns, limits,
+};
 
 /// A table whose layout is settled, and whose rows are yet to be read.
 pub(super) struct Table {
@@ -30,9 +32,8 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
 
 pub(super) fn locate(text: &str, options: &ReadOptions) -> Parsed<Table> {
     if options.orientation == Orientation::ColumnPerExample {
-        return Err(problem!(
-            "--transpose is for arrays, and this is a table; save it with an example a row, or as NPY"
-        ));
+        let fault = " is for arrays, and this is a table; save it with an example a row, or as NPY";
+        return Err(Message::from(Hint::ColumnPerExample).then(fault));
     }
     let delimiter = match options.delimiting {
         Delimiting::Commas => None,
@@ -83,9 +84,9 @@ pub(super) fn read(
                         && !cells.iter().any(|text| cell::is_value(text))
                 };
                 builder.push(value.map_err(|problem| match is_units() {
-                    true => located(problem!(
-                        "{problem}; if the row holds units or more names, remove it"
-                    )),
+                    true => {
+                        located(problem.then("; if the row holds units or more names, remove it"))
+                    }
                     false => located(problem),
                 })?);
             }
@@ -103,11 +104,14 @@ pub(super) fn read(
             dataset.labels = Some(labels);
             dataset.label_column = name.filter(|name| !name.is_empty());
         }
-        Some(name) => layout.notices.push(format!(
-            "left out the column {}, which has no label in {}",
-            quoted(&name.unwrap_or_default()),
-            counted(counts.rows - labels.len(), "row")
-        )),
+        Some(name) => layout.notices.push(
+            format!(
+                "left out the column {}, which has no label in {}",
+                quoted(&name.unwrap_or_default()),
+                counted(counts.rows - labels.len(), "row")
+            )
+            .into(),
+        ),
         None => {}
     }
     dataset.ids = roles
@@ -116,10 +120,16 @@ pub(super) fn read(
     dataset.column_names = roles.values().map(name_of).collect();
     dataset.roles = roles;
     dataset.notices = layout.notices;
-    dataset.notices.extend(spellings.into_notice());
+    dataset
+        .notices
+        .extend(spellings.into_notice().map(Message::from));
     coding.finish(&mut dataset);
-    dataset.notices.extend(marks.judge(layout.delimiter)?);
-    dataset.notices.extend(empty_notices);
+    dataset
+        .notices
+        .extend(marks.judge(layout.delimiter)?.map(Message::from));
+    dataset
+        .notices
+        .extend(empty_notices.into_iter().map(Message::from));
     dataset.empty_rows = counts.empty.examples;
     Ok(dataset)
 }
@@ -148,7 +158,7 @@ pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
             let find = |options: &ReadOptions| {
                 let mut layout = Layout::detect(text, delimiter, options)?;
                 let column = roles(&mut layout, options)?.label_or_only_column()?;
-                Ok((layout, column))
+                Parsed::Ok((layout, column))
             };
             // Too many columns are a fault whatever the first row is, so that is the one to report.
             let with_header = options.clone().with_header(Header::Present);
@@ -166,7 +176,9 @@ pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
 fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
     let mut roles = Roles::find(options, layout.names.as_deref(), layout.columns)?;
     if let Some(names) = &layout.names {
-        (layout.notices).extend(index::set_aside(names, &mut roles, options));
+        layout
+            .notices
+            .extend(index::set_aside(names, &mut roles, options));
     }
     if let (Some(names), Some(known)) = (&layout.names, options.known_names()) {
         let values = Vec::from_iter(roles.values());
@@ -177,11 +189,15 @@ fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
                 .map(|index| values[index]),
         );
         if !extra.is_empty() {
-            layout.notices.push(format!(
-                "left out {} that the model does not know: {}; --id-column carries one through to the output",
+            let notice = Message::from(format!(
+                "left out {} that the model does not know: {}",
                 counted(extra.len(), "column"),
                 listed(extra.iter().map(|&column| quoted(&names[column])))
             ));
+            let purpose = "carries one through to the output";
+            layout
+                .notices
+                .push(notice.remedy("", [Hint::IdColumn], purpose));
         }
         roles.ignore(extra);
     }

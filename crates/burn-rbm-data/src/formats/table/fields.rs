@@ -7,7 +7,7 @@ use crate::error::{Parsed, Problem, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::spelling::canonical;
 use crate::spreadsheet::unguarded;
-use crate::{Labels, ReadOptions};
+use crate::{Hint, Labels, ReadOptions};
 
 /// What the matrix holds for a cell.
 #[inline]
@@ -63,18 +63,25 @@ fn not_a_value(cell: Cell, text: &str) -> Problem {
             problem!("{shown} is not finite as a 32-bit float; replace it or remove the row")
         }
         _ => match amounts::dress(text) {
-            Some(Dress::Thousands) => problem!(
-                "{shown} is not a plain number; remove the thousands separators, or pass --categorical, --id-column or --ignore-columns if the column holds codes"
-            ),
+            Some(Dress::Thousands) => problem!("{shown} is not a plain number")
+                .advise("remove the thousands separators")
+                .pass(
+                    [Hint::Categorical, Hint::IdColumn, Hint::IGNORED_COLUMNS],
+                    "if the column holds codes",
+                ),
             Some(Dress::UnitSign) => problem!(
                 "{shown} is not a plain number; remove the percent or currency signs and any thousands separators"
             ),
             Some(Dress::Accounting) => problem!(
                 "{shown} is not a plain number; write a negative one with a minus in front"
             ),
-            None => problem!(
-                "{shown} is not a number; correct it, or pass --categorical if the column holds categories, or --label-column, --id-column or --ignore-columns if it is not data"
-            ),
+            None => problem!("{shown} is not a number")
+                .advise("correct it")
+                .pass([Hint::Categorical], "if the column holds categories")
+                .pass(
+                    [Hint::LabelColumn, Hint::IdColumn, Hint::IGNORED_COLUMNS],
+                    "if it is not data",
+                ),
         },
     }
 }

@@ -7,11 +7,10 @@ use super::cell::{Cell, Mark};
 use super::delimiter::Delimiter;
 use super::layout::Layout;
 use super::rows::Rows;
-use crate::Dataset;
 use crate::dataset::{KeptText, Refill};
 use crate::form::Form;
 use crate::roles::Roles;
-use crate::spreadsheet;
+use crate::{Dataset, spreadsheet};
 
 #[derive(Debug)]
 struct TableText {

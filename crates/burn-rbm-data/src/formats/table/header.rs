@@ -5,16 +5,24 @@ use std::collections::HashSet;
 use super::cell::{self, Cell};
 use super::rows::Row;
 use super::{index, known, numbering, recurrence};
-use crate::{Header, ReadOptions};
+use crate::{Header, Hint, Message, ReadOptions};
 
 pub(super) enum Verdict {
     /// With a notice, if a user should hear of it.
-    Header(Option<String>),
+    Header(Option<Message>),
     /// Likewise.
-    Data(Option<String>),
+    Data(Option<Message>),
     Ambiguous,
     /// A header, or data with a fault in this column.
     StrayWord(usize),
+}
+
+impl Verdict {
+    /// A header, with a notice that gives the `reason`, since it might be data.
+    pub(super) fn header_because(reason: &str) -> Self {
+        let notice = Message::from(format!("took the first row, {reason}, as a header"));
+        Self::Header(Some(notice.pass([Hint::NO_HEADER], "if it is data")))
+    }
 }
 
 /// Real data never starts with a row that counts this far.
@@ -104,13 +112,14 @@ pub(super) fn judge_numbers(first: &Row, rest: &[Row]) -> Verdict {
         let has_index = first.get(0).is_empty() && are_distinct(below(0));
         let stands_out = !strays.is_empty() || rest_is_under(count - 1);
         if has_index || is_long || (stands_out && !is_short) {
-            let notice = "took the first row, which counts 0, 1, 2, …, as a header; pass --header no if it is data";
-            return Verdict::Header(Some(notice.to_owned()));
+            return Verdict::header_because("which counts 0, 1, 2, …");
         } else if !is_short || numbering::Numbers::of(first, rest).are_strangers() {
             return Verdict::Ambiguous;
         } else if strays.is_empty() {
-            let notice = "took the first row as data; pass --header yes if it numbers the columns";
-            return Verdict::Data(Some(notice.to_owned()));
+            let notice = Message::from("took the first row as data");
+            return Verdict::Data(Some(
+                notice.pass([Hint::HEADER], "if it numbers the columns"),
+            ));
         }
     }
     match strays.first() {

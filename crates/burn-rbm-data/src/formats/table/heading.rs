@@ -8,7 +8,7 @@ use super::numbering::{self, MOST_HEADER_ROWS, Numbers};
 use super::recurrence;
 use super::rows::Row;
 use crate::error::{Parsed, Problem, problem};
-use crate::{Header, ReadOptions};
+use crate::{Header, Hint, ReadOptions};
 
 /// What the row below a header is.
 enum Next {
@@ -145,10 +145,9 @@ fn join(names: &mut [String], labels: &[String]) {
 }
 
 fn two_headers(text: &str, first: &Row, second: &Row) -> Problem {
-    problem!(
-        "lines {} and {} both look like headers; remove one, or pass --header yes if {} is data",
-        first.line(text),
-        second.line(text),
-        second.shown(text)
-    )
+    let lines = [first, second].map(|row| row.line(text));
+    let purpose = format!("if {} is data", second.shown(text));
+    problem!("lines {} and {} both look like headers", lines[0], lines[1])
+        .advise("remove one")
+        .pass([Hint::HEADER], &purpose)
 }

@@ -1,9 +1,12 @@
 //! The columns that pandas and R write to identify the rows, and do not name.
 
 use super::layout::Layout;
-use crate::ReadOptions;
 use crate::error::{counted, listed};
 use crate::roles::Roles;
+use crate::{Hint, Message, ReadOptions};
+
+/// A notice lists at most so many columns to leave out.
+const MOST_HINTED: usize = 12;
 
 /// Whether pandas or readr made this name up for a column that had none.
 pub(super) fn is_made_up(name: &str) -> bool {
@@ -33,7 +36,11 @@ impl Layout {
 }
 
 /// Takes the index out of the values. Its first column becomes the IDs, unless there are others.
-pub(super) fn set_aside(names: &[String], roles: &mut Roles, options: &ReadOptions) -> Vec<String> {
+pub(super) fn set_aside(
+    names: &[String],
+    roles: &mut Roles,
+    options: &ReadOptions,
+) -> Vec<Message> {
     let known = options.known_names().unwrap_or_default();
     // A model that was trained on such a column still needs it.
     let is_needed = |column: usize| {
@@ -57,23 +64,24 @@ pub(super) fn set_aside(names: &[String], roles: &mut Roles, options: &ReadOptio
             (None, 1) => "used as IDs",
             (None, _) => "left out but for its first column, the IDs",
         };
-        notices.push(match index[..] {
+        let notice = match index[..] {
             [0] => format!("the first column has no name, so it is taken as an index and {fate}"),
             _ => format!(
                 "took {} without a name ({}) as an index, which is {fate}",
                 counted(index.len(), "column"),
                 positions(&index)
             ),
-        });
+        };
+        notices.push(notice.into());
         roles.id.get_or_insert(first);
         roles.ignore(index);
     }
     if !others.is_empty() && names.len() > 1 && known.is_empty() {
-        notices.push(format!(
-            "took {} without a name as data; to leave that out, pass --ignore-columns {}",
-            counted(others.len(), "column"),
-            positions(&others).replace(", ", ",")
-        ));
+        let columns = counted(others.len(), "column");
+        let notice = Message::from(format!("took {columns} without a name as data"));
+        let positions = others.iter().take(MOST_HINTED).map(|column| column + 1);
+        let hint = Hint::IgnoredColumns(positions.collect());
+        notices.push(notice.remedy("to leave that out, pass", [hint], ""));
     }
     notices
 }

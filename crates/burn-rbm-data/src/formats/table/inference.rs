@@ -5,7 +5,7 @@ use super::body::{self, Table};
 use super::cell::{self, Cell};
 use crate::error::{Parsed, counted, problem, quoted};
 use crate::formats::coding::Coding;
-use crate::{Categorical, Dataset, Header, ReadOptions};
+use crate::{Categorical, Dataset, Header, Hint, ReadOptions};
 
 /// Words are looked for only once reading without them has failed, so a table of numbers pays
 /// nothing for inference, and one with a fault keeps its error.
@@ -102,15 +102,23 @@ fn check_recurrence(levels: &[String], rows: usize) -> Parsed<()> {
     let count = levels.len();
     match levels.first() {
         Some(example) if count == rows || (count > FEW && 2 * count > rows) => Err(problem!(
-            "its cells, such as {}, are not numbers and hardly recur ({} in {}); pass --id-column if they identify the rows, or --categorical if they are categories, or --ignore-columns",
+            "its cells, such as {}, are not numbers and hardly recur ({} in {})",
             quoted(example),
             counted(count, "value"),
             counted(rows, "row")
-        )),
+        )
+        .pass([Hint::IdColumn], "if they identify the rows")
+        .pass([Hint::Categorical], "if they are categories")
+        .pass([Hint::IGNORED_COLUMNS], "")),
         Some(example) if count > MANY => Err(problem!(
-            "its cells, such as {}, have {count} different values, and each would be a unit; pass --id-column or --ignore-columns if they are codes or free text, or --categorical if they are categories",
+            "its cells, such as {}, have {count} different values, and each would be a unit",
             quoted(example)
-        )),
+        )
+        .pass(
+            [Hint::IdColumn, Hint::IGNORED_COLUMNS],
+            "if they are codes or free text",
+        )
+        .pass([Hint::Categorical], "if they are categories")),
         _ => Ok(()),
     }
 }

@@ -46,9 +46,9 @@ pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Option<
         _ if rest.is_empty() => Some(Verdict::Data(None)),
         _ if !has_words => Some(judge_numbers(first, rest)),
         Some(1..) => Some(Verdict::Data(None)),
-        Some(0) if known.len() > 1 && !first.has_value() => Some(Verdict::Header(Some(
-            "took the first row, which holds no level that the model knows, as a header; pass --header no if it is data".to_owned(),
-        ))),
+        Some(0) if known.len() > 1 && !first.has_value() => Some(Verdict::header_because(
+            "which holds no level that the model knows",
+        )),
         _ => None,
     }
 }

@@ -53,7 +53,9 @@ pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
         }
     }
     let first = all.first().ok_or_else(no_rows)?;
-    let skipped = heading_rows(&all, options).ok_or_else(|| ambiguous(text, first))?;
+    let skipped = heading_rows(&all, options).ok_or_else(|| {
+        ambiguous(text, first).advise("give the file a header, and below it a label for each row")
+    })?;
     let start = all.get(skipped).ok_or_else(no_rows)?.offset;
     Ok(Layout {
         delimiter,

@@ -10,7 +10,7 @@ use super::{amounts, heading, marks, row_names};
 use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::options::Delimiting;
 use crate::spreadsheet::unguarded;
-use crate::{Header, ReadOptions};
+use crate::{Header, Hint, Message, ReadOptions};
 
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
@@ -22,7 +22,7 @@ pub(super) struct Layout {
     pub(super) columns: usize,
     pub(super) names: Option<Vec<String>>,
     pub(super) empty_rows: EmptyRows,
-    pub(super) notices: Vec<String>,
+    pub(super) notices: Vec<Message>,
 }
 
 impl Layout {
@@ -91,10 +91,13 @@ impl Layout {
         let title = &sample[..header.unwrap_or(first)];
         if let Some(row) = title.first() {
             let lines = counted(title.len(), "line");
-            layout.notices.push(format!(
-                "skipped {lines} above the table, starting with {}",
-                row.shown(text)
-            ));
+            layout.notices.push(
+                format!(
+                    "skipped {lines} above the table, starting with {}",
+                    row.shown(text)
+                )
+                .into(),
+            );
         }
         if let Some(index) = header {
             let mut names = layout.names_in(&sample[index], &sample[index + 1..]);
@@ -117,7 +120,7 @@ impl Layout {
         if layout.names.is_none() && margin + start.cells.len() > columns {
             layout
                 .notices
-                .push("left out empty columns at the edge of the table".to_owned());
+                .push("left out empty columns at the edge of the table".into());
         }
         Ok(layout)
     }
@@ -153,9 +156,9 @@ impl Layout {
                     && self.could_be_one_column(below, options) =>
             {
                 Err(problem!(
-                    "line {} is either a title above two columns, or the name of one column with decimal commas; pass --header no, or use decimal points",
+                    "line {} is either a title above two columns, or the name of one column with decimal commas",
                     last.line(text)
-                ))
+                ).pass([Hint::NO_HEADER], "").advise("use decimal points"))
             }
             (_, Some(last))
                 if !is_comment(last)
@@ -163,29 +166,31 @@ impl Layout {
                     && last.filled().count() > 1
                     && self.delimiter != Delimiter::SPACES =>
             {
-                Err(problem!(
-                    "line {} has {}, but the rows below have {}; {}",
+                let problem = problem!(
+                    "line {} has {}, but the rows below have {}",
                     last.line(text),
                     counted(last.width(), "name"),
                     counted(self.columns, "cell"),
-                    self.advice_on_names(last, &below[0])
-                ))
+                );
+                Err(self.with_advice_on_names(problem, last, &below[0]))
             }
             _ => Ok(None),
         }
     }
 
-    fn advice_on_names(&self, header: &Row, row: &Row) -> String {
-        let advice = "correct it, or pass --header no if it is a title";
+    fn with_advice_on_names(&self, problem: Problem, header: &Row, row: &Row) -> Problem {
+        let problem = problem
+            .advise("correct it")
+            .pass([Hint::NO_HEADER], "if it is a title");
         let is_short = header.width() < self.columns;
         match amounts::split_advice(&row.cells) {
             split if is_short && self.delimiter == Delimiter::COMMA && !split.is_empty() => {
-                advice.to_owned() + &split
+                problem.then(split)
             }
             _ if header.width() + 1 == self.columns => {
-                format!("{advice}, or --header yes if the first column names the rows")
+                problem.pass([Hint::HEADER], "if the first column names the rows")
             }
-            _ => advice.to_owned(),
+            _ => problem,
         }
     }
 
@@ -233,19 +238,22 @@ pub(super) fn no_rows() -> Problem {
 
 pub(super) fn ambiguous(text: &str, row: &Row) -> Problem {
     problem!(
-        "line {} ({}) could be a header or data; pass --header yes or --header no",
+        "line {} ({}) could be a header or data",
         row.line(text),
         row.shown(text)
     )
+    .pass([Hint::HEADER, Hint::NO_HEADER], "")
 }
 
 fn stray_word(text: &str, row: &Row, column: usize) -> Problem {
     problem!(
-        "line {} could be a header or data, as {} in column {} is not a number; correct it, or pass --header yes or --header no",
+        "line {} could be a header or data, as {} in column {} is not a number",
         row.line(text),
         quoted(row.get(column)),
         column + 1
     )
+    .advise("correct it")
+    .pass([Hint::HEADER, Hint::NO_HEADER], "")
 }
 
 pub(super) fn is_comment(row: &Row) -> bool {

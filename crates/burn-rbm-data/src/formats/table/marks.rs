@@ -3,6 +3,7 @@
 use super::cell::Mark;
 use super::delimiter::Delimiter;
 use super::rows::Row;
+use crate::Hint;
 use crate::error::{Parsed, problem};
 
 #[derive(Default)]
@@ -87,9 +88,11 @@ pub(super) fn refuse_split_decimals(text: &str, rows: &[Row]) -> Parsed<()> {
         .find(|row| row.get(0) == "-0" || is_fraction(row.get(1)))
     {
         Some(row) => Err(problem!(
-            "line {} looks like one number with a decimal comma; use decimal points, or pass --header no to read two columns",
+            "line {} looks like one number with a decimal comma",
             row.line(text)
-        )),
+        )
+        .advise("use decimal points")
+        .pass([Hint::NO_HEADER], "to read two columns")),
         None => Ok(()),
     }
 }

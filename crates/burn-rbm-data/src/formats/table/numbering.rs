@@ -43,10 +43,7 @@ pub(super) fn judge_corner(first: &Row, rest: &[Row]) -> Option<Verdict> {
     let rest = &rest[lower_levels..];
     // A sheet merges the cells of the outer levels, so only the innermost is in every row.
     let index = || rest.iter().map(|row| row.get(corner - 1));
-    let header = || {
-        let notice = "took the first row, which has no cell above the index, as a header; pass --header no if it is data";
-        Some(Verdict::Header(Some(notice.to_owned())))
-    };
+    let header = || Some(Verdict::header_because("which has no cell above the index"));
     let labels_differ = are_distinct(labels.iter().map(String::as_str));
     if counts(index()) && lower_levels < MOST_HEADER_ROWS && (labels_differ || lower_levels > 0) {
         return header();

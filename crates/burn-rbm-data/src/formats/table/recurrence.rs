@@ -1,6 +1,7 @@
 //! Whether a row above categorical columns is a header. Levels recur in their column, and names
 //! do not.
 
+use crate::{Hint, Message};
 use std::collections::HashMap;
 
 use super::cell::{self, Cell};
@@ -80,11 +81,12 @@ pub(super) fn judge(first: &Row, rest: &[Row]) -> Verdict {
     match novelty.recurring {
         _ if has_index => Verdict::Header(None),
         0 if novelty.chance <= VERY_UNLIKELY => Verdict::Header(None),
-        0 if novelty.chance <= UNLIKELY => Verdict::Header(Some(
-            "took the first row, whose cells do not recur below, as a header; pass --header no if it is data".to_owned(),
-        )),
+        0 if novelty.chance <= UNLIKELY => {
+            Verdict::header_because("whose cells do not recur below")
+        }
         1.. if novelty.suits_data() => Verdict::Data(are_distinct(first.filled()).then(|| {
-            "took the first row, whose cells recur below, as data; pass --header yes if it names the columns".to_owned()
+            Message::from("took the first row, whose cells recur below, as data")
+                .pass([Hint::HEADER], "if it names the columns")
         })),
         _ => Verdict::Ambiguous,
     }

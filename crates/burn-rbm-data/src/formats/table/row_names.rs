@@ -7,8 +7,8 @@ use super::header::{Verdict, are_distinct, judge_numbers};
 use super::layout::is_comment;
 use super::rows::Row;
 use super::{amounts, numbering, recurrence};
-use crate::Header;
 use crate::error::{Parsed, problem};
+use crate::{Header, Hint};
 
 /// A line that lacks a cell or more, above rows that have them all.
 struct Candidate<'a> {
@@ -94,10 +94,12 @@ impl Candidate<'_> {
         };
         if self.row_names().any(is_fraction) {
             return Err(problem!(
-                "line {} ({}) has one name fewer than the rows have cells; pass --header yes if the first column names the rows, or --header no if the line is a title",
+                "line {} ({}) has one name fewer than the rows have cells",
                 self.line.line(self.text),
                 self.line.shown(self.text)
-            ));
+            )
+            .pass([Hint::HEADER], "if the first column names the rows")
+            .pass([Hint::NO_HEADER], "if the line is a title"));
         }
         Ok(true)
     }

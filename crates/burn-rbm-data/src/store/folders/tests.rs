@@ -78,7 +78,7 @@ fn fetch(store: Store, folders: &[&str]) -> (Result<String>, usize) {
     let mirrors: Vec<_> = urls.iter().map(String::as_str).collect();
     let started = Arc::new(Mutex::new(0));
     let counter = started.clone();
-    let source = store
+    let path = store
         .on_download(move |_| *counter.lock().unwrap() += 1)
         .fetch(&RemoteFile {
             folder: "toy",
@@ -86,7 +86,7 @@ fn fetch(store: Store, folders: &[&str]) -> (Result<String>, usize) {
             sha256: SHA256,
             mirrors: &mirrors,
         });
-    let contents = source.map(|path| fs::read_to_string(path).unwrap());
+    let contents = path.map(|path| fs::read_to_string(path).unwrap());
     (contents, *started.lock().unwrap())
 }
 

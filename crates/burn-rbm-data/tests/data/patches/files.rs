@@ -85,7 +85,7 @@ fn a_damaged_preparation_is_refused() {
         ("/whiten", json!("pca"), "unknown variant `pca`"),
         ("/whiten", json!("none"), "disagree"),
         ("/contrast", json!(-1), "contrast must be"),
-        ("/max_side", json!(1), "max-side must be"),
+        ("/max_side", json!(1), "max_side must be"),
         ("/scale", json!(0), "scale must be"),
         ("/scale", json!(1e39), "damaged"),
         ("/zca", Value::Null, "disagree"),

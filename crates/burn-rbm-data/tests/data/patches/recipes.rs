@@ -110,7 +110,7 @@ fn settings_out_of_range_are_refused() {
     }
     assert_error(
         recipe(4).with_max_side(Some(3)),
-        "max-side must be at least",
+        "max_side must be at least",
     );
     for count in [0, 1 << 30, usize::MAX] {
         assert_error(fit(&folder, recipe(4), count), "count must be from 1 to");

@@ -212,6 +212,20 @@ impl Dataset {
         }
     }
 
+    /// Like [`select`](Self::select), for more rows than could be listed.
+    pub fn select_ranges(&self, ranges: &[Range<usize>]) -> Dataset {
+        if self.matrix.block_rows().is_none() || self.labels.is_some() {
+            return self.select(&Vec::from_iter(ranges.iter().cloned().flatten()));
+        }
+        // A file that stays on the disk says nothing else of its rows.
+        let gaps = self.gaps.as_ref().map(|gaps| gaps.select_ranges(ranges));
+        Self {
+            matrix: self.matrix.select_ranges(ranges),
+            gaps: gaps.filter(|gaps| gaps.summary().nonzero() > 0),
+            ..self.clone()
+        }
+    }
+
     /// The rows of a table that have not one filled cell, not even a label or an ID. With
     /// [gaps allowed](crate::ReadOptions::with_gaps) they are rows of gaps, so that results line up
     /// with the file.

@@ -27,9 +27,11 @@ impl DataFile {
     pub(crate) fn dataset(&self, options: &ReadOptions) -> Result<Dataset> {
         let name = self.to_string();
         if self.array.is_none()
-            && let Some(dataset) = formats::streamed(&self.path, options)
+            && let Some(dataset) = formats::left_on_disk(&self.path, options)
+                .transpose()
+                .or_else(|| formats::streamed(&self.path, options).map(Ok))
         {
-            return named(&name, Ok(dataset));
+            return named(&name, dataset);
         }
         let bytes = load(&self.path, limits::FILE_BYTES)?;
         dataset(&name, &bytes, self.array.as_deref(), options)

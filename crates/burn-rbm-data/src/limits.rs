@@ -3,11 +3,11 @@
 use std::io::{self, Read};
 
 use crate::Hint;
-use crate::error::{Parsed, counted, problem};
+use crate::error::{Parsed, Problem, counted, problem};
 
 const GIB: u64 = 1 << 30;
 
-/// The largest file, before or after decompression.
+/// The largest file that is read into memory, before or after decompression.
 pub(crate) const FILE_BYTES: u64 = 8 * GIB;
 
 /// The most that `compressed` bytes may inflate to. Sparse data compresses nearly as well as a
@@ -156,6 +156,13 @@ pub(crate) fn check_working_picture((width, height): (u32, u32)) -> Parsed<()> {
         .pass([Hint::MaxSide(Some(8000))], "or less"));
     }
     Ok(())
+}
+
+pub(crate) fn too_large_to_hold() -> Problem {
+    problem!(
+        "it holds more than the limit of {} MiB, and a larger file must be read in blocks: an uncompressed NPY file in C order, with an example a row and no column that is labels, IDs, ignored or categorical; save it so, with numpy.save, or split it",
+        FILE_BYTES >> 20
+    )
 }
 
 pub(crate) fn too_large(limit: u64) -> io::Error {

@@ -44,6 +44,7 @@ pub struct ReadOptions {
     pub(crate) categorical: Categorical,
     pub(crate) known_columns: Vec<KnownColumn>,
     pub(crate) store: Store,
+    pub(crate) memory_limit: Option<u64>,
 }
 
 impl ReadOptions {
@@ -165,6 +166,16 @@ impl ReadOptions {
     /// Says where named sets are kept, in place of [`Store::from_env`].
     pub fn with_store(mut self, store: Store) -> Self {
         self.store = store;
+        self
+    }
+
+    /// Leaves an array in its file if holding it would take more than so many bytes. One of over
+    /// 8 GiB is always left there. See [`Matrix::block_rows`](crate::Matrix::block_rows).
+    ///
+    /// This applies to an uncompressed NPY file in C order, or an IDX file, whose rows are taken
+    /// whole: not transposed, and with no column named or categorical. Any other is read into memory.
+    pub fn with_memory_limit(mut self, bytes: u64) -> Self {
+        self.memory_limit = Some(bytes);
         self
     }
 

@@ -37,22 +37,20 @@ impl Header {
         let size = self.element.size() as u64;
         (self.shape.iter()).try_fold(size, |size, &length| size.checked_mul(length))
     }
-}
 
-impl<'a> Array<'a> {
-    /// Checks the shape that a header claims against the data that follows it.
-    pub(super) fn new(header: &Header, data: &'a [u8]) -> Parsed<Self> {
-        let shape = &header.shape;
+    /// Checks the shape that it claims against the bytes that were `found` after it.
+    pub(super) fn check(&self, found: u64) -> Parsed<()> {
+        let shape = &self.shape;
         if shape.is_empty() {
             return Err(problem!(
                 "the array is a single value; save it with a row for each example"
             ));
         }
-        let (described, found) = (describe(shape), data.len() as u64);
+        let described = describe(shape);
         if shape.contains(&0) {
             return Err(problem!("the array is empty: its shape is {described}"));
         }
-        match header.data_bytes() {
+        match self.data_bytes() {
             None => Err(problem!(
                 "the header is damaged: it claims the impossible shape {described}"
             )),
@@ -62,13 +60,20 @@ impl<'a> Array<'a> {
             Some(needed) if needed < found => Err(problem!(
                 "shape {described} needs {needed} bytes, but there are {found}; save one array to a file"
             )),
-            Some(_) => Ok(Self {
-                data,
-                element: header.element,
-                order: header.order,
-                shape: shape.iter().map(|&length| length as usize).collect(),
-            }),
+            Some(_) => Ok(()),
         }
+    }
+}
+
+impl<'a> Array<'a> {
+    pub(super) fn new(header: &Header, data: &'a [u8]) -> Parsed<Self> {
+        header.check(data.len() as u64)?;
+        Ok(Self {
+            data,
+            element: header.element,
+            order: header.order,
+            shape: header.shape.iter().map(|&length| length as usize).collect(),
+        })
     }
 
     pub(super) fn dataset(&self, options: &ReadOptions) -> Parsed<Dataset> {

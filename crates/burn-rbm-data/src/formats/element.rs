@@ -86,9 +86,18 @@ impl Element {
 
     /// Elements that follow one another, in `out`. `None` unless all are finite numbers.
     pub(super) fn numbers<'a>(self, bytes: &[u8], out: &'a mut Vec<f32>) -> Option<&'a [f32]> {
+        self.convert(bytes, out)?;
+        are_finite(out).then_some(out)
+    }
+
+    /// The same, finite or not. `None` if they are text.
+    pub(super) fn convert(self, bytes: &[u8], out: &mut Vec<f32>) -> Option<()> {
         out.clear();
         // The common types get loops of their own, which vectorize.
         match (self.kind, self.size, self.order) {
+            (Kind::Unsigned, 1, _) => convert(bytes, out, |[byte]| byte.into()),
+            (Kind::Signed, 1, _) => convert(bytes, out, |[byte]| byte.cast_signed().into()),
+            (Kind::Bool, ..) => convert(bytes, out, |[byte]| (byte != 0).into()),
             (Kind::Float, 4, ByteOrder::Little) => convert(bytes, out, f32::from_le_bytes),
             (Kind::Float, 8, ByteOrder::Little) => {
                 convert(bytes, out, |bytes| f64::from_le_bytes(bytes) as f32);
@@ -105,8 +114,7 @@ impl Element {
                 }
             }
         }
-        let is_finite = out.iter().fold(true, |all, value| all & value.is_finite());
-        is_finite.then_some(out)
+        Some(())
     }
 
     /// The element, if it is exactly an integer from 0 to 255.
@@ -186,6 +194,13 @@ pub(super) fn rounded(value: f64) -> Parsed<f32> {
             "{value} is not a finite number; replace it or remove the row"
         )),
     }
+}
+
+/// It has no early exit, so that it vectorizes.
+pub(super) fn are_finite(values: &[f32]) -> bool {
+    values
+        .iter()
+        .fold(true, |all, value| all & value.is_finite())
 }
 
 fn convert<const SIZE: usize>(bytes: &[u8], out: &mut Vec<f32>, read: impl Fn([u8; SIZE]) -> f32) {

@@ -12,6 +12,7 @@ mod format;
 mod grid;
 mod gzip;
 mod idx;
+mod large;
 mod mat;
 mod matrix_market;
 mod npy;
@@ -30,6 +31,7 @@ mod zipped;
 use format::Format;
 pub(crate) use format::Input;
 pub(crate) use grid::with_categories;
+pub(crate) use large::left_on_disk;
 pub(crate) use registry::{dataset, labels};
 pub(crate) use stream::streamed;
 

@@ -17,10 +17,10 @@ use crate::{Dataset, Orientation, ReadOptions, limits};
 const BLOCK_BYTES: usize = 1 << 17;
 
 /// Room for a row is taken on the header's word, before its values are seen.
-const MOST_ROW_BYTES: usize = 64 << 20;
+pub(super) const MOST_ROW_BYTES: usize = 64 << 20;
 
 /// Room for any header that NumPy writes.
-const START_BYTES: u64 = 4096;
+pub(super) const START_BYTES: u64 = 4096;
 
 pub(crate) fn streamed(path: &Path, options: &ReadOptions) -> Option<Dataset> {
     // A pipe could not be read a second time.
@@ -70,7 +70,7 @@ pub(super) fn array(mut reader: impl Read, limit: u64, options: &ReadOptions) ->
     Some(dataset)
 }
 
-fn takes_rows_as_they_are(options: &ReadOptions) -> bool {
+pub(super) fn takes_rows_as_they_are(options: &ReadOptions) -> bool {
     options.orientation == Orientation::RowPerExample
         && options.requested_columns().next().is_none()
         && !options.has_categories()

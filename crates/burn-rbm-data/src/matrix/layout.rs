@@ -22,7 +22,7 @@ pub(super) struct Tally {
     pub(super) rows: usize,
     pub(super) columns: usize,
     pub(super) depth: Depth,
-    nonzeros: u64,
+    pub(super) nonzeros: u64,
 }
 
 impl Tally {
@@ -57,18 +57,27 @@ impl Tally {
         }
     }
 
+    pub(super) fn bytes(self, layout: Layout) -> u64 {
+        let rows = self.rows as u64;
+        let columns = self.columns as u64;
+        let sparse = |entry_bytes: u64| 8 * (rows + 1) + entry_bytes * self.nonzeros;
+        match layout {
+            Layout::Dense(Depth::Bit) => rows.saturating_mul(columns.div_ceil(8)),
+            Layout::Dense(Depth::Byte) => rows.saturating_mul(columns),
+            Layout::Dense(Depth::Float) => rows.saturating_mul(4 * columns),
+            Layout::Sparse(Depth::Bit) => sparse(4),
+            Layout::Sparse(Depth::Byte) => sparse(5),
+            Layout::Sparse(Depth::Float) => sparse(8),
+        }
+    }
+
     fn sparse_if_smaller_by(self, factor: u64) -> Layout {
-        let (rows, columns) = (self.rows as u64, self.columns as u64);
-        let (row_bytes, entry_bytes) = match self.depth {
-            Depth::Bit => (columns.div_ceil(8), 4),
-            Depth::Byte => (columns, 5),
-            Depth::Float => (4 * columns, 8),
-        };
-        let sparse = 8 * (rows + 1) + entry_bytes * self.nonzeros;
-        if factor * sparse <= rows.saturating_mul(row_bytes) && u32::try_from(columns).is_ok() {
-            Layout::Sparse(self.depth)
-        } else {
-            Layout::Dense(self.depth)
+        let sparse = Layout::Sparse(self.depth);
+        let dense = Layout::Dense(self.depth);
+        let is_smaller = factor * self.bytes(sparse) <= self.bytes(dense);
+        match is_smaller && u32::try_from(self.columns).is_ok() {
+            true => sparse,
+            false => dense,
         }
     }
 }

@@ -3,15 +3,18 @@
 mod bits;
 mod builder;
 mod bytes;
+mod disk;
 mod layout;
 mod operations;
 mod row;
 mod sparse;
 mod storage;
 mod summary;
+mod view;
 
 pub(crate) use builder::MatrixBuilder;
 pub(crate) use bytes::as_byte;
+pub(crate) use disk::RowSource;
 pub use operations::Matrix;
 pub(crate) use sparse::Entry;
 pub use summary::Summary;

@@ -1,25 +1,36 @@
 //! The matrix itself.
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::disk::{Census, Disk, Plane, RowSource};
 use super::layout::{Depth, Layout, Tally};
 use super::row::Row;
 use super::storage::Storage;
+use super::view::View;
 use super::{Entry, MatrixBuilder, Summary};
-use crate::error::{Result, problem};
+use crate::error::{Parsed, Result, problem};
 
 /// Finite values, an example a row. Clones share their storage.
 ///
 /// They are held as bits when all are 0 or 1, as bytes when all are integers from 0 to 255, and
 /// as `f32` otherwise. The zeros are left out if that halves the size.
-// The values alone decide the storage, so equal matrices are stored alike.
-#[derive(Clone, PartialEq)]
+///
+/// Those of a file that is [too large](crate::ReadOptions::with_memory_limit) stay in it, and are
+/// read as they are asked for. See [`block_rows`](Self::block_rows) and [`check`](Self::check).
+#[derive(Clone)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
-    storage: Arc<Storage>,
+    place: Place,
+}
+
+#[derive(Clone)]
+enum Place {
+    Memory(Arc<Storage>),
+    Disk(Arc<View>),
 }
 
 impl Matrix {
@@ -52,7 +63,55 @@ impl Matrix {
         Self {
             rows: tally.rows,
             columns: tally.columns,
-            storage: Arc::new(storage),
+            place: Place::Memory(Arc::new(storage)),
+        }
+    }
+
+    /// The values of a `source` that stays on the disk, and ones at its gaps if it has any.
+    pub(crate) fn on_disk(
+        name: &str,
+        source: Box<dyn RowSource>,
+        block_rows: usize,
+    ) -> Parsed<(Self, Option<Self>)> {
+        let (disk, census) = Disk::open(name, source, block_rows)?;
+        let disk = Arc::new(disk);
+        let [rows, columns] = disk.size();
+        let whole = |plane, summary| Self::of_view(View::whole(disk.clone(), plane, summary));
+        Ok(match census {
+            Census::Whole(summary) => (whole(Plane::Values, Some(summary)), None),
+            Census::Gaps(count) => {
+                let ones = Summary::of_ones(count).among_zeros(rows as u64 * columns as u64);
+                (
+                    whole(Plane::Values, None),
+                    Some(whole(Plane::Gaps, Some(ones))),
+                )
+            }
+        })
+    }
+
+    fn of_view(view: View) -> Self {
+        Self {
+            rows: view.rows(),
+            columns: view.disk.size()[1],
+            place: Place::Disk(Arc::new(view)),
+        }
+    }
+
+    /// If the values stay in their file, how many consecutive rows are worth one read. Passes in
+    /// the order of the rows are fast, and each jump costs a seek.
+    pub fn block_rows(&self) -> Option<NonZeroUsize> {
+        match &self.place {
+            Place::Memory(_) => None,
+            Place::Disk(view) => NonZeroUsize::new(view.disk.block_rows),
+        }
+    }
+
+    /// Fails if the values stay in their file, and some could not be read again. Such rows came
+    /// with other values of their columns, so call this before trusting a result.
+    pub fn check(&self) -> Result<()> {
+        match &self.place {
+            Place::Memory(_) => Ok(()),
+            Place::Disk(view) => view.disk.check(),
         }
     }
 
@@ -72,7 +131,7 @@ impl Matrix {
     /// If there is no such row, or `out` is not [`columns`](Self::columns) long.
     pub fn copy_row(&self, row: usize, out: &mut [f32]) {
         assert_eq!(out.len(), self.columns, "`out` must hold exactly one row");
-        self.row(row).copy_to(out);
+        self.with_row(row, |row| row.copy_to(out));
     }
 
     /// Calls `visit` with the column and the value of each nonzero of a row, from left to right.
@@ -81,7 +140,7 @@ impl Matrix {
     /// # Panics
     /// If there is no such row.
     pub fn for_each_nonzero(&self, row: usize, visit: impl FnMut(usize, f32)) {
-        self.row(row).for_each_nonzero(visit);
+        self.with_row(row, |row| row.for_each_nonzero(visit));
     }
 
     /// All values, row after row. This takes four bytes for each, zeros included.
@@ -98,9 +157,21 @@ impl Matrix {
     /// # Panics
     /// If a row is out of range.
     pub fn select(&self, rows: &[usize]) -> Matrix {
+        self.select_each(rows.iter().map(|&row| row..row + 1))
+    }
+
+    /// Like [`select`](Self::select), for more rows than could be listed.
+    pub fn select_ranges(&self, ranges: &[Range<usize>]) -> Matrix {
+        self.select_each(ranges.iter().cloned())
+    }
+
+    fn select_each(&self, ranges: impl Iterator<Item = Range<usize>>) -> Matrix {
+        if let Place::Disk(view) = &self.place {
+            return Self::of_view(view.select(ranges));
+        }
         let mut builder = MatrixBuilder::new(self.columns);
-        for &row in rows {
-            builder.push_row(self.row(row));
+        for row in ranges.flatten() {
+            self.with_row(row, |row| builder.push_row(row));
         }
         builder.finish()
     }
@@ -127,12 +198,36 @@ impl Matrix {
 
     /// The range and kind of the values.
     pub fn summary(&self) -> Summary {
-        (self.storage).summary(self.rows as u64 * self.columns as u64)
+        match &self.place {
+            Place::Memory(storage) => storage.summary(self.rows as u64 * self.columns as u64),
+            Place::Disk(view) => view.summary(),
+        }
+    }
+
+    /// About what the values take in memory, or would.
+    pub(crate) fn bytes_in_memory(&self) -> u64 {
+        let summary = self.summary();
+        let depth = match summary.max() {
+            _ if !summary.all_integers() || summary.min() < 0.0 => Depth::Float,
+            ..=1.0 => Depth::Bit,
+            ..=255.0 => Depth::Byte,
+            _ => Depth::Float,
+        };
+        let tally = Tally {
+            rows: self.rows,
+            columns: self.columns,
+            depth,
+            nonzeros: summary.nonzero(),
+        };
+        tally.bytes(tally.best())
     }
 
     /// Like [`select`](Self::select), but in place if no clone shares the storage.
     pub(crate) fn into_rows(self, rows: Range<usize>) -> Matrix {
-        let mut storage = Arc::unwrap_or_clone(self.storage);
+        let Place::Memory(storage) = self.place else {
+            return self.select_ranges(&[rows]);
+        };
+        let mut storage = Arc::unwrap_or_clone(storage);
         storage.keep_rows(rows.clone(), self.columns);
         let mut tally = Tally::new(self.columns);
         for row in 0..rows.len() {
@@ -182,16 +277,19 @@ impl Matrix {
 
     #[inline]
     pub(crate) fn get(&self, row: usize, column: usize) -> f32 {
-        self.row(row).get(column)
+        self.with_row(row, |row| row.get(column))
     }
 
     #[inline]
-    fn row(&self, row: usize) -> Row<'_> {
-        self.storage.row(row, self.columns)
+    fn with_row<T>(&self, row: usize, visit: impl FnOnce(Row) -> T) -> T {
+        match &self.place {
+            Place::Memory(storage) => visit(storage.row(row, self.columns)),
+            Place::Disk(view) => view.with_row(row, visit),
+        }
     }
 
     fn is_sparse(&self) -> bool {
-        matches!(self.storage.layout(), Layout::Sparse(_))
+        matches!(&self.place, Place::Memory(storage) if matches!(storage.layout(), Layout::Sparse(_)))
     }
 
     /// What `map` makes of the nonzeros of each row, laid over `background`.
@@ -210,9 +308,24 @@ impl Matrix {
     }
 }
 
+impl PartialEq for Matrix {
+    fn eq(&self, other: &Self) -> bool {
+        let row = |matrix: &Self, row| matrix.select(&[row]).to_vec();
+        [self.rows, self.columns] == [other.rows, other.columns]
+            && match (&self.place, &other.place) {
+                // The values alone decide the storage, so equal matrices are stored alike.
+                (Place::Memory(own), Place::Memory(other)) => own == other,
+                _ => (0..self.rows).all(|index| row(self, index) == row(other, index)),
+            }
+    }
+}
+
 impl fmt::Debug for Matrix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (form, depth) = match self.storage.layout() {
+        let Place::Memory(storage) = &self.place else {
+            return write!(f, "Matrix({} × {} on disk)", self.rows, self.columns);
+        };
+        let (form, depth) = match storage.layout() {
             Layout::Dense(depth) => ("", depth),
             Layout::Sparse(depth) => ("sparse ", depth),
         };

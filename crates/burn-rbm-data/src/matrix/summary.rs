@@ -94,7 +94,8 @@ impl Summary {
         blocks.reduce(Self::join).unwrap_or(Self::of_ones(0))
     }
 
-    fn join(self, other: Self) -> Self {
+    /// The summary of the values of both.
+    pub fn join(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),
             max: self.max.max(other.max),

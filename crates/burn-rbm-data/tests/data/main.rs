@@ -13,6 +13,7 @@ mod gaps;
 mod hints;
 mod inference;
 mod labels;
+mod large;
 mod mat_bytes;
 mod matlab;
 mod matrix;

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::hints::with_flags;
+use crate::hints::{flagged, with_flags};
 
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Everywhere")]
@@ -21,35 +21,13 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    pub(crate) fn quiet(self) -> Self {
-        Self {
-            quiet: true,
-            ..self
-        }
-    }
-
     /// A progress bar, if there is a terminal to show it on.
-    pub(crate) fn bar(self) -> Result<Option<ProgressBar>> {
+    pub(crate) fn bar(self) -> Option<ProgressBar> {
         let style =
-            ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")?;
+            ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")
+                .ok()?;
         let shown = !self.quiet && io::stderr().is_terminal();
-        Ok(shown.then(|| ProgressBar::no_length().with_style(style)))
-    }
-
-    /// A callback that shows the share of the `work` that is done, until it is dropped.
-    pub(crate) fn meter(self, work: &'static str) -> Result<impl FnMut(f64) + use<>> {
-        const LENGTH: f64 = 1000.0;
-        let bar = self
-            .bar()?
-            .map(|bar| bar.with_message(work).with_finish(ProgressFinish::AndClear));
-        match &bar {
-            Some(bar) => bar.set_length(LENGTH as u64),
-            None => self.progress(work),
-        }
-        Ok(move |done: f64| {
-            bar.iter()
-                .for_each(|bar| bar.set_position((done * LENGTH) as u64))
-        })
+        shown.then(|| ProgressBar::no_length().with_style(style))
     }
 
     /// Prints a command's result. A reader that has gone away is no error.
@@ -89,6 +67,6 @@ fn say(message: impl Display) {
     let _ = writeln!(
         io::stderr(),
         "{}",
-        message.to_string().replace(char::is_control, " ")
+        flagged(message).replace(char::is_control, " ")
     );
 }

@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use burn_rbm_workflow::Error;
+
 /// The command line or the config file is at fault, and not the data or the machine.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -13,18 +15,12 @@ macro_rules! wrong_call {
 }
 pub(crate) use wrong_call;
 
-pub(crate) fn exit_code(error: &anyhow::Error) -> ExitCode {
-    let is_setting = matches!(
-        error.downcast_ref(),
-        Some(
-            burn_rbm::Error::Setting { .. }
-                | burn_rbm::Error::Groups(_)
-                | burn_rbm::Error::Resume(_)
-        )
-    );
-    ExitCode::from(if is_setting || error.is::<WrongCall>() {
-        2
-    } else {
-        1
-    })
+pub(crate) fn exit_code(error: anyhow::Error) -> ExitCode {
+    let is_wrong_call = match error.downcast::<burn_rbm::Error>() {
+        Ok(error) => Error::from(error).is_wrong_call(),
+        Err(error) => {
+            error.is::<WrongCall>() || error.downcast_ref().is_some_and(Error::is_wrong_call)
+        }
+    };
+    ExitCode::from(if is_wrong_call { 2 } else { 1 })
 }

@@ -5,26 +5,10 @@ use std::{fmt, io};
 
 use anyhow::Result;
 use burn_rbm::ModelFile;
-use burn_rbm::burn::tensor::Device;
+
 use serde::Serialize;
 
 use crate::failure::wrong_call;
-
-/// The model's name in the folder of a run.
-pub(crate) const MODEL: &str = "model.safetensors";
-
-/// The file that a MODEL argument stands for.
-pub(crate) fn model_path(argument: &Path) -> PathBuf {
-    if argument.is_dir() {
-        argument.join(MODEL)
-    } else {
-        argument.to_owned()
-    }
-}
-
-pub(crate) fn load_model(argument: &Path, device: &Device) -> Result<ModelFile> {
-    Ok(ModelFile::load(model_path(argument), device)?)
-}
 
 /// The same description of the data, with the model cut to this `depth`.
 pub(crate) fn lowest_layers(file: &ModelFile, depth: usize) -> Result<ModelFile> {

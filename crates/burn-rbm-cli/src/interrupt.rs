@@ -15,7 +15,7 @@ use signal_hook::consts::SIGHUP;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-use crate::run::Folder;
+use crate::claim::Claim;
 
 const SIGNALS: &[c_int] = &[
     SIGINT,
@@ -62,7 +62,7 @@ impl State {
 }
 
 fn die_of(signal: c_int) -> ! {
-    Folder::abandon_claimed();
+    Claim::abandon();
     // The first process of a container is immune to a signal without a handler.
     if process::id() != 1 {
         let _ = low_level::emulate_default_handler(signal);
@@ -140,10 +140,6 @@ impl Interrupt {
     pub(crate) fn watch() -> Self {
         State::current().watchers += 1;
         Self(())
-    }
-
-    pub(crate) fn has_come(&self) -> bool {
-        has_come()
     }
 }
 

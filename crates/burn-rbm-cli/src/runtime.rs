@@ -4,28 +4,18 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result};
 use burn_rbm::Backend;
-use burn_rbm::burn::tensor::Device;
-use serde::{Deserialize, Serialize};
+use burn_rbm_workflow::word_parser;
 
 use crate::failure::wrong_call;
 
 const MOST_THREADS: usize = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum BackendName {
-    Flex,
-    Ndarray,
-    Wgpu,
-    Cuda,
-}
-
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Everywhere")]
 pub(crate) struct Runtime {
     /// The burn backend; each is a cargo feature [default: flex]
-    #[arg(long, global = true)]
-    pub(crate) backend: Option<BackendName>,
+    #[arg(long, global = true, value_parser = word_parser::<Backend>())]
+    pub(crate) backend: Option<Backend>,
     /// The most CPU threads to use; results do not depend on it [default: every core]
     #[arg(long, global = true, value_name = "N")]
     pub(crate) threads: Option<usize>,
@@ -33,12 +23,14 @@ pub(crate) struct Runtime {
 
 impl Runtime {
     pub(crate) fn backend(self) -> Backend {
-        match self.backend {
-            Some(BackendName::Flex) => Backend::Flex,
-            Some(BackendName::Ndarray) => Backend::NdArray,
-            Some(BackendName::Wgpu) => Backend::Wgpu,
-            Some(BackendName::Cuda) => Backend::Cuda,
-            None => Backend::default(),
+        self.backend.unwrap_or_default()
+    }
+
+    /// The same, with the `threads` of a config file unless the flag is given.
+    pub(crate) fn or_threads(self, threads: Option<usize>) -> Self {
+        Self {
+            threads: self.threads.or(threads),
+            ..self
         }
     }
 
@@ -52,13 +44,13 @@ impl Runtime {
         self.threads.map(checked).transpose()
     }
 
-    /// Limits the threads and opens the device. Call it once.
-    pub(crate) fn start(self) -> Result<Device> {
+    /// Limits the threads, and gives the backend. Call it once.
+    pub(crate) fn start(self) -> Result<Backend> {
         if let Some(threads) = self.threads()? {
             burn_rbm::set_threads(threads);
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get());
             pool.build_global().context("cannot start the threads")?;
         }
-        Ok(self.backend().device()?)
+        Ok(self.backend())
     }
 }

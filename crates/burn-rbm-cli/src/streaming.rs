@@ -6,10 +6,10 @@ use std::sync::mpsc::sync_channel;
 use std::thread;
 
 use anyhow::{Context, Result};
-use burn_rbm::{Backend, Examples, ModelFile, Output};
+use burn_rbm::{Backend, Examples, Output};
 use burn_rbm_data::RowWriter;
 
-use crate::data::Input;
+use burn_rbm_workflow::{Fitted, Input};
 
 /// Fewer rows than this are not worth a thread.
 const FEWEST_ROWS: usize = 256;
@@ -21,20 +21,24 @@ const MOST_WEIGHTS: usize = 1 << 24;
 const QUEUE: usize = 4;
 
 /// Unpacking and copying rows takes as long as a small model does. So whole batches go to
-/// the threads where they can, and the kernels then keep to one thread each.
+/// the threads where they can, and the kernels then keep to one thread each. It gives the size of what is written.
 pub(crate) fn write_rows(
     path: &Path,
-    names: &[String],
     input: &Input,
-    file: &ModelFile,
+    fitted: &Fitted,
     output: Output,
-) -> Result<()> {
-    let model = file.model();
-    let ([rows, visible], widths) = (input.dims(), model.widths());
-    let weights: usize = ([visible].iter().chain(&widths).zip(&widths))
+) -> Result<[usize; 2]> {
+    let model = fitted.file().model();
+    let names = fitted.output_names(output)?;
+    let [rows, visible] = input.dims();
+    let widths = model.widths();
+    let weights: usize = [visible]
+        .iter()
+        .chain(&widths)
+        .zip(&widths)
         .map(|(below, width)| below * width)
         .sum();
-    let mut writer = RowWriter::create(path, rows, names, input.dataset().ids())?;
+    let mut writer = RowWriter::create(path, rows, &names, input.dataset().ids())?;
     let threads = rayon::current_num_threads();
     let can_share = Backend::is_cpu(&model.device())
         && threads * weights <= MOST_WEIGHTS
@@ -50,24 +54,23 @@ pub(crate) fn write_rows(
             let (sender, receiver) = sync_channel::<Result<Vec<f32>>>(QUEUE);
             let work = move || {
                 let send_all = || {
-                    for batch in model.outputs(input, output)?.skip(share).step_by(shares) {
-                        sender.send(Ok(batch?.try_into_vec_as()?))?;
+                    for batch in fitted.batches(input, output)?.skip(share).step_by(shares) {
+                        sender.send(Ok(batch?))?;
                     }
                     Ok(())
                 };
                 // The error is lost only if the file has failed first.
                 let _ = send_all().map_err(|error| sender.send(Err(error)));
             };
-            (thread::Builder::new().spawn_scoped(scope, work)).context("cannot start a thread")?;
+            thread::Builder::new()
+                .spawn_scoped(scope, work)
+                .context("cannot start a thread")?;
             queues.push(receiver);
         }
         for batch in queues.iter().cycle().map_while(|queue| queue.recv().ok()) {
-            let mut batch = batch?;
-            if output == Output::Reconstruction {
-                file.decode_means(&mut batch);
-            }
-            writer.write(&batch)?;
+            writer.write(&batch?)?;
         }
-        Ok(writer.finish()?)
+        writer.finish()?;
+        Ok([rows, names.len()])
     })
 }

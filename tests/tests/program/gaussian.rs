@@ -102,7 +102,7 @@ fn columns_are_typed_by_name_or_by_their_position_in_the_file() {
         ("--gaussian weight", 1, "no column \"weight\""),
         ("--gaussian 1", 1, "labels or IDs"),
         ("--gaussian city", 2, "holds words"),
-        ("--gaussian share --bernoulli share", 2, "another flag"),
+        ("--gaussian share --bernoulli share", 2, "another setting"),
         (
             "--bernoulli height",
             1,

@@ -28,6 +28,7 @@ mod sweeps;
 mod tables;
 mod terminal;
 mod training;
+mod workflow;
 
 #[track_caller]
 fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {

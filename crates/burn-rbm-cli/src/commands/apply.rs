@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Model, ModelFile, Output};
+use anyhow::Result;
+use burn_rbm::{Backend, Output};
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
-use crate::data::unit_names;
 use crate::files::{Written, require_extension};
 use crate::streaming::write_rows;
 
@@ -21,33 +19,16 @@ pub(crate) struct Apply {
     inputs: ModelAndData,
 }
 
-fn names(output: Output, file: &ModelFile) -> Vec<String> {
-    match output {
-        Output::Reconstruction => unit_names(file),
-        Output::FreeEnergy => vec!["free_energy".to_owned()],
-        _ => (0..file.model().dims()[1])
-            .map(|unit| format!("h{unit}"))
-            .collect(),
-    }
-}
-
-fn require_output(model: &Model, output: Output) -> Result<()> {
-    match (model.check_output(output), model) {
-        (Err(error), Model::Dbn(_)) => bail!("{error}; --depth 1 takes the lowest"),
-        (outcome, _) => Ok(outcome?),
-    }
-}
-
 impl Apply {
-    pub(super) fn run(self, output: Output, device: &Device, console: Console) -> Result<()> {
+    pub(super) fn run(self, output: Output, backend: Backend, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npy", "csv"])?;
         self.inputs.prepare_output(&self.out)?;
-        let file = self.inputs.model(device)?;
-        require_output(file.model(), output)?;
-        let input = self.inputs.data(&file, None, console)?;
-        let names = names(output, &file);
-        write_rows(&self.out, &names, &input, &file, output)?;
-        let what = format!("{} × {} values", input.dims()[0], names.len());
+        let fitted = self.inputs.model(backend, console)?;
+        // An output that the model lacks is refused before the data is read.
+        fitted.output_names(output)?;
+        let input = fitted.read(self.inputs.data())?;
+        let [rows, columns] = write_rows(&self.out, &input, &fitted, output)?;
+        let what = format!("{rows} × {columns} values");
         console.result(&Written::new(&self.out, what))
     }
 }

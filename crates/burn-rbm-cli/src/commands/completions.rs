@@ -7,7 +7,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use serde::Serialize;
 
-use crate::Cli;
+use super::Cli;
 use crate::console::Console;
 
 #[derive(clap::Args)]

@@ -1,14 +1,14 @@
 //! The subcommands.
 
 mod apply;
-mod chain_flags;
+mod cli;
 mod completions;
 mod evaluate;
 mod export;
 mod finetune;
-mod fixed;
 mod import;
 mod impute;
+mod layer_setting;
 mod model_and_data;
 mod patch_recipe;
 mod patches;
@@ -22,10 +22,12 @@ mod sweep;
 mod train;
 
 use anyhow::Result;
+use burn_rbm::Output;
 
 use crate::console::Console;
 use crate::runtime::Runtime;
-use burn_rbm::Output;
+
+pub(crate) use cli::Cli;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -118,22 +120,22 @@ impl Command {
             Self::Pretrain(command) => command.run(runtime, console),
             Self::Finetune(command) => command.run(runtime, console),
             Self::Sweep(command) => command.run(runtime, console),
-            Self::Sample(command) => command.run(&runtime.start()?, console),
-            Self::Impute(command) => command.run(&runtime.start()?, console),
+            Self::Sample(command) => command.run(runtime.start()?, console),
+            Self::Impute(command) => command.run(runtime.start()?, console),
             Self::Completions(command) => command.run(console),
             Self::Presets(command) => command.run(console),
-            Self::Transform(command) => command.run(Output::Features, &runtime.start()?, console),
+            Self::Transform(command) => command.run(Output::Features, runtime.start()?, console),
             Self::Reconstruct(command) => {
-                command.run(Output::Reconstruction, &runtime.start()?, console)
+                command.run(Output::Reconstruction, runtime.start()?, console)
             }
-            Self::Score(command) => command.run(Output::FreeEnergy, &runtime.start()?, console),
-            Self::Predict(command) => command.run(&runtime.start()?, console),
-            Self::Evaluate(command) => command.run(&runtime.start()?, console),
-            Self::Probe(command) => command.run(&runtime.start()?, console),
-            Self::Plot(command) => command.run(&runtime.start()?, console),
+            Self::Score(command) => command.run(Output::FreeEnergy, runtime.start()?, console),
+            Self::Predict(command) => command.run(runtime.start()?, console),
+            Self::Evaluate(command) => command.run(runtime.start()?, console),
+            Self::Probe(command) => command.run(runtime.start()?, console),
+            Self::Plot(command) => command.run(runtime.start()?, console),
             Self::Patches(command) => command.run(console),
-            Self::Import(command) => command.run(&runtime.start()?, console),
-            Self::Export(command) => command.run(&runtime.start()?, console),
+            Self::Import(command) => command.run(runtime.start()?, console),
+            Self::Export(command) => command.run(runtime.start()?, console),
         }
     }
 }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use burn_rbm::ModelFile;
-use burn_rbm::burn::tensor::Device;
+use burn_rbm::Backend;
+use burn_rbm_workflow::{Data, Fitted, RowRange, Selection, TableSettings, model_path};
 
 use crate::console::Console;
-use crate::data::{Input, Origin, Reader, RowRange, TableFlags};
-use crate::files::{load_model, lowest_layers, model_path, prepare_output};
+use crate::files::prepare_output;
 
 #[derive(clap::Args)]
 pub(super) struct ModelArgument {
@@ -20,21 +19,18 @@ pub(super) struct ModelArgument {
 }
 
 impl ModelArgument {
-    pub(super) fn load(&self, device: &Device) -> Result<ModelFile> {
-        let file = load_model(&self.model, device)?;
-        match self
-            .depth
-            .filter(|&depth| depth != file.model().widths().len())
-        {
-            Some(depth) => lowest_layers(&file, depth),
-            None => Ok(file),
-        }
+    pub(super) fn load(&self, backend: Backend, console: Console) -> Result<Fitted> {
+        let fitted = Fitted::load_on(&self.model, backend)?.with_observer(console);
+        Ok(match self.depth {
+            Some(depth) => fitted.with_depth(depth)?,
+            None => fitted,
+        })
     }
 
     /// Refuses an `out` that cannot be written, or would replace the model or the `data`.
-    pub(super) fn prepare_output(&self, out: &Path, data: Option<&Origin>) -> Result<()> {
+    pub(super) fn prepare_output(&self, out: &Path, data: Option<&Data>) -> Result<()> {
         let model = model_path(&self.model);
-        let data = data.and_then(Origin::file);
+        let data = data.and_then(Data::file);
         prepare_output(out, data.into_iter().chain([model.as_path()]))
     }
 }
@@ -44,50 +40,24 @@ pub(super) struct ModelAndData {
     #[command(flatten)]
     model: ModelArgument,
     /// The data; it is preprocessed as the training data was
-    data: Origin,
+    data: Data,
     /// Use only these rows, counted from 0 and without END
     #[arg(long, value_name = "START..END")]
     rows: Option<RowRange>,
     #[command(flatten)]
-    table: TableFlags,
+    table: TableSettings,
 }
 
 impl ModelAndData {
-    pub(super) fn model(&self, device: &Device) -> Result<ModelFile> {
-        self.model.load(device)
+    pub(super) fn model(&self, backend: Backend, console: Console) -> Result<Fitted> {
+        Ok(self
+            .model
+            .load(backend, console)?
+            .with_table(self.table.clone()))
     }
 
-    pub(super) fn data(
-        &self,
-        model: &ModelFile,
-        labels: Option<&Origin>,
-        console: Console,
-    ) -> Result<Input> {
-        let reader = Reader::new(&self.table, console).for_model(model);
-        self.read(&reader.with_empty_rows(), model, labels, console)
-    }
-
-    /// Like [`data`](Self::data), for a measure over all rows, to which empty ones add nothing.
-    pub(super) fn examples(
-        &self,
-        model: &ModelFile,
-        labels: Option<&Origin>,
-        console: Console,
-    ) -> Result<Input> {
-        let reader = Reader::new(&self.table, console).for_model(model);
-        self.read(&reader, model, labels, console)
-    }
-
-    fn read(
-        &self,
-        reader: &Reader,
-        model: &ModelFile,
-        labels: Option<&Origin>,
-        console: Console,
-    ) -> Result<Input> {
-        let input = (reader.input(&self.data, labels, self.rows)?).prepare(model, console)?;
-        input.warn_of_shift(model.model(), console)?;
-        input.filled(model, console)
+    pub(super) fn data(&self) -> Selection {
+        Selection::new(self.data.clone()).with_rows(self.rows)
     }
 
     pub(super) fn prepare_output(&self, out: &Path) -> Result<()> {

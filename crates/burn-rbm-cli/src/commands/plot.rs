@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, GroupLayout};
+use burn_rbm::{Backend, Examples, GroupLayout};
 use burn_rbm_data::write_atomically;
+use burn_rbm_workflow::{Data, TableSettings};
 
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
-use crate::data::{Origin, Reader, TableFlags};
+
 use crate::failure::wrong_call;
 use crate::files::{Written, lowest_layers, require_extension};
 use crate::pictures::{activations_svg, filters_png};
@@ -29,20 +29,22 @@ pub(crate) struct Plot {
     groups: Option<GroupLayout>,
     /// Draw histograms of the hidden probabilities on this data instead
     #[arg(long, value_name = "DATA", conflicts_with_all = ["count", "groups"])]
-    activations: Option<Origin>,
+    activations: Option<Data>,
     #[command(flatten)]
-    table: TableFlags,
+    table: TableSettings,
 }
 
 impl Plot {
-    pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
+    pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
         let extension = self.activations.as_ref().map_or("png", |_| "svg");
         require_extension("--out", &self.out, &[extension])?;
         if self.count == Some(0) {
             return Err(wrong_call!("--count must be at least 1"));
         }
-        (self.model).prepare_output(&self.out, self.activations.as_ref())?;
-        let mut model = self.model.load(device)?;
+        self.model
+            .prepare_output(&self.out, self.activations.as_ref())?;
+        let fitted = self.model.load(backend, console)?.with_table(self.table);
+        let mut model = fitted.file().clone();
         if self.model.depth.is_none() && self.activations.is_none() {
             model = lowest_layers(&model, 1)?;
         }
@@ -51,11 +53,7 @@ impl Plot {
         }
         let (bytes, what) = match &self.activations {
             Some(data) => {
-                let reader = Reader::new(&self.table, console).for_model(&model);
-                let input = reader
-                    .input(data, None, None)?
-                    .prepare(&model, console)?
-                    .filled(&model, console)?;
+                let input = fitted.read_examples(data)?;
                 let what = format!("histograms for {} rows", input.dims()[0]);
                 (activations_svg(model.model(), &input)?.into_bytes(), what)
             }

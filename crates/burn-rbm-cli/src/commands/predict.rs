@@ -3,15 +3,14 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use burn_rbm::burn::tensor::Device;
-use burn_rbm::{Examples, Output};
+use anyhow::Result;
+use burn_rbm::{Backend, Output};
 use burn_rbm_data::write_labels;
 use serde::Serialize;
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
-use crate::data::class_names;
+
 use crate::failure::wrong_call;
 use crate::files::{Written, are_same_output, has_extension, require_extension};
 use crate::streaming::write_rows;
@@ -40,7 +39,7 @@ struct Report {
 }
 
 impl Predict {
-    pub(super) fn run(self, device: &Device, console: Console) -> Result<()> {
+    pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["csv", "txt", "npy"])?;
         self.inputs.prepare_output(&self.out)?;
         if let Some(path) = &self.probabilities {
@@ -50,31 +49,29 @@ impl Predict {
                 return Err(wrong_call!("--out and --probabilities must be two files"));
             }
         }
-        let file = self.inputs.model(device)?;
-        let Some(count) = file.model().classes() else {
-            bail!(
-                "the model is no classifier; train one with --classifier or `rbm finetune`, or judge this one's features with `rbm probe`"
-            );
-        };
-        let input = self.inputs.data(&file, None, console)?;
-        let (classes, predicted) = (class_names(&file, count), file.model().predict(&input)?);
-
+        let fitted = self.inputs.model(backend, console)?;
+        let classes = fitted.class_names()?;
+        let input = fitted.read(self.inputs.data())?;
+        let prediction = fitted.classify(&input)?;
         if let Some(path) = &self.probabilities {
-            write_rows(path, &classes, &input, &file, Output::ClassProbs)?;
+            write_rows(path, &input, &fitted, Output::ClassProbs)?;
         }
-        let labels: Vec<&str> = predicted.iter().map(|&class| &*classes[class]).collect();
-        let name = file.label_column().unwrap_or("label");
-        write_labels(&self.out, name, &labels, input.dataset().ids())?;
+        let labels = prediction.labels();
+        write_labels(
+            &self.out,
+            fitted.label_column(),
+            &labels,
+            input.dataset().ids(),
+        )?;
         if input.dataset().ids().is_some() && !has_extension(&self.out, "csv") {
             console.note("only a .csv file has a place for the IDs");
         }
 
-        let error = input.class_error(&classes, &predicted, console)?;
         console.result(&Report {
-            labels: Written::new(&self.out, format!("{} labels", input.dims()[0])),
+            labels: Written::new(&self.out, format!("{} labels", labels.len())),
             probabilities: self.probabilities.map(|path| path.display().to_string()),
             classes,
-            error,
+            error: prediction.error,
         })
     }
 }

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use anyhow::Result;
-use clap::ValueEnum;
+use burn_rbm_workflow::Preset;
 use serde::Serialize;
 
 use crate::console::Console;
-use crate::settings::Preset;
 
 #[derive(clap::Args)]
 pub(crate) struct Presets {
@@ -41,12 +40,7 @@ impl Presets {
         };
         match self.name {
             Some(preset) => console.result(&entry(&preset)?),
-            None => console.result(&List(
-                Preset::value_variants()
-                    .iter()
-                    .map(entry)
-                    .collect::<Result<_>>()?,
-            )),
+            None => console.result(&List(Preset::ALL.iter().map(entry).collect::<Result<_>>()?)),
         }
     }
 }

@@ -1,15 +1,14 @@
 //! `rbm pretrain`.
 
-use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use serde::Serialize;
+use anyhow::Result;
+use burn_rbm_workflow::{Settings, StackSettings, Training};
 
+use super::layer_setting::LayerSetting;
 use crate::console::Console;
-use crate::run::{Flaw, Folder, Length, Resume, Stacking, by_split, require_finished, shape};
+use crate::run::{Resume, finish, require_out, train_in};
 use crate::runtime::Runtime;
-use crate::settings::{LayerSetting, Stack, TrainFlags, UNUSED_BY_STACKS};
 
 #[derive(clap::Args)]
 pub(crate) struct Pretrain {
@@ -22,24 +21,7 @@ pub(crate) struct Pretrain {
     #[command(flatten)]
     resume: Resume,
     #[command(flatten)]
-    flags: TrainFlags,
-}
-
-#[derive(Serialize)]
-struct Summary {
-    out: String,
-    #[serde(skip)]
-    shape: String,
-    visible: usize,
-    widths: Vec<usize>,
-    seconds: f64,
-    layers: Vec<Length>,
-    /// That of the lowest layer.
-    flaw: Option<Flaw>,
-    /// Of the reconstruction through the whole stack.
-    train_squared_error: f64,
-    validation_squared_error: Option<f64>,
-    test_squared_error: Option<f64>,
+    flags: Settings,
 }
 
 impl Pretrain {
@@ -53,67 +35,24 @@ impl Pretrain {
                 "The settings to start from [default: pretrain, or gaussian for Gaussian units]",
             ),
             "labels" | "valid-labels" | "test-labels" => flag.hide(true),
-            name if UNUSED_BY_STACKS.contains(&name) => flag.hide(true),
+            _ if StackSettings::unused().contains(&flag.get_id().as_str()) => flag.hide(true),
             _ => flag,
         }
     }
 
-    pub(super) fn run(self, runtime: Runtime, console: Console) -> Result<()> {
-        let stack = Stack::new(self.flags, self.layer, self.config.as_deref(), runtime)?;
-        let Stacking {
-            layers,
-            setup,
-            runs,
-        } = Stacking::run(stack, self.resume, console)?;
-        let (last, out) = (&runs[runs.len() - 1], &layers[0].out);
-        let advice = "lower --learning-rate or each --regularizer's LAMBDA tenfold";
-        require_finished(last, out, advice).with_context(|| format!("layer {}", runs.len()))?;
-
-        let model = last.model();
-        let live = model.live_depth(&setup.train)?;
-        if live < layers.len() {
-            console.warn(format_args!(
-                "layer {} has learned nothing: its features hardly vary; the data may have too little structure for so many layers",
-                live + 1
-            ));
+    pub(super) fn run(mut self, runtime: Runtime, console: Console) -> Result<()> {
+        self.flags.backend = runtime.backend;
+        let config = self.config.map(StackSettings::read).transpose()?;
+        let mut settings = config.unwrap_or_default().overlay(self.flags.into());
+        for LayerSetting { number, flags } in self.layer {
+            settings = settings.with_layer(number, *flags);
         }
-        let lowest = model.truncated(1)?;
-        let flaw = Flaw::of(&lowest, &lowest.evaluate(&setup.train)?, &setup)?;
-        flaw.iter().for_each(|flaw| flaw.warn(console));
-        let error = |input| model.squared_error(input);
-        let lengths = Vec::from_iter(runs.iter().map(Length::of));
-        console.result(&Summary {
-            out: out.display().to_string(),
-            shape: shape(model),
-            visible: model.dims()[0],
-            widths: model.widths(),
-            seconds: lengths.iter().map(|length| length.seconds).sum(),
-            layers: lengths,
-            flaw,
-            train_squared_error: error(&setup.train)?,
-            validation_squared_error: setup.valid.as_ref().map(|input| error(input)).transpose()?,
-            test_squared_error: setup.test.as_ref().map(|input| error(input)).transpose()?,
-        })
-    }
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            formatter,
-            "pretrained a {} stack in {:.1} s",
-            self.shape, self.seconds
-        )?;
-        let errors = [
-            Some(self.train_squared_error),
-            self.validation_squared_error,
-            self.test_squared_error,
-        ];
-        let errors = by_split(errors, |error| format!("{error:.2}"));
-        writeln!(
-            formatter,
-            "squared reconstruction error through all layers, a row: {errors}"
-        )?;
-        write!(formatter, "{} holds {}", self.out, Folder::FILES.join(", "))
+        let shared = settings.shared()?;
+        let out = require_out(shared.out)?;
+        runtime.or_threads(shared.threads).start()?;
+        let run = train_in(&out, self.resume, console, |checkpoints| {
+            Ok(Training::stack(settings, checkpoints, console)?)
+        })?;
+        finish(&run, &out, console)
     }
 }

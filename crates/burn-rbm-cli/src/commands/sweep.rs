@@ -39,11 +39,7 @@ impl Sweep {
         }
         let design = Design::new(&Plan::read(&self.plan)?, runtime.backend)?;
         let planned = design.runtimes().find_map(|runtime| runtime.threads);
-        let threads = Runtime {
-            threads: runtime.threads.or(planned),
-            ..runtime
-        }
-        .threads()?;
+        let threads = runtime.or_threads(planned).threads()?;
         let threads =
             (threads.or(std::thread::available_parallelism().ok())).unwrap_or(NonZeroUsize::MIN);
         let Some(out) = self.out.as_ref().filter(|_| !self.dry_run) else {

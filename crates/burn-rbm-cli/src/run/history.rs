@@ -1,28 +1,19 @@
 //! `history.csv`: a row an epoch.
 
-use burn_rbm::{Epoch, Measure};
+use burn_rbm::Epoch;
+use burn_rbm_workflow::{Stage, SwapRates};
 
-use super::measure_names;
-use crate::swaps::SwapRates;
-
-/// The training of a whole model, or of one layer of a stack.
-#[derive(Clone, Copy)]
-pub(crate) struct Stage<'a> {
-    /// From 1.
-    pub(crate) layer: Option<usize>,
-    pub(crate) measure: Measure,
-    pub(crate) history: &'a [Epoch],
-}
+use crate::wording::measure_names;
 
 type Cells = Vec<(String, String)>;
 
 /// The columns are those of all the stages, and a stage leaves the others' empty.
-pub(super) fn history_csv(stages: &[Stage<'_>]) -> String {
+pub(super) fn history_csv(stages: &[Stage]) -> String {
     let rows = stages
         .iter()
-        .flat_map(|stage| stage.history.iter().map(|epoch| stage.cells(epoch)));
+        .flat_map(|stage| stage.history.iter().map(|epoch| cells(stage, epoch)));
     let rows = Vec::from_iter(rows);
-    let mut names = Vec::from_iter(stages.iter().take(1).flat_map(Stage::leading_names));
+    let mut names = Vec::from_iter(stages.iter().take(1).flat_map(leading_names));
     for (name, _) in rows.iter().flatten() {
         names.extend((!names.contains(name)).then(|| name.clone()));
     }
@@ -38,46 +29,46 @@ pub(super) fn history_csv(stages: &[Stage<'_>]) -> String {
     csv
 }
 
-impl Stage<'_> {
-    fn leading_names(&self) -> Vec<String> {
-        let layer = self.layer.map(|_| "layer");
-        let names = layer
-            .into_iter()
-            .chain(["epoch", "steps", "seconds", "learning_rate"]);
-        let train = format!("train_{}", measure_names(self.measure).0);
-        names.map(str::to_owned).chain([train]).collect()
-    }
+fn leading_names(stage: &Stage) -> Vec<String> {
+    let layer = stage.layer.map(|_| "layer");
+    let names = layer
+        .into_iter()
+        .chain(["epoch", "steps", "seconds", "learning_rate"]);
+    let train = format!("train_{}", measure_names(stage.measure).0);
+    names.map(str::to_owned).chain([train]).collect()
+}
 
-    fn cells(&self, epoch: &Epoch) -> Cells {
-        // Adding zero turns −0 into 0.
-        let figure = |value: f64| (value as f32 + 0.0).to_string();
-        let leading = (self.layer.map(|layer| layer.to_string()).into_iter()).chain([
-            epoch.number.to_string(),
-            epoch.steps.to_string(),
-            format!("{:.4}", epoch.elapsed.as_secs_f64()),
-            figure(epoch.learning_rate),
-            figure(epoch.train),
-        ]);
-        let valid = format!("valid_{}", measure_names(self.measure).0);
-        let figures = (epoch.validation.map(|value| (valid, value)).into_iter())
-            .chain(epoch.penalties.iter().cloned())
-            .map(|(name, value)| (name, figure(value)));
-        let structure = structure(epoch)
-            .map(|(name, value)| (name.to_owned(), value.map(figure).unwrap_or_default()));
-        let swaps = SwapRates::new(&epoch.swap_rates)
-            .into_iter()
-            .flat_map(|rates| {
-                [
-                    ("swap_rate_mean", rates.mean()),
-                    ("swap_rate_lowest", rates.lowest()),
-                ]
-            });
-        (self.leading_names().into_iter().zip(leading))
-            .chain(figures)
-            .chain(swaps.map(|(name, value)| (name.to_owned(), figure(value))))
-            .chain(structure)
-            .collect()
-    }
+fn cells(stage: &Stage, epoch: &Epoch) -> Cells {
+    // Adding zero turns −0 into 0.
+    let figure = |value: f64| (value as f32 + 0.0).to_string();
+    let leading = (stage.layer.map(|layer| layer.to_string()).into_iter()).chain([
+        epoch.number.to_string(),
+        epoch.steps.to_string(),
+        format!("{:.4}", epoch.elapsed.as_secs_f64()),
+        figure(epoch.learning_rate),
+        figure(epoch.train),
+    ]);
+    let valid = format!("valid_{}", measure_names(stage.measure).0);
+    let figures = (epoch.validation.map(|value| (valid, value)).into_iter())
+        .chain(epoch.penalties.iter().cloned())
+        .map(|(name, value)| (name, figure(value)));
+    let structure = structure(epoch)
+        .map(|(name, value)| (name.to_owned(), value.map(figure).unwrap_or_default()));
+    let swaps = SwapRates::new(&epoch.swap_rates)
+        .into_iter()
+        .flat_map(|rates| {
+            [
+                ("swap_rate_mean", rates.mean()),
+                ("swap_rate_lowest", rates.lowest()),
+            ]
+        });
+    leading_names(stage)
+        .into_iter()
+        .zip(leading)
+        .chain(figures)
+        .chain(swaps.map(|(name, value)| (name.to_owned(), figure(value))))
+        .chain(structure)
+        .collect()
 }
 
 /// The columns that a model with groups adds.

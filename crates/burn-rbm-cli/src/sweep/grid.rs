@@ -3,8 +3,8 @@
 use anyhow::Result;
 use toml::Value;
 
+use super::config::Config;
 use crate::failure::wrong_call;
-use crate::settings::Config;
 
 /// The key that sets the strength of all of a run's penalties at once.
 pub(super) const LAMBDA: &str = "lambda";

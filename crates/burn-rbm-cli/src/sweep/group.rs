@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
+use burn_rbm::Backend;
 
+use super::config::Config;
 use super::grid::{Change, Choice, LAMBDA, MOST_RUNS, product, too_many};
-use super::job::{Job, Jobs, Task, settings};
+use super::job::{Job, Jobs, Task};
 use super::plan::{Part, Plan, Stage};
 use super::record::Criterion;
 use crate::failure::wrong_call;
-use crate::runtime::{BackendName, Runtime};
-use crate::settings::Config;
+use crate::runtime::Runtime;
 
 pub(crate) struct Design {
     /// The names of the comparisons, and the keys of the grids.
@@ -37,7 +38,7 @@ pub(super) struct Candidate {
 
 impl Design {
     /// A `backend` from the command line overrides the plan's.
-    pub(crate) fn new(plan: &Plan, backend: Option<BackendName>) -> Result<Self> {
+    pub(crate) fn new(plan: &Plan, backend: Option<Backend>) -> Result<Self> {
         let backend = backend.map(|name| Config::of("backend", toml::Value::try_from(name)?));
         let mut maker = Maker {
             flags: backend.transpose()?.unwrap_or_default(),
@@ -205,7 +206,7 @@ impl Maker {
             let part = part.clone().under(&stage.part);
             let mut config = part.config.under(&self.flags);
             if let Some(lambda) = part.lambda {
-                for name in settings(&config)?.own_penalties() {
+                for name in config.settings()?.named_penalties()? {
                     config =
                         config.under(&Config::of("regularizer", format!("{name}={lambda:?}"))?);
                     has_penalty = true;

@@ -5,15 +5,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use burn_rbm::{LikelihoodConfig, LikelihoodEstimator};
+use burn_rbm_workflow::{DEFAULT_HOLDOUT, Data, LikelihoodSettings, file_digest, model_path};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::data::{Origin, file_digest};
+use super::config::Config;
 use crate::failure::wrong_call;
-use crate::files::model_path;
 use crate::runtime::Runtime;
-use crate::settings::{Config, DEFAULT_HOLDOUT, Settings};
 
 /// All that a worker is told.
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,14 +31,13 @@ pub(super) struct Annealing {
     chains: Option<usize>,
 }
 
-impl Annealing {
-    pub(super) fn estimator<'a>(self, seed: u64) -> Result<LikelihoodEstimator<'a>> {
-        let config = LikelihoodConfig::new().with_seed(seed);
-        let config =
-            (self.temperatures.into_iter()).fold(config, LikelihoodConfig::with_temperatures);
-        Ok((self.chains.into_iter())
-            .fold(config, LikelihoodConfig::with_chains)
-            .init()?)
+impl Task {
+    pub(super) fn likelihood(&self) -> LikelihoodSettings {
+        let mut settings = LikelihoodSettings::default().with_likelihood(self.likelihood.is_some());
+        let annealing = self.likelihood.unwrap_or_default();
+        settings.temperatures = annealing.temperatures;
+        settings.chains = annealing.chains;
+        settings
     }
 }
 
@@ -65,11 +62,6 @@ pub(super) struct Job {
     pub(super) weight: f64,
 }
 
-/// The settings as far as they are known without the data.
-pub(super) fn settings(config: &Config) -> Result<Settings> {
-    config.layers(Path::new(""))?.resolve(None, None)
-}
-
 /// Makes jobs, and reads each of their files once.
 #[derive(Default)]
 pub(super) struct Jobs {
@@ -79,14 +71,8 @@ pub(super) struct Jobs {
 impl Jobs {
     /// Refuses whatever `rbm train` would before it has read the data.
     pub(super) fn make(&mut self, mut task: Task) -> Result<Job> {
-        let settings = settings(&task.config)?;
-        // The model of `--init` may bring the groups that a penalty needs.
-        if settings.init.is_none() {
-            drop(settings.trainer(1)?);
-        }
-        task.likelihood
-            .map(|annealing| annealing.estimator(0))
-            .transpose()?;
+        let settings = task.config.settings()?.preview()?;
+        task.likelihood().check()?;
         match (&settings.sources.valid, settings.sources.holdout) {
             (None, None) => {
                 task.config = task.config.under(&Config::of("holdout", DEFAULT_HOLDOUT)?)
@@ -98,21 +84,24 @@ impl Jobs {
             }
             _ => {}
         }
-        let runtime = task.config.layers(Path::new(""))?.runtime();
-        task.config =
-            (task.config.without("threads")).under(&Config::of("seed", settings.seed as i64)?);
+        let runtime = Runtime {
+            backend: settings.backend,
+            threads: settings.threads,
+        };
+        task.config = task
+            .config
+            .without("threads")
+            .under(&Config::of("seed", settings.seed() as i64)?);
 
-        if settings.sources.origins().any(Origin::is_standard_input) {
+        let data = settings.data();
+        let all_data = || [&data].into_iter().chain(settings.sources.all());
+        if all_data().any(Data::is_standard_input) {
             return Err(wrong_call!(
                 "every run must read the data, so a plan cannot take standard input"
             ));
         }
         let mut hasher = Sha256::new_with_prefix(serde_json::to_vec(&task)?);
-        let files = settings
-            .sources
-            .origins()
-            .filter_map(Origin::path)
-            .map(Path::to_owned);
+        let files = all_data().filter_map(Data::path).map(Path::to_owned);
         for path in files.chain(settings.init.as_deref().map(model_path)) {
             hasher.update(self.digest(path)?);
         }
@@ -121,9 +110,9 @@ impl Jobs {
         Ok(Job {
             id,
             task,
-            seed: settings.seed,
+            seed: settings.seed(),
             runtime,
-            weight: settings.epochs as f64,
+            weight: settings.epochs() as f64,
         })
     }
 

@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::config::Config;
 use super::contest::{Contest, turns};
 use super::group::Design;
 use super::record::Status;
 use super::shard::Shard;
-use crate::settings::Config;
 
 #[derive(Serialize)]
 pub(crate) struct Listing {

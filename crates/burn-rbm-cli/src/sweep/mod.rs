@@ -1,5 +1,6 @@
 //! A sweep: a plan becomes groups of candidates, whose runs are done stage by stage and reported.
 
+mod config;
 mod contest;
 mod folder;
 mod grid;

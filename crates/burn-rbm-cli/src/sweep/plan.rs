@@ -5,14 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use burn_rbm_workflow::read_toml;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
+use super::config::Config;
 use super::grid::{Axis, Change, Choice, LAMBDA};
 use super::job::Annealing;
 use super::record::Criterion;
 use crate::failure::wrong_call;
-use crate::settings::{Config, read_table};
 
 pub(crate) struct Plan {
     pub(super) base: Part,
@@ -52,7 +53,7 @@ pub(super) struct Stage {
 
 impl Plan {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::of(read_table(path)?).with_context(|| path.display().to_string())
+        Self::of(read_toml(path)?).with_context(|| path.display().to_string())
     }
 
     fn of(mut table: Table) -> Result<Self> {

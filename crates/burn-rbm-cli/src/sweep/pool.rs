@@ -7,6 +7,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use burn_rbm::{Checkpoint, Error};
+use burn_rbm_workflow::Checkpoints;
 
 use super::contest::{Contest, Turn, turns};
 use super::folder::{POLL, SweepFolder};
@@ -19,8 +20,8 @@ use super::worker;
 use crate::console::Console;
 use crate::failure::wrong_call;
 use crate::interrupt::{self, Interrupt};
-use crate::run::Folder;
-use crate::settings::Config;
+
+use super::config::Config;
 
 const INTERRUPTED: &str = "interrupted; the same command goes on from there";
 
@@ -94,7 +95,7 @@ impl Pool<'_> {
                 continue;
             }
             let out = self.folder.run(id);
-            let checkpoint = Folder::resumed(&out).checkpoint(0);
+            let checkpoint = Checkpoints::path(&out, 0);
             // However a run ended, it goes on from its checkpoint, unless that is damaged.
             let is_resumable = match Checkpoint::load(&checkpoint) {
                 Err(Error::CheckpointFile { .. }) => false,

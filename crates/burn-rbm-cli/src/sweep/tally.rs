@@ -53,7 +53,7 @@ impl Tally {
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} runs{msg}")?;
         Ok(Self {
             console,
-            bar: (console.bar()?)
+            bar: (console.bar())
                 .map(|bar| bar.with_style(style).with_finish(ProgressFinish::AndClear)),
             started: Instant::now(),
             select: design.select,

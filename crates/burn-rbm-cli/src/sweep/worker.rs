@@ -8,6 +8,7 @@ use std::time::Instant;
 use std::{fmt, thread};
 
 use anyhow::{Context, Result, ensure};
+use burn_rbm_workflow::{Checkpoints, Training};
 use serde::Serialize;
 
 use super::job::Task;
@@ -15,7 +16,8 @@ use super::measuring::measure;
 use super::record::{Record, Status};
 use crate::console::Console;
 use crate::interrupt;
-use crate::run::{Folder, Resume, Training};
+use crate::run::{Resume, train_in};
+use crate::runtime::Runtime;
 
 /// Does the `task` in the folder `out`, and gives its record and its warnings.
 pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
@@ -73,13 +75,21 @@ pub(crate) fn work(out: &Path, console: Console) -> Result<()> {
         requests.for_each(|_| interrupt::wind_up());
         interrupt::die()
     });
-    let resume = Folder::resumed(out).checkpoint(0).exists();
-    let training = Training::run(task.config.layers(out)?, Resume { resume }, console)?;
+    let settings = task.config.settings()?;
+    Runtime {
+        backend: settings.backend,
+        threads: settings.threads,
+    }
+    .start()?;
+    let resume = Checkpoints::path(out, 0).exists();
+    let run = train_in(out, Resume { resume }, console, |checkpoints| {
+        Ok(Training::rbm(settings, checkpoints, console)?)
+    })?;
     ensure!(
         !interrupt::has_come(),
         "interrupted; its checkpoint is kept"
     );
-    console.result(&Reply(measure(&training, task.likelihood, console)?))
+    console.result(&Reply(measure(&run, &task.likelihood())?))
 }
 
 #[derive(Serialize)]

@@ -1,9 +1,6 @@
 //! `rbm evaluate`.
 
-mod binarization;
 mod command;
-mod deep;
-mod likelihood;
 mod report;
 
 pub(crate) use command::Evaluate;

@@ -2,40 +2,34 @@
 
 use std::fmt;
 
-use burn_rbm::{
-    Annealing, Evaluation, GroupLayout, Preprocessing, Topography, Units, VisibleLayer,
+use burn_rbm::{Annealing, Model, Preprocessing, Topography, Units};
+use burn_rbm_workflow::{
+    BaselineRows, DeepEvaluation, Evaluated, LikelihoodFigures, RbmEvaluation,
 };
 use serde::Serialize;
 
-use super::binarization::Binarization;
-use super::likelihood::{Figures, Rows};
+use crate::wording::shape;
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct Report<'a> {
     #[serde(skip)]
-    pub(super) is_classifier: bool,
-    #[serde(skip)]
-    pub(super) layer: VisibleLayer,
-    pub(super) visible: usize,
-    pub(super) hidden: usize,
-    pub(super) keep_rate: f64,
-    pub(super) preprocessing: Vec<Preprocessing>,
-    pub(super) binarization: Binarization,
+    pub(super) model: &'a Model,
     #[serde(flatten)]
-    pub(super) figures: Evaluation,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) groups: Option<GroupLayout>,
-    #[serde(flatten)]
-    pub(super) topography: Option<Topography>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) class_error: Option<f64>,
-    #[serde(flatten)]
-    pub(super) likelihood: Option<Figures>,
+    pub(super) figures: Evaluated,
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.figures {
+            Evaluated::Rbm(report) => rbm(out, self.model, report),
+            Evaluated::Deep(report) => deep(out, self.model, report),
+        }
+    }
 }
 
 const NATS: &str = "nats a row";
 
-pub(super) fn line(
+fn line(
     formatter: &mut fmt::Formatter<'_>,
     name: &str,
     value: f64,
@@ -46,204 +40,239 @@ pub(super) fn line(
     writeln!(formatter, "{}", line.trim_end())
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            visible,
-            hidden,
-            figures,
-            ..
-        } = self;
-        let kind = if self.is_classifier {
-            "classifier"
-        } else {
-            "RBM"
-        };
-        write!(
+fn rbm(out: &mut fmt::Formatter<'_>, model: &Model, report: &RbmEvaluation) -> fmt::Result {
+    let is_classifier = model.classes().is_some();
+    let layer = model.input_layer();
+    let RbmEvaluation {
+        visible,
+        hidden,
+        figures,
+        ..
+    } = report;
+    let kind = if is_classifier { "classifier" } else { "RBM" };
+    write!(
+        out,
+        "a {visible} × {hidden} {kind} on {} rows",
+        figures.rows
+    )?;
+    for step in &report.preprocessing {
+        match step {
+            Preprocessing::ImageBytes => write!(out, ", divided by 255")?,
+            Preprocessing::Divide { by } => write!(out, ", divided by {by}")?,
+            _ => {}
+        }
+    }
+    match (layer.has(Units::Gaussian), layer.has(Units::Bernoulli)) {
+        (true, false) => writeln!(out, ", with Gaussian units")?,
+        (true, true) => writeln!(
             out,
-            "a {visible} × {hidden} {kind} on {} rows",
-            figures.rows
-        )?;
-        for step in &self.preprocessing {
-            match step {
-                Preprocessing::ImageBytes => write!(out, ", divided by 255")?,
-                Preprocessing::Divide { by } => write!(out, ", divided by {by}")?,
-                _ => {}
-            }
-        }
-        match (
-            self.layer.has(Units::Gaussian),
-            self.layer.has(Units::Bernoulli),
-        ) {
-            (true, false) => writeln!(out, ", with Gaussian units")?,
-            (true, true) => writeln!(
-                out,
-                ", with Gaussian units; other numbers are {}",
-                self.binarization
-            )?,
-            (false, _) => writeln!(out, ", {}", self.binarization)?,
-        }
-        if let Some(error) = self.class_error {
-            line(
-                out,
-                "classification error",
-                100.0 * error,
-                2,
-                "% of the rows",
-            )?;
-        }
+            ", with Gaussian units; other numbers are {}",
+            report.binarization
+        )?,
+        (false, _) => writeln!(out, ", {}", report.binarization)?,
+    }
+    if let Some(error) = report.class_error {
         line(
             out,
-            "reconstruction cross-entropy",
-            figures.cross_entropy,
-            3,
-            NATS,
+            "classification error",
+            100.0 * error,
+            2,
+            "% of the rows",
         )?;
+    }
+    line(
+        out,
+        "reconstruction cross-entropy",
+        figures.cross_entropy,
+        3,
+        NATS,
+    )?;
+    line(
+        out,
+        "squared reconstruction error",
+        figures.squared_error,
+        3,
+        "a row",
+    )?;
+    line(out, "free energy", figures.free_energy, 3, NATS)?;
+    line(
+        out,
+        "mean hidden probability",
+        figures.mean_activation,
+        3,
+        "",
+    )?;
+    line(
+        out,
+        "active hidden units",
+        figures.active_units,
+        1,
+        "a row (probability above 0.5)",
+    )?;
+    line(out, "dead hidden units", figures.dead_units as f64, 0, "")?;
+    line(
+        out,
+        "saturated hidden units",
+        figures.saturated_units as f64,
+        0,
+        "",
+    )?;
+    let live = "(weights above a quarter of the largest)";
+    line(out, "live hidden units", figures.live_units as f64, 0, live)?;
+    let of_rows = figures.activation_sparseness;
+    line(
+        out,
+        "sparseness of activations",
+        of_rows,
+        3,
+        "(Hoyer, a row)",
+    )?;
+    let of_units = figures.weight_sparseness;
+    line(
+        out,
+        "sparseness of weights",
+        of_units,
+        3,
+        "(Hoyer, a live unit)",
+    )?;
+    if let Some((groups, Topography { tof, order, .. })) =
+        report.groups.zip(report.topography.as_ref())
+    {
+        line(out, "TOF", *tof, 5, format_args!("a row (groups {groups})"))?;
+        for (name, figure) in [
+            ("order: same group", order.same),
+            ("order: next groups", order.next),
+            ("order: far apart", order.far),
+        ] {
+            if let Some(figure) = figure {
+                line(out, name, figure, 3, "(correlation of squared responses)")?;
+            }
+        }
+    }
+    if let Some(likelihood) = &report.likelihood {
+        writeln!(out)?;
+        likelihoods(out, likelihood)?;
+        if layer.has(Units::Gaussian) {
+            writeln!(out, "\nThese are densities, in the data's own units.")?;
+        }
+        if is_classifier {
+            writeln!(
+                out,
+                "\nThis is ln p(x), with the class summed out. A classifier has no pseudo-likelihood here."
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn likelihoods(out: &mut fmt::Formatter<'_>, report: &LikelihoodFigures) -> fmt::Result {
+    match &report.annealing {
+        None => {
+            line(out, "log-likelihood, exact", report.log_likelihood, 3, NATS)?;
+        }
+        Some(annealing) => {
+            let within = |error: f64| format!("± {error:.3} {NATS}");
+            line(
+                out,
+                "log-likelihood, forward AIS",
+                report.log_likelihood,
+                3,
+                within(annealing.standard_error),
+            )?;
+            line(
+                out,
+                "log-likelihood, reverse AIS",
+                annealing.reverse_log_likelihood,
+                3,
+                within(annealing.reverse_standard_error),
+            )?;
+        }
+    }
+    let rows = match report.baseline_rows {
+        BaselineRows::Training => "the training rows",
+        BaselineRows::Evaluated => "these rows",
+    };
+    line(
+        out,
+        "independent columns",
+        report.baseline_log_likelihood,
+        3,
+        format_args!("{NATS} (fitted to {rows})"),
+    )?;
+    if let Some((mean, rows)) = report.pseudo_likelihood.zip(report.pseudo_likelihood_rows) {
+        line(
+            out,
+            "log pseudo-likelihood",
+            mean,
+            3,
+            format_args!("{NATS} (on {rows} rows)"),
+        )?;
+    }
+    let Some(Annealing {
+        temperatures,
+        chains,
+        standard_error,
+        effective_sample_size,
+        ..
+    }) = &report.annealing
+    else {
+        return line(out, "log Z", report.log_z, 3, "nats");
+    };
+    line(
+        out,
+        "log Z",
+        report.log_z,
+        3,
+        format_args!("± {standard_error:.3} nats (± is one standard error)"),
+    )?;
+    line(
+        out,
+        "effective sample size",
+        *effective_sample_size,
+        1,
+        format_args!("of {chains} chains, at {temperatures} temperatures"),
+    )
+}
+
+fn deep(out: &mut fmt::Formatter<'_>, model: &Model, report: &DeepEvaluation) -> fmt::Result {
+    let kind = match model {
+        Model::Dbn(_) => "stack",
+        Model::DeepClassifier(_) => "classifier",
+        Model::Autoencoder(_) => "autoencoder",
+        _ => "network",
+    };
+    let shape = shape([&report.visible].into_iter().chain(&report.widths));
+    writeln!(out, "a {shape} {kind} on {} rows", report.rows)?;
+    if let Some(error) = report.class_error {
+        line(
+            out,
+            "classification error",
+            100.0 * error,
+            2,
+            "% of the rows",
+        )?;
+    }
+    if let Some(error) = report.squared_error {
         line(
             out,
             "squared reconstruction error",
-            figures.squared_error,
+            error,
             3,
-            "a row",
+            "a row, through all layers",
         )?;
-        line(out, "free energy", figures.free_energy, 3, NATS)?;
-        line(
-            out,
-            "mean hidden probability",
-            figures.mean_activation,
-            3,
-            "",
-        )?;
-        line(
-            out,
-            "active hidden units",
-            figures.active_units,
-            1,
-            "a row (probability above 0.5)",
-        )?;
-        line(out, "dead hidden units", figures.dead_units as f64, 0, "")?;
-        line(
-            out,
-            "saturated hidden units",
-            figures.saturated_units as f64,
-            0,
-            "",
-        )?;
-        let live = "(weights above a quarter of the largest)";
-        line(out, "live hidden units", figures.live_units as f64, 0, live)?;
-        let of_rows = figures.activation_sparseness;
-        line(
-            out,
-            "sparseness of activations",
-            of_rows,
-            3,
-            "(Hoyer, a row)",
-        )?;
-        let of_units = figures.weight_sparseness;
-        line(
-            out,
-            "sparseness of weights",
-            of_units,
-            3,
-            "(Hoyer, a live unit)",
-        )?;
-        if let Some((groups, Topography { tof, order, .. })) =
-            self.groups.zip(self.topography.as_ref())
-        {
-            line(out, "TOF", *tof, 5, format_args!("a row (groups {groups})"))?;
-            for (name, figure) in [
-                ("order: same group", order.same),
-                ("order: next groups", order.next),
-                ("order: far apart", order.far),
-            ] {
-                if let Some(figure) = figure {
-                    line(out, name, figure, 3, "(correlation of squared responses)")?;
-                }
-            }
-        }
-        if let Some(likelihood) = &self.likelihood {
-            write!(out, "\n{likelihood}")?;
-            if self.layer.has(Units::Gaussian) {
-                writeln!(out, "\nThese are densities, in the data's own units.")?;
-            }
-            if self.is_classifier {
-                writeln!(
-                    out,
-                    "\nThis is ln p(x), with the class summed out. A classifier has no pseudo-likelihood here."
-                )?;
-            }
-        }
-        Ok(())
     }
-}
-
-impl fmt::Display for Figures {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.annealing {
-            None => {
-                line(out, "log-likelihood, exact", self.log_likelihood, 3, NATS)?;
-            }
-            Some(annealing) => {
-                let within = |error: f64| format!("± {error:.3} {NATS}");
-                line(
-                    out,
-                    "log-likelihood, forward AIS",
-                    self.log_likelihood,
-                    3,
-                    within(annealing.standard_error),
-                )?;
-                line(
-                    out,
-                    "log-likelihood, reverse AIS",
-                    annealing.reverse_log_likelihood,
-                    3,
-                    within(annealing.reverse_standard_error),
-                )?;
-            }
-        }
-        let rows = match self.baseline_rows {
-            Rows::Training => "the training rows",
-            Rows::Evaluated => "these rows",
-        };
-        line(
+    if !report.layers.is_empty() {
+        writeln!(
             out,
-            "independent columns",
-            self.baseline_log_likelihood,
-            3,
-            format_args!("{NATS} (fitted to {rows})"),
+            "\n  layer  units  cross-entropy  mean probability  dead  saturated"
         )?;
-        if let Some((mean, rows)) = self.pseudo_likelihood.zip(self.pseudo_likelihood_rows) {
-            line(
-                out,
-                "log pseudo-likelihood",
-                mean,
-                3,
-                format_args!("{NATS} (on {rows} rows)"),
-            )?;
-        }
-        let Some(Annealing {
-            temperatures,
-            chains,
-            standard_error,
-            effective_sample_size,
-            ..
-        }) = &self.annealing
-        else {
-            return line(out, "log Z", self.log_z, 3, "nats");
-        };
-        line(
-            out,
-            "log Z",
-            self.log_z,
-            3,
-            format_args!("± {standard_error:.3} nats (± is one standard error)"),
-        )?;
-        line(
-            out,
-            "effective sample size",
-            *effective_sample_size,
-            1,
-            format_args!("of {chains} chains, at {temperatures} temperatures"),
-        )
     }
+    for ((number, width), layer) in (1..).zip(&report.widths).zip(&report.layers) {
+        writeln!(
+            out,
+            "  {number:>5} {width:>6} {:>14.3} {:>17.3} {:>5} {:>10}",
+            layer.cross_entropy, layer.mean_activation, layer.dead_units, layer.saturated_units
+        )?;
+    }
+    Ok(())
 }

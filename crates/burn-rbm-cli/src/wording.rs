@@ -1,0 +1,26 @@
+//! Words that several commands print.
+
+use burn_rbm::Measure;
+
+/// A measure's name in JSON and CSV, and for people.
+pub(crate) fn measure_names(measure: Measure) -> (&'static str, &'static str) {
+    match measure {
+        Measure::SquaredError => ("squared_error", "squared reconstruction error (a row)"),
+        Measure::LogLikelihood => ("log_likelihood", "log-likelihood (nats a row)"),
+        Measure::ClassLogLikelihood => ("class_log_likelihood", "ln p(y | x) (nats a row)"),
+        Measure::ClassError => ("class_error", "classification error (share of the rows)"),
+        _ => ("cross_entropy", "reconstruction cross-entropy (nats a row)"),
+    }
+}
+
+/// `training 1.2, validation 1.3, test 1.4`, or those of them that there are.
+pub(crate) fn by_split(figures: [Option<f64>; 3], show: impl Fn(f64) -> String) -> String {
+    let parts = ["training", "validation", "test"].into_iter().zip(figures);
+    let parts = parts.filter_map(|(name, figure)| Some(format!("{name} {}", show(figure?))));
+    Vec::from_iter(parts).join(", ")
+}
+
+/// `784-500-500`.
+pub(crate) fn shape<'a>(sizes: impl IntoIterator<Item = &'a usize>) -> String {
+    Vec::from_iter(sizes.into_iter().map(usize::to_string)).join("-")
+}

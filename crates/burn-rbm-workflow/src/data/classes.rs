@@ -1,0 +1,101 @@
+//! Labels as class numbers.
+
+use super::Input;
+use crate::error::{DataError, Result};
+use crate::observer::{Note, Observer, Warning};
+
+impl Input {
+    /// Whether any row has a label.
+    pub fn has_labels(&self) -> bool {
+        (self.dataset().labels()).is_some_and(|labels| labels.iter().any(|label| !label.is_empty()))
+    }
+
+    /// The rows that have a label, if some have one and others do not.
+    pub(crate) fn labelled_part(&self, observer: &dyn Observer) -> Option<Self> {
+        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
+        let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels.get(row) != Some("")));
+        (rows.len() < labels.len()).then(|| {
+            observer.note(Note::LabelledRows {
+                data: self.name().to_owned(),
+                labelled: rows.len(),
+                rows: labels.len(),
+            });
+            self.select(&rows)
+        })
+    }
+
+    /// The share of the rows with a label whose `predicted` position in `names` is not that label's.
+    pub(crate) fn class_error(
+        &self,
+        names: &[String],
+        predicted: &[usize],
+        observer: &dyn Observer,
+    ) -> Result<Option<f64>> {
+        let Some(labels) = self.dataset().labels().filter(|_| self.has_labels()) else {
+            return Ok(None);
+        };
+        let pairs = self
+            .classes(names, observer)?
+            .into_iter()
+            .zip(predicted)
+            .zip(labels.iter());
+        let wrong = pairs.filter(|(_, label)| !label.is_empty());
+        let wrong =
+            Vec::from_iter(wrong.map(|((class, &predicted), _)| f64::from(class != predicted)));
+        Ok(Some(wrong.iter().sum::<f64>() / wrong.len() as f64))
+    }
+
+    /// The distinct labels as they are given, sorted: by value if all are numbers.
+    pub(crate) fn label_names(&self) -> Option<Vec<String>> {
+        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
+        let names = labels.distinct();
+        Some(
+            names
+                .iter()
+                .map(|name| labels.as_given(name).to_owned())
+                .collect(),
+        )
+    }
+
+    /// Each row's position in `names`, to count errors with. Other labels get a number beyond them.
+    pub(crate) fn classes(&self, names: &[String], observer: &dyn Observer) -> Result<Vec<usize>> {
+        let (classes, unseen) = self.number(names)?;
+        if let Some(unseen) = unseen {
+            observer.warn(Warning::UnseenLabels {
+                data: self.name().to_owned(),
+                example: unseen.to_owned(),
+            });
+        }
+        Ok(classes)
+    }
+
+    /// Each row's position in `names`, to train or validate a classifier with.
+    pub(crate) fn known_classes(&self, names: &[String]) -> Result<Vec<usize>> {
+        match self.number(names)? {
+            (classes, None) => Ok(classes),
+            (_, Some(unseen)) => Err(DataError::UnknownLabel {
+                data: self.name().to_owned(),
+                label: unseen.to_owned(),
+                classes: names.len(),
+            }
+            .into()),
+        }
+    }
+
+    fn number(&self, names: &[String]) -> Result<(Vec<usize>, Option<&str>)> {
+        let labels = self.dataset().labels().filter(|_| self.has_labels());
+        let labels = labels.ok_or_else(|| DataError::NoLabels {
+            data: self.name().to_owned(),
+        })?;
+        let positions = labels.positions(names);
+        let mut rows = labels.iter().zip(&positions);
+        let unseen = rows.find(|(label, position)| position.is_none() && !label.is_empty());
+        let classes = positions
+            .iter()
+            .map(|position| position.unwrap_or(names.len()));
+        Ok((
+            classes.collect(),
+            unseen.map(|(label, _)| labels.as_given(label)),
+        ))
+    }
+}

@@ -1,0 +1,106 @@
+//! Data that is in no file.
+
+use std::fmt;
+use std::sync::Arc;
+
+use burn_rbm_data::{
+    Dataset, Header, Labels, ReadOptions, csv_field, read_bytes, read_label_bytes,
+};
+use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
+
+use super::Data;
+use crate::error::{DataError, Result};
+
+/// The contents that a file would have. Its copies share them.
+#[derive(Clone, PartialEq)]
+pub struct Memory {
+    pub(super) name: String,
+    bytes: Arc<Vec<u8>>,
+    /// Whether its first row is known to hold the columns' names.
+    has_header: bool,
+}
+
+impl Data {
+    /// The contents of a file in any format. Messages call it `name`.
+    pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::Memory(Memory::new(name, bytes.into()))
+    }
+
+    /// Columns with these `names`, and `rows` of numbers or words. An empty cell or NaN is a gap.
+    pub fn table<Row: IntoIterator<Item: ToString>>(
+        names: impl IntoIterator<Item: ToString>,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        let mut text = line(names);
+        text.extend(rows.into_iter().map(line));
+        Self::Memory(Memory {
+            has_header: true,
+            ..Memory::new("the table", text.into_bytes())
+        })
+    }
+
+    /// Numbers in row-major order, in which NaN is a gap. The `shape` is `[rows, columns]`, or
+    /// `[rows, height, width]` for pictures, or `[rows]` for labels.
+    pub fn array<T: AutoSerialize>(values: &[T], shape: &[usize]) -> Result<Self> {
+        let misshapen = || DataError::ArrayShape {
+            shape: shape.to_vec(),
+            values: values.len(),
+        };
+        let size = shape
+            .iter()
+            .try_fold(1_usize, |size, &length| size.checked_mul(length));
+        if size != Some(values.len()) {
+            return Err(misshapen().into());
+        }
+        let bytes = npy(values, shape).map_err(|_| misshapen())?;
+        Ok(Self::bytes("the array", bytes))
+    }
+}
+
+fn line(cells: impl IntoIterator<Item: ToString>) -> String {
+    let fields = cells
+        .into_iter()
+        .map(|cell| csv_field(&cell.to_string()).to_string());
+    Vec::from_iter(fields).join(",") + "\n"
+}
+
+fn npy<T: AutoSerialize>(values: &[T], shape: &[usize]) -> std::io::Result<Vec<u8>> {
+    let shape = Vec::from_iter(shape.iter().map(|&length| length as u64));
+    let mut bytes = Vec::with_capacity(size_of_val(values));
+    let options = WriteOptions::<T>::new().default_dtype().shape(&shape);
+    let mut writer = options.writer(&mut bytes).begin_nd()?;
+    values.iter().try_for_each(|value| writer.push(value))?;
+    writer.finish()?;
+    Ok(bytes)
+}
+
+impl Memory {
+    fn new(name: &str, bytes: Vec<u8>) -> Self {
+        Self {
+            name: name.to_owned(),
+            bytes: Arc::new(bytes),
+            has_header: false,
+        }
+    }
+
+    pub(super) fn dataset(&self, options: &ReadOptions) -> burn_rbm_data::Result<Dataset> {
+        read_bytes(&self.name, &self.bytes, &self.described(options))
+    }
+
+    pub(super) fn labels(&self, options: &ReadOptions) -> burn_rbm_data::Result<Labels> {
+        read_label_bytes(&self.name, &self.bytes, &self.described(options))
+    }
+
+    fn described(&self, options: &ReadOptions) -> ReadOptions {
+        match self.has_header {
+            true => options.clone().with_header(Header::Present),
+            false => options.clone(),
+        }
+    }
+}
+
+impl fmt::Debug for Memory {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} ({} bytes)", self.name, self.bytes.len())
+    }
+}

@@ -1,0 +1,245 @@
+//! A data set that is preprocessed a batch at a time, so that it stays compact in memory.
+
+use burn_rbm::burn::Tensor;
+use burn_rbm::burn::tensor::{Device, TensorData};
+use burn_rbm::{Choice, Examples, Generator, Preprocessing, Units, VisibleLayer};
+use burn_rbm_data::{Dataset, Matrix};
+
+use super::gaps::Filling;
+use super::scaling::Pixels;
+use super::{Types, Typing, columns};
+use crate::error::{Cell, DataError, LikelihoodUse, Result};
+
+/// Data as a model takes it. [`Fitted::read`](crate::Fitted::read) gives it.
+#[derive(Clone)]
+pub struct Input {
+    name: String,
+    pub(super) dataset: Dataset,
+    /// The units that the columns become.
+    layer: VisibleLayer,
+    pub(super) types: Types,
+    /// Where its rows start in the file, for messages.
+    first_row: usize,
+    pub(super) pixels: Option<Pixels>,
+    /// Whether an inferred binary unit has values outside its range.
+    pub(super) has_strays: bool,
+    /// The file's gaps and the strays that count as gaps, if there are such strays.
+    pub(super) gaps_with_strays: Option<Matrix>,
+    pub(super) filling: Filling,
+}
+
+impl Input {
+    pub(super) fn new(name: String, dataset: Dataset, first_row: usize) -> Self {
+        let columns = dataset.matrix().columns();
+        let layer = columns::layer_of(&dataset, vec![Units::Bernoulli; columns]);
+        Self {
+            name,
+            types: Types::of_layer(&layer, columns),
+            layer,
+            dataset,
+            first_row,
+            pixels: None,
+            has_strays: false,
+            gaps_with_strays: None,
+            filling: Filling::StandIns,
+        }
+    }
+
+    /// Gives the columns the units of a new model.
+    pub(crate) fn typed(self, typing: &Typing<'_>) -> Result<Self> {
+        self.require_values()?;
+        if typing.is_silent() {
+            self.refuse_ratings()?;
+        }
+        let types = typing.types(&self.dataset)?;
+        Ok(self.with_types(types))
+    }
+
+    /// A column with levels stays categorical.
+    pub(crate) fn with_types(self, mut types: Types) -> Self {
+        let layer = columns::layer_of(&self.dataset, types.kinds);
+        types.kinds = layer.variables().map(|(units, _)| units).collect();
+        Self {
+            layer,
+            types,
+            ..self
+        }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its raw values, with their labels and IDs.
+    pub fn dataset(&self) -> &Dataset {
+        &self.dataset
+    }
+
+    pub(crate) fn layer(&self) -> &VisibleLayer {
+        &self.layer
+    }
+
+    pub(crate) fn types(&self) -> &Types {
+        &self.types
+    }
+
+    /// The name in quotes, or else the position from 1.
+    pub(crate) fn column_name(&self, column: usize) -> String {
+        match self.dataset.column_names() {
+            Some(names) => format!("{:?}", names[column]),
+            None => (column + 1).to_string(),
+        }
+    }
+
+    pub(crate) fn steps(&self) -> &[Preprocessing] {
+        &self.types.steps
+    }
+
+    /// Splits off a random share of the rows, at least one.
+    pub(crate) fn hold_out(&self, share: f64, seed: u64) -> Result<[Self; 2]> {
+        let [rows, _] = self.dims();
+        let count = ((rows as f64 * share).round() as usize).max(1);
+        if count >= rows {
+            let data = self.name.clone();
+            return Err(DataError::TooFewRows { data, rows }.into());
+        }
+        let order = Generator::new(seed).permutation(rows);
+        Ok([&order[count..], &order[..count]].map(|rows| self.select(rows)))
+    }
+
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let gaps = self.gaps_with_strays.as_ref().map(|gaps| gaps.select(rows));
+        Self {
+            types: self.types.clone(),
+            layer: self.layer.clone(),
+            has_strays: self.has_strays,
+            gaps_with_strays: gaps.filter(|gaps| gaps.summary().nonzero() > 0),
+            filling: self.filling.select(rows),
+            ..Self::new(self.name.clone(), self.dataset.select(rows), 0)
+        }
+    }
+
+    /// Whether every binary unit is 0 or 1 once it is preprocessed.
+    pub(crate) fn is_binary(&self) -> bool {
+        self.first_grey().is_none()
+    }
+
+    /// Refuses values between 0 and 1, for a likelihood.
+    pub(crate) fn require_binary(&self, purpose: LikelihoodUse) -> Result<()> {
+        let Some((row, column, value)) = self.first_grey() else {
+            return Ok(());
+        };
+        let cell = self.describe(row, column, value);
+        Err(DataError::NotBinary { cell, purpose }.into())
+    }
+
+    fn columns(&self) -> usize {
+        self.dataset.matrix().columns()
+    }
+
+    pub(super) fn is_all(&self, units: Units) -> bool {
+        self.types.kinds.iter().all(|&kind| kind == units)
+    }
+
+    pub(super) fn is_bernoulli(&self, column: usize) -> bool {
+        self.types.kinds[column] == Units::Bernoulli
+    }
+
+    /// What a binary unit gets for a value of its column.
+    fn unit_value(&self, column: usize, value: f32) -> f32 {
+        let value = self.types.unit_value(column, value);
+        match self.types.coding(column).choice() {
+            Choice::Inferred => value.clamp(0.0, 1.0),
+            _ => value,
+        }
+    }
+
+    fn first_grey(&self) -> Option<(usize, usize, f32)> {
+        let matrix = self.dataset.matrix();
+        let has_own_values = self.types.has_own_values();
+        let mut values = vec![0.0; self.columns()];
+        (0..matrix.rows()).find_map(|row| {
+            let mut first = None;
+            let mut look = |column, value| {
+                let value = self.unit_value(column, value);
+                if ![0.0, 1.0].contains(&value) && self.is_bernoulli(column) {
+                    first.get_or_insert((row, column, value));
+                }
+            };
+            if has_own_values {
+                matrix.copy_row(row, &mut values);
+                (values.iter().enumerate()).for_each(|(column, &value)| look(column, value));
+            } else {
+                // Preprocessing turns a zero into 0 or 1, so only the other values can be grey.
+                matrix.for_each_nonzero(row, look);
+            }
+            first
+        })
+    }
+
+    /// Says where a cell is and what it holds. `value` is what preprocessing made of it.
+    pub(super) fn describe(&self, row: usize, column: usize, value: f32) -> Cell {
+        let mut raw = vec![0.0; self.columns()];
+        self.dataset.matrix().copy_row(row, &mut raw);
+
+        let is_scaled = raw[column] != value && self.types.coding(column).values().is_none();
+        Cell {
+            data: self.name.clone(),
+            row: self.first_row + row,
+            column,
+            name: self
+                .dataset
+                .column_names()
+                .map(|names| names[column].clone()),
+            value: raw[column],
+            scaled: is_scaled.then_some(value),
+        }
+    }
+
+    /// Whether the steps alone, on a whole row at once, give its units.
+    fn is_uniform(&self) -> bool {
+        !self.layer.has(Units::Categorical)
+            && (self.steps().is_empty() || !self.layer.has(Units::Gaussian))
+            && !self.has_strays
+            && !self.types.has_own_values()
+    }
+}
+
+impl Examples for Input {
+    fn dims(&self) -> [usize; 2] {
+        [self.dataset.matrix().rows(), self.layer.width()]
+    }
+
+    fn batch(&self, rows: &[usize], device: &Device) -> burn_rbm::Result<Tensor<2>> {
+        let matrix = self.dataset.matrix();
+        let width = self.layer.width();
+        let mut values = vec![0.0; rows.len() * width];
+        let mut coded = (!self.is_uniform()).then(|| vec![0.0; self.columns()]);
+        for (&row, out) in rows.iter().zip(values.chunks_exact_mut(width)) {
+            let Some(variables) = &mut coded else {
+                matrix.copy_row(row, out);
+                self.steps().iter().for_each(|step| step.apply(out));
+                continue;
+            };
+            matrix.copy_row(row, variables);
+            for column in (0..variables.len()).filter(|&column| self.is_bernoulli(column)) {
+                variables[column] = self.unit_value(column, variables[column]);
+            }
+            self.layer.encode(variables, out)?;
+        }
+        self.fill_batch(rows, &mut values);
+        Ok(Tensor::from_data(
+            TensorData::new(values, [rows.len(), width]),
+            device,
+        ))
+    }
+
+    fn is_fixed(&self) -> bool {
+        true
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.gaps().is_some() && matches!(self.filling, Filling::Open)
+    }
+}

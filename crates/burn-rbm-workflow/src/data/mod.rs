@@ -1,0 +1,43 @@
+//! From files to rows that a model takes.
+
+mod census;
+mod classes;
+mod columns;
+mod fingerprint;
+mod gaps;
+mod in_memory;
+mod index_base;
+mod inference;
+mod input;
+mod inverse;
+mod preparation;
+mod ratings;
+mod reader;
+mod row_range;
+mod sample;
+mod scaling;
+mod selection;
+mod shift;
+mod source;
+mod strays;
+mod table;
+mod task;
+mod typing;
+
+pub(crate) use columns::{class_names, column_names, levels, unit_names};
+pub use fingerprint::file_digest;
+pub(crate) use gaps::models_inputs;
+pub use in_memory::Memory;
+pub(crate) use index_base::with_index_base;
+pub(crate) use inference::Meaning;
+pub use input::Input;
+pub(crate) use inverse::Inverse;
+pub(crate) use reader::Reader;
+pub use row_range::RowRange;
+pub use scaling::Pixels;
+pub(crate) use scaling::takes_big_values;
+pub use selection::Selection;
+pub use source::Data;
+pub use table::{HasHeader, TableSettings};
+pub use task::Task;
+pub(crate) use typing::{Types, Typing};

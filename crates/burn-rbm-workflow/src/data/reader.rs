@@ -1,0 +1,204 @@
+//! Reading data as the settings say.
+
+use std::sync::Arc;
+
+use burn_rbm::{IndexBase, ModelFile};
+use burn_rbm_data::{Categorical, Dataset, Header, Hint, Labels, Orientation, ReadOptions, Store};
+
+use super::scaling::Pixels;
+use super::{Data, HasHeader, Input, Selection, TableSettings, columns, index_base, sample};
+use crate::error::{DataError, Place, Result, Within};
+use crate::observer::{Note, Observer};
+
+pub(crate) struct Reader {
+    options: ReadOptions,
+    /// The other settings describe the data, and not a file of labels.
+    label_options: ReadOptions,
+    index_base: Option<IndexBase>,
+    observer: Arc<dyn Observer>,
+    /// Whether the levels are a model's, and so must stay whatever rows are selected.
+    for_model: bool,
+    /// Whether each row of the file gets a row of output, even one without a filled cell.
+    keeps_empty_rows: bool,
+    pixels: Option<Pixels>,
+}
+
+impl Reader {
+    pub(crate) fn new(table: &TableSettings, observer: &Arc<dyn Observer>) -> Self {
+        let listener = Arc::clone(observer);
+        let store = Store::from_env().on_download(move |url| {
+            listener.note(Note::Downloading {
+                url: url.to_owned(),
+            })
+        });
+        let label_options = ReadOptions::default()
+            .with_store(store)
+            .with_encoding(table.encoding())
+            .with_unlabelled_rows()
+            .with_missing_label(table.unlabelled.as_deref().unwrap_or_default());
+        let mut options = label_options
+            .clone()
+            .with_gaps()
+            .with_ignored_columns(table.ignore_columns.clone().unwrap_or_default())
+            .with_header(match table.header {
+                Some(HasHeader::Yes) => Header::Present,
+                Some(HasHeader::No) => Header::Absent,
+                None => Header::Detect,
+            });
+        if let Some(name) = &table.label_column {
+            options = options.with_label_column(name);
+        }
+        if let Some(name) = &table.id_column {
+            options = options.with_id_column(name);
+        }
+        if let Some(first) = table.index_base {
+            options = index_base::counting_from(options, first);
+        }
+        if table.transpose() {
+            options = options.with_orientation(Orientation::ColumnPerExample);
+        }
+        Self {
+            options,
+            label_options,
+            index_base: table.index_base,
+            observer: Arc::clone(observer),
+            for_model: false,
+            keeps_empty_rows: false,
+            pixels: table.pixels,
+        }
+    }
+
+    /// Reads the columns of a new model, and finds their levels.
+    pub(crate) fn with_categorical(self, categorical: Categorical) -> Self {
+        Self {
+            options: self.options.with_categorical(categorical),
+            ..self
+        }
+    }
+
+    pub(crate) fn with_text_kept(self) -> Self {
+        Self {
+            options: self.options.with_text_kept(),
+            keeps_empty_rows: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn with_empty_rows(self) -> Self {
+        Self {
+            keeps_empty_rows: true,
+            ..self
+        }
+    }
+
+    /// Reads data as the model's training data was read.
+    pub(crate) fn for_model(self, file: &ModelFile) -> Self {
+        let mut options = self
+            .options
+            .with_expected_columns(file.model().input_layer().variables().count())
+            .with_known_columns(columns::known_columns(file));
+        options = match self.index_base.or_else(|| index_base::of_model(file)) {
+            Some(first) => index_base::counting_from(options, first),
+            None => options.with_unknown_index_base(),
+        };
+        if let Some(name) = file.label_column() {
+            options = options.with_optional_label_column(name);
+        }
+        Self {
+            options,
+            for_model: true,
+            ..self
+        }
+    }
+
+    /// The chosen rows with their labels, not yet preprocessed.
+    pub(crate) fn input(&self, selection: &Selection) -> Result<Input> {
+        let data = &selection.data;
+        let mut dataset = self.dataset(data)?;
+        if let Some(labels) = &selection.labels {
+            dataset = self.labelled(dataset, data, labels)?;
+        }
+        let mut first_row = 0;
+        if let Some(rows) = selection.rows {
+            let rows = rows.within(data, dataset.matrix().rows())?;
+            first_row = rows.start;
+            dataset = dataset.select(&rows.collect::<Vec<_>>());
+            if !self.for_model {
+                dataset = dataset.without_unused_levels();
+            }
+        }
+        if !self.keeps_empty_rows {
+            if dataset.empty_rows().len() >= dataset.matrix().rows() {
+                let data = data.to_string();
+                return Err(DataError::EmptyRows { data }.into());
+            }
+            dataset = dataset.without_empty_rows();
+        }
+        let mut input = Input::new(data.to_string(), dataset, first_row);
+        input.pixels = self.pixels;
+        Ok(input)
+    }
+
+    pub(crate) fn dataset(&self, data: &Data) -> Result<Dataset> {
+        let dataset = match data {
+            Data::Sample(split) => sample::load(*split, &self.options)?,
+            Data::Source(source) => burn_rbm_data::read(source, &self.options)?,
+            Data::Memory(memory) => memory.dataset(&self.options)?,
+        };
+
+        for notice in dataset.notices() {
+            self.observer.note(Note::Reading(notice.clone()));
+        }
+        Ok(dataset)
+    }
+
+    /// The `dataset` that was read from `data`, with the labels in `labels`.
+    fn labelled(&self, mut dataset: Dataset, data: &Data, labels: &Data) -> Result<Dataset> {
+        if let Some(column) = dataset.label_column() {
+            self.observer.note(Note::LabelsReplaced {
+                data: data.to_string(),
+                labels: labels.to_string(),
+                column: column.to_owned(),
+            });
+        }
+        let mut given = self.labels(labels, dataset.matrix().rows());
+        // Empty rows that have no labels are only spacing.
+        if given.is_err() && !dataset.empty_rows().is_empty() {
+            dataset = dataset.without_empty_rows();
+            given = self.labels(labels, dataset.matrix().rows()).or(given);
+        }
+        dataset.with_labels(given?).within(Place::Labels {
+            labels: labels.to_string(),
+            data: data.to_string(),
+        })
+    }
+
+    fn labels(&self, data: &Data, rows: usize) -> Result<Labels> {
+        let options = self.label_options.clone().with_expected_rows(rows);
+        let labels = match data {
+            Data::Sample(split) => sample::labels(*split),
+            Data::Source(source) => burn_rbm_data::read_labels(source, &options),
+            Data::Memory(memory) => memory.labels(&options),
+        };
+        let labels = labels.map_err(of_label_file)?;
+        if let Some(merged) = labels.merged() {
+            self.observer.note(Note::LabelsMerged {
+                data: data.to_string(),
+                labels: merged.clone(),
+            });
+        }
+        if let Some(notice) = labels.case_notice() {
+            self.observer.note(Note::LabelCases {
+                data: data.to_string(),
+                notice,
+            });
+        }
+        Ok(labels)
+    }
+}
+
+/// The other options describe the data, and do not reach a file of labels.
+fn of_label_file(mut error: burn_rbm_data::Error) -> burn_rbm_data::Error {
+    error.retain_hints(&|hint| *hint == Hint::Encoding);
+    error
+}

@@ -1,0 +1,60 @@
+//! The settings that say how files are laid out.
+
+use burn_rbm::IndexBase;
+use burn_rbm_data::Encoding;
+use serde::{Deserialize, Serialize};
+
+use super::index_base;
+use super::scaling::Pixels;
+#[cfg(feature = "clap")]
+use crate::declaration::flags::word;
+use crate::declaration::{forms, settings};
+
+/// Whether the first row of a table holds the columns' names.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HasHeader {
+    /// It does.
+    Yes,
+    /// It is data.
+    No,
+}
+
+settings! {
+    /// How tables and arrays are laid out.
+    #[command(next_help_heading = "Files")]
+    pub struct TableSettings {
+        /// The column that holds the labels: a name, a position from 1, or `last`
+        #[arg(long, value_name = "NAME")]
+        #[serde(deserialize_with = "forms::column")]
+        label_column: Option<String>,
+        /// The label that stands for none, such as -1; an empty cell, NA and NaN always do
+        #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+        #[serde(deserialize_with = "forms::label")]
+        unlabelled: Option<String>,
+        /// The column that names the rows; it is carried through to CSV output
+        #[arg(long, value_name = "NAME")]
+        #[serde(deserialize_with = "forms::column")]
+        id_column: Option<String>,
+        /// Leave these columns out: names, or positions from 1
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+        #[serde(deserialize_with = "forms::columns")]
+        ignore_columns: Option<Vec<String>>,
+        /// Whether the first row holds the columns' names [default: detected]
+        #[arg(long, value_parser = word::<HasHeader>())]
+        header: Option<HasHeader>,
+        /// The encoding of text files without a byte-order mark, such as windows-1252 [default: utf-8]
+        #[arg(long, value_name = "NAME")]
+        encoding: Option<Encoding> => Encoding::default(),
+        /// The index of the first column in svmlight files [default: the model's, or 0 for a new one]
+        #[arg(long, value_name = "INDEX", value_parser = index_base::parser())]
+        #[serde(with = "index_base")]
+        index_base: Option<IndexBase>,
+        /// The arrays hold an example a column
+        #[arg(long, num_args = 0, default_missing_value = "true")]
+        transpose: Option<bool> => false,
+        /// What a file of only zeros and ones holds, for a model of image bytes
+        #[arg(long)]
+        pixels: Option<Pixels>,
+    }
+}

@@ -1,0 +1,14 @@
+//! What can go wrong.
+
+mod data;
+mod model;
+mod resume;
+mod root;
+mod setting;
+
+pub use data::{Cell, DataError, Learner, LikelihoodUse, WidthHint};
+pub use model::ModelError;
+pub use resume::ResumeError;
+pub(crate) use root::Within;
+pub use root::{Error, Place, Result};
+pub use setting::{Load, SettingError};

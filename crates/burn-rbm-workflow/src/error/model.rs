@@ -1,0 +1,22 @@
+//! A model that does not suit the work.
+
+/// The model is of the wrong kind.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant")]
+pub enum ModelError {
+    #[error(
+        "the model is no classifier; train one with ‹classifier› or ‹finetune()›, or judge this one's features with ‹probe()›"
+    )]
+    NoClassifier,
+    #[error("{cause}; ‹depth = 1› takes the lowest")]
+    NotOneRbm { cause: burn_rbm::Error },
+    #[error("the model is a classifying RBM; go on training it by ‹train()› with ‹init›")]
+    ClassifyingRbm,
+    #[error("the model has no way down to unroll; give the stack that it came from")]
+    NoDecoder,
+    #[error("the model is neither a classifier nor an autoencoder")]
+    NoNetwork,
+    #[error("these figures are of a run that trains one RBM")]
+    NoRbmRun,
+}

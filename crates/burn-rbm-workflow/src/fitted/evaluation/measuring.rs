@@ -1,0 +1,133 @@
+//! The settings of an evaluation, and the order of its work.
+
+use burn_rbm::{Binarized, Examples, GroupLayout, Groups, Model, Objective};
+
+use super::binarization::rebinarized;
+use super::{Binarization, DeepEvaluation, Evaluated, LikelihoodSettings, RbmEvaluation};
+use crate::data::{Input, Selection};
+#[cfg(feature = "clap")]
+use crate::declaration::flags;
+use crate::declaration::settings;
+use crate::error::{LikelihoodUse, Result, SettingError};
+use crate::fitted::Fitted;
+use crate::observer::{Note, Warning};
+use crate::settings::Binarize;
+
+settings! {
+    /// The settings of [`Fitted::evaluate`].
+    pub struct EvaluationSettings {
+        /// The seed of the annealing, and of --binarize sample
+        #[arg(long, value_name = "N")]
+        seed: Option<u64> = 0,
+        /// Measure the order of the hidden units in these groups [default: as in training]
+        #[arg(long, value_name = "LAYOUT")]
+        groups: Option<GroupLayout>,
+        /// Make the values 0 or 1: by a threshold, or by one draw [default: as in training]
+        #[arg(long, value_parser = flags::word::<Binarize>())]
+        binarize: Option<Binarize>,
+        /// Values above this become 1; it implies --binarize threshold [default: 0.5]
+        #[arg(long, value_name = "X")]
+        threshold: Option<f64>,
+        /// Whether and how to measure the likelihood.
+        #[command(flatten)]
+        #[serde(flatten)]
+        likelihood: LikelihoodSettings,
+    }
+}
+
+impl Fitted {
+    /// Measures the model on `data`. A classifier's errors are counted if that has labels.
+    pub fn evaluate(
+        &self,
+        data: impl Into<Selection>,
+        settings: &EvaluationSettings,
+    ) -> Result<Evaluated> {
+        let selection = data.into();
+        self.check_evaluation(&selection, settings)?;
+        let wants_likelihood = settings.likelihood.likelihood();
+        let mut file = rebinarized(self.file().clone(), settings.binarize, settings.threshold)?;
+        if let Some(layout) = settings.groups {
+            file = file.with_groups(layout)?;
+        }
+        let model = file.model();
+
+        let mut input = self.with_file(file.clone()).read_examples(selection)?;
+        if wants_likelihood {
+            input = input.without_odd_rows(self.observer());
+            input.require_whole(LikelihoodUse::Measuring)?;
+        }
+        let draws = wants_likelihood || settings.binarize.is_some() || settings.threshold.is_some();
+        let binarization = Binarization::of(&input, draws, settings.seed());
+        if wants_likelihood && binarization == Binarization::Grey {
+            input.require_binary(LikelihoodUse::Measuring)?;
+        }
+        let drawn = Binarized::new(&input, model.input_layer(), settings.seed())?;
+        let data: &dyn Examples = match binarization {
+            Binarization::Sample { .. } => &drawn,
+            _ => &input,
+        };
+
+        // Rates from training are no fair baseline for data that is thresholded otherwise.
+        let is_alike = Binarization::threshold(self.file().preprocessing())
+            == Binarization::threshold(file.preprocessing());
+        let rates = file.base_rates().filter(|_| is_alike);
+        let measure = || {
+            settings
+                .likelihood
+                .measure(model, data, settings.seed(), rates, self.observer())
+        };
+        let likelihood = wants_likelihood.then(measure).transpose()?;
+        let class_error = self.class_error(&input, data)?;
+        if is_deep(model) {
+            return DeepEvaluation::new(model, data, class_error).map(Evaluated::Deep);
+        }
+        let [visible, hidden] = model.dims();
+        let topography = file.groups().map(|groups| model.topography(data, groups));
+        Ok(Evaluated::Rbm(Box::new(RbmEvaluation {
+            visible,
+            hidden,
+            keep_rate: model.rbm()?.keep_rate(),
+            preprocessing: input.steps().to_vec(),
+            binarization,
+            figures: model.evaluate(data)?,
+            groups: file.groups().map(Groups::layout),
+            topography: topography.transpose()?,
+            class_error,
+            likelihood,
+        })))
+    }
+
+    /// Refuses what this kind of model has no measure of.
+    fn check_evaluation(&self, data: &Selection, settings: &EvaluationSettings) -> Result<()> {
+        settings.likelihood.check()?;
+        let model = self.file().model();
+        let wants_likelihood = settings.likelihood.likelihood();
+        if is_deep(model) && (wants_likelihood || settings.groups.is_some()) {
+            return Err(SettingError::MeasureOfOneRbm.into());
+        }
+        if data.labels.is_some() && model.classes().is_none() {
+            return Err(SettingError::LabelsWithoutClassifier.into());
+        }
+        if wants_likelihood && self.file().objective() == Some(Objective::Discriminative) {
+            self.observer().warn(Warning::PoorLikelihood);
+        }
+        Ok(())
+    }
+
+    /// That of a classifier on `data`, which has the rows and the labels of `input`.
+    fn class_error(&self, input: &Input, data: &dyn Examples) -> Result<Option<f64>> {
+        let Ok(names) = self.class_names() else {
+            return Ok(None);
+        };
+        let model = self.file().model();
+        let error = input.class_error(&names, &model.predict(data)?, self.observer())?;
+        if error.is_none() && is_deep(model) {
+            self.observer().note(Note::NoLabelsToCount);
+        }
+        Ok(error)
+    }
+}
+
+fn is_deep(model: &Model) -> bool {
+    !matches!(model, Model::Rbm(_) | Model::ClassRbm(_))
+}

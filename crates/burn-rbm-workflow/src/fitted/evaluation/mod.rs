@@ -1,0 +1,11 @@
+//! Measuring a model on data.
+
+mod binarization;
+mod figures;
+mod likelihood;
+mod measuring;
+
+pub use binarization::Binarization;
+pub use figures::{DeepEvaluation, Evaluated, RbmEvaluation};
+pub use likelihood::{BaselineRows, LikelihoodFigures, LikelihoodSettings, Method};
+pub use measuring::EvaluationSettings;

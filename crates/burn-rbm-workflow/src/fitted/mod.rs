@@ -1,0 +1,28 @@
+//! A model that takes raw data, and all that it does with it.
+
+mod chains;
+mod evaluation;
+mod export;
+mod fixed;
+mod import;
+mod imputation;
+mod model;
+mod outputs;
+mod probe;
+mod sampling;
+mod values;
+
+pub use chains::{ChainSampler, ChainSettings};
+pub use evaluation::{
+    BaselineRows, Binarization, DeepEvaluation, Evaluated, EvaluationSettings, LikelihoodFigures,
+    LikelihoodSettings, Method, RbmEvaluation,
+};
+pub use export::{Array, Export};
+pub use fixed::Fixed;
+pub use import::WeightLayout;
+pub use imputation::{Imputation, ImputeSettings, Imputer};
+pub use model::{Fitted, MODEL_FILE, model_path};
+pub use outputs::Prediction;
+pub use probe::ProbeSettings;
+pub use sampling::{Drawn, SampleSettings};
+pub use values::{Columns, Values};

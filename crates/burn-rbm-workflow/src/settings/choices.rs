@@ -1,0 +1,107 @@
+//! The settings that are one of a few words, and have no type in the library.
+
+use burn_rbm::Preprocessing;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::error::SettingError;
+
+pub(super) const DEFAULT_THRESHOLD: f64 = 0.5;
+
+/// The units of the columns that no setting names.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Visible {
+    /// As each column's values suggest.
+    Auto,
+    /// Binary units.
+    Bernoulli,
+    /// Real numbers, which are standardized.
+    Gaussian,
+    /// A one-hot group for each column.
+    Categorical,
+}
+
+/// How the values of binary units become zeros and ones.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Binarize {
+    /// They stay as they are.
+    None,
+    /// Those above the threshold become 1.
+    Threshold,
+    /// They are probabilities, and are drawn from.
+    Sample,
+}
+
+/// The measure on validation data that stops a run when it stalls.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum StopOn {
+    /// The run takes all its epochs.
+    None,
+    /// The log-likelihood: of the rows, or of a classifier's labels.
+    Likelihood,
+    /// A classifier's error.
+    Error,
+    /// The cross-entropy of the reconstruction.
+    Reconstruction,
+    /// Its squared error.
+    SquaredError,
+}
+
+/// What an RBM with label units is trained for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Classifier {
+    /// It has no label units.
+    None,
+    /// `ln p(x, y)`.
+    Generative,
+    /// `ln p(y | x)`.
+    Discriminative,
+    /// Both.
+    Hybrid,
+}
+
+impl Classifier {
+    /// A config file may also say `true`, as the bare flag does, or `false`.
+    pub(super) fn word_or_bool<'de, D: Deserializer<'de>>(
+        source: D,
+    ) -> Result<Option<Self>, D::Error> {
+        let found = match toml::Value::deserialize(source)? {
+            toml::Value::Boolean(true) => Ok(Self::Hybrid),
+            toml::Value::Boolean(false) => Ok(Self::None),
+            word => word.try_into(),
+        };
+        found
+            .map(Some)
+            .map_err(|_| de::Error::custom("expected none, generative, discriminative or hybrid"))
+    }
+}
+
+impl Binarize {
+    /// What `binarize` and `threshold` ask for together.
+    pub(crate) fn implied(
+        binarize: Option<Self>,
+        threshold: Option<f64>,
+    ) -> Result<Option<Self>, SettingError> {
+        match (binarize, threshold) {
+            (None | Some(Self::Threshold), Some(_)) => Ok(Some(Self::Threshold)),
+            (Some(_), Some(_)) => Err(SettingError::IdleThreshold),
+            (_, None) => Ok(binarize),
+        }
+    }
+
+    pub(crate) fn step(self, threshold: Option<f64>) -> Option<Preprocessing> {
+        let at = threshold.unwrap_or(DEFAULT_THRESHOLD) as f32;
+        match self {
+            Self::None => None,
+            Self::Threshold => Some(Preprocessing::Threshold { at }),
+            Self::Sample => Some(Preprocessing::Sample),
+        }
+    }
+}

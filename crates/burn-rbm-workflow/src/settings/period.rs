@@ -1,0 +1,70 @@
+//! How often a penalty is applied.
+
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::penalty::known_name;
+use crate::declaration::Named;
+use crate::error::SettingError;
+
+/// The penalties that read no batch. Any other would see only a share of the rows.
+const ON_WEIGHTS_ALONE: [&str; 4] = ["group-weight", "lasso", "orthonormal", "weight-decay"];
+
+/// A penalty that is applied only in every K-th step. As text it is `NAME=K`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Period {
+    #[serde(skip)]
+    name: &'static str,
+    steps: NonZeroU32,
+}
+
+impl Period {
+    /// Only a penalty on the weights alone can skip `steps`.
+    pub fn new(name: &str, steps: NonZeroU32) -> Result<Self, SettingError> {
+        let name = known_name(name)?;
+        let able = &ON_WEIGHTS_ALONE;
+        match able.contains(&name) {
+            true => Ok(Self { name, steps }),
+            false => Err(SettingError::CannotSkipSteps { name, able }),
+        }
+    }
+
+    pub(super) fn steps(self) -> u32 {
+        self.steps.get()
+    }
+}
+
+impl Named for Period {
+    fn name(&self) -> &str {
+        self.name
+    }
+}
+
+impl FromStr for Period {
+    type Err = SettingError;
+
+    fn from_str(text: &str) -> Result<Self, SettingError> {
+        let malformed = || {
+            SettingError::malformed(text, "NAME=K with a whole K from 1, such as orthonormal=10")
+        };
+        let (name, steps) = text.split_once('=').ok_or_else(malformed)?;
+        Self::new(name, steps.trim().parse().map_err(|_| malformed())?)
+    }
+}
+
+impl TryFrom<String> for Period {
+    type Error = SettingError;
+
+    fn try_from(text: String) -> Result<Self, SettingError> {
+        text.parse()
+    }
+}
+
+impl From<Period> for String {
+    fn from(Period { name, steps }: Period) -> Self {
+        format!("{name}={steps}")
+    }
+}

@@ -1,0 +1,234 @@
+//! The settings of one RBM.
+
+use std::path::PathBuf;
+
+use burn_rbm::regularizer::Reach;
+use burn_rbm::{Backend, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
+
+use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, StopOn, Visible};
+use super::{Penalty, Period, Preset, Ramp, Sources, Widths};
+use crate::data::{Data, TableSettings, Task};
+#[cfg(feature = "clap")]
+use crate::declaration::flags;
+use crate::declaration::{forms, settings};
+
+settings! {
+    /// The settings of [`train`](crate::train). Those that are left out come from the preset, the
+    /// data or the default, in that order.
+    ///
+    /// Each is a key of a config file and a flag of `rbm train`, with `-` for `_`. Nothing is written
+    /// to `out`: it is for the caller, who may [keep checkpoints](crate::Checkpoints) there.
+    pub struct Settings {
+        /// The training data [default: sample:train, the built-in digits]
+        #[scope(Run)]
+        data: Option<Data>,
+        /// The folder for the model, its config.toml, history.csv and pictures
+        #[arg(long, value_name = "DIR")]
+        #[scope(Run)]
+        out: Option<PathBuf>,
+        /// The settings to start from; `rbm presets` lists them [default: features, gaussian or classifier]
+        #[arg(long, value_name = "NAME", hide_possible_values = true)]
+        preset: Option<Preset>,
+        /// Continue from this model's parameters
+        #[arg(long, value_name = "MODEL")]
+        #[scope(Alone)]
+        init: Option<PathBuf>,
+        /// The seed of the weights, the shuffling and the sampling
+        #[arg(long, value_name = "N", value_parser = flags::seed())]
+        #[scope(Run)]
+        seed: Option<u64> = 0,
+        /// The seed of the first weights alone [default: --seed]
+        #[arg(long, value_name = "N", value_parser = flags::seed())]
+        #[scope(Alone)]
+        init_seed: Option<u64>,
+        /// The labels, and the data to validate and test on.
+        #[command(flatten)]
+        #[serde(flatten)]
+        #[scope(Run)]
+        sources: Sources,
+        /// Divide the values by this [default: 255 for image bytes]
+        #[arg(long, value_name = "X", help_heading = "Data")]
+        #[scope(Columns)]
+        divide_by: Option<f64>,
+        /// Make the values 0 or 1: by a threshold, or by drawing afresh for each batch
+        #[arg(long, value_parser = flags::word::<Binarize>(), help_heading = "Data")]
+        #[scope(Lowest)]
+        binarize: Option<Binarize> = Binarize::None,
+        /// Values above this become 1; it implies --binarize threshold
+        #[arg(long, value_name = "X", help_heading = "Data")]
+        #[scope(Columns)]
+        threshold: Option<f64> = DEFAULT_THRESHOLD,
+        /// What the labels are [default: classes if they are words, or whole numbers that recur]
+        #[arg(long, help_heading = "Data")]
+        #[scope(Alone)]
+        task: Option<Task>,
+        /// Skip the linear probe that ends a run with labels
+        #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Data")]
+        #[scope(Alone)]
+        no_probe: Option<bool> => false,
+        /// The L2 weights that the probe chooses among [default: 100 down to 0.0001]
+        #[arg(long, value_name = "X,...", value_delimiter = ',', help_heading = "Data")]
+        #[scope(Alone)]
+        probe_l2: Option<Vec<f64>>,
+        /// The number of hidden units
+        #[arg(long, value_name = "N", help_heading = "Model")]
+        #[scope(Run)]
+        hidden: Option<Widths>,
+        /// The kind of the columns that no flag names; auto goes by their values
+        #[arg(long, value_parser = flags::word::<Visible>(), help_heading = "Model")]
+        #[scope(Lowest)]
+        visible: Option<Visible> = Visible::Auto,
+        /// Make these columns categorical: names, or positions from 1
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Model")]
+        #[serde(deserialize_with = "forms::columns")]
+        #[scope(Columns)]
+        categorical: Option<Vec<String>>,
+        /// Make these columns Gaussian: real numbers, which are standardized
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Model")]
+        #[serde(deserialize_with = "forms::columns")]
+        #[scope(Columns)]
+        gaussian: Option<Vec<String>>,
+        /// Make these columns binary
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Model")]
+        #[serde(deserialize_with = "forms::columns")]
+        #[scope(Columns)]
+        bernoulli: Option<Vec<String>>,
+        /// Whether the Gaussian units' variance is trained [default: as in the preset, else fixed]
+        #[arg(long, value_parser = flags::word::<VarianceMode>(), help_heading = "Model")]
+        variance: Option<VarianceMode> => VarianceMode::Fixed,
+        /// The floor of a learned variance [default: 0.01 with --variance learned, else as in the preset]
+        #[arg(long, value_name = "X", help_heading = "Model")]
+        min_variance: Option<f64> => 0.01,
+        /// A new model's variance, as a share of each column's
+        #[arg(long, value_name = "X", help_heading = "Model")]
+        initial_variance: Option<f64> = 1.0,
+        /// A new model's hidden bias
+        #[arg(long, value_name = "X", help_heading = "Model")]
+        hidden_bias: Option<f64> = 0.0,
+        /// Group the hidden units: disjoint:SIZE, ring:SIZE:STRIDE or torus:SIDE:STRIDE
+        #[arg(long, value_name = "LAYOUT", help_heading = "Model")]
+        groups: Option<GroupLayout>,
+        /// Train a classifier, with the label as one more group of units [alone: hybrid]
+        #[arg(long, value_parser = flags::word::<Classifier>(), value_name = "OBJECTIVE", num_args = 0..=1, default_missing_value = "hybrid", help_heading = "Model")]
+        #[serde(deserialize_with = "Classifier::word_or_bool")]
+        #[scope(Alone)]
+        classifier: Option<Classifier> => Classifier::None,
+        /// The weight of ln p(x, y) beside ln p(y | x), for --classifier hybrid
+        #[arg(long, value_name = "ALPHA", help_heading = "Model")]
+        #[scope(Alone)]
+        generative_weight: Option<f64> = 0.01,
+        /// Add a penalty: entropy, group-sparsity, group-weight, lasso, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
+        #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]
+        #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
+        regularizer: Vec<Penalty>,
+        /// Raise a penalty's LAMBDA from 0 over the first EPOCHS, or between two epochs as in NAME=1..3
+        #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
+        #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
+        warm_up: Vec<Ramp>,
+        /// Apply group-weight, lasso, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
+        #[arg(long, value_name = "NAME=K", help_heading = "Regularization")]
+        #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
+        every: Vec<Period>,
+        /// The rate of activity that sparsity and mean-activation aim at
+        #[arg(long, value_name = "RATE", help_heading = "Regularization")]
+        sparsity_target: Option<f64> = 0.1,
+        /// What mean-activation moves
+        #[arg(long, value_parser = flags::word::<Reach>(), value_name = "REACH", help_heading = "Regularization")]
+        mean_activation_reach: Option<Reach> = Reach::Bias,
+        /// Shrink a hidden unit's weights to this norm when they exceed it; 0 is no limit
+        #[arg(long, value_name = "NORM", help_heading = "Regularization")]
+        max_norm: Option<f64> => 0.0,
+        /// The share of the hidden units to drop for each row
+        #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
+        dropout: Option<f64> => 0.0,
+        /// The share of the weights to drop for each batch
+        #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
+        dropconnect: Option<f64> => 0.0,
+        /// Start the chains at the batch (cd), where they stopped (pcd), or there with hotter copies (tempering)
+        #[arg(long, value_parser = flags::word::<Sampler>(), help_heading = "Training")]
+        sampler: Option<Sampler> => Sampler::Cd,
+        /// The number of persistent chains [default: the batch size]
+        #[arg(long, value_name = "N", help_heading = "Training")]
+        chains: Option<usize>,
+        /// The number of temperatures; it implies --sampler tempering
+        #[arg(long, value_name = "N", help_heading = "Training")]
+        temperatures: Option<usize> = 10,
+        /// Gibbs steps for each gradient
+        #[arg(long, value_name = "K", help_heading = "Training")]
+        gibbs_steps: Option<usize> => 1,
+        /// What the chains take for a Gaussian unit; its mean gives cleaner filters
+        #[arg(long, value_parser = flags::word::<GaussianStep>(), value_name = "STEP", help_heading = "Training")]
+        gaussian_step: Option<GaussianStep> = GaussianStep::Sample,
+        /// Passes over the data
+        #[arg(long, value_name = "N", help_heading = "Training")]
+        epochs: Option<usize> => 10,
+        /// Rows a step
+        #[arg(long, value_name = "N", help_heading = "Training")]
+        batch_size: Option<usize> => 10,
+        /// The learning rate at the first step [default: from the preset, and lower if that diverges]
+        #[arg(long, value_name = "R", help_heading = "Training")]
+        learning_rate: Option<f64> => 0.1,
+        /// How the learning rate falls to zero over the run, if it does
+        #[arg(long, value_parser = flags::word::<Schedule>(), help_heading = "Training")]
+        schedule: Option<Schedule> => Schedule::Constant,
+        /// Keep the mean of the parameters over this last share of the steps
+        #[arg(long, value_name = "SHARE", help_heading = "Training")]
+        averaging: Option<f64> = 0.0,
+        /// SGD's momentum, from 0 to below 1
+        #[arg(long, value_name = "M", help_heading = "Training")]
+        momentum: Option<f64> => 0.0,
+        /// Take each step as if every unit had its mean subtracted; --centered=false undoes it
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true, help_heading = "Training")]
+        centered: Option<bool> => false,
+        /// Stop when this measure stalls on validation data, and keep the best model
+        #[arg(long, value_parser = flags::word::<StopOn>(), value_name = "MEASURE", help_heading = "Training")]
+        stop_on: Option<StopOn> => StopOn::None,
+        /// Epochs to wait for a better measure; it implies --stop-on likelihood
+        #[arg(long, value_name = "N", help_heading = "Training")]
+        patience: Option<usize> = 5,
+        /// How the files are laid out.
+        #[command(flatten)]
+        #[serde(flatten)]
+        #[scope(Run)]
+        table: TableSettings,
+        /// The burn backend to train on.
+        #[arg(skip)]
+        #[scope(Run)]
+        backend: Option<Backend> => Backend::default(),
+        /// The most CPU threads. It is for the caller to apply, since it holds for a whole process.
+        #[arg(skip)]
+        #[scope(Run)]
+        threads: Option<usize>,
+    }
+}
+
+impl Settings {
+    /// The defaults, for training on this `data`.
+    pub fn new(data: Data) -> Self {
+        Self::default().with_data(data)
+    }
+
+    /// Takes the labels from this column: a name, a position from 1, or `last`.
+    pub fn with_label_column(mut self, name: &str) -> Self {
+        self.table = self.table.with_label_column(name);
+        self
+    }
+
+    /// Takes the labels from other data.
+    pub fn with_labels(mut self, labels: Data) -> Self {
+        self.sources = self.sources.with_labels(labels);
+        self
+    }
+
+    /// The training data, or else the built-in digits.
+    pub fn data(&self) -> Data {
+        self.data
+            .clone()
+            .unwrap_or(Data::Sample(burn_rbm_data::Split::Train))
+    }
+
+    /// The hidden units of one RBM. Every preset gives them, or its rule does.
+    pub(crate) fn hidden_units(&self) -> usize {
+        self.hidden.iter().flat_map(|widths| &widths.0).sum()
+    }
+}

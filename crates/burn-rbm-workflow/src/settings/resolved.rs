@@ -1,0 +1,241 @@
+//! From what a user gives to settings that leave nothing open.
+//!
+//! The preset is chosen once the columns have their types, which makes a [`Draft`]. That is enough
+//! for the first model. The preset's rule then gives what depends on the prepared data.
+
+use burn_rbm::{GaussianStep, ModelFile, Objective, Sampler, VisibleLayer};
+
+use super::choices::{Binarize, Classifier, StopOn};
+use super::layers::implied_by;
+use super::preset::Role;
+use super::rules::{Filler, Profile, Rule, rounded};
+use super::{Preset, Settings};
+use crate::declaration::Named;
+use crate::error::{Result, SettingError};
+use crate::observer::Derived;
+
+/// The user's settings over a preset, with those that the first model needs from the data.
+pub(crate) struct Draft {
+    filler: Filler,
+    rule: Option<Rule>,
+}
+
+/// Settings that are complete, and do not contradict each other.
+#[derive(Clone)]
+pub(crate) struct Resolved {
+    pub(crate) settings: Settings,
+    /// Those of them that followed from the data.
+    pub(crate) derived: Vec<Derived>,
+}
+
+impl Settings {
+    /// What a run would take, as far as that is known without its data. It refuses whatever
+    /// [`train`](crate::train) would before reading any file.
+    pub fn preview(&self) -> Result<Self> {
+        let Resolved { settings, .. } = self.without_data(None, Role::Alone)?;
+        // The first model may bring the groups that a penalty needs.
+        if settings.init.is_none() {
+            settings.check_trainer()?;
+        }
+        Ok(settings)
+    }
+
+    /// The penalties that these settings or their preset turn on, without those that the data adds.
+    pub fn named_penalties(&self) -> Result<Vec<String>> {
+        let resolved = self.without_data(None, Role::Alone)?;
+        Ok(resolved.named_penalties().map(str::to_owned).collect())
+    }
+
+    /// A dry run on data of one binary value, which finds contradictions before any is read.
+    pub(crate) fn without_data(&self, init: Option<&ModelFile>, role: Role) -> Result<Resolved> {
+        let profile = Profile::of_shape(1, VisibleLayer::binary(1));
+        self.draft(init, &profile, role)?.resolve(&profile)
+    }
+
+    /// The model of `init`, if there is one, overrides the preset and yields to the user.
+    pub(crate) fn draft(
+        &self,
+        init: Option<&ModelFile>,
+        profile: &Profile,
+        role: Role,
+    ) -> Result<Draft> {
+        if let Some(widths) = self.hidden.as_ref().filter(|widths| widths.0.len() != 1) {
+            let widths = widths.0.clone();
+            return Err(SettingError::NotOneWidth { widths }.into());
+        }
+        let mut implied = init.map(implied_by).transpose()?.unwrap_or_default();
+        let classifier = self.classifier.or(implied.classifier);
+        let preset = self
+            .preset
+            .unwrap_or(Preset::default_for(classifier, &profile.layer, role));
+        let base = Self::from_toml(&preset.text())?.with_preset(preset);
+        if self.preset.is_some() && base.classifier.is_some() {
+            implied.classifier = None;
+        } else if self.preset.is_none() && implied.classifier.is_some() {
+            // A classifier goes on as it was trained, and so gains no dropout unasked.
+            implied.dropout.get_or_insert(0.0);
+        }
+        let mut settings = base.overlay(implied)?.overlay(self.clone())?;
+        let needs_validation = settings.stops_early().then_some("stop_on");
+        settings
+            .sources
+            .complete(&settings.data(), needs_validation)?;
+
+        let mut filler = Filler::new(settings);
+        if let Some(rule) = preset.rule {
+            filler.fill_model(rule, profile);
+        }
+        Ok(Draft {
+            filler,
+            rule: preset.rule,
+        })
+    }
+
+    /// Whether the user has named no preset, and has not `given` some setting either.
+    pub(super) fn leaves_open<T>(&self, given: Option<T>) -> bool {
+        self.preset.is_none() && given.is_none()
+    }
+
+    pub(super) fn has_penalty(&self, name: &str) -> bool {
+        self.regularizer
+            .iter()
+            .any(|penalty| penalty.name() == name)
+    }
+
+    fn aims_at_activity(&self) -> bool {
+        self.has_penalty("sparsity") || self.has_penalty("mean-activation")
+    }
+
+    /// States the defaults that only some other setting makes relevant.
+    fn state_dependents(&mut self) {
+        if self.stops_early() {
+            self.patience = Some(self.patience());
+        }
+        if self.classifier() == Classifier::Hybrid {
+            self.generative_weight = Some(self.generative_weight());
+        }
+        if self.aims_at_activity() {
+            self.sparsity_target = Some(self.sparsity_target());
+        }
+        if self.sampler() == Sampler::Tempering {
+            self.temperatures = Some(self.temperatures());
+        }
+        if self.binarize() == Binarize::Threshold {
+            self.threshold = Some(self.threshold());
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.stop_on() == StopOn::Error && self.classifier() == Classifier::None {
+            return Err(SettingError::ErrorWithoutClassifier.into());
+        }
+        self.objective().map(Objective::check).transpose()?;
+        self.check_penalties()?;
+        self.check_sampler()?;
+        self.check_units()?;
+        self.probe().check()?;
+        Ok(self
+            .preprocessing()
+            .iter()
+            .try_for_each(|step| step.check())?)
+    }
+
+    fn check_penalties(&self) -> Result<(), SettingError> {
+        let ramps = self.warm_up.iter().map(|ramp| ("warm_up", ramp.name()));
+        let periods = self.every.iter().map(|period| ("every", period.name()));
+        if let Some((setting, name)) = ramps
+            .chain(periods)
+            .find(|(_, name)| !self.has_penalty(name))
+        {
+            let name = name.to_owned();
+            return Err(SettingError::MissingRegularizer { setting, name });
+        }
+        if self.sparsity_target.is_some() && !self.aims_at_activity() {
+            return Err(SettingError::IdleSparsityTarget);
+        }
+        if self.mean_activation_reach.is_some() && !self.has_penalty("mean-activation") {
+            return Err(SettingError::IdleReach);
+        }
+        Ok(())
+    }
+
+    fn check_sampler(&self) -> Result<(), SettingError> {
+        let is_inexact = self.dropout() > 0.0 || self.gaussian_step() == GaussianStep::Mean;
+        match self.sampler() {
+            Sampler::Tempering if is_inexact => Err(SettingError::InexactTempering),
+            Sampler::Tempering => Ok(()),
+            _ if self.temperatures.is_some() => Err(SettingError::IdleTemperatures),
+            Sampler::Cd if self.chains.is_some() => Err(SettingError::IdleChains),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Draft {
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.filler.settings
+    }
+
+    /// Whether its preset leaves some settings to the data.
+    pub(crate) fn has_rule(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    /// Fills in the rest, and refuses contradictions.
+    pub(crate) fn resolve(mut self, profile: &Profile) -> Result<Resolved> {
+        if let Some(rule) = self.rule {
+            self.filler.fill_training(rule, profile);
+        }
+        let Filler {
+            mut settings,
+            derived,
+        } = self.filler;
+        settings.state_dependents();
+        settings.check()?;
+        Ok(Resolved { settings, derived })
+    }
+}
+
+impl Resolved {
+    /// A penalty's strength, if it was the data that gave it.
+    pub(crate) fn derived_strength(&self, penalty: &str) -> Option<f64> {
+        self.derived
+            .iter()
+            .find(|each| is_strength(each, penalty))?
+            .value
+            .as_float()
+    }
+
+    /// The same with another [derived](Self::derived_strength) strength of the lasso.
+    pub(crate) fn with_lasso(mut self, strength: f64) -> Self {
+        let strength = rounded(strength);
+        for penalty in &mut self.settings.regularizer {
+            if penalty.name() == "lasso" {
+                *penalty = penalty.with_strength(strength);
+            }
+        }
+        for each in self
+            .derived
+            .iter_mut()
+            .filter(|each| is_strength(each, "lasso"))
+        {
+            each.value = strength.into();
+        }
+        self
+    }
+
+    /// The penalties that are on and did not follow from the data.
+    pub(crate) fn named_penalties(&self) -> impl Iterator<Item = &str> {
+        let on = self
+            .settings
+            .regularizer
+            .iter()
+            .filter(|penalty| penalty.is_on());
+        on.map(Named::name)
+            .filter(|name| self.derived_strength(name).is_none())
+    }
+}
+
+fn is_strength(derived: &Derived, penalty: &str) -> bool {
+    derived.setting == "regularizer" && derived.item == Some(penalty)
+}

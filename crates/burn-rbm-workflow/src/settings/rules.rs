@@ -1,0 +1,266 @@
+//! The settings that follow from the data.
+
+use std::num::NonZeroU32;
+
+use burn_rbm::{Examples, GaussianStep, Spread, Units, VarianceMode, VisibleLayer};
+use serde::Serialize;
+use toml::Value;
+
+use super::{Binarize, Penalty, Period, Ramp, Settings, Widths};
+use crate::data::Input;
+use crate::declaration::Named;
+use crate::observer::Derived;
+
+/// A run does at most the work of so many rows through 784 × 500 weights, or one epoch.
+const FEATURE_ROWS: f64 = 3e6;
+const GENERATIVE_ROWS: f64 = 16e6;
+const WEIGHTS: f64 = 784.0 * 500.0;
+
+/// A step on fewer weights than these is hardly faster.
+const FEWEST_WEIGHTS: f64 = 50_000.0;
+
+/// A handful of rows has no more to teach.
+const MOST_EPOCHS: f64 = 4000.0;
+
+/// From so many rows on, a model hardly overfits.
+const MANY_ROWS: usize = 20_000;
+
+/// The lasso makes a step dense, so most steps go without it.
+const LASSO_PERIOD: NonZeroU32 = NonZeroU32::new(10).unwrap();
+
+/// What the rules know of the training data.
+#[derive(Clone)]
+pub(crate) struct Profile {
+    pub(super) layer: VisibleLayer,
+    rows: usize,
+    /// Whether its binary units get values other than 0 and 1.
+    is_grey: bool,
+    /// It is known once the data is preprocessed.
+    spread: Option<Spread>,
+}
+
+impl Profile {
+    pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
+        Self {
+            is_grey: !layer.has(Units::Gaussian) && !train.is_binary(),
+            ..Self::of_shape(train.dims()[0], layer.clone())
+        }
+    }
+
+    pub(super) fn of_shape(rows: usize, layer: VisibleLayer) -> Self {
+        Self {
+            layer,
+            rows: rows.max(1),
+            is_grey: false,
+            spread: None,
+        }
+    }
+
+    /// Adds what is known of the `rows` that are left to train on.
+    pub(crate) fn with_spread(self, rows: usize, spread: Spread) -> Self {
+        let spread = Some(spread);
+        Self {
+            rows,
+            spread,
+            ..self
+        }
+    }
+
+    /// How sharply the likelihood curves at the start.
+    fn curvature(&self) -> f64 {
+        self.spread.map_or(10.0, |spread| spread.principal_variance)
+    }
+
+    /// Gaussian units do not saturate, and get only a `share` of the rate.
+    fn rate(&self, share: f64) -> f64 {
+        match self.layer.has(Units::Gaussian) {
+            true => share * self.curvature().recip().min(0.1),
+            false => self.curvature().recip().min(0.4),
+        }
+    }
+}
+
+/// How a preset finds the settings that it leaves out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Rule {
+    Features,
+    Generative,
+    Gaussian,
+}
+
+/// Settings that are being filled in.
+pub(super) struct Filler {
+    pub(super) settings: Settings,
+    pub(super) derived: Vec<Derived>,
+}
+
+/// Gives a setting this value, unless it has one.
+macro_rules! fill {
+    ($filler:ident . $setting:ident = $value:expr) => {
+        if $filler.settings.$setting.is_none() {
+            let value = $value;
+            $filler.record(stringify!($setting), None, &value);
+            $filler.settings.$setting = Some(value);
+        }
+    };
+    ($filler:ident . $list:ident [$name:literal] = $make:path, $value:expr) => {
+        if !$filler
+            .settings
+            .$list
+            .iter()
+            .any(|item| item.name() == $name)
+        {
+            let value = $value;
+            $filler.record(stringify!($list), Some($name), &value);
+            $filler.settings.$list.extend($make($name, value));
+        }
+    };
+}
+
+impl Filler {
+    pub(super) fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            derived: Vec::new(),
+        }
+    }
+
+    /// The settings that the first model and the preparation of the data need.
+    pub(super) fn fill_model(&mut self, rule: Rule, profile: &Profile) {
+        if rule != Rule::Generative {
+            return;
+        }
+        if !self.learn_variance(profile, 0.3) && profile.is_grey {
+            fill!(self.binarize = Binarize::Sample);
+        }
+        let hidden = profile.layer.width().saturating_mul(5).clamp(32, 500);
+        fill!(self.hidden = Widths(vec![hidden]));
+        // Sparse hidden units end up better, if the run is long enough to wake them.
+        if profile.rows >= MANY_ROWS {
+            fill!(self.hidden_bias = -3.0);
+        }
+    }
+
+    /// The others.
+    pub(super) fn fill_training(&mut self, rule: Rule, profile: &Profile) {
+        match rule {
+            Rule::Features => self.features(profile),
+            Rule::Generative => self.generative(profile),
+            Rule::Gaussian => self.gaussian(profile),
+        }
+    }
+
+    fn features(&mut self, profile: &Profile) {
+        let Profile { rows, spread, .. } = *profile;
+        let width = profile.layer.width();
+        // A small batch does not pay for a pass over wide weights.
+        let batch = match (rows, width) {
+            (..2000, _) => 10,
+            (_, ..2000) => 20,
+            _ => 50,
+        };
+        fill!(self.batch_size = batch);
+        let rate = profile.rate(0.3) * (self.batch() / 20.0).min(1.0);
+        fill!(self.learning_rate = rounded(rate));
+        let fewest_steps = (8e6 / width as f64).clamp(2000.0, 30_000.0);
+        let steps = (60.0 * rows as f64 / self.batch()).max(fewest_steps);
+        self.epochs(profile, steps, FEATURE_ROWS);
+        if rows < 1000
+            || spread.is_some_and(|spread| spread.squared_mean > spread.variance)
+            || profile.layer.has(Units::Gaussian)
+        {
+            fill!(self.centered = true);
+        }
+        // Few units are needed all the time.
+        if self.hidden() >= 100.0 {
+            fill!(self.regularizer["sparsity"] = Penalty::new, 1.0);
+        }
+    }
+
+    fn generative(&mut self, profile: &Profile) {
+        let rows = profile.rows as f64;
+        fill!(self.batch_size = profile.rows.min(100));
+        fill!(self.learning_rate = rounded(profile.rate(1.0)));
+        self.epochs(
+            profile,
+            (30.0 * rows.powf(0.8)).max(4000.0),
+            GENERATIVE_ROWS,
+        );
+        if self.settings.has_penalty("lasso") || self.settings.has_penalty("weight-decay") {
+            return;
+        }
+        // A prior on the weights, which is tighter the more there are for each row.
+        let weights = profile.layer.width() as f64 * self.hidden();
+        let precision = (weights / rows / 16.0).clamp(0.5, 8.0);
+        if profile.rows >= MANY_ROWS {
+            let strength = rounded(precision / rows);
+            fill!(self.regularizer["weight-decay"] = Penalty::new, strength);
+            return;
+        }
+        let strength = rounded(0.8 * precision / rows);
+        fill!(self.regularizer["lasso"] = Penalty::new, strength);
+        // Where the columns have little in common, it could hold every weight at zero from the start.
+        if profile.curvature() < 5.0 {
+            let epochs = rounded(0.15 * self.settings.epochs().max(1) as f64);
+            fill!(self.warm_up["lasso"] = Ramp::until, epochs);
+        }
+        fill!(self.every["lasso"] = Period::new, LASSO_PERIOD);
+    }
+
+    fn gaussian(&mut self, profile: &Profile) {
+        let epoch = profile.rows as f64 / self.batch();
+        self.epochs(profile, (100.0 * epoch).max(10_000.0), FEATURE_ROWS);
+        // The units' noise hides any direction that varies less. Many columns outvote their noise,
+        // and with a low floor would keep the chains from mixing.
+        let floor = 0.025 * profile.layer.width() as f64;
+        self.learn_variance(profile, rounded(floor.clamp(0.1, 0.3)));
+    }
+
+    /// Down to this `floor`, if there are Gaussian units that can learn theirs. Says whether there are.
+    fn learn_variance(&mut self, profile: &Profile, floor: f64) -> bool {
+        let can_learn = profile.layer.has(Units::Gaussian)
+            && self.settings.gaussian_step() != GaussianStep::Mean;
+        if can_learn {
+            fill!(self.variance = VarianceMode::Learned);
+            fill!(self.min_variance = floor);
+        }
+        can_learn
+    }
+
+    /// Enough for so many `steps`, within the work of `most_rows`.
+    fn epochs(&mut self, profile: &Profile, steps: f64, most_rows: f64) {
+        let rows = profile.rows as f64;
+        let weights = (profile.layer.width() as f64 * self.hidden()).max(FEWEST_WEIGHTS);
+        let wanted = steps / (rows / self.batch()).ceil();
+        let affordable = most_rows / rows * WEIGHTS / weights;
+        let epochs = rounded(wanted.min(affordable).min(MOST_EPOCHS)).ceil();
+        fill!(self.epochs = epochs as usize);
+    }
+
+    fn batch(&self) -> f64 {
+        self.settings.batch_size().max(1) as f64
+    }
+
+    fn hidden(&self) -> f64 {
+        self.settings.hidden_units().max(1) as f64
+    }
+
+    fn record(
+        &mut self,
+        setting: &'static str,
+        item: Option<&'static str>,
+        value: &impl Serialize,
+    ) {
+        let derived = Value::try_from(value).map(|value| Derived {
+            setting,
+            item,
+            value,
+        });
+        self.derived.extend(derived);
+    }
+}
+
+/// To two digits, which read better.
+pub(super) fn rounded(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}

@@ -1,0 +1,82 @@
+//! The warm-up of a penalty.
+
+use std::ops::Range;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::penalty::known_name;
+use crate::declaration::Named;
+use crate::error::SettingError;
+
+/// The epochs over which a penalty rises from 0. As text it is `NAME=EPOCHS`, or `NAME=START..END` in epochs.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Ramp {
+    #[serde(skip)]
+    name: &'static str,
+    start: f64,
+    end: f64,
+}
+
+impl Ramp {
+    pub(super) fn until(name: &str, end: f64) -> Result<Self, SettingError> {
+        Ok(Self {
+            name: known_name(name)?,
+            start: 0.0,
+            end,
+        })
+    }
+
+    pub(super) fn end(self) -> f64 {
+        self.end
+    }
+
+    pub(super) fn steps(self, steps_per_epoch: usize) -> Range<u64> {
+        let steps = |epochs: f64| (epochs * steps_per_epoch as f64).round() as u64;
+        steps(self.start)..steps(self.end)
+    }
+}
+
+impl Named for Ramp {
+    fn name(&self) -> &str {
+        self.name
+    }
+}
+
+impl FromStr for Ramp {
+    type Err = SettingError;
+
+    fn from_str(text: &str) -> Result<Self, SettingError> {
+        let malformed = || {
+            SettingError::malformed(
+                text,
+                "NAME=EPOCHS or NAME=START..END, such as entropy=5 or entropy=1..3",
+            )
+        };
+        let (name, epochs) = text.split_once('=').ok_or_else(malformed)?;
+        let (start, end) = epochs.split_once("..").unwrap_or(("0", epochs));
+        match [start, end].map(|text| text.trim().parse::<f64>()) {
+            [Ok(start), Ok(end)] if 0.0 <= start && start <= end && end.is_finite() => Ok(Self {
+                name: known_name(name)?,
+                start,
+                end,
+            }),
+            _ => Err(malformed()),
+        }
+    }
+}
+
+impl TryFrom<String> for Ramp {
+    type Error = SettingError;
+
+    fn try_from(text: String) -> Result<Self, SettingError> {
+        text.parse()
+    }
+}
+
+impl From<Ramp> for String {
+    fn from(Ramp { name, start, end }: Ramp) -> Self {
+        format!("{name}={start}..{end}")
+    }
+}

@@ -1,0 +1,111 @@
+//! Saving checkpoints, with the notes that a resumed run goes by.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use burn_rbm::{Checkpoint, OnDivergence};
+
+use super::checkpoints::{CODED, COMMAND, Checkpoints, ON_DIVERGENCE};
+use super::splits::Splits;
+use crate::data::file_digest;
+use crate::error::{Error, Result, ResumeError};
+use crate::fitted::model_path;
+
+pub(super) const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
+
+const TRAINING_DATA: &str = "training data";
+const VALIDATION_DATA: &str = "validation data";
+const FIRST_MODEL: &str = "starting model";
+
+pub(super) struct Journal {
+    pub(super) checkpoints: Checkpoints,
+    /// One for each layer.
+    pub(super) on_divergence: Vec<OnDivergence>,
+    notes: BTreeMap<&'static str, String>,
+}
+
+impl Journal {
+    /// For an `operation` on this `data` that starts from this `model`, if from any. The user has
+    /// given these `rates`, one for each layer. It refuses other inputs than a resumed run had.
+    pub(super) fn new(
+        checkpoints: Checkpoints,
+        operation: &str,
+        data: &Splits,
+        model: Option<&Path>,
+        rates: &[Option<f64>],
+    ) -> Result<Self> {
+        let mut journal = Self {
+            on_divergence: checkpoints.on_divergence(rates),
+            checkpoints,
+            notes: BTreeMap::new(),
+        };
+        if journal.checkpoints.folder.is_none() {
+            return Ok(journal);
+        }
+        journal.note(COMMAND, operation.to_owned());
+        journal.note(
+            ON_DIVERGENCE,
+            serde_json::json!(journal.on_divergence).to_string(),
+        );
+        journal.note(TRAINING_DATA, data.train.fingerprint());
+        if data.train.types().codings.is_some() {
+            journal.note(CODED, String::new());
+        }
+        if let Some(valid) = &data.valid {
+            journal.note(VALIDATION_DATA, valid.fingerprint());
+        }
+        if let Some(model) = model {
+            let digest = file_digest(&model_path(model))?;
+            journal.note(
+                FIRST_MODEL,
+                digest.map(|byte| format!("{byte:02x}")).concat(),
+            );
+        }
+        journal.require_same_inputs()?;
+        Ok(journal)
+    }
+
+    fn require_same_inputs(&self) -> Result<(), ResumeError> {
+        let Some(past) = &self.checkpoints.past else {
+            return Ok(());
+        };
+        let differs = |name: &&str| past.note(name) != self.notes.get(name).map(String::as_str);
+        match [TRAINING_DATA, VALIDATION_DATA, FIRST_MODEL]
+            .into_iter()
+            .find(differs)
+        {
+            Some(input) => Err(ResumeError::OtherInput {
+                folder: self.checkpoints.shown(),
+                input,
+            }),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn note(&mut self, name: &'static str, text: String) {
+        self.notes.insert(name, text);
+    }
+
+    /// What saves the checkpoints of the layer at `index`, if any are kept.
+    pub(super) fn saver(
+        &self,
+        index: usize,
+    ) -> Result<Option<impl FnMut(Checkpoint) -> burn_rbm::Result<()> + use<>>> {
+        let Some(folder) = &self.checkpoints.folder else {
+            return Ok(None);
+        };
+        let path = Checkpoints::path(folder, index);
+        burn_rbm_data::create_folder(folder).map_err(|cause| Error::Folder {
+            path: folder.clone(),
+            cause,
+        })?;
+        let notes = self.notes.clone();
+        Ok(Some(move |mut checkpoint: Checkpoint| {
+            for (&name, text) in &notes {
+                checkpoint = checkpoint.with_note(name, text);
+            }
+            checkpoint.save(&path)
+        }))
+    }
+}

@@ -1,0 +1,203 @@
+//! Training one RBM.
+
+use std::sync::Arc;
+
+use burn_rbm::{Checkpoint, Examples, Labelled, Model, ModelFile, Objective, Trained, Trainer};
+
+use super::checkpoints::{CONFIG, Checkpoints};
+use super::journal::{CHECKPOINT_PERIOD, Journal};
+use super::run::{Kind, Run, Stage, kept};
+use super::setup::{Setup, read_training_data};
+use super::trials::with_best_lasso;
+use crate::data::Input;
+use crate::error::Result;
+use crate::fitted::{Fitted, model_path};
+use crate::memory::require_room_to_train;
+use crate::observer::{Note, Observer, Start, Subject};
+use crate::settings::{Profile, Resolved, Role, Settings};
+
+const OPERATION: &str = "train";
+
+pub(super) struct RbmTraining {
+    resolved: Resolved,
+    setup: Setup,
+    journal: Journal,
+    observer: Arc<dyn Observer>,
+}
+
+impl RbmTraining {
+    pub(super) fn new(
+        mut given: Settings,
+        checkpoints: Checkpoints,
+        observer: Arc<dyn Observer>,
+    ) -> Result<Self> {
+        let past = checkpoints
+            .past_config(OPERATION)?
+            .map(Settings::from_toml)
+            .transpose()?;
+        if let Some(past) = &past {
+            given = past.clone().overlay(given)?;
+        }
+        let device = given.backend().device()?;
+        let load = |path| ModelFile::load(model_path(path), &device);
+        let init = given.init.as_deref().map(load).transpose()?;
+
+        // A wrong setting is refused before the data is read.
+        let preview = given.without_data(init.as_ref(), Role::Alone)?.settings;
+        preview.check_trainer()?;
+        let config = preview.to_config()?;
+        if let Some(past) = past {
+            let past = past.without_data(init.as_ref(), Role::Alone)?.settings;
+            checkpoints.require_same_settings(&past.to_config()?, &config)?;
+        }
+
+        let train = read_training_data(&preview, init.as_ref(), &checkpoints, &observer)?;
+        let (resolved, setup) = resolve(&given, train, init, &observer)?;
+        resolved.settings.warn_of_doubts(&*observer);
+        let journal = Journal::new(
+            checkpoints,
+            OPERATION,
+            &setup.data,
+            given.init.as_deref(),
+            &[given.learning_rate],
+        )?;
+        let resolved = with_best_lasso(resolved, journal.on_divergence[0], &setup, &*observer)?;
+        if !resolved.derived.is_empty() {
+            observer.derive(&resolved.derived);
+        }
+        Ok(Self {
+            resolved,
+            setup,
+            journal,
+            observer,
+        })
+    }
+
+    pub(super) fn fit(self) -> Result<Run> {
+        let Self {
+            mut resolved,
+            setup,
+            mut journal,
+            observer,
+        } = self;
+        let settings = &mut resolved.settings;
+        journal.note(CONFIG, settings.to_config()?);
+        let subject = Subject::Rbm {
+            visible: setup.data.train.dims()[1],
+            hidden: settings.hidden_units(),
+            objective: settings.objective(),
+        };
+        let past = journal.checkpoints.past.take();
+        let trainer = watched_trainer(
+            settings,
+            subject,
+            &setup.data.train,
+            &journal,
+            past,
+            &*observer,
+        )?;
+        if !settings.measure().is_exact_for(setup.file.model().rbm()?) {
+            observer.note(Note::EstimatedLikelihood);
+        }
+        let trained = fit(trainer, &setup, settings.objective())?;
+
+        settings.learning_rate = Some(trained.learning_rate());
+        let stage = Stage::new(&trained, settings.measure(), None);
+        let setup = setup.trained(trained.into_model())?;
+        Ok(Run {
+            fitted: Fitted::observed(setup.file, settings.backend(), observer),
+            data: setup.data,
+            classes: setup.classes,
+            stages: vec![stage],
+            config: settings.to_config()?,
+            kind: Kind::Rbm {
+                resolved: Box::new(resolved),
+                probe: setup.probe,
+            },
+        })
+    }
+}
+
+/// The complete settings, and the first model with its data. Each needs a part of the other.
+fn resolve(
+    given: &Settings,
+    train: Input,
+    init: Option<ModelFile>,
+    observer: &Arc<dyn Observer>,
+) -> Result<(Resolved, Setup)> {
+    let [rows, width] = train.dims();
+    let layer = init
+        .as_ref()
+        .map_or(train.layer(), |file| file.model().input_layer());
+    let mut profile = Profile::of(&train, layer);
+    let draft = given.draft(init.as_ref(), &profile, Role::Alone)?;
+    let size = [width, draft.settings().hidden_units()];
+    require_room_to_train(&[size], 0)?;
+
+    let device = given.backend().device()?;
+    let setup = Setup::new(draft.settings(), train, init, &device, observer)?;
+    if draft.has_rule() {
+        profile = profile.with_spread(setup.data.train.dims()[0], setup.spread()?);
+    }
+    let resolved = draft.resolve(&profile)?;
+    require_room_to_train(&[size], resolved.settings.rows_a_step(rows))?;
+    Ok((resolved, setup))
+}
+
+/// The trainer that the `settings` describe, which the observer watches and the `journal` saves.
+pub(super) fn watched_trainer<'a>(
+    settings: &Settings,
+    subject: Subject,
+    train: &Input,
+    journal: &Journal,
+    past: Option<Checkpoint>,
+    observer: &dyn Observer,
+) -> Result<Trainer<'a>> {
+    let index = match subject {
+        Subject::Layer { number, .. } => number - 1,
+        _ => 0,
+    };
+    let rows = train.dims()[0];
+    let watch = observer.watch(Start {
+        subject,
+        data: train.name().to_owned(),
+        rows,
+        backend: settings.backend(),
+        epochs: settings.epochs(),
+        measure: settings.measure(),
+        resumed_steps: past.as_ref().map(Checkpoint::steps),
+    });
+    let mut trainer = settings
+        .trainer(rows, journal.on_divergence[index])?
+        .with_callback(watch);
+    if let Some(saver) = journal.saver(index)? {
+        trainer = trainer.with_checkpoints(CHECKPOINT_PERIOD, saver);
+    }
+    if let Some(past) = past {
+        trainer = trainer.resuming(past);
+    }
+    Ok(trainer)
+}
+
+fn fit<'a>(
+    mut trainer: Trainer<'a>,
+    setup: &'a Setup,
+    objective: Option<Objective>,
+) -> Result<Trained<Model>> {
+    let data = &setup.data;
+    match (setup.file.model(), &setup.classes, objective) {
+        (Model::ClassRbm(model), Some(classes), Some(objective)) => {
+            if let Some(valid) = classes.validation(data)? {
+                trainer = trainer.with_labelled_validation(valid);
+            }
+            let train = Labelled::new(&data.train, &classes.train)?;
+            kept(trainer.fit_classifier(model.clone(), train, objective))
+        }
+        (model, ..) => {
+            if let Some(valid) = &data.valid {
+                trainer = trainer.with_validation(valid);
+            }
+            kept(trainer.fit(model.rbm()?.clone(), &data.train))
+        }
+    }
+}

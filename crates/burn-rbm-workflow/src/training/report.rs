@@ -1,0 +1,275 @@
+//! The figures that end a run.
+
+use burn_rbm::{Evaluation, Examples, Model, Stop, Topography};
+use serde::Serialize;
+
+use super::classes::ClassErrors;
+use super::run::{Kind, Run, Stage};
+use super::verdict::{flaw_of, idle_units};
+use crate::data::{Input, Task};
+use crate::error::Result;
+use crate::observer::{Flaw, Warning};
+use crate::probing::{ProbeComparison, Probing};
+use crate::settings::{Resolved, Settings};
+use crate::swaps::SwapRates;
+
+/// The figures of a run, by its kind.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Report {
+    /// Of [`train`](crate::train).
+    Rbm(Box<RbmReport>),
+    /// Of [`pretrain`](crate::pretrain).
+    Stack(StackReport),
+    /// Of [`finetune`](crate::finetune).
+    Network(NetworkReport),
+}
+
+/// The figures of one RBM.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RbmReport {
+    /// Its input units.
+    pub visible: usize,
+    /// Its hidden units.
+    pub hidden: usize,
+    /// How long it trained.
+    #[serde(flatten)]
+    pub length: Length,
+    /// On the training data.
+    pub train: Evaluation,
+    /// On the validation data.
+    pub valid: Option<Evaluation>,
+    /// On the test data.
+    pub test: Option<Evaluation>,
+    /// On the training data, for a model with groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topography: Option<Topography>,
+    /// In the last epoch, with tempering.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub swap_rates: Option<SwapRates>,
+    /// What is wrong with it, if anything.
+    pub flaw: Option<Flaw>,
+    /// For data with labels, unless it is a classifier.
+    pub probe: Option<ProbeComparison>,
+    /// If it is one.
+    pub classifier: Option<ClassErrors>,
+}
+
+/// The figures of a stack.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct StackReport {
+    /// Its input units.
+    pub visible: usize,
+    /// Its layers' hidden units.
+    pub widths: Vec<usize>,
+    /// Of all the layers' training.
+    pub seconds: f64,
+    /// How long each trained.
+    pub layers: Vec<Length>,
+    /// What is wrong with the lowest, if anything.
+    pub flaw: Option<Flaw>,
+    /// Through the whole stack.
+    #[serde(flatten)]
+    pub errors: SquaredErrors,
+}
+
+/// The figures of a fine-tuned network.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NetworkReport {
+    /// Its inputs.
+    pub visible: usize,
+    /// Its hidden layers.
+    pub widths: Vec<usize>,
+    /// Those that were trained on.
+    pub rows: usize,
+    /// How long it trained.
+    #[serde(flatten)]
+    pub length: Length,
+    /// If it is a classifier.
+    pub classifier: Option<ClassErrors>,
+    /// If it is an autoencoder.
+    pub autoencoder: Option<SquaredErrors>,
+}
+
+/// How long training went on.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Length {
+    /// Why it ended.
+    pub stop: Stop,
+    /// Those that were begun.
+    pub epochs: usize,
+    /// The epoch that the model is from.
+    pub model_epoch: usize,
+    /// The updates.
+    pub steps: u64,
+    /// Training alone, without reading the data or probing.
+    pub seconds: f64,
+}
+
+impl Length {
+    fn of(stage: &Stage) -> Self {
+        let last = stage.history.last();
+        Self {
+            stop: stage.stop,
+            epochs: stage.history.len(),
+            model_epoch: stage.model_epoch,
+            steps: last.map_or(0, |epoch| epoch.steps),
+            seconds: last.map_or(0.0, |epoch| epoch.elapsed.as_secs_f64()),
+        }
+    }
+}
+
+/// The squared error of a row's reconstruction.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each field is named for its data")]
+pub struct SquaredErrors {
+    pub train_squared_error: f64,
+    pub validation_squared_error: Option<f64>,
+    pub test_squared_error: Option<f64>,
+}
+
+impl Run {
+    /// Measures the model on the run's data, fits the probe if there is to be one, and warns the
+    /// observer of what is wrong with the model.
+    pub fn report(&self) -> Result<Report> {
+        Ok(match &self.kind {
+            Kind::Rbm { resolved, probe } => {
+                Report::Rbm(Box::new(self.rbm_report(resolved, *probe)?))
+            }
+            Kind::Stack => Report::Stack(self.stack_report()?),
+            Kind::Network => Report::Network(self.network_report()?),
+        })
+    }
+
+    fn rbm_report(&self, resolved: &Resolved, probe: Option<Task>) -> Result<RbmReport> {
+        let file = self.fitted.file();
+        let model = file.model();
+        let observer = self.fitted.observer();
+        let data = &self.data;
+        let [visible, hidden] = model.dims();
+        let evaluate = |input: &Input| model.evaluate(input);
+        let train = evaluate(&data.train)?;
+        let topography = file
+            .groups()
+            .map(|groups| model.topography(&data.train, groups));
+        let swap_rates = self
+            .last_stage()
+            .history
+            .last()
+            .and_then(|epoch| SwapRates::new(&epoch.swap_rates));
+        if let Some(rates) = &swap_rates {
+            rates.warn_if_rare(observer);
+        }
+        let probe = probe.and_then(|task| self.probe(task, &resolved.settings));
+        let flaw = match resolved.settings.objective() {
+            None => flaw_of(model, &train, file, &data.train)?,
+            Some(_) => None,
+        };
+        let warnings = idle_units(&train, hidden, resolved)
+            .into_iter()
+            .chain(flaw.map(Warning::Flaw));
+        warnings.for_each(|warning| observer.warn(warning));
+        Ok(RbmReport {
+            visible,
+            hidden,
+            length: Length::of(self.last_stage()),
+            train,
+            valid: data.valid.as_ref().map(evaluate).transpose()?,
+            test: data.test.as_ref().map(evaluate).transpose()?,
+            topography: topography.transpose()?,
+            swap_rates,
+            flaw,
+            probe,
+            classifier: self.class_errors()?,
+        })
+    }
+
+    /// The model is trained, so a probe that cannot be fitted is only a warning.
+    fn probe(&self, task: Task, settings: &Settings) -> Option<ProbeComparison> {
+        let compare = |probing: Probing<'_>| probing.compare(self.model(), &settings.probe());
+        let outcome = self.probing(task, settings.seed()).and_then(compare);
+        outcome
+            .map_err(|cause| self.fitted.observer().warn(Warning::NoProbe { cause }))
+            .ok()
+    }
+
+    fn stack_report(&self) -> Result<StackReport> {
+        let model = self.model();
+        let observer = self.fitted.observer();
+        let train = &self.data.train;
+        let live = model.live_depth(train)?;
+        if live < self.stages.len() {
+            observer.warn(Warning::DeadLayer { layer: live + 1 });
+        }
+        let lowest = model.truncated(1)?;
+        let flaw = flaw_of(&lowest, &lowest.evaluate(train)?, self.fitted.file(), train)?;
+        if let Some(flaw) = flaw {
+            observer.warn(Warning::Flaw(flaw));
+        }
+        let layers = Vec::from_iter(self.stages.iter().map(Length::of));
+        Ok(StackReport {
+            visible: model.dims()[0],
+            widths: model.widths(),
+            seconds: layers.iter().map(|length| length.seconds).sum(),
+            layers,
+            flaw,
+            errors: self.squared_errors()?,
+        })
+    }
+
+    fn network_report(&self) -> Result<NetworkReport> {
+        let model = self.model();
+        let train = &self.data.train;
+        let is_classifier = self.classes.is_some();
+        if is_classifier && model.predict(train)?.array_windows().all(|[a, b]| a == b) {
+            self.fitted.observer().warn(Warning::ConstantLabel);
+        }
+        Ok(NetworkReport {
+            visible: model.dims()[0],
+            widths: model.widths(),
+            rows: train.dims()[0],
+            length: Length::of(self.last_stage()),
+            classifier: self.class_errors()?,
+            autoencoder: (!is_classifier)
+                .then(|| self.squared_errors())
+                .transpose()?,
+        })
+    }
+
+    pub(super) fn model(&self) -> &Model {
+        self.fitted.file().model()
+    }
+
+    pub(super) fn probing(&self, task: Task, seed: u64) -> Result<Probing<'_>> {
+        let data = &self.data;
+        Probing::new(
+            task,
+            &data.train,
+            data.valid.as_ref(),
+            data.test.as_ref(),
+            seed,
+            self.fitted.observer(),
+        )
+    }
+
+    pub(super) fn class_errors(&self) -> Result<Option<ClassErrors>> {
+        self.classes
+            .as_ref()
+            .map(|classes| classes.errors(self.model(), &self.data))
+            .transpose()
+    }
+
+    fn squared_errors(&self) -> Result<SquaredErrors> {
+        let error = |input: &Input| self.model().squared_error(input);
+        Ok(SquaredErrors {
+            train_squared_error: error(&self.data.train)?,
+            validation_squared_error: self.data.valid.as_ref().map(error).transpose()?,
+            test_squared_error: self.data.test.as_ref().map(error).transpose()?,
+        })
+    }
+}

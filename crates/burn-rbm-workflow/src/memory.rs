@@ -1,4 +1,6 @@
-//! Refusing work that the machine cannot hold, before any of it is begun.
+//! How much memory there is, and refusing work that it cannot hold before any of it is begun.
+
+use std::env;
 
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -15,6 +17,17 @@ const COPIES_OF_A_UNIT: f64 = 3.0;
 
 /// Less is not worth asking the system about.
 const ALWAYS_FITS: f64 = (64 << 20) as f64;
+
+/// Data is copied once when rows are held out, and the model needs room too.
+const PARTS_FOR_DATA: u64 = 3;
+
+/// The bytes that the process may have, for a limit that the system does not tell of.
+const LIMIT_VARIABLE: &str = "RBM_MEMORY_LIMIT";
+
+/// The most bytes that one data set may take, if that is known. A larger one stays in its file.
+pub(crate) fn room_for_data() -> Result<Option<u64>> {
+    Ok(capacity()?.map(|bytes| bytes / PARTS_FOR_DATA))
+}
 
 /// For layers of these `[inputs, outputs]`, and steps on so many `rows` or chains.
 pub(crate) fn require_room_to_train(layers: &[[usize; 2]], rows: usize) -> Result<()> {
@@ -38,7 +51,10 @@ pub(crate) fn require_room_to_probe(rows: usize, features: usize) -> Result<()> 
 }
 
 fn require_room(needed: f64, load: Load) -> Result<()> {
-    match (needed > ALWAYS_FITS).then(capacity).flatten() {
+    if needed <= ALWAYS_FITS {
+        return Ok(());
+    }
+    match capacity()? {
         Some(capacity) if needed > capacity as f64 => Err(SettingError::Memory {
             load,
             needed,
@@ -49,8 +65,19 @@ fn require_room(needed: f64, load: Load) -> Result<()> {
     }
 }
 
-/// The bytes that this process may have, if the system tells.
-fn capacity() -> Option<u64> {
+/// The bytes that this process may have, if the user or the system tells.
+fn capacity() -> Result<Option<u64>> {
+    let Some(value) = env::var_os(LIMIT_VARIABLE).filter(|value| !value.is_empty()) else {
+        return Ok(system_capacity());
+    };
+    let value = value.to_string_lossy().into_owned();
+    match value.parse() {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(_) => Err(SettingError::MemoryLimit { value }.into()),
+    }
+}
+
+fn system_capacity() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::everything());
     let own = sysinfo::get_current_pid().ok()?;

@@ -12,6 +12,7 @@ mod faults;
 mod gaussian;
 mod generating;
 mod groups;
+mod large_data;
 mod likelihood;
 mod manual;
 mod outputs;

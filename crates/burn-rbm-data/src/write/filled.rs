@@ -49,6 +49,7 @@ pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()>
         }
         writer.write(&values)?;
     }
+    matrix.check()?;
     writer.finish()
 }
 

@@ -2,9 +2,10 @@
 
 use std::iter::zip;
 use std::ops::Range;
+use std::sync::Arc;
 
-use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, SimulatorConfig};
-
+use burn_rbm::burn::Tensor;
+use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, SimulatorConfig, WithGaps};
 use burn_rbm_data::Matrix;
 
 use super::Input;
@@ -25,6 +26,8 @@ pub(super) enum Filling {
     Means(Vec<f32>),
     /// For each row, a value for each unit that it lacks.
     Inferred(Vec<Vec<f32>>),
+    /// The same, inferred by this model for each batch, since the data does not fit in memory.
+    OnDemand(Arc<ModelFile>),
 }
 
 impl Filling {
@@ -124,14 +127,11 @@ impl Input {
             return self.with_means(file, observer);
         }
         self.note_gaps(GapFate::Inferred, observer);
-        let simulator = SimulatorConfig::new()
-            .with_gibbs_steps(GIBBS_STEPS)
-            .init()?;
-        let simulator = file
-            .base_rates()
-            .cloned()
-            .into_iter()
-            .fold(simulator, Simulator::with_base_rates);
+        if self.block_rows().is_some() {
+            self.filling = Filling::OnDemand(Arc::new(file.clone()));
+            return Ok(self);
+        }
+        let simulator = simulator(file, SimulatorConfig::new())?;
         let mut rows = vec![Vec::new(); self.dims()[0]];
         let mut simulator = simulator.with_callback(observer.meter(Work::FillingGaps));
         self.infer_at(
@@ -205,7 +205,7 @@ impl Input {
                 let units = &mut values[span.clone()];
                 match &self.filling {
                     Filling::StandIns => {}
-                    Filling::Open => units.fill(f32::NAN),
+                    Filling::Open | Filling::OnDemand(_) => units.fill(f32::NAN),
                     Filling::Means(means) => units.copy_from_slice(&means[span]),
                     Filling::Inferred(all) => {
                         units.copy_from_slice(&all[row][done..][..span.len()])
@@ -220,6 +220,26 @@ impl Input {
     fn spans(&self) -> Vec<Range<usize>> {
         self.layer().variables().map(|(_, span)| span).collect()
     }
+}
+
+fn simulator<'a>(file: &ModelFile, config: SimulatorConfig) -> burn_rbm::Result<Simulator<'a>> {
+    let simulator = config.with_gibbs_steps(GIBBS_STEPS).init()?;
+    let rates = file.base_rates().cloned();
+    Ok(rates
+        .into_iter()
+        .fold(simulator, Simulator::with_base_rates))
+}
+
+/// The `batch` with means in place of NaN. Its `first_row` gives it noise of its own.
+pub(super) fn with_inferred_gaps(
+    batch: Tensor<2>,
+    file: &ModelFile,
+    first_row: usize,
+) -> burn_rbm::Result<Tensor<2>> {
+    let mut simulator = simulator(file, SimulatorConfig::new().with_seed(first_row as u64))?;
+    let rows = WithGaps::new(&batch);
+    let parts = simulator.impute(file.model(), &rows, Fill::Mean)?;
+    Ok(Tensor::cat(parts.collect::<burn_rbm::Result<_>>()?, 0).to_device(&batch.device()))
 }
 
 /// Whether the model was trained to give its inputs a high probability.

@@ -1,11 +1,14 @@
 //! A data set that is preprocessed a batch at a time, so that it stays compact in memory.
 
+use std::num::NonZeroUsize;
+use std::ops::Range;
+
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
 use burn_rbm::{Choice, Examples, Generator, Preprocessing, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix};
 
-use super::gaps::Filling;
+use super::gaps::{Filling, with_inferred_gaps};
 use super::scaling::Pixels;
 use super::{Types, Typing, columns};
 use crate::error::{Cell, DataError, LikelihoodUse, Result};
@@ -104,19 +107,37 @@ impl Input {
             let data = self.name.clone();
             return Err(DataError::TooFewRows { data, rows }.into());
         }
+        if self.block_rows().is_some() {
+            return Ok(split_runs(rows, share, seed).map(|runs| self.select_ranges(&runs)));
+        }
         let order = Generator::new(seed).permutation(rows);
         Ok([&order[count..], &order[..count]].map(|rows| self.select(rows)))
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
         let gaps = self.gaps_with_strays.as_ref().map(|gaps| gaps.select(rows));
+        self.with_rows(self.dataset.select(rows), gaps, self.filling.select(rows))
+    }
+
+    /// For data that stays in its file, and so has no filling of each row's own.
+    fn select_ranges(&self, ranges: &[Range<usize>]) -> Self {
+        let gaps = self.gaps_with_strays.as_ref();
+        let gaps = gaps.map(|gaps| gaps.select_ranges(ranges));
+        self.with_rows(
+            self.dataset.select_ranges(ranges),
+            gaps,
+            self.filling.clone(),
+        )
+    }
+
+    fn with_rows(&self, dataset: Dataset, gaps: Option<Matrix>, filling: Filling) -> Self {
         Self {
             types: self.types.clone(),
             layer: self.layer.clone(),
             has_strays: self.has_strays,
             gaps_with_strays: gaps.filter(|gaps| gaps.summary().nonzero() > 0),
-            filling: self.filling.select(rows),
-            ..Self::new(self.name.clone(), self.dataset.select(rows), 0)
+            filling,
+            ..Self::new(self.name.clone(), dataset, 0)
         }
     }
 
@@ -229,17 +250,62 @@ impl Examples for Input {
             self.layer.encode(variables, out)?;
         }
         self.fill_batch(rows, &mut values);
-        Ok(Tensor::from_data(
-            TensorData::new(values, [rows.len(), width]),
-            device,
-        ))
+        matrix
+            .check()
+            .map_err(|error| burn_rbm::Error::Examples(error.into()))?;
+        let batch = Tensor::from_data(TensorData::new(values, [rows.len(), width]), device);
+        match (&self.filling, rows.first()) {
+            (Filling::OnDemand(file), Some(&first)) => with_inferred_gaps(batch, file, first),
+            _ => Ok(batch),
+        }
     }
 
     fn is_fixed(&self) -> bool {
-        true
+        !matches!(self.filling, Filling::OnDemand(_))
+    }
+
+    fn block_rows(&self) -> Option<NonZeroUsize> {
+        self.dataset.matrix().block_rows()
     }
 
     fn has_gaps(&self) -> bool {
         self.gaps().is_some() && matches!(self.filling, Filling::Open)
+    }
+}
+
+/// The runs of consecutive rows to keep and to hold out, each in the file's order, so that neither
+/// part needs a list of its rows or a seek for each.
+fn split_runs(rows: usize, share: f64, seed: u64) -> [Vec<Range<usize>>; 2] {
+    const MOST_RUNS: usize = 1 << 16;
+    let runs = rows.min(MOST_RUNS);
+    let count = ((runs as f64 * share).round() as usize).clamp(1, runs - 1);
+    let mut held = Generator::new(seed).permutation(runs);
+    let kept = held.split_off(count);
+    [kept, held].map(|mut part| {
+        part.sort_unstable();
+        let start = |run: usize| run * rows / runs;
+        part.iter().map(|&run| start(run)..start(run + 1)).collect()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_runs;
+
+    #[test]
+    fn the_runs_of_a_tall_file_part_its_rows_evenly() {
+        const ROWS: usize = 3_000_000_007;
+        let [kept, held] = split_runs(ROWS, 0.1, 5);
+        for quarter in 0..4 {
+            let own = held.iter().filter(|run| 4 * run.start / ROWS == quarter);
+            let share = own.map(|run| run.len()).sum::<usize>() as f64 / (ROWS / 4) as f64;
+            assert!((share - 0.1).abs() < 0.01, "{share}");
+        }
+        let mut all = [kept, held].concat();
+        all.sort_by_key(|run| run.start);
+        let end = all
+            .iter()
+            .try_fold(0, |end, run| (run.start == end).then_some(run.end));
+        assert_eq!(end, Some(ROWS));
     }
 }

@@ -1,5 +1,7 @@
 //! Fitting a data set to a model's units, or saying why it does not fit.
 
+use std::mem;
+
 use burn_rbm::{Coding, Examples, ModelFile, Preprocessing, Units};
 use burn_rbm_data::Matrix;
 
@@ -130,13 +132,19 @@ impl Input {
         if self.is_all(Units::Bernoulli) {
             return Ok(matrix.summary());
         }
-        let mut values = vec![0.0];
+        // A few rows at a time, since all the values may not fit in memory.
+        const MOST_VALUES: usize = 1 << 16;
+        let mut values = Vec::new();
+        let mut summary = Matrix::from_values(vec![0.0], 1)?.summary();
         for row in 0..matrix.rows() {
             matrix.for_each_nonzero(row, |column, value| {
                 values.extend(self.is_bernoulli(column).then_some(value));
             });
+            if values.len() >= MOST_VALUES || row + 1 == matrix.rows() {
+                summary = summary.join(Matrix::from_values(mem::take(&mut values), 1)?.summary());
+            }
         }
-        Ok(Matrix::from_values(values, 1)?.summary())
+        Ok(summary)
     }
 
     fn out_of_range(&self, row: usize, unit: usize, value: f32) -> DataError {

@@ -20,7 +20,8 @@ impl Input {
     pub(super) fn refuse_ratings(&self) -> Result<()> {
         let matrix = self.dataset().matrix();
         let width = matrix.columns();
-        if !(3..=4).contains(&width) {
+        // The test holds every row in memory.
+        if !(3..=4).contains(&width) || matrix.block_rows().is_some() {
             return Ok(());
         }
         let values = matrix.to_vec();

@@ -8,6 +8,7 @@ use burn_rbm_data::{Categorical, Dataset, Header, Hint, Labels, Orientation, Rea
 use super::scaling::Pixels;
 use super::{Data, HasHeader, Input, Selection, TableSettings, columns, index_base, sample};
 use crate::error::{DataError, Place, Result, Within};
+use crate::memory::room_for_data;
 use crate::observer::{Note, Observer};
 
 pub(crate) struct Reader {
@@ -122,7 +123,7 @@ impl Reader {
         if let Some(rows) = selection.rows {
             let rows = rows.within(data, dataset.matrix().rows())?;
             first_row = rows.start;
-            dataset = dataset.select(&rows.collect::<Vec<_>>());
+            dataset = dataset.select_ranges(&[rows]);
             if !self.for_model {
                 dataset = dataset.without_unused_levels();
             }
@@ -142,10 +143,19 @@ impl Reader {
     pub(crate) fn dataset(&self, data: &Data) -> Result<Dataset> {
         let dataset = match data {
             Data::Sample(split) => sample::load(*split, &self.options)?,
-            Data::Source(source) => burn_rbm_data::read(source, &self.options)?,
+            Data::Source(source) => {
+                let mut options = self.options.clone();
+                if let Some(bytes) = room_for_data()? {
+                    options = options.with_memory_limit(bytes);
+                }
+                burn_rbm_data::read(source, &options)?
+            }
             Data::Memory(memory) => memory.dataset(&self.options)?,
         };
-
+        if dataset.matrix().block_rows().is_some() {
+            let data = data.to_string();
+            self.observer.note(Note::ReadInBlocks { data });
+        }
         for notice in dataset.notices() {
             self.observer.note(Note::Reading(notice.clone()));
         }

@@ -120,6 +120,8 @@ pub enum SettingError {
         needed: f64,
         capacity: u64,
     },
+    #[error("RBM_MEMORY_LIMIT must be a number of bytes, such as 4000000000, not {value:?}")]
+    MemoryLimit { value: String },
 
     // Stacks and networks.
     #[error("name the layers' sizes, as in ‹hidden = 500,500,2000›")]

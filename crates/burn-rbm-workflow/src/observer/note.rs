@@ -19,6 +19,8 @@ pub enum Note {
     /// What a file's reader has decided.
     #[display("{}", _0.spelled(mention))]
     Reading(burn_rbm_data::Message),
+    #[display("{data} is too large to hold in memory, so each pass reads it from the disk")]
+    ReadInBlocks { data: String },
     /// Labels that differ only in case.
     #[display("{data}: {notice}")]
     LabelCases { data: String, notice: String },

@@ -8,12 +8,8 @@ use burn::tensor::Device;
 use super::net::with_net;
 use super::{Activation, Dense, Network, refit};
 use crate::error::{require, require_depth, require_size};
-use crate::examples::tensor;
 use crate::model::accept;
-use crate::{
-    Error, Examples, InputScaling, Output, Preprocessing, Result, Standardization, Units,
-    VisibleLayer,
-};
+use crate::{Error, Examples, InputScaling, Output, Result, Standardization, VisibleLayer};
 
 /// Linear layers, each followed by its [`Activation`]. [`Dbn::encoder`](crate::Dbn::encoder) makes one.
 ///
@@ -130,40 +126,6 @@ impl Encoder {
     pub fn randomized_above(mut self, kept: usize, seed: u64) -> Self {
         refit::randomize(&mut self, kept, seed);
         self
-    }
-
-    /// The encoder that takes values from before these `steps`, which are folded into its first
-    /// layer. Those of a model file are its [`preprocessing`](crate::ModelFile::preprocessing).
-    ///
-    /// # Errors
-    ///
-    /// A threshold is not linear, and so is refused.
-    pub fn with_preprocessing(mut self, steps: &[Preprocessing]) -> Result<Self> {
-        let mut factor = [1.0];
-        for &step in steps {
-            step.check()?;
-            if matches!(step, Preprocessing::Threshold { .. }) {
-                return Err(Error::THRESHOLD_IN_LAYER);
-            }
-            step.apply(&mut factor);
-        }
-        let scales = self.inputs.variables().flat_map(|(units, span)| {
-            span.map(move |_| {
-                if units == Units::Bernoulli {
-                    factor[0]
-                } else {
-                    1.0
-                }
-            })
-        });
-        let first = Dense::of(&self.layers[0]).plain();
-        let scales = tensor(
-            scales.collect(),
-            [1, first.dims()[0]],
-            &first.weight.device(),
-        );
-        first.after_scaling(scales).store_in(&mut self.layers[0]);
-        Ok(self)
     }
 
     /// The encoder that takes values from before this `scaling`.

@@ -189,8 +189,7 @@ fn what_cannot_be_stacked_or_folded_is_refused() {
     };
     assert!(matches!(pick(&[0, 2]), Err(Error::Layer { index: 1, .. })));
     assert!(pick(&[]).is_err() && dbn.truncated(0).is_err() && dbn.truncated(4).is_err());
-    let folded = dbn
-        .encoder()
-        .with_preprocessing(&[Preprocessing::Threshold { at: 0.5 }]);
+    let file = ModelFile::new(dbn).with_preprocessing(vec![Preprocessing::Threshold { at: 0.5 }]);
+    let folded = file.unwrap().encoder();
     assert!(matches!(folded, Err(Error::Mismatch(_))));
 }

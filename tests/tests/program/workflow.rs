@@ -283,7 +283,7 @@ fn an_error_has_its_values_and_names_no_flag() {
     let (sandbox, new) = with_surveys();
     let mut settings = Settings::new(new);
     settings.sources.holdout = Some(1.5);
-    let error = train(settings).err().unwrap();
+    let error = train(settings).unwrap_err();
     assert!(matches!(
         error,
         Error::Setting(SettingError::HoldoutRange { share: 1.5 })
@@ -295,4 +295,44 @@ fn an_error_has_its_values_and_names_no_flag() {
     sandbox
         .rbm("train new.csv --holdout 1.5 --out run")
         .failed(2, &["--holdout must be from 0 to below 1, not 1.5"]);
+}
+
+#[test]
+fn words_in_memory_are_levels_whatever_marks_they_hold() {
+    for words in [
+        ["New York 1", "Los Angeles 2"],
+        ["a;b", "c,d"],
+        ["#one", "=two"],
+        ["say \"no\"", "x|y"],
+    ] {
+        for width in [1, 2] {
+            let rows = (0..12).map(|row| vec![words[row % 2]; width]);
+            let data = Data::table(&["first name", "other name"][..width], rows);
+            let run = train(Settings::new(data.clone()).with_hidden(2).with_epochs(1)).unwrap();
+            let values = run
+                .fitted()
+                .impute(&data, &ImputeSettings::default())
+                .unwrap()
+                .values();
+            assert_eq!(values.dims(), [12, width]);
+            assert_eq!(values.columns().names[0], "first name");
+            assert_eq!([0, 1].map(|row| values.level(row, 0)), words.map(Some));
+            let with_gaps = ["", words[0], ""].map(|word| vec![word; width]);
+            let new = Data::table(&values.columns().names, with_gaps);
+            assert_eq!(run.fitted().transform(new).unwrap().dims(), [3, 2]);
+        }
+    }
+}
+
+#[test]
+fn a_model_is_trained_on_one_thread_and_shared_among_others() {
+    let (_, new) = with_surveys();
+    let settings = Settings::new(new.clone()).with_hidden(3).with_epochs(2);
+    let run = std::thread::spawn(|| train(settings))
+        .join()
+        .unwrap()
+        .unwrap();
+    let fitted = run.fitted();
+    let features = std::thread::scope(|scope| scope.spawn(|| fitted.transform(&new)).join());
+    assert_eq!(features.unwrap().unwrap(), fitted.transform(&new).unwrap());
 }

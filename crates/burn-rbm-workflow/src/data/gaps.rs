@@ -1,52 +1,17 @@
 //! What a data set's missing values become.
 
 use std::iter::zip;
-use std::ops::Range;
 use std::sync::Arc;
 
-use burn_rbm::burn::Tensor;
-use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, SimulatorConfig, WithGaps};
+use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, SimulatorConfig};
 use burn_rbm_data::Matrix;
 
 use super::Input;
+use super::filling::{Filling, simulator};
 use crate::error::{DataError, LikelihoodUse, Result};
 use crate::observer::{GapFate, Note, Observer, Warning, Work};
 
-/// For the gaps of rows that a model is applied to. Imputation takes longer.
-const GIBBS_STEPS: usize = 100;
-
-/// What a batch holds in a gap.
-#[derive(Clone)]
-pub(super) enum Filling {
-    /// Another value of the column, which serves for checking the data.
-    StandIns,
-    /// NaN.
-    Open,
-    /// A value for each unit.
-    Means(Vec<f32>),
-    /// For each row, a value for each unit that it lacks.
-    Inferred(Vec<Vec<f32>>),
-    /// The same, inferred by this model for each batch, since the data does not fit in memory.
-    OnDemand(Arc<ModelFile>),
-}
-
-impl Filling {
-    pub(super) fn select(&self, rows: &[usize]) -> Self {
-        match self {
-            Self::Inferred(all) => {
-                Self::Inferred(rows.iter().map(|&row| all[row].clone()).collect())
-            }
-            other => other.clone(),
-        }
-    }
-}
-
 impl Input {
-    /// Ones at the cells that the model gets no value for.
-    pub(super) fn gaps(&self) -> Option<&Matrix> {
-        self.gaps_with_strays.as_ref().or(self.dataset().gaps())
-    }
-
     /// The number of missing values.
     pub(crate) fn gap_count(&self) -> u64 {
         self.gaps().map_or(0, |gaps| gaps.summary().nonzero())
@@ -191,55 +156,6 @@ impl Input {
         }
         Ok(())
     }
-
-    /// Sets the gaps among the `values` of these `rows`.
-    pub(super) fn fill_batch(&self, rows: &[usize], values: &mut [f32]) {
-        let Some(gaps) = self.gaps() else {
-            return;
-        };
-        let spans = self.spans();
-        for (&row, values) in zip(rows, values.chunks_mut(self.dims()[1])) {
-            let mut done = 0;
-            gaps.for_each_nonzero(row, |column, _| {
-                let span = spans[column].clone();
-                let units = &mut values[span.clone()];
-                match &self.filling {
-                    Filling::StandIns => {}
-                    Filling::Open | Filling::OnDemand(_) => units.fill(f32::NAN),
-                    Filling::Means(means) => units.copy_from_slice(&means[span]),
-                    Filling::Inferred(all) => {
-                        units.copy_from_slice(&all[row][done..][..span.len()])
-                    }
-                }
-                done += units.len();
-            });
-        }
-    }
-
-    /// The units of each column.
-    fn spans(&self) -> Vec<Range<usize>> {
-        self.layer().variables().map(|(_, span)| span).collect()
-    }
-}
-
-fn simulator<'a>(file: &ModelFile, config: SimulatorConfig) -> burn_rbm::Result<Simulator<'a>> {
-    let simulator = config.with_gibbs_steps(GIBBS_STEPS).init()?;
-    let rates = file.base_rates().cloned();
-    Ok(rates
-        .into_iter()
-        .fold(simulator, Simulator::with_base_rates))
-}
-
-/// The `batch` with means in place of NaN. Its `first_row` gives it noise of its own.
-pub(super) fn with_inferred_gaps(
-    batch: Tensor<2>,
-    file: &ModelFile,
-    first_row: usize,
-) -> burn_rbm::Result<Tensor<2>> {
-    let mut simulator = simulator(file, SimulatorConfig::new().with_seed(first_row as u64))?;
-    let rows = WithGaps::new(&batch);
-    let parts = simulator.impute(file.model(), &rows, Fill::Mean)?;
-    Ok(Tensor::cat(parts.collect::<burn_rbm::Result<_>>()?, 0).to_device(&batch.device()))
 }
 
 /// Whether the model was trained to give its inputs a high probability.

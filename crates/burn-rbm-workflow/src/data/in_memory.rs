@@ -8,7 +8,6 @@ use burn_rbm_data::{
 };
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
-use super::Data;
 use crate::error::{DataError, Result};
 
 /// The contents that a file would have. Its copies share them.
@@ -20,28 +19,28 @@ pub struct Memory {
     has_header: bool,
 }
 
-impl Data {
-    /// The contents of a file in any format. Messages call it `name`.
-    pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self::Memory(Memory::new(name, bytes.into()))
+impl Memory {
+    pub(super) fn new(name: &str, bytes: Vec<u8>) -> Self {
+        Self {
+            name: name.to_owned(),
+            bytes: Arc::new(bytes),
+            has_header: false,
+        }
     }
 
-    /// Columns with these `names`, and `rows` of numbers or words. An empty cell or NaN is a gap.
-    pub fn table<Row: IntoIterator<Item: ToString>>(
+    pub(super) fn table<Row: IntoIterator<Item: ToString>>(
         names: impl IntoIterator<Item: ToString>,
         rows: impl IntoIterator<Item = Row>,
     ) -> Self {
         let mut text = line(names);
         text.extend(rows.into_iter().map(line));
-        Self::Memory(Memory {
+        Self {
             has_header: true,
-            ..Memory::new("the table", text.into_bytes())
-        })
+            ..Self::new("the table", text.into_bytes())
+        }
     }
 
-    /// Numbers in row-major order, in which NaN is a gap. The `shape` is `[rows, columns]`, or
-    /// `[rows, height, width]` for pictures, or `[rows]` for labels.
-    pub fn array<T: AutoSerialize>(values: &[T], shape: &[usize]) -> Result<Self> {
+    pub(super) fn array<T: AutoSerialize>(values: &[T], shape: &[usize]) -> Result<Self> {
         let misshapen = || DataError::ArrayShape {
             shape: shape.to_vec(),
             values: values.len(),
@@ -53,34 +52,7 @@ impl Data {
             return Err(misshapen().into());
         }
         let bytes = npy(values, shape).map_err(|_| misshapen())?;
-        Ok(Self::bytes("the array", bytes))
-    }
-}
-
-fn line(cells: impl IntoIterator<Item: ToString>) -> String {
-    let fields = cells
-        .into_iter()
-        .map(|cell| csv_field(&cell.to_string()).to_string());
-    Vec::from_iter(fields).join(",") + "\n"
-}
-
-fn npy<T: AutoSerialize>(values: &[T], shape: &[usize]) -> std::io::Result<Vec<u8>> {
-    let shape = Vec::from_iter(shape.iter().map(|&length| length as u64));
-    let mut bytes = Vec::with_capacity(size_of_val(values));
-    let options = WriteOptions::<T>::new().default_dtype().shape(&shape);
-    let mut writer = options.writer(&mut bytes).begin_nd()?;
-    values.iter().try_for_each(|value| writer.push(value))?;
-    writer.finish()?;
-    Ok(bytes)
-}
-
-impl Memory {
-    fn new(name: &str, bytes: Vec<u8>) -> Self {
-        Self {
-            name: name.to_owned(),
-            bytes: Arc::new(bytes),
-            has_header: false,
-        }
+        Ok(Self::new("the array", bytes))
     }
 
     pub(super) fn dataset(&self, options: &ReadOptions) -> burn_rbm_data::Result<Dataset> {
@@ -103,4 +75,30 @@ impl fmt::Debug for Memory {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} ({} bytes)", self.name, self.bytes.len())
     }
+}
+
+/// All but a plain word or number is quoted, so that nothing in it is taken for a delimiter.
+fn line(cells: impl IntoIterator<Item: ToString>) -> String {
+    let is_plain = |cell: &str| {
+        !cell.is_empty()
+            && cell
+                .chars()
+                .all(|mark| mark.is_alphanumeric() || ".-_".contains(mark))
+    };
+    let field = |cell: String| match csv_field(&cell) {
+        field if field.starts_with('"') || is_plain(&cell) => field.into_owned(),
+        field => format!("\"{field}\""),
+    };
+    let fields = cells.into_iter().map(|cell| field(cell.to_string()));
+    Vec::from_iter(fields).join(",") + "\n"
+}
+
+fn npy<T: AutoSerialize>(values: &[T], shape: &[usize]) -> std::io::Result<Vec<u8>> {
+    let shape = Vec::from_iter(shape.iter().map(|&length| length as u64));
+    let mut bytes = Vec::with_capacity(size_of_val(values));
+    let options = WriteOptions::<T>::new().default_dtype().shape(&shape);
+    let mut writer = options.writer(&mut bytes).begin_nd()?;
+    values.iter().try_for_each(|value| writer.push(value))?;
+    writer.finish()?;
+    Ok(bytes)
 }

@@ -8,7 +8,7 @@ use burn_rbm::burn::tensor::{Device, TensorData};
 use burn_rbm::{Choice, Examples, Generator, Preprocessing, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix};
 
-use super::gaps::{Filling, with_inferred_gaps};
+use super::filling::{Filling, with_inferred_gaps};
 use super::scaling::Pixels;
 use super::{Types, Typing, columns};
 use crate::error::{Cell, DataError, LikelihoodUse, Result};
@@ -155,6 +155,16 @@ impl Input {
         Err(DataError::NotBinary { cell, purpose }.into())
     }
 
+    /// Ones at the cells that the model gets no value for.
+    pub(super) fn gaps(&self) -> Option<&Matrix> {
+        self.gaps_with_strays.as_ref().or(self.dataset().gaps())
+    }
+
+    /// The units of each column.
+    pub(super) fn spans(&self) -> Vec<Range<usize>> {
+        self.layer.variables().map(|(_, span)| span).collect()
+    }
+
     fn columns(&self) -> usize {
         self.dataset.matrix().columns()
     }
@@ -249,7 +259,9 @@ impl Examples for Input {
             }
             self.layer.encode(variables, out)?;
         }
-        self.fill_batch(rows, &mut values);
+        if let Some(gaps) = self.gaps() {
+            self.filling.fill(gaps, &self.spans(), rows, &mut values);
+        }
         matrix
             .check()
             .map_err(|error| burn_rbm::Error::Examples(error.into()))?;

@@ -3,6 +3,7 @@
 mod census;
 mod classes;
 mod columns;
+mod filling;
 mod fingerprint;
 mod gaps;
 mod in_memory;

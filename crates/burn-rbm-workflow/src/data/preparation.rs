@@ -6,7 +6,7 @@ use burn_rbm::{Coding, Examples, ModelFile, Preprocessing, Units};
 use burn_rbm_data::Matrix;
 
 use super::census::Tally;
-use super::gaps::Filling;
+use super::filling::Filling;
 use super::scaling::Values;
 use super::strays::Rows;
 use super::{Input, Types};

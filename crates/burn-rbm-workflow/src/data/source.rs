@@ -33,6 +33,28 @@ pub enum Data {
 }
 
 impl Data {
+    /// The contents of a file in any format. Messages call it `name`.
+    pub fn bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::Memory(Memory::new(name, bytes.into()))
+    }
+
+    /// Columns with these `names`, and `rows` of numbers or words. An empty cell or NaN is a gap.
+    pub fn table<Row: IntoIterator<Item: ToString>>(
+        names: impl IntoIterator<Item: ToString>,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        Self::Memory(Memory::table(names, rows))
+    }
+
+    /// Numbers in row-major order, in which NaN is a gap. The `shape` is `[rows, columns]`, or
+    /// `[rows, height, width]` for pictures, or `[rows]` for labels.
+    pub fn array<T: npyz::AutoSerialize>(
+        values: &[T],
+        shape: &[usize],
+    ) -> crate::error::Result<Self> {
+        Memory::array(values, shape).map(Self::Memory)
+    }
+
     /// Another part of the same named set, if this is its training part.
     pub(crate) fn companion(&self, split: Split) -> Option<Self> {
         match self {

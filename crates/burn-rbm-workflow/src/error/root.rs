@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use super::{DataError, ModelError, ResumeError, SettingError};
 use crate::spelling::mention;
 
+const CENTERING: &str = "; Gaussian units are steadier with ‹centered›, as in ‹preset = gaussian›";
+
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -44,7 +46,7 @@ pub enum Error {
     /// The parameters ran off. Gaussian units without centering are prone to it.
     #[error(
         "training diverged in epoch {epoch}; lower ‹learning_rate› or each ‹regularizer›'s LAMBDA tenfold{}",
-        if *has_uncentered_gaussians { "; Gaussian units are steadier with ‹centered›, as in ‹preset = gaussian›" } else { "" }
+        if *has_uncentered_gaussians { CENTERING } else { "" }
     )]
     Diverged {
         epoch: usize,

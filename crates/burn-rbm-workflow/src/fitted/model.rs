@@ -22,11 +22,12 @@ pub fn model_path(path: &Path) -> PathBuf {
 
 /// A model that treats new data as it treated its training data: it finds the columns by their
 /// names, codes and scales them, and fills the gaps.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
 pub struct Fitted {
     file: ModelFile,
     backend: Backend,
     table: TableSettings,
+    #[debug(skip)]
     observer: Arc<dyn Observer>,
 }
 

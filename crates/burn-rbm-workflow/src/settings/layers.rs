@@ -84,7 +84,8 @@ impl Settings {
 
     pub(super) fn for_config(mut self) -> Result<Self> {
         // A later release's presets and defaults must not change the run.
-        state_defaults!(self: seed, binarize, no_probe, visible, classifier, max_norm, dropout, dropconnect, averaging, centered, backend);
+        state_defaults!(self: seed, backend, no_probe, binarize, visible, classifier);
+        state_defaults!(self: max_norm, dropout, dropconnect, averaging, centered);
         let data = self.data();
         Ok(Self {
             data: Some(data.absolute()),

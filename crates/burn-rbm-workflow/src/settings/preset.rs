@@ -6,7 +6,7 @@ use burn_rbm::{Units, VisibleLayer};
 use serde::{Deserialize, Serialize};
 
 use super::choices::Classifier;
-use super::rules::Rule;
+
 use crate::error::SettingError;
 
 /// What an RBM is trained as.
@@ -15,6 +15,14 @@ pub(crate) enum Role {
     Alone,
     /// A part of a stack.
     Layer,
+}
+
+/// How a preset finds the settings that it leaves out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Rule {
+    Features,
+    Generative,
+    Gaussian,
 }
 
 /// Settings to start from. It is parsed from its name, such as `generative`.

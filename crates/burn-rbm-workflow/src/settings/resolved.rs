@@ -7,8 +7,8 @@ use burn_rbm::{GaussianStep, ModelFile, Objective, Sampler, VisibleLayer};
 
 use super::choices::{Binarize, Classifier, StopOn};
 use super::layers::implied_by;
-use super::preset::Role;
-use super::rules::{Filler, Profile, Rule, rounded};
+use super::preset::{Role, Rule};
+use super::rules::{Filler, Profile, rounded};
 use super::{Preset, Settings};
 use crate::declaration::Named;
 use crate::error::{Result, SettingError};

@@ -6,6 +6,7 @@ use burn_rbm::{Examples, GaussianStep, Spread, Units, VarianceMode, VisibleLayer
 use serde::Serialize;
 use toml::Value;
 
+use super::preset::Rule;
 use super::{Binarize, Penalty, Period, Ramp, Settings, Widths};
 use crate::data::Input;
 use crate::declaration::Named;
@@ -78,14 +79,6 @@ impl Profile {
             false => self.curvature().recip().min(0.4),
         }
     }
-}
-
-/// How a preset finds the settings that it leaves out.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Rule {
-    Features,
-    Generative,
-    Gaussian,
 }
 
 /// Settings that are being filled in.

@@ -162,7 +162,8 @@ impl Tuning {
     pub(crate) fn to_config(&self) -> Result<String> {
         let mut settings = self.settings.clone();
         // A later release's defaults must not change the run.
-        state_defaults!(settings: seed, autoencoder, from_scratch, freeze, schedule, momentum, weight_decay, max_norm, backend);
+        state_defaults!(settings: seed, backend, autoencoder, from_scratch, freeze);
+        state_defaults!(settings: schedule, momentum, weight_decay, max_norm);
         let settings = TuningSettings {
             model: file::absolute(settings.model)?,
             data: Some(self.data.absolute()),

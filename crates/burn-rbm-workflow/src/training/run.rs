@@ -10,14 +10,18 @@ use crate::fitted::Fitted;
 use crate::settings::Resolved;
 
 /// A trained model, with the data that it was trained on and how that went.
+#[derive(derive_more::Debug)]
 pub struct Run {
     pub(super) fitted: Fitted,
+    #[debug(skip)]
     pub(super) data: Splits,
     /// For a classifier.
+    #[debug(skip)]
     pub(super) classes: Option<Classes>,
     /// There is at least one.
     pub(super) stages: Vec<Stage>,
     pub(super) config: String,
+    #[debug(skip)]
     pub(super) kind: Kind,
 }
 

@@ -8,6 +8,9 @@ use atomic_write_file::AtomicWriteFile;
 
 use crate::error::{Error, Result};
 
+/// A name has at most 255 bytes, and the file has 8 more in its name just before it is complete.
+const LONGEST_NAME: usize = 247;
+
 /// Writes a file so that a failure, a crash or a power cut leaves what was there before, or all
 /// of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -68,6 +71,9 @@ pub(crate) fn create(path: &Path) -> io::Result<AtomicFile> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     if target.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(invalid("it is a folder; name a file"));
+    }
+    if target.file_name().unwrap_or_default().len() > LONGEST_NAME {
+        return Err(invalid("its name is too long; shorten it"));
     }
     match fs::metadata(&target) {
         Ok(old) if !old.is_file() => Err(invalid("it is not an ordinary file")),

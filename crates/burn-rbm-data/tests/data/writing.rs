@@ -2,7 +2,8 @@ use std::fs;
 use std::path::Path;
 
 use burn_rbm_data::{
-    Ids, RowWriter, read, read_bytes, read_labels, write_atomically, write_labels, write_npz,
+    Ids, RowWriter, prepare_output, read, read_bytes, read_labels, write_atomically, write_labels,
+    write_npz,
 };
 use proptest::prelude::*;
 
@@ -107,6 +108,15 @@ fn a_bad_destination_fails_at_once() {
             expected,
         );
     }
+}
+
+#[test]
+fn a_name_that_passes_the_trial_can_be_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let [longest, longer] = [247, 248].map(|length| folder.path().join("x".repeat(length)));
+    prepare_output(&longest).unwrap();
+    write_atomically(&longest, b"").unwrap();
+    assert_error(prepare_output(&longer), "too long");
 }
 
 #[test]

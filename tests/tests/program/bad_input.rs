@@ -134,3 +134,18 @@ fn likely_slips_draw_a_warning() {
         assert!(warnings.contains(phrase), "{call}: {warnings}");
     }
 }
+
+#[test]
+fn a_file_of_labels_gets_no_advice_to_use_the_flags_of_the_data() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("data.csv", "1,0\n0,1\n");
+    for (labels, advice) in [
+        ("1,0\n0,1\n", "; keep one"),
+        ("digit\n5\n", "a label for each row"),
+    ] {
+        sandbox.write("labels.csv", labels);
+        let outcome = sandbox.rbm("train data.csv --labels labels.csv --out run");
+        assert!(!outcome.stderr.contains("--"), "{}", outcome.stderr);
+        outcome.failed(1, &["labels.csv", advice]);
+    }
+}

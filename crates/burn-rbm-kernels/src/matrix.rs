@@ -67,6 +67,15 @@ impl Matrix {
         matrix
     }
 
+    /// Zeros and ones, with a word for each 64 columns of each row and the first column in its lowest
+    /// bit. The bits beyond the last column are zeros.
+    pub fn from_bit_rows(words: &[u64], [rows, columns]: [usize; 2]) -> Self {
+        let panels = columns.div_ceil(WIDTH);
+        assert_eq!(words.len(), rows * panels);
+        let panel = |panel| words.iter().skip(panel).step_by(panels).copied();
+        Self::from_bits((0..panels).flat_map(panel).collect(), [rows, columns])
+    }
+
     /// Matrices of one width, one above the other.
     pub fn stacked(parts: &[&Self]) -> Self {
         let columns = parts.first().map_or(0, |part| part.columns);

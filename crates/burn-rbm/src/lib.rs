@@ -39,7 +39,9 @@
 //! | --- | --- |
 //! | make and query a model | [`RbmConfig`], [`Rbm`] |
 //! | train it | [`TrainerConfig`], [`Trainer`] |
-//! | train it in a loop of your own | [`ContrastiveDivergence`] |
+//! | train it on chunks, or a step at a time | [`Session`] |
+//! | train it in a loop with your own optimizer | [`ContrastiveDivergence`] |
+//! | write a unit type | [`UnitType`] |
 //! | add a penalty, or write one | [`regularizer`] |
 //! | order the features on a map | [`Groups`], [`Model::topography`] |
 //! | classify | [`ClassRbm`] |
@@ -70,57 +72,81 @@ compile_error!("burn-rbm needs a backend: enable the feature `flex`, `ndarray`, 
 #[macro_use]
 mod testing;
 
+// A module imports only from those above it in this list, which a test checks.
 mod backend;
-mod classifier;
-mod contrastive;
+
 mod error;
-mod examples;
+
+mod device;
 mod gpu;
-mod groups;
-mod likelihood;
-mod measure;
-mod model;
-mod network;
-#[cfg(feature = "train")]
-pub mod pipeline;
-mod primitives;
-mod probe;
+mod tensors;
+
 mod random;
+
+mod batch;
+
+mod primitives;
+
+mod groups;
+mod probe;
+mod state;
+
+mod layer;
+
+mod machine;
+
+mod labels;
 pub mod regularizer;
 mod sampling;
-mod stack;
-mod store;
+
+mod contrastive;
+mod likelihood;
+mod measure;
+
 mod training;
+
+mod classifier;
+mod network;
+mod stack;
+
+mod model;
+
+mod evaluation;
+mod simulation;
+mod store;
+mod tuning;
+
+#[cfg(feature = "train")]
+pub mod pipeline;
 
 pub use burn;
 
 pub use backend::Backend;
-pub use classifier::{ClassRbm, Objective};
+pub use batch::{Batch, Batches, Bits, Examples, Labelled, WithGaps};
+pub use classifier::ClassRbm;
 pub use contrastive::{
     ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep, Sampler, VarianceMode,
 };
-pub use error::{Error, Result};
-pub use examples::{Batches, Binarized, Examples, Labelled, WithGaps};
+pub use error::{Error, ModelKind, Result, Side};
+pub use evaluation::{LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod};
 pub use groups::{GroupLayout, Groups};
-pub use likelihood::{
-    Annealing, Likelihood, LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod,
-    PseudoLikelihood,
+pub use labels::Objective;
+pub use layer::{
+    BaseRates, Binarized, CustomUnits, Standardization, UnitType, Units, VisibleLayer,
 };
+pub use likelihood::{Annealing, Likelihood, PseudoLikelihood};
+pub use machine::{Features, Rbm, RbmConfig};
 pub use measure::{Evaluation, Measure, Spread, TopographicOrder, Topography, hoyer_sparseness};
-pub use model::{
-    BaseRates, Features, Model, Output, Rbm, RbmConfig, Standardization, Units, VisibleLayer,
-};
-pub use network::{Activation, Autoencoder, DeepClassifier, Encoder, FineTuner, FineTunerConfig};
+pub use model::{Model, Output};
+pub use network::{Activation, Autoencoder, DeepClassifier, Encoder};
 pub use primitives::set_threads;
 pub use probe::{LinearProbe, LinearProbeConfig, Measured, RidgeProbe};
 pub use random::Generator;
-pub use sampling::{Fill, Samples, Simulator, SimulatorConfig};
+pub use simulation::{Fill, Samples, Simulator, SimulatorConfig};
 pub use stack::{Dbn, DbnConfig};
-use store::State;
-pub use store::{
-    Checkpoint, Choice, Coding, IndexBase, InputScaling, ModelFile, PixelOrder, Preprocessing,
-};
+pub use store::{Choice, Coding, IndexBase, InputScaling, ModelFile, PixelOrder, Preprocessing};
 pub use training::{
-    EarlyStopping, Epoch, InputMode, OnDivergence, Progress, Schedule, Stop, Trained, Trainer,
-    TrainerConfig,
+    Checkpoint, Contrastive, EarlyStopping, Epoch, Gradients, InputMode, Length, OnDivergence,
+    Progress, Schedule, Session, Stop, Trained, Trainer, TrainerConfig,
 };
+pub use tuning::{FineTuner, FineTunerConfig};

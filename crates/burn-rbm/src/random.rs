@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use crate::{Result, State};
+use crate::tensors::tensor;
 
 /// A seeded source of random numbers. It gives the same numbers on every backend, and moves on
 /// with each use, so that no two calls replay the same noise.
@@ -69,11 +70,22 @@ impl Generator {
         numbers
     }
 
+    /// Uniform numbers from 0 to below 1, in the shape and the precision of `like` and on its device.
+    pub fn uniform_like(&mut self, like: &Tensor<2>) -> Tensor<2> {
+        shaped_like(self.noise().uniforms(like.dims()), like)
+    }
+
+    /// The same with standard normal numbers.
+    pub fn normal_like(&mut self, like: &Tensor<2>) -> Tensor<2> {
+        shaped_like(self.normals(like.dims(), 1.0), like)
+    }
+
     pub(crate) fn stream(seed: u64, stream: Stream) -> Self {
-        Self {
-            root: Noise::new(seed).child(stream as u64),
-            uses: 0,
-        }
+        Self::rooted(Noise::new(seed).child(stream as u64))
+    }
+
+    pub(crate) fn rooted(root: Noise) -> Self {
+        Self { root, uses: 0 }
     }
 
     /// Goes to numbers that fewer than `steps` steps of training have not reached.
@@ -87,13 +99,8 @@ impl Generator {
         Self { uses, ..self }
     }
 
-    pub(crate) fn save(&self, name: &str, state: &mut State) {
-        state.put_count(name, self.uses);
-    }
-
-    pub(crate) fn restore(&mut self, name: &str, state: &State) -> Result<()> {
-        self.uses = state.count(name)?;
-        Ok(())
+    pub(crate) fn uses(&self) -> u64 {
+        self.uses
     }
 
     /// A key that has not been used before.
@@ -117,6 +124,10 @@ impl Generator {
 fn partner(noise: Noise, last: usize) -> usize {
     let bits = u128::from(noise.child(last as u64).bits());
     ((bits * (last as u128 + 1)) >> 64) as usize
+}
+
+fn shaped_like(values: Vec<f32>, like: &Tensor<2>) -> Tensor<2> {
+    tensor(values, like.dims(), &like.device()).cast(like.dtype())
 }
 
 #[cfg(test)]

@@ -65,7 +65,7 @@ pub(super) fn for_each_one(row: &[u8], mut visit: impl FnMut(usize)) {
 
 /// Eight bytes at a time, the first lowest. Zeros fill the last word.
 #[inline]
-fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
     let (eights, rest) = bytes.as_chunks::<8>();
     let whole = eights.iter().map(|&eight| u64::from_le_bytes(eight));
     whole.chain((!rest.is_empty()).then(|| short_word(rest)))

@@ -10,7 +10,7 @@ use super::layout::{Depth, Layout, Tally};
 use super::row::Row;
 use super::storage::Storage;
 use super::view::View;
-use super::{Entry, MatrixBuilder, Summary};
+use super::{Entry, MatrixBuilder, Summary, bits};
 use crate::error::{Parsed, Result, problem};
 
 /// Finite values, an example a row. Clones share their storage.
@@ -141,6 +141,25 @@ impl Matrix {
     /// If there is no such row.
     pub fn for_each_nonzero(&self, row: usize, visit: impl FnMut(usize, f32)) {
         self.with_row(row, |row| row.for_each_nonzero(visit));
+    }
+
+    /// The given rows at 64 values a word, if the matrix is held as bits. Each row starts a new word,
+    /// and has its first column in the lowest bit.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn bit_words(&self, rows: &[usize]) -> Option<Vec<u64>> {
+        let mut words = Vec::new();
+        for &row in rows {
+            self.with_row(row, |row| match row {
+                Row::Bits(packed) => {
+                    words.extend(bits::words(packed));
+                    Some(())
+                }
+                _ => None,
+            })?;
+        }
+        Some(words)
     }
 
     /// All values, row after row. This takes four bytes for each, zeros included.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
-use burn_rbm::{Choice, Examples, Generator, Preprocessing, Units, VisibleLayer};
+use burn_rbm::{Bits, Choice, Examples, Generator, Preprocessing, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix};
 
 use super::filling::{Filling, with_inferred_gaps};
@@ -270,6 +270,18 @@ impl Examples for Input {
             (Filling::OnDemand(file), Some(&first)) => with_inferred_gaps(batch, file, first),
             _ => Ok(batch),
         }
+    }
+
+    fn bits(&self, rows: &[usize]) -> Option<burn_rbm::Result<Bits>> {
+        let mut states = [0.0, 1.0];
+        self.steps().iter().for_each(|step| step.apply(&mut states));
+        if !self.is_uniform() || states != [0.0, 1.0] {
+            return None;
+        }
+        let words = self.dataset.matrix().bit_words(rows)?;
+        self.gaps()
+            .is_none()
+            .then(|| Bits::new(words, [rows.len(), self.columns()]))
     }
 
     fn is_fixed(&self) -> bool {

@@ -111,7 +111,13 @@ impl Error {
             self.root(),
             Self::Setting(_)
                 | Self::Resume(ResumeError::OtherKind { .. } | ResumeError::OtherSettings { .. })
-                | Self::Library(Library::Setting { .. } | Library::Groups(_) | Library::Resume(_))
+                | Self::Library(
+                    Library::Setting { .. }
+                        | Library::Groups(_)
+                        | Library::CheckpointOfOtherRun { .. }
+                        | Library::CheckpointBeyondEnd { .. }
+                        | Library::CheckpointEntry { .. }
+                )
         )
     }
 }

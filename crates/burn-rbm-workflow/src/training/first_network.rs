@@ -71,7 +71,7 @@ pub(super) fn first_network(
 
 fn autoencoder(model: Model, settings: &TuningSettings, train: &Input) -> Result<Autoencoder> {
     let (autoencoder, code) = match model {
-        Model::Rbm(rbm) => (Dbn::from(rbm).unroll(), Some(Activation::Identity)),
+        Model::Rbm(rbm) => (Dbn::new(vec![rbm])?.unroll(), Some(Activation::Identity)),
         Model::Dbn(dbn) => (dbn.unroll(), Some(Activation::Identity)),
         Model::Autoencoder(autoencoder) => (autoencoder, None),
         _ => return Err(ModelError::NoDecoder.into()),

@@ -9,7 +9,7 @@ use super::checkpoints::{CONFIG, Checkpoints};
 use super::classes::Classes;
 use super::first_network::first_network;
 use super::journal::{CHECKPOINT_PERIOD, Journal};
-use super::run::{Kind, Run, Stage, kept};
+use super::run::{Kind, Run, Stage};
 use super::splits::Splits;
 use crate::data::{Input, Reader, Selection};
 use crate::error::{DataError, ModelError, Result, SettingError};
@@ -135,13 +135,19 @@ impl NetworkTraining {
                 if let Some(valid) = classes.validation(data)? {
                     tuner = tuner.with_labelled_validation(valid);
                 }
-                kept(tuner.fit_classifier(model, Labelled::new(&data.train, &classes.train)?))
+                Ok(tuner
+                    .keeping_last_good()
+                    .fit_classifier(model, Labelled::new(&data.train, &classes.train)?)?
+                    .map(Into::into))
             }
             (Model::Autoencoder(model), _) => {
                 if let Some(valid) = &data.valid {
                     tuner = tuner.with_validation(valid);
                 }
-                kept(tuner.fit_autoencoder(model, &data.train))
+                Ok(tuner
+                    .keeping_last_good()
+                    .fit_autoencoder(model, &data.train)?
+                    .map(Into::into))
             }
             _ => Err(ModelError::NoNetwork.into()),
         }

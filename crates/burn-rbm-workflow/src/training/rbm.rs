@@ -6,7 +6,7 @@ use burn_rbm::{Checkpoint, Examples, Labelled, Model, ModelFile, Objective, Trai
 
 use super::checkpoints::{CONFIG, Checkpoints};
 use super::journal::{CHECKPOINT_PERIOD, Journal};
-use super::run::{Kind, Run, Stage, kept};
+use super::run::{Kind, Run, Stage};
 use super::setup::{Setup, read_training_data};
 use super::trials::with_best_lasso;
 use crate::data::Input;
@@ -191,13 +191,19 @@ fn fit<'a>(
                 trainer = trainer.with_labelled_validation(valid);
             }
             let train = Labelled::new(&data.train, &classes.train)?;
-            kept(trainer.fit_classifier(model.clone(), train, objective))
+            Ok(trainer
+                .keeping_last_good()
+                .fit_classifier(model.clone(), train, objective)?
+                .map(Into::into))
         }
         (model, ..) => {
             if let Some(valid) = &data.valid {
                 trainer = trainer.with_validation(valid);
             }
-            kept(trainer.fit(model.rbm()?.clone(), &data.train))
+            Ok(trainer
+                .keeping_last_good()
+                .fit(model.rbm()?.clone(), &data.train)?
+                .map(Into::into))
         }
     }
 }

@@ -5,7 +5,7 @@ use burn_rbm::{Epoch, Measure, Model, Stop, Trained, Units};
 use super::classes::Classes;
 use super::splits::Splits;
 use crate::data::{Input, Task};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place};
 use crate::fitted::Fitted;
 use crate::settings::Resolved;
 
@@ -59,16 +59,6 @@ impl Stage {
             stop: trained.stop(),
             model_epoch: trained.model_epoch(),
         }
-    }
-}
-
-/// A run that diverged comes back like any other, with its last good model.
-pub(super) fn kept<M: Into<Model>>(
-    outcome: burn_rbm::Result<Trained<M>>,
-) -> Result<Trained<Model>> {
-    match outcome {
-        Err(burn_rbm::Error::Diverged { last_good, .. }) => Ok(*last_good),
-        outcome => Ok(outcome?.map(Into::into)),
     }
 }
 

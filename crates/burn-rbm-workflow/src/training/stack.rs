@@ -7,7 +7,7 @@ use burn_rbm::{Checkpoint, Dbn, Examples, Model, Rbm, Stop, Trained};
 use super::checkpoints::{CONFIG, Checkpoints};
 use super::journal::Journal;
 use super::rbm::watched_trainer;
-use super::run::{Kind, Run, Stage, kept};
+use super::run::{Kind, Run, Stage};
 use super::setup::{Setup, read_training_data};
 use crate::data::Input;
 use crate::error::Result;
@@ -165,7 +165,10 @@ impl StackTraining {
             _ => Vec::new(),
         };
         rbms.push(self.rbms[index].clone());
-        kept(trainer.fit_layer(Dbn::new(rbms)?, index, &data.train))
+        Ok(trainer
+            .keeping_last_good()
+            .fit_layer(Dbn::new(rbms)?, index, &data.train)?
+            .map(Into::into))
     }
 
     /// In a resumed run, the checkpoint of the layer at `index`, if it has one.

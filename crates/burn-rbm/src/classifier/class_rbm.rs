@@ -3,12 +3,12 @@
 use burn::Tensor;
 use burn::module::Module;
 
-use super::Head;
+use crate::batch::Joint;
 use crate::error::{require, require_some};
-use crate::examples::{Joint, values};
-use crate::model::{Machine, Parameters};
+use crate::labels::Head;
+use crate::machine::{Machine, Parameters};
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Examples, Labelled, Model, Rbm, Result, VisibleLayer};
+use crate::{Labelled, Rbm, Result, VisibleLayer};
 
 /// An RBM over inputs `x` and a class `y`, which is a one-hot group after the inputs.
 ///
@@ -53,6 +53,8 @@ macro_rules! run {
 impl ClassRbm {
     /// Takes the last visible units of `joint`, which must be a categorical group, as the class.
     pub fn from_joint(joint: Rbm) -> Result<Self> {
+        joint.require_binary_hidden("a classifier")?;
+        joint.require_built_in("a classifier")?;
         let split = joint.visible_layer().split_last_group();
         let (inputs, classes) = split.unwrap_or_default();
         require(
@@ -128,16 +130,6 @@ impl ClassRbm {
             .0)
     }
 
-    /// The likeliest class of each row.
-    pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
-        Model::from(self.clone()).predict(data)
-    }
-
-    /// The share of the rows that it gets wrong.
-    pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
-        data.error(&self.predict(data.examples)?)
-    }
-
     pub(crate) fn joint_rows<'a>(&self, data: Labelled<'a>) -> Result<Joint<'a>> {
         Joint::new(data, self.inputs.width(), self.classes())
     }
@@ -161,7 +153,8 @@ impl ClassRbm {
         ops: P,
         tensors: Parameters<Tensor<2>>,
     ) -> (Machine<P>, Head<P::Matrix>) {
-        let (inputs, classes) = (self.inputs.width(), self.classes());
+        let inputs = self.inputs.width();
+        let classes = self.classes();
         let head = Head {
             weight: ops.load(tensors.weight.clone().narrow(0, inputs, classes)),
             bias: ops.load(tensors.visible_bias.clone().narrow(1, inputs, classes)),
@@ -169,18 +162,9 @@ impl ClassRbm {
         let tensors = Parameters {
             weight: tensors.weight.narrow(0, 0, inputs),
             visible_bias: tensors.visible_bias.narrow(1, 0, inputs),
-            log_variance: tensors.log_variance.map(|logs| logs.narrow(1, 0, inputs)),
+            visible_shape: tensors.visible_shape.map(|logs| logs.narrow(1, 0, inputs)),
             ..tensors
         };
-        (self.joint.first_units(ops, &self.inputs, tensors), head)
+        (self.joint.machine_with(ops, &self.inputs, tensors), head)
     }
-}
-
-/// The position of each row's highest score.
-pub(crate) fn likeliest(scores: Tensor<2>) -> Vec<usize> {
-    let [_, classes] = scores.dims();
-    let rows = values(scores);
-    rows.chunks_exact(classes)
-        .map(|row| crate::probe::highest(row.iter()))
-        .collect()
 }

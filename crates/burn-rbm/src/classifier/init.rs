@@ -5,10 +5,10 @@ use burn::tensor::Device;
 
 use super::ClassRbm;
 use crate::error::require;
-use crate::examples::tensor;
 use crate::gpu::require_buffer;
-use crate::model::require_weights;
+use crate::machine::require_weights;
 use crate::random::Stream;
+use crate::tensors::tensor;
 use crate::{Generator, Rbm, RbmConfig, Result, Units};
 
 impl RbmConfig {
@@ -39,6 +39,7 @@ impl ClassRbm {
 }
 
 fn joined(rbm: &Rbm, classes: usize, label_weights: impl FnOnce() -> Vec<f32>) -> Result<ClassRbm> {
+    rbm.require_binary_hidden("a classifier")?;
     let [inputs, hidden] = rbm.dims();
     require(classes >= 2, "the number of classes", "at least 2", classes)?;
     require_weights(inputs.saturating_add(classes), hidden)?;

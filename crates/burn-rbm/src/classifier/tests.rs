@@ -1,7 +1,8 @@
 use burn::tensor::Device;
 
 use super::*;
-use crate::examples::values;
+use crate::Objective;
+use crate::tensors::values;
 use crate::testing::{
     Exact, Plain, assert_close, default_device, layer_states, mixed_layer, parameter_values, states,
 };
@@ -326,6 +327,12 @@ fn misuse_is_an_error() {
             .fit(config.init(&device).unwrap(), &inputs)
             .unwrap_err(),
     ] {
-        assert!(matches!(error, Error::Mismatch(_)), "{error}");
+        assert!(
+            matches!(
+                error,
+                Error::UnlabelledValidation | Error::NotClassifier { .. }
+            ),
+            "{error}"
+        );
     }
 }

@@ -5,10 +5,11 @@
 //! along `G̃ = G − μ·g_cᵀ − g_b·νᵀ`, `g_b − G̃ν` and `g_c − G̃ᵀμ`. So the model stays plain, and the
 //! gradient gains a term of rank two.
 
-use super::estimator::Gradients;
-use crate::model::{Machine, Parameters};
+use super::Gradients;
+use crate::Result;
+use crate::machine::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
-use crate::{Result, State};
+use crate::state::State;
 
 /// The hidden offsets forget at least this share of their past in a step.
 const SLIDING: f32 = 0.01;
@@ -17,14 +18,14 @@ const NAMES: [&str; 2] = ["visible", "hidden"];
 
 /// The units' means over the batches so far.
 #[derive(Clone, Debug)]
-pub(crate) struct Offsets<M> {
+pub(super) struct Offsets<M> {
     /// `μ` and `ν`.
     means: [M; 2],
     batches: u64,
 }
 
 impl<M: Clone> Offsets<M> {
-    pub(crate) fn new<P: Primitives<Matrix = M>>(machine: &Machine<P>) -> Self {
+    pub(super) fn new<P: Primitives<Matrix = M>>(machine: &Machine<P>) -> Self {
         Self {
             means: machine.dims().map(|units| machine.ops.zeros([1, units])),
             batches: 0,
@@ -39,27 +40,30 @@ impl<M: Clone> Offsets<M> {
     }
 
     pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
-        (NAMES.iter().zip(&self.means)).for_each(|(name, mean)| state.put_matrix(name, ops, mean));
+        for (name, mean) in NAMES.iter().zip(&self.means) {
+            state.put_matrix(name, ops, mean);
+        }
         state.put_count("batches", self.batches);
     }
 
-    pub(super) fn restore<P: Primitives<Matrix = M>>(
-        &mut self,
-        ops: &P,
+    pub(super) fn restored<P: Primitives<Matrix = M>>(
+        machine: &Machine<P>,
         state: &State,
-    ) -> Result<()> {
-        for (name, mean) in NAMES.iter().zip(&mut self.means) {
-            *mean = state.matrix(name, ops, mean)?;
+    ) -> Result<Self> {
+        let mut offsets = Self::new(machine);
+        for (name, mean) in NAMES.iter().zip(&mut offsets.means) {
+            *mean = state.matrix(name, &machine.ops, mean)?;
         }
-        self.batches = state.count("batches")?;
-        Ok(())
+        offsets.batches = state.count("batches")?;
+        Ok(offsets)
     }
 
-    /// The data does not change, so all its batches count alike. The hidden probabilities do.
-    pub(super) fn observe<P: Primitives<Matrix = M>>(&mut self, ops: &P, batch: &M, probs: &M) {
+    /// The data does not change, so all its batches count alike. The hidden means do.
+    pub(super) fn observe<P: Primitives<Matrix = M>>(&mut self, ops: &P, batch: &M, hidden: &M) {
         self.batches += 1;
-        let (share, rows) = ((self.batches as f32).recip(), ops.dims(batch)[0] as f32);
-        let news = [(batch, share), (probs, share.max(SLIDING))];
+        let share = (self.batches as f32).recip();
+        let rows = ops.dims(batch)[0] as f32;
+        let news = [(batch, share), (hidden, share.max(SLIDING))];
         for (mean, (new, share)) in self.means.iter_mut().zip(news) {
             *mean = ops.column_sums(&[(mean, 1.0 - share), (new, share / rows)]);
         }
@@ -69,10 +73,13 @@ impl<M: Clone> Offsets<M> {
     pub(super) fn shift<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
-        biases: [&Gradient<M>; 2],
+        visible_bias: &Gradient<M>,
+        hidden_bias: &Gradient<M>,
     ) -> Term<M> {
-        let (ops, [mu, nu]) = (&machine.ops, &self.means);
-        let [visible, hidden] = densified(machine, biases);
+        let ops = &machine.ops;
+        let [mu, nu] = &self.means;
+        let visible = ops.densify(visible_bias, &machine.visible.bias);
+        let hidden = ops.densify(hidden_bias, &machine.hidden.bias);
         Term {
             left: ops.stacked(&[mu, &visible]),
             right: ops.stacked(&[&hidden, nu]),
@@ -86,36 +93,24 @@ impl<M: Clone> Offsets<M> {
         machine: &Machine<P>,
         gradients: Gradients<P>,
     ) -> Gradients<P> {
-        let (ops, [mu, nu], parameters) = (&machine.ops, &self.means, &machine.parameters);
-        let [mut visible, mut hidden] =
-            densified(machine, [&gradients.visible_bias, &gradients.hidden_bias]);
-        let weight = gradients.weight;
+        let ops = &machine.ops;
+        let [mu, nu] = &self.means;
+        let mut visible = ops.densify(&gradients.visible_bias, &machine.visible.bias);
+        let mut hidden = ops.densify(&gradients.hidden_bias, &machine.hidden.bias);
+        let weight = &gradients.weight;
         for Term { left, right, scale } in &weight.terms {
             visible = ops.add_scaled(visible, &ops.weighted_sum(nu, right, left), -scale);
             hidden = ops.add_scaled(hidden, &ops.weighted_sum(mu, left, right), -scale);
         }
-        let decay = (weight.decay != 0.0).then_some((&parameters.weight, weight.decay));
+        let decay = (weight.decay != 0.0).then_some((&machine.weight, weight.decay));
         for (matrix, scale) in weight.dense.iter().map(|dense| (dense, 1.0)).chain(decay) {
             visible = ops.add_scaled(visible, &ops.down(nu, matrix), -scale);
             hidden = ops.add_scaled(hidden, &ops.up(mu, matrix), -scale);
         }
         Parameters {
-            weight,
             visible_bias: Gradient::dense(visible),
             hidden_bias: Gradient::dense(hidden),
-            log_variance: gradients.log_variance,
+            ..gradients
         }
     }
-}
-
-fn densified<P: Primitives>(
-    Machine {
-        ops, parameters, ..
-    }: &Machine<P>,
-    [visible, hidden]: [&Gradient<P::Matrix>; 2],
-) -> [P::Matrix; 2] {
-    [
-        ops.densify(visible, &parameters.visible_bias),
-        ops.densify(hidden, &parameters.hidden_bias),
-    ]
 }

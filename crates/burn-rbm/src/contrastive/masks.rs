@@ -1,11 +1,14 @@
 //! Dropout and DropConnect: the parts of the model that a step does without.
 
+use std::borrow::Cow;
+
 use burn_rbm_kernels::Thinning;
 
 use crate::error::require;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::{Generator, Result};
+use crate::{Generator, Rbm, Result};
 
 #[derive(Debug)]
 pub(crate) struct Masker {
@@ -21,6 +24,20 @@ pub(super) struct Masks {
     pub(super) weights: Option<WeightMask>,
 }
 
+impl Masks {
+    /// The machine with the weights that DropConnect has left.
+    pub(super) fn thinned<'a, P: Primitives>(
+        &self,
+        machine: &'a Machine<P>,
+    ) -> Cow<'a, Machine<P>> {
+        let mut thinned = Cow::Borrowed(machine);
+        if let Some(mask) = self.weights {
+            thinned.to_mut().weight = machine.ops.thin(&machine.weight, mask.for_weights());
+        }
+        thinned
+    }
+}
+
 /// DropConnect trains weights `U` and then uses their mean `W = keep·U`. The model holds `W`
 /// throughout, so it is an ordinary RBM after any step.
 #[derive(Clone, Copy)]
@@ -28,7 +45,7 @@ pub(super) struct WeightMask(Thinning);
 
 impl WeightMask {
     /// From `W` to the masked `U`.
-    pub(super) fn for_weights(self) -> Thinning {
+    fn for_weights(self) -> Thinning {
         Thinning {
             scale: self.0.keep.recip(),
             ..self.0
@@ -59,6 +76,13 @@ impl Masker {
         })
     }
 
+    pub(super) fn check(&self, rbm: &Rbm) -> Result<()> {
+        match self.dropout > 0.0 {
+            true => rbm.require_binary_hidden("dropout"),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn draw(&mut self) -> Masks {
         let mut mask = |rate: f64| {
             (rate > 0.0).then(|| Thinning {
@@ -72,16 +96,5 @@ impl Masker {
             hidden: mask(self.dropout),
             weights: mask(self.dropconnect).map(WeightMask),
         }
-    }
-}
-
-pub(super) fn masked<P: Primitives>(
-    ops: &P,
-    matrix: P::Matrix,
-    mask: Option<Thinning>,
-) -> P::Matrix {
-    match mask {
-        Some(mask) => ops.thin(&matrix, mask),
-        None => matrix,
     }
 }

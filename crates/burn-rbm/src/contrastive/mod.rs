@@ -3,17 +3,24 @@
 mod centering;
 mod estimator;
 mod gaussian;
+mod gradient;
 mod masks;
+mod memory;
+#[cfg(feature = "train")]
+mod resumption;
 mod sampler;
+mod settings;
 mod step;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use centering::Offsets;
-pub(crate) use estimator::{Direction, Estimator, Task, into_params};
-pub(crate) use gaussian::GaussianRule;
+use centering::Offsets;
+pub(crate) use estimator::{Direction, Estimator, Supervision};
 pub use gaussian::{GaussianStep, VarianceMode};
+pub(crate) use gradient::{Gradients, densified};
 pub(crate) use masks::Masker;
+pub(crate) use memory::Memory;
 pub(crate) use sampler::Chains;
 pub use sampler::Sampler;
+pub(crate) use settings::with_estimator_settings;
 pub use step::{ContrastiveDivergence, ContrastiveDivergenceConfig};

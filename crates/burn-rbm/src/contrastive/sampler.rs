@@ -1,18 +1,17 @@
-//! The negative phase: samples that stand in for the model's distribution.
+//! The two phases of a step: the data, and samples that stand in for the model's distribution.
 
 use burn::Tensor;
 use burn::tensor::{Device, Int};
 use burn_rbm_kernels::Thinning;
 use serde::{Deserialize, Serialize};
 
-use super::masks::masked;
-use super::{GaussianRule, GaussianStep, Task};
+use super::{GaussianStep, VarianceMode};
 use crate::error::{require, require_some};
 use crate::gpu::require_buffer;
-use crate::model::Machine;
+use crate::machine::Machine;
 use crate::primitives::{Known, Primitives};
 use crate::sampling::{Bridge, Ensemble, require_temperatures};
-use crate::{Error, Generator, Result};
+use crate::{BaseRates, Error, Generator, Result};
 
 /// The chains hold 1 GiB in their wider layer.
 const MOST_VALUES: usize = 1 << 28;
@@ -35,162 +34,196 @@ pub enum Sampler {
     Tempering,
 }
 
-/// What the hidden units make of the batch and of the samples.
-pub(super) struct Phases<M> {
-    /// `batch · W`.
-    pub(super) projection: M,
-    pub(super) batch_probs: M,
-    pub(super) samples: M,
-    pub(super) sample_probs: M,
+/// Visible states, and what the hidden units make of them.
+pub(super) struct Phase<M> {
+    pub(super) visible: M,
+    /// The hidden means, with zeros for any units that are dropped.
+    pub(super) hidden: M,
+    /// `visible · W`, of the data.
+    pub(super) projection: Option<M>,
 }
 
 /// How the chains run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chains {
-    pub(super) sampler: Sampler,
-    steps: usize,
-    pub(super) count: Option<usize>,
-    /// 1 without tempering.
-    pub(super) temperatures: usize,
-    pub(crate) gaussians: GaussianRule,
+    pub(crate) sampler: Sampler,
+    pub(crate) steps: usize,
+    pub(crate) count: Option<usize>,
+    /// Once [checked](Self::checked), it is 1 without tempering.
+    pub(crate) temperatures: usize,
+    pub(crate) gaussian_step: GaussianStep,
 }
 
 impl Chains {
-    pub(crate) fn new(sampler: Sampler, steps: usize, gaussians: GaussianRule) -> Result<Self> {
-        require_some("the number of Gibbs steps", steps)?;
-        Ok(Self {
-            sampler,
-            steps,
-            count: None,
-            temperatures: 1,
-            gaussians,
-        })
-    }
-
-    /// Sets the number of chains and of temperatures, and refuses what the sampler does not go with.
-    pub(crate) fn with_sizes(
-        self,
-        count: Option<usize>,
-        temperatures: usize,
-        dropout: f64,
-    ) -> Result<Self> {
-        count.map_or(Ok(()), |count| require_some("the number of chains", count))?;
-        match self.sampler {
-            Sampler::Cd if count.is_some() => Err(Error::Mismatch(
-                "a number of chains is for persistent ones; CD has one for each row of the batch",
-            )),
-            Sampler::Tempering if dropout > 0.0 || self.gaussians.step == GaussianStep::Mean => {
-                Err(Error::Mismatch(
-                    "tempering needs true draws from one model, and so neither dropout nor a Gaussian step to the mean",
-                ))
-            }
-            Sampler::Tempering => {
-                require_temperatures(temperatures)?;
-                Ok(Self {
-                    count,
-                    temperatures,
-                    ..self
-                })
-            }
-            _ => Ok(Self { count, ..self }),
+    /// Refuses settings that do not go together.
+    pub(crate) fn checked(mut self, dropout: f64, variance: VarianceMode) -> Result<Self> {
+        let steps_to_means = self.gaussian_step == GaussianStep::Mean;
+        if steps_to_means && variance == VarianceMode::Learned {
+            return Err(Error::VarianceFromMeans);
         }
+        require_some("the number of Gibbs steps", self.steps)?;
+        require_some("the number of chains", self.count.unwrap_or(1))?;
+        match (self.sampler, self.count) {
+            (Sampler::Cd, Some(chains)) => return Err(Error::ChainsWithoutPersistence { chains }),
+            (Sampler::Tempering, _) if dropout > 0.0 => {
+                return Err(Error::TemperingWithDropout { dropout });
+            }
+            (Sampler::Tempering, _) if steps_to_means => return Err(Error::TemperingWithMeans),
+            (Sampler::Tempering, _) => require_temperatures(self.temperatures)?,
+            _ => self.temperatures = 1,
+        }
+        Ok(self)
     }
 
     /// Refuses chains that would not fit in memory.
     pub(super) fn check(self, [visible, hidden]: [usize; 2], device: &Device) -> Result<()> {
         let count = self.count.unwrap_or(0);
-        let fits =
-            count.saturating_mul(self.temperatures * visible.max(hidden).max(64)) <= MOST_VALUES;
-        require(
-            fits,
-            "the number of chains",
-            "few enough to fit in memory",
-            count,
-        )?;
-        require_buffer("the chains", &[count, visible.max(hidden)], device)
+        let widest = visible.max(hidden);
+        let fits = count.saturating_mul(self.temperatures * widest.max(64)) <= MOST_VALUES;
+        let expected = "few enough to fit in memory";
+        require(fits, "the number of chains", expected, count)?;
+        require_buffer("the chains", &[count, widest], device)
     }
 
-    /// Runs the Gibbs steps without the hidden units that are `dropped`.
-    /// The task holds the hidden states between calls, unmasked, for the next mask to apply to.
-    pub(super) fn sample<P: Primitives>(
+    /// For one step, without the hidden units that are `dropped`.
+    pub(super) fn sampling<'a, P: Primitives>(
         self,
-        machine: &Machine<P>,
-        batch: &P::Matrix,
-        task: &mut Task<P::Matrix>,
+        machine: &'a Machine<P>,
         dropped: Option<Thinning>,
-        generator: &mut Generator,
-    ) -> Phases<P::Matrix> {
-        let ops = &machine.ops;
-        let descend = |hidden, generator: &mut Generator| {
-            let (hidden, noise) = (masked(ops, hidden, dropped), generator.noise());
-            match (self.gaussians.step, machine.layer.gaussians()) {
-                (GaussianStep::Mean, Some(_)) => {
-                    (machine.layer).draw_discrete(ops, machine.visible_means(&hidden), noise)
-                }
-                _ => machine.sample_visible(&hidden, noise),
-            }
+        generator: &'a mut Generator,
+    ) -> Sampling<'a, P> {
+        Sampling {
+            settings: self,
+            machine,
+            dropped,
+            generator,
+        }
+    }
+}
+
+/// Chains hold their hidden states unmasked, for the next step's mask to apply to.
+pub(super) struct Sampling<'a, P: Primitives> {
+    settings: Chains,
+    machine: &'a Machine<P>,
+    dropped: Option<Thinning>,
+    generator: &'a mut Generator,
+}
+
+impl<P: Primitives> Sampling<'_, P> {
+    /// The batch's phase, and the chains to run: the `persistent` ones, or new ones from the batch.
+    pub(super) fn positive_phase(
+        &mut self,
+        batch: &P::Matrix,
+        persistent: Option<Ensemble<P::Matrix>>,
+    ) -> (Phase<P::Matrix>, Ensemble<P::Matrix>) {
+        let machine = self.machine;
+        let Some(chains) = persistent else {
+            let response = machine.respond(batch, self.generator.noise());
+            let chains = Ensemble::new(self.repeated(response.states), self.settings.temperatures);
+            let phase = self.phase(batch.clone(), response.means, Some(response.inputs));
+            return (phase, chains);
         };
-        let (projection, batch_probs, mut chains) = match task.chains.take() {
-            None => {
-                let [projection, probs, hidden] = machine.respond(batch, generator.noise());
-                (
+        let projection = machine.up(batch);
+        let means = machine.hidden.means(projection.clone());
+        (self.phase(batch.clone(), means, Some(projection)), chains)
+    }
+
+    /// The samples' phase, and the chains if they persist.
+    pub(super) fn negative_phase(
+        &mut self,
+        data: &Phase<P::Matrix>,
+        mut chains: Ensemble<P::Matrix>,
+        base_rates: Option<&BaseRates>,
+    ) -> (Phase<P::Matrix>, Option<Ensemble<P::Matrix>>) {
+        let machine = self.machine;
+        match self.settings.sampler {
+            Sampler::Cd => {
+                let samples = self.gibbs(chains.coldest());
+                let known = data.projection.as_ref().map(|projection| Known {
+                    rows: &data.visible,
                     projection,
-                    probs,
-                    Ensemble::new(self.repeated(ops, hidden), self.temperatures),
-                )
+                });
+                let means = machine.hidden.means_up(&samples, &machine.weight, known);
+                (self.phase(samples, means, None), None)
             }
-            Some(chains) => {
-                let projection = machine.up(batch);
-                (projection.clone(), machine.activate(projection), chains)
+            Sampler::Pcd => {
+                let samples = self.gibbs(chains.coldest());
+                let response = machine.respond(&samples, self.generator.noise());
+                let chains = Ensemble::new(response.states, 1);
+                (self.phase(samples, response.means, None), Some(chains))
             }
+            Sampler::Tempering => {
+                let [samples, projection] = self.temper(&mut chains, base_rates);
+                let means = machine.hidden.means(projection);
+                (self.phase(samples, means, None), Some(chains))
+            }
+        }
+    }
+
+    /// The visible states after the Gibbs steps from these `hidden` ones.
+    fn gibbs(&mut self, hidden: &P::Matrix) -> P::Matrix {
+        let mut visible = self.sample_visible(hidden.clone());
+        for _ in 1..self.settings.steps {
+            let hidden = self.machine.sample_hidden(&visible, self.generator.noise());
+            visible = self.sample_visible(hidden);
+        }
+        visible
+    }
+
+    /// The coldest visible states after the Gibbs steps, and their projection.
+    fn temper(
+        &mut self,
+        chains: &mut Ensemble<P::Matrix>,
+        base_rates: Option<&BaseRates>,
+    ) -> [P::Matrix; 2] {
+        let bridge = Bridge::new(self.machine, base_rates).for_many_steps();
+        let steps = self.settings.steps;
+        let mut step = || {
+            let states = chains.step(&bridge, 1.0, None, self.generator);
+            if chains.steps().is_multiple_of(RESPACING_STEPS) {
+                chains.respace();
+            }
+            states
         };
-        let mut walk = |hidden| {
-            let start = descend(hidden, generator);
-            (1..self.steps).fold(start, |samples, _| {
-                descend(
-                    machine.sample_hidden(&samples, generator.noise()),
-                    generator,
-                )
-            })
-        };
-        let [samples, sample_probs] = match (self.sampler, &task.base_rates) {
-            (Sampler::Cd, _) => {
-                let (samples, rows, projection) =
-                    (walk(chains.coldest().clone()), batch, &projection);
-                let probs = machine.hidden_probs_near(&samples, Some(Known { rows, projection }));
-                [samples, probs]
-            }
-            (Sampler::Tempering, Some(rates)) => {
-                let bridge = Bridge::new(machine, rates).for_many_steps();
-                let mut step = || {
-                    let states = chains.step(&bridge, 1.0, None, generator);
-                    if chains.steps().is_multiple_of(RESPACING_STEPS) {
-                        chains.respace();
-                    }
-                    states
-                };
-                let [samples, projection] = (1..self.steps).fold(step(), |_, _| step());
-                task.chains = Some(chains);
-                [samples, machine.activate(projection)]
-            }
-            _ => {
-                let samples = walk(chains.coldest().clone());
-                let [_, probs, states] = machine.respond(&samples, generator.noise());
-                task.chains = Some(Ensemble::new(states, 1));
-                [samples, probs]
-            }
-        };
-        Phases {
+        (1..steps).fold(step(), |_, _| step())
+    }
+
+    fn sample_visible(&mut self, hidden: P::Matrix) -> P::Matrix {
+        let machine = self.machine;
+        let hidden = self.masked(hidden);
+        let noise = self.generator.noise();
+        match (self.settings.gaussian_step, machine.visible.scaling()) {
+            (GaussianStep::Mean, Some(_)) => machine
+                .visible
+                .binarize(machine.visible_means(&hidden), noise),
+            _ => machine.sample_visible(&hidden, noise),
+        }
+    }
+
+    fn phase(
+        &self,
+        visible: P::Matrix,
+        means: P::Matrix,
+        projection: Option<P::Matrix>,
+    ) -> Phase<P::Matrix> {
+        Phase {
+            visible,
+            hidden: self.masked(means),
             projection,
-            batch_probs: masked(ops, batch_probs, dropped),
-            samples,
-            sample_probs: masked(ops, sample_probs, dropped),
+        }
+    }
+
+    fn masked(&self, hidden: P::Matrix) -> P::Matrix {
+        match self.dropped {
+            Some(mask) => self.machine.ops.thin(&hidden, mask),
+            None => hidden,
         }
     }
 
     /// The rows of `hidden` in turn, until each chain has one.
-    fn repeated<P: Primitives>(self, ops: &P, hidden: P::Matrix) -> P::Matrix {
-        let Some(count) = self.count else {
+    fn repeated(&self, hidden: P::Matrix) -> P::Matrix {
+        let ops = &self.machine.ops;
+        let Some(count) = self.settings.count else {
             return hidden;
         };
         let rows = Tensor::<1, Int>::arange(0..count as i64, ops.device());

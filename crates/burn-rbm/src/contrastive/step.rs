@@ -1,74 +1,28 @@
 //! The step for training loops of the user's own.
 
+use std::mem;
+
 use burn::Tensor;
-use burn::config::Config;
 use burn::optim::GradientsParams;
 use burn::tensor::{DType, Device};
 
-use super::{
-    Chains, Direction, Estimator, GaussianRule, GaussianStep, Masker, Offsets, Sampler, Task,
-    VarianceMode, into_params,
-};
+use super::{Direction, Estimator, Memory, densified, with_estimator_settings};
+use crate::Rbm;
 use crate::error::{require_device, require_size};
 use crate::primitives::{Primitives, with_primitives};
 use crate::regularizer::Regularizer;
-use crate::sampling::Ensemble;
-use crate::{BaseRates, Rbm};
 
-/// Configures [`ContrastiveDivergence`].
-#[derive(Config, Debug)]
-pub struct ContrastiveDivergenceConfig {
-    /// Where the chains start.
-    #[config(default = "Sampler::Cd")]
-    sampler: Sampler,
-    /// The `k` of CD-k.
-    #[config(default = 1)]
-    gibbs_steps: usize,
-    /// The number of persistent chains, at each temperature. Without it there is one for each row of
-    /// the first batch.
-    chains: Option<usize>,
-    /// The number of temperatures, for [`Sampler::Tempering`]. The hottest has the first batch's
-    /// base rates.
-    #[config(default = 10)]
-    temperatures: usize,
-    /// Whether the Gaussian units' variance is trained.
-    #[config(default = "VarianceMode::Fixed")]
-    variance: VarianceMode,
-    /// What the chains take for a Gaussian unit.
-    #[config(default = "GaussianStep::Sample")]
-    gaussian_step: GaussianStep,
-    /// The share of the hidden units that each row does without. Give the model the
-    /// [keep rate](Rbm::with_keep_rate) that goes with it.
-    #[config(default = 0.0)]
-    dropout: f64,
-    /// The share of the weights that each batch does without.
-    #[config(default = 0.0)]
-    dropconnect: f64,
-    /// Whether to center the gradient, as [`TrainerConfig`](crate::TrainerConfig) can.
-    #[config(default = false)]
-    centered: bool,
-    /// The seed of the chains and the masks.
-    #[config(default = 0)]
-    seed: u64,
+with_estimator_settings! {
+    /// Configures [`ContrastiveDivergence`]. Tempering's hot end has the first batch's base rates.
+    pub struct ContrastiveDivergenceConfig {}
 }
 
 impl ContrastiveDivergenceConfig {
     /// The step, with no regularizer yet.
     pub fn init(&self) -> crate::Result<ContrastiveDivergence> {
-        let masker = Masker::new(self.dropout, self.dropconnect, self.seed)?;
-        let gaussians = GaussianRule::new(self.variance, self.gaussian_step)?;
-        let chains = Chains::new(self.sampler, self.gibbs_steps, gaussians)?.with_sizes(
-            self.chains,
-            self.temperatures,
-            self.dropout,
-        )?;
-        let estimator = Estimator::new(chains, Direction::Gradient, masker, self.seed);
         Ok(ContrastiveDivergence {
-            estimator,
-            centered: self.centered,
-            chains: None,
-            base_rates: None,
-            offsets: None,
+            estimator: self.estimator(Direction::Gradient)?,
+            memory: Memory::default(),
             seen: None,
         })
     }
@@ -99,12 +53,9 @@ impl ContrastiveDivergenceConfig {
 /// ```
 #[derive(Debug)]
 pub struct ContrastiveDivergence {
-    estimator: Estimator,
-    centered: bool,
-    chains: Option<Ensemble<Tensor<2>>>,
-    base_rates: Option<BaseRates>,
-    offsets: Option<Offsets<Tensor<2>>>,
-    /// The size and the device of the model that the chains and the offsets belong to.
+    pub(super) estimator: Estimator,
+    pub(super) memory: Memory<Tensor<2>>,
+    /// The size and the device of the model that the memory belongs to.
     seen: Option<([usize; 2], Device)>,
 }
 
@@ -124,53 +75,31 @@ impl ContrastiveDivergence {
             .accept_visible(batch)?
             .without_autodiff()
             .cast(DType::F32);
-        self.estimator.check(rbm)?;
         let device = batch.device();
-        if let Some(([visible, hidden], before)) = &self.seen {
-            require_size(
-                "visible units, as in the steps before",
-                *visible,
-                rbm.dims()[0],
-            )?;
-            require_size(
-                "hidden units, as in the steps before",
-                *hidden,
-                rbm.dims()[1],
-            )?;
-            require_device(before, &device)?;
-        }
-        if let Some(rates) = &self.base_rates {
+        self.estimator.check(rbm)?;
+        self.require_same(rbm, &device)?;
+        if let Some(rates) = &self.estimator.base_rates {
             rates.check_layer(rbm.visible_layer())?;
         } else if self.estimator.tempers() {
-            self.base_rates = Some(rbm.base_rates(&batch)?);
+            self.estimator.base_rates = Some(rbm.base_rates(&batch)?);
         }
         Ok(with_primitives!(&device, |ops| self.run(ops, rbm, batch)))
     }
 
     /// See [`Epoch::swap_rates`](crate::Epoch::swap_rates).
     pub fn swap_rates(&self) -> Vec<f64> {
-        self.chains
-            .as_ref()
-            .map(Ensemble::swap_rates)
-            .unwrap_or_default()
+        self.memory.swap_rates()
     }
 
-    /// The persistent chains' hidden states.
-    #[cfg(feature = "train")]
-    pub(crate) fn chains(&self) -> Option<&Tensor<2>> {
-        self.chains.as_ref().map(Ensemble::coldest)
-    }
-
-    /// The number of chains, if its config names one.
-    #[cfg(feature = "train")]
-    pub(crate) fn chain_count(&self) -> Option<usize> {
-        self.estimator.chains.count
-    }
-
-    /// Goes on from a checkpoint that was taken after so many `steps`.
-    #[cfg(feature = "train")]
-    pub(crate) fn resume(&mut self, chains: Tensor<2>, steps: u64) {
-        self.chains = (self.estimator.resume(steps)).map(|count| Ensemble::new(chains, count));
+    /// Refuses a model that the memory of the steps before does not fit.
+    fn require_same(&self, rbm: &Rbm, device: &Device) -> crate::Result<()> {
+        let Some((dims, before)) = &self.seen else {
+            return Ok(());
+        };
+        let [visible, hidden] = rbm.dims();
+        require_size("visible units, as in the steps before", dims[0], visible)?;
+        require_size("hidden units, as in the steps before", dims[1], hidden)?;
+        require_device(before, device)
     }
 
     pub(super) fn run<P: Primitives>(
@@ -179,25 +108,14 @@ impl ContrastiveDivergence {
         rbm: &Rbm,
         batch: Tensor<2>,
     ) -> GradientsParams {
-        let machine = rbm.machine(ops);
-        let ops = &machine.ops;
-        let mut task = Task {
-            chains: (self.chains.take()).map(|chains| chains.map(|states| ops.load(states))),
-            base_rates: self.base_rates.clone(),
-            offsets: self.centered.then(|| match self.offsets.take() {
-                Some(offsets) => offsets.map(|mean| ops.load(mean)),
-                None => Offsets::new(&machine),
-            }),
-            labels: None,
-        };
-        let gradients = self
-            .estimator
-            .gradients(&machine, machine.load_rows(batch), &mut task);
-        self.chains = (task.chains).map(|chains| chains.map(|states| ops.unload(&states)));
-        self.offsets = (task.offsets).map(|offsets| offsets.map(|mean| ops.unload(&mean)));
-        if self.chains.is_some() || self.offsets.is_some() {
+        let machine = rbm.machine(ops.clone());
+        let batch = machine.load_rows(batch);
+        let mut memory = mem::take(&mut self.memory).map(|tensor| ops.load(tensor));
+        let gradients = self.estimator.gradients(&machine, batch, None, &mut memory);
+        self.memory = memory.map(|matrix| ops.unload(&matrix));
+        if !self.memory.is_empty() {
             self.seen = Some((rbm.dims(), ops.device().clone()));
         }
-        into_params(&gradients, &machine, rbm)
+        rbm.register(densified(&gradients, &machine))
     }
 }

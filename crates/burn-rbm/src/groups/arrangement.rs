@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::GroupLayout;
 use crate::error::{require, require_size};
-use crate::examples::tensor;
 use crate::primitives::Product;
+use crate::tensors::tensor;
 use crate::{Error, Result};
 
 /// The matrix that says which unit is in which group holds at most this many values.

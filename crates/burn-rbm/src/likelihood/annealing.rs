@@ -9,11 +9,12 @@ use burn::tensor::Device;
 
 use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
-use crate::examples::{fetch, values};
-use crate::model::Machine;
+use crate::batch::fetch;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::sampling::Bridge;
+use crate::tensors::values;
 use crate::{BaseRates, Examples, Generator, Result};
 
 /// The rises are read from the device, and added up in `f64`, this many steps at a time.
@@ -23,7 +24,7 @@ const STEPS_PER_READ: usize = 64;
 const TRIALS: [usize; 2] = [20, 10];
 
 /// A random row for each reverse chain to start at. Rows repeat only if there are too few.
-pub(super) fn start_rows(
+pub(crate) fn start_rows(
     data: &dyn Examples,
     chains: usize,
     seed: u64,
@@ -34,7 +35,7 @@ pub(super) fn start_rows(
     fetch(data, &rows, device)
 }
 
-pub(super) struct Path<'a, P: Primitives> {
+pub(crate) struct Path<'a, P: Primitives> {
     machine: &'a Machine<P>,
     bridge: Bridge<'a, P>,
     ladder: Ladder,
@@ -66,17 +67,17 @@ impl Rises {
 }
 
 impl<'a, P: Primitives> Path<'a, P> {
-    pub(super) fn new(machine: &'a Machine<P>, rates: &BaseRates, temperatures: usize) -> Self {
+    pub(crate) fn new(machine: &'a Machine<P>, rates: &BaseRates, temperatures: usize) -> Self {
         Self {
             machine,
-            bridge: Bridge::new(machine, rates).for_many_steps(),
+            bridge: Bridge::new(machine, Some(rates)).for_many_steps(),
             ladder: Ladder::even(temperatures),
         }
     }
 
     /// Spaces the ladder, and runs a chain each way for each row of `start`. It gives the forward
     /// and the reverse chains' estimates of `ln Z`.
-    pub(super) fn both_ways(
+    pub(crate) fn both_ways(
         mut self,
         start: &P::Matrix,
         generator: &mut Generator,
@@ -192,7 +193,7 @@ impl<'a, P: Primitives> Path<'a, P> {
             progress(((done + STEPS_PER_READ) as f64 / total as f64).min(1.0));
         }
         Rises {
-            base_log_z: self.bridge.base_log_z,
+            base_log_z: self.bridge.base_log_z(),
             stretches,
         }
     }

@@ -1,16 +1,16 @@
-//! Exact `ln Z`: a sum over the states of the smaller layer, with the other summed out. With
-//! Gaussian units the sum is over the hidden layer, and they are integrated out.
+//! Exact `ln Z`: a sum over the states of the smaller layer, with the other summed or integrated out.
 //!
 //! A state is an *inner* and an *outer* part. What the inner parts send to the other layer is
 //! computed once, and each outer part then only shifts that layer's bias.
 
+use std::iter::zip;
 use std::ops::Range;
 
-use super::log_sum_exp;
-use crate::examples::{tensor, values};
-use crate::model::{Conditional, Machine};
+use crate::layer::Layer;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
-use crate::{Units, VisibleLayer};
+use crate::tensors::{log_sum_exp, tensor, total, values};
+use crate::{Side, Units, VisibleLayer};
 
 /// The inner parts' inputs to the other layer are about this many values, which fit a cache.
 const INNER_VALUES: usize = 1 << 17;
@@ -18,130 +18,173 @@ const INNER_VALUES: usize = 1 << 17;
 const MOST_STATE_VALUES: usize = 1 << 24;
 const OUTER_BATCH: usize = 64;
 
-type Variable = (Units, Range<usize>);
-
-/// The size of the sum, as powers of two.
+/// The size of the sum, as powers of two. It is infinite if both layers have real-valued units.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cost {
+pub(crate) struct Cost {
     /// The smaller layer's states.
-    pub(super) state_bits: f64,
+    pub(crate) state_bits: f64,
     /// Those states times the other layer's units.
-    pub(super) work_bits: f64,
-    over_hidden: bool,
+    pub(crate) work_bits: f64,
+    smaller: Side,
 }
 
 impl Cost {
-    pub(super) fn new(layer: &VisibleLayer, hidden: usize) -> Self {
-        let visible_bits: f64 = layer
-            .variables()
-            .map(|each| (arity(&each) as f64).log2())
-            .sum();
-        let over_hidden = layer.has(Units::Gaussian) || hidden as f64 <= visible_bits;
-        let (state_bits, others) = match over_hidden {
-            true => (hidden as f64, layer.width()),
-            false => (visible_bits, hidden),
+    pub(crate) fn new(visible: &VisibleLayer, hidden: &VisibleLayer) -> Self {
+        let (smaller, layer, other) = match state_bits(hidden) <= state_bits(visible) {
+            true => (Side::Hidden, hidden, visible),
+            false => (Side::Visible, visible, hidden),
         };
         Self {
-            state_bits,
-            work_bits: state_bits + (others as f64).log2(),
-            over_hidden,
+            state_bits: state_bits(layer),
+            work_bits: state_bits(layer) + (other.width() as f64).log2(),
+            smaller,
         }
     }
+}
+
+fn state_bits(layer: &VisibleLayer) -> f64 {
+    let arities = layer
+        .variables()
+        .map(|(units, span)| units.variable().arity(span.len()));
+    arities
+        .map(|arity| arity.map_or(f64::INFINITY, |arity| (arity as f64).log2()))
+        .sum()
 }
 
 /// `ln Z`. The caller has checked the [`Cost`]. `progress` hears the share that is done.
-pub(super) fn log_z<P: Primitives>(machine: &Machine<P>, progress: &mut dyn FnMut(f64)) -> f64 {
-    let Machine {
-        ops, parameters, ..
-    } = machine;
-    let hidden = Conditional::new(VisibleLayer::binary(machine.dims()[1]), None);
-    let over_hidden = Cost::new(machine.layer.units(), machine.dims()[1]).over_hidden;
-    let mut sides = [
-        (&machine.layer, &parameters.visible_bias),
-        (&hidden, &parameters.hidden_bias),
-    ];
-    if over_hidden {
-        sides.reverse();
-    }
-    let [(layer, bias), (other, other_bias)] = sides;
-    let (layer, other_width) = (layer.units(), other.units().width());
-    // For some states of some variables: their own part of `−E`, and what they send.
-    let send = |variables: &[Variable], indices: Range<usize>| {
-        let dims = [indices.len(), layer.width()];
-        let states = ops.load(tensor(
-            states(variables, indices, dims[1]),
-            dims,
-            ops.device(),
-        ));
-        let sent = if over_hidden {
-            machine.down(&states)
-        } else {
-            machine.up(&states)
-        };
-        (values(ops.row_dots(&states, bias)), sent)
-    };
-
-    let mut variables: Vec<Variable> = layer.variables().collect();
-    variables.sort_by_key(arity);
-    let most_inner = (INNER_VALUES / other_width.max(64)).max(16);
-    let fits = |count: &usize| combinations(&variables[..*count]) <= most_inner;
-    let one_fits =
-        arity(&variables[0]).saturating_mul(layer.width().max(other_width)) <= MOST_STATE_VALUES;
-    let split = (1..=variables.len())
-        .take_while(fits)
-        .last()
-        .unwrap_or(one_fits.into());
-    let (inner, outer) = variables.split_at(split);
-    let (inner_own, inner_sent) = send(inner, 0..combinations(inner));
-
-    let (total, mut sums) = (combinations(outer), Vec::new());
-    for first in (0..total).step_by(OUTER_BATCH) {
-        let (outer_own, outer_sent) = send(outer, first..total.min(first + OUTER_BATCH));
-        let shifted = ops.unload(&outer_sent) + ops.unload(other_bias);
-        for (row, own) in outer_own.into_iter().enumerate() {
-            let bias = ops.load(shifted.clone().narrow(0, row, 1));
-            let logs = values(other.log_sums(ops, &inner_sent, &bias))
-                .into_iter()
-                .zip(&inner_own);
-            let logs: Vec<f64> = logs
-                .map(|(log, &own)| f64::from(log) + f64::from(own))
-                .collect();
-            sums.push(f64::from(own) + log_sum_exp(&logs));
+pub(crate) fn exact_log_z<P: Primitives>(
+    machine: &Machine<P>,
+    progress: &mut dyn FnMut(f64),
+) -> f64 {
+    let ops = &machine.ops;
+    let summed = Summed::new(machine);
+    let (inner, outer) = summed.split();
+    let inner = summed.parts(inner, 0..combinations(inner));
+    let count = combinations(outer);
+    let mut sums = Vec::new();
+    for first in (0..count).step_by(OUTER_BATCH) {
+        let end = count.min(first + OUTER_BATCH);
+        let outer = summed.parts(outer, first..end);
+        let biases = ops.unload(&outer.sent) + ops.unload(&summed.other.bias);
+        for (row, own) in outer.own.into_iter().enumerate() {
+            let other = summed
+                .other
+                .with_bias(ops.load(biases.clone().narrow(0, row, 1)));
+            let logs = zip(values(other.log_partition(&inner.sent)), &inner.own);
+            let logs = Vec::from_iter(logs.map(|(log, own)| f64::from(log) + own));
+            sums.push(own + log_sum_exp(&logs));
         }
         sums = vec![log_sum_exp(&sums)];
-        progress((first + OUTER_BATCH).min(total) as f64 / total as f64);
+        progress(end as f64 / count as f64);
     }
-    let completion = (machine.layer.gaussians()).map(|gaussians| {
-        gaussians
-            .completion(ops, &parameters.visible_bias)
-            .into_scalar()
-    });
-    log_sum_exp(&sums) - completion.unwrap_or(0.0)
+    // Each of the two parts has counted the potential of the other's first state.
+    log_sum_exp(&sums) + summed.first_potential() - machine.visible.offset().map_or(0.0, total)
 }
 
-fn arity((units, span): &Variable) -> usize {
-    match units {
-        Units::Categorical => span.len(),
-        _ => 2,
-    }
+struct Digit {
+    units: Units,
+    span: Range<usize>,
+    arity: usize,
 }
 
-fn combinations(variables: &[Variable]) -> usize {
-    variables.iter().map(arity).product()
+fn combinations(digits: &[Digit]) -> usize {
+    digits.iter().map(|digit| digit.arity).product()
 }
 
-/// A row for each index, whose digits are the `variables`' values. Other units are zero.
-fn states(variables: &[Variable], indices: Range<usize>, width: usize) -> Vec<f32> {
-    let mut rows = vec![0.0; indices.len() * width];
-    for (row, mut index) in rows.chunks_exact_mut(width).zip(indices) {
-        for variable @ (units, span) in variables {
-            let digit = index % arity(variable);
-            index /= arity(variable);
-            match units {
-                Units::Categorical => row[span.start + digit] = 1.0,
-                _ => row[span.start] = digit as f32,
-            }
+/// The layer whose states are summed over.
+struct Summed<'a, P: Primitives> {
+    machine: &'a Machine<P>,
+    side: Side,
+    layer: &'a Layer<P>,
+    other: &'a Layer<P>,
+    /// Its variables, those with the fewest states first.
+    digits: Vec<Digit>,
+    /// Every variable in its first state.
+    first: Vec<f32>,
+}
+
+/// Some states of some variables.
+struct Parts<M> {
+    /// Their own terms of `−E`.
+    own: Vec<f64>,
+    /// Their inputs to the other layer.
+    sent: M,
+}
+
+impl<'a, P: Primitives> Summed<'a, P> {
+    fn new(machine: &'a Machine<P>) -> Self {
+        let side = Cost::new(machine.visible.layout(), machine.hidden.layout()).smaller;
+        let (layer, other) = match side {
+            Side::Visible => (&machine.visible, &machine.hidden),
+            Side::Hidden => (&machine.hidden, &machine.visible),
+        };
+        let mut first = vec![0.0; layer.layout().width()];
+        let mut digits = Vec::new();
+        for (units, span) in layer.layout().variables() {
+            units.variable().set_state(0, &mut first[span.clone()]);
+            let arity = units.variable().arity(span.len()).unwrap_or(1);
+            digits.push(Digit { units, span, arity });
+        }
+        digits.sort_by_key(|digit| digit.arity);
+        Self {
+            machine,
+            side,
+            layer,
+            other,
+            digits,
+            first,
         }
     }
-    rows
+
+    /// The inner variables and the outer ones.
+    fn split(&self) -> (&[Digit], &[Digit]) {
+        let other_width = self.other.layout().width();
+        let most_inner = (INNER_VALUES / other_width.max(64)).max(16);
+        let fits = |count: &usize| combinations(&self.digits[..*count]) <= most_inner;
+        let widest = self.first.len().max(other_width);
+        let one_fits = self.digits[0].arity.saturating_mul(widest) <= MOST_STATE_VALUES;
+        let count = (1..=self.digits.len()).take_while(fits).last();
+        self.digits.split_at(count.unwrap_or(one_fits.into()))
+    }
+
+    fn parts(&self, digits: &[Digit], indices: Range<usize>) -> Parts<P::Matrix> {
+        let states = self.states(digits, indices.clone(), &vec![0.0; self.first.len()]);
+        let linear = values(self.machine.ops.row_dots(&states, &self.layer.bias));
+        let mut own = Vec::from_iter(linear.into_iter().map(f64::from));
+        // A potential need not be defined at zero.
+        if let Some(potentials) = self
+            .layer
+            .potential(&self.states(digits, indices, &self.first))
+        {
+            for (own, potential) in zip(&mut own, values(potentials)) {
+                *own -= f64::from(potential);
+            }
+        }
+        let sent = match self.side {
+            Side::Visible => self.machine.up(&states),
+            Side::Hidden => self.machine.down(&states),
+        };
+        Parts { own, sent }
+    }
+
+    fn first_potential(&self) -> f64 {
+        let first = self.states(&[], 0..1, &self.first);
+        self.layer.potential(&first).map_or(0.0, total)
+    }
+
+    /// A row for each index, whose `digits` are those variables' states. Other units are the `rest`.
+    fn states(&self, digits: &[Digit], indices: Range<usize>, rest: &[f32]) -> P::Matrix {
+        let dims = [indices.len(), rest.len()];
+        let mut rows = rest.repeat(indices.len());
+        for (row, mut index) in rows.chunks_exact_mut(rest.len()).zip(indices) {
+            for Digit { units, span, arity } in digits {
+                let own = &mut row[span.clone()];
+                own.fill(0.0);
+                units.variable().set_state(index % arity, own);
+                index /= arity;
+            }
+        }
+        let ops = &self.machine.ops;
+        ops.load(tensor(rows, dims, ops.device()))
+    }
 }

@@ -2,7 +2,6 @@
 
 mod annealing;
 mod enumeration;
-mod estimator;
 mod figures;
 mod ladder;
 mod pseudo;
@@ -11,8 +10,9 @@ mod statistics;
 mod tests;
 mod tracking;
 
-pub use estimator::{LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod};
+pub(crate) use annealing::{Path, start_rows};
+pub(crate) use enumeration::{Cost, exact_log_z};
 pub use figures::{Annealing, Likelihood};
 pub use pseudo::PseudoLikelihood;
-pub(crate) use statistics::log_sum_exp;
+pub(crate) use statistics::{effective_sample_size, log_mean_exp, mean};
 pub(crate) use tracking::Tracker;

@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
-use super::log_sum_exp;
-use crate::examples::{fetch, require_order, tensor, values};
-use crate::model::{Machine, Values};
+use crate::batch::{fetch, require_order};
+use crate::layer::Values;
+use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
-use crate::{Error, Examples, Generator, Rbm, Result, Units};
+use crate::tensors::log_sum_exp;
+use crate::tensors::{tensor, values};
+use crate::{Examples, Generator, Rbm, Result, Side, Units};
 
 /// A row costs a pass over the weights. These many weights in all take a few seconds.
 const MOST_WORK: usize = 1 << 32;
@@ -25,16 +27,15 @@ pub struct PseudoLikelihood {
 
 impl Rbm {
     /// How well each variable is predicted from the others. `data` must hold only zeros and ones,
-    /// and a model with Gaussian units is refused.
+    /// and a model with real-valued visible units is refused.
     ///
     /// It is exact for each row. Of more than 2³² ÷ (the number of weights) rows, which is 10,956
     /// for 784 × 500, a fixed random sample of that size is taken, but at least 100.
     pub fn pseudo_likelihood(&self, data: &dyn Examples) -> Result<PseudoLikelihood> {
         let (device, [visible, hidden]) = (self.device().without_autodiff(), self.dims());
-        if self.visible_layer().has(Units::Gaussian) {
-            return Err(Error::Mismatch(
-                "Gaussian units have no pseudo-likelihood in closed form",
-            ));
+        let mut types = self.visible_layer().types().into_iter();
+        if let Some(units) = types.find(|units| !units.variable().has_probabilities()) {
+            return Err(units.refused_by("the pseudo-likelihood", Side::Visible));
         }
         require_order(data)?;
         self.visible_layer().check(data, Values::States, &device)?;
@@ -57,23 +58,23 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
     let mut sum = 0.0;
     for batch in rows.chunks(64) {
         let batch = fetch(data, batch, ops.device())?;
-        let inputs = ops.unload(&machine.up(&ops.load(batch.clone())))
-            + ops.unload(&machine.parameters.hidden_bias);
+        let inputs =
+            ops.unload(&machine.up(&ops.load(batch.clone()))) + ops.unload(&machine.hidden.bias);
         for (index, row) in values(batch).chunks_exact(width).enumerate() {
             // Each unit stands for a neighbour of the row: that with the unit flipped, or chosen in
             // its group. Most neighbours only gain their unit, which adds a row of the weights.
-            let inputs = ops.load(inputs.clone().narrow(0, index, 1));
-            let log_sums = |changes: &P::Matrix| values(ops.softplus_sums(changes, &inputs));
-            let gains = log_sums(&machine.parameters.weight)
-                .into_iter()
-                .zip(&biases);
+            let layer = machine
+                .hidden
+                .with_bias(ops.load(inputs.clone().narrow(0, index, 1)));
+            let log_sums = |changes: &P::Matrix| values(layer.log_partition(changes));
+            let gains = log_sums(&machine.weight).into_iter().zip(&biases);
             let mut odds: Vec<f64> = gains
                 .map(|(log, &bias)| f64::from(log) + f64::from(bias))
                 .collect();
 
             // The others lose a unit. The first of these changes is none: the row itself.
             let (mut changes, mut others) = (vec![0.0; hidden], Vec::new());
-            for (units, span) in machine.layer.units().variables() {
+            for (units, span) in machine.visible.layout().variables() {
                 let Some(old) = span.clone().find(|&unit| row[unit] == 1.0) else {
                     continue;
                 };
@@ -97,7 +98,7 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
             }
             // ln p(neighbour) − ln p(row).
             odds.iter_mut().for_each(|odds| *odds -= f64::from(logs[0]));
-            for (units, span) in machine.layer.units().variables() {
+            for (units, span) in machine.visible.layout().variables() {
                 sum -= match units {
                     Units::Categorical => log_sum_exp(&odds[span]),
                     _ => log_sum_exp(&[0.0, odds[span.start]]),

@@ -1,25 +1,16 @@
 //! Averages of logarithms, and their errors.
 
+use crate::tensors::log_sum_exp;
+
 /// A value and its standard error.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
-    pub(super) value: f64,
-    pub(super) error: f64,
-}
-
-/// `ln Σ exp(values)`.
-pub(crate) fn log_sum_exp(values: &[f64]) -> f64 {
-    let largest = values.iter().copied().fold(f64::MIN, f64::max);
-    largest
-        + (values
-            .iter()
-            .map(|value| (value - largest).exp())
-            .sum::<f64>())
-        .ln()
+pub(crate) struct Estimate {
+    pub(crate) value: f64,
+    pub(crate) error: f64,
 }
 
 /// The mean of at least two values.
-pub(super) fn mean(values: &[f64]) -> Estimate {
+pub(crate) fn mean(values: &[f64]) -> Estimate {
     let count = values.len() as f64;
     let value = values.iter().sum::<f64>() / count;
     let squares: f64 = values.iter().map(|each| (each - value).powi(2)).sum();
@@ -33,7 +24,7 @@ pub(super) fn mean(values: &[f64]) -> Estimate {
 ///
 /// The error is the jackknife's. The usual one, the weights' deviation over their mean, can never
 /// exceed 1, however much one weight outweighs the rest.
-pub(super) fn log_mean_exp(logs: &[f64]) -> Estimate {
+pub(crate) fn log_mean_exp(logs: &[f64]) -> Estimate {
     let count = logs.len() as f64;
     let running =
         |sum: &mut f64, &log: &f64| Some(std::mem::replace(sum, log_sum_exp(&[*sum, log])));
@@ -49,7 +40,7 @@ pub(super) fn log_mean_exp(logs: &[f64]) -> Estimate {
 }
 
 /// `(Σw)² / Σw²`: how many equal weights these are worth.
-pub(super) fn effective_sample_size(logs: &[f64]) -> f64 {
+pub(crate) fn effective_sample_size(logs: &[f64]) -> f64 {
     let doubled: Vec<f64> = logs.iter().map(|log| 2.0 * log).collect();
     (2.0 * log_sum_exp(logs) - log_sum_exp(&doubled)).exp()
 }

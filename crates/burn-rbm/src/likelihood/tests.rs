@@ -1,7 +1,7 @@
 use burn::tensor::Device;
 
 use super::*;
-use crate::examples::values;
+use crate::tensors::values;
 use crate::testing::{
     Exact, Plain, assert_close, default_device, layer_states, mixed_layer, states,
 };
@@ -9,6 +9,7 @@ use crate::{
     Binarized, EarlyStopping, Error, Examples, InputMode, Measure, Rbm, RbmConfig, TrainerConfig,
     Units, VisibleLayer,
 };
+use crate::{LikelihoodConfig, LikelihoodMethod};
 
 on_every_backend!(
     the_exact_figures_equal_enumeration,
@@ -384,5 +385,5 @@ fn settings_out_of_range_are_errors() {
         .unwrap()
         .with_base_rates(rates)
         .measure(large, &data);
-    assert!(matches!(outcome, Err(Error::Mismatch(_))));
+    assert!(matches!(outcome, Err(Error::OtherUnits { .. })));
 }

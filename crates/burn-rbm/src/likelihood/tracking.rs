@@ -3,9 +3,9 @@
 use burn::Tensor;
 
 use super::annealing::{Path, start_rows};
-use super::enumeration::{self, Cost};
+use super::enumeration::{Cost, exact_log_z};
 use super::statistics::{log_mean_exp, mean};
-use crate::model::Machine;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::{BaseRates, Examples, Generator, Rbm, Result};
@@ -30,7 +30,7 @@ pub(crate) enum Tracker {
 
 impl Tracker {
     pub(crate) fn is_exact(rbm: &Rbm) -> bool {
-        Cost::new(rbm.visible_layer(), rbm.dims()[1]).work_bits <= EXACT_WORK_BITS
+        Cost::new(rbm.visible_layer(), &rbm.hidden_layer()).work_bits <= EXACT_WORK_BITS
     }
 
     /// Annealing runs between the rates of `train` and some rows of `held_out`.
@@ -54,16 +54,14 @@ impl Tracker {
     pub(crate) fn log_z<P: Primitives>(&self, machine: &Machine<P>) -> f64 {
         let machine = &machine.mask_averaged();
         match self {
-            Self::Exact => enumeration::log_z(machine, &mut |_| {}),
+            Self::Exact => exact_log_z(machine, &mut |_| {}),
             Self::Annealed {
                 rates,
                 start,
                 generator,
             } => {
-                let (path, start) = (
-                    Path::new(machine, rates, TEMPERATURES),
-                    machine.load_rows(Tensor::clone(start)),
-                );
+                let path = Path::new(machine, rates, TEMPERATURES);
+                let start = machine.load_rows(Tensor::clone(start));
                 let [forward, reverse] =
                     path.both_ways(&start, &mut generator.clone(), &mut |_| {});
                 log_mean_exp(&forward).value.max(mean(&reverse).value)

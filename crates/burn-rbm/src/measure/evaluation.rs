@@ -3,12 +3,12 @@
 use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
-use super::sparseness::Filters;
-use super::{cross_entropy, hoyer_sparseness, squared_error};
-use crate::examples::{total, values};
-use crate::model::{Prepared, Values};
+use super::{Filters, hoyer_sparseness};
+use crate::layer::Values;
+use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
-use crate::{ClassRbm, Examples, Model, Rbm, Result};
+use crate::tensors::{total, values};
+use crate::{Examples, Rbm, Result};
 
 /// A unit whose probability never leaves this distance from 0, or from 1, tells no rows apart.
 const STUCK: f32 = 0.05;
@@ -46,51 +46,42 @@ pub struct Evaluation {
 impl Rbm {
     /// Measures the model on `data`. Nothing is drawn, so the figures repeat.
     pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
-        Model::from(self.clone()).evaluate(data)
+        let chunks = self.checked_chunks(data, Values::Means)?;
+        with_primitives!(&self.device().without_autodiff(), |ops| {
+            let machine = self.machine(ops);
+            let infer = |visible: &_| machine.infer(visible);
+            evaluate(&machine, infer, chunks, Filters::of(self.weight()))
+        })
     }
 }
 
-impl ClassRbm {
-    /// Measures the model on inputs alone, with the class summed out.
-    pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
-        Model::from(self.clone()).evaluate(data)
-    }
-}
-
-impl Model {
-    /// See [`Rbm::evaluate`] and [`ClassRbm::evaluate`]. Other kinds are refused.
-    pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
-        self.figures(data, Values::Means)
-    }
-
-    pub(crate) fn figures(&self, data: &dyn Examples, wanted: Values) -> Result<Evaluation> {
-        self.rbm()?;
-        let (chunks, filters) = (self.checked_chunks(data, wanted)?, Filters::of(self));
-        with_primitives!(&self.device().without_autodiff(), |ops| evaluate(
-            &self.prepared(ops)?,
-            chunks,
-            filters
-        ))
-    }
-}
-
-fn evaluate<P: Primitives>(
-    model: &Prepared<P>,
+/// `infer` gives each row's free energy and hidden means.
+pub(crate) fn evaluate<P: Primitives>(
+    machine: &Machine<P>,
+    infer: impl Fn(&P::Matrix) -> (Tensor<1>, P::Matrix),
     chunks: impl Iterator<Item = Result<Tensor<2>>>,
     filters: Filters,
 ) -> Result<Evaluation> {
-    let machine = &model.machine;
-    let (ops, [_, hidden]) = (&machine.ops, machine.dims());
-    let (mut entropy, mut squares, mut free_energy, mut activation) = (0.0, 0.0, 0.0, 0.0);
-    let (mut rows, mut active, mut sparseness) = (0, 0, 0.0);
-    let (mut lowest, mut highest) = (vec![1.0f32; hidden], vec![0.0f32; hidden]);
+    let ops = &machine.ops;
+    let [_, hidden] = machine.dims();
+    let [
+        mut entropy,
+        mut squares,
+        mut free_energy,
+        mut activation,
+        mut sparseness,
+    ] = [0.0; 5];
+    let mut rows = 0;
+    let mut active = 0;
+    let mut lowest = vec![f32::INFINITY; hidden];
+    let mut highest = vec![f32::NEG_INFINITY; hidden];
     for chunk in chunks {
         let visible = machine.load_rows(chunk?);
-        let (free_energies, probs) = model.infer(&visible);
+        let (free_energies, probs) = infer(&visible);
         let inputs = machine.expected_down(&probs);
         free_energy += total(free_energies);
-        entropy += cross_entropy(machine, &visible, &inputs);
-        squares += squared_error(machine, &visible, inputs);
+        entropy += total(machine.visible.cross_entropy(&visible, &inputs));
+        squares += total(machine.visible.squared_error(&visible, inputs));
         activation += total(ops.unload(&ops.column_sums(&[(&probs, 1.0)])));
         for row in values(ops.unload(&probs)).chunks_exact(hidden) {
             for ((lowest, highest), &prob) in lowest.iter_mut().zip(&mut highest).zip(row) {

@@ -1,9 +1,7 @@
-//! Figures that say how well a model fits data.
+//! Figures that say how well an RBM fits data.
 
 mod evaluation;
-mod gain;
 mod per_epoch;
-mod reconstruction;
 mod sparseness;
 mod spread;
 #[cfg(test)]
@@ -11,8 +9,10 @@ mod tests;
 mod topography;
 
 pub use evaluation::Evaluation;
+pub(crate) use evaluation::evaluate;
 pub use per_epoch::Measure;
-pub(crate) use reconstruction::{cross_entropy, squared_error};
+pub(crate) use sparseness::Filters;
 pub use sparseness::hoyer_sparseness;
 pub use spread::Spread;
+pub(crate) use topography::topography;
 pub use topography::{TopographicOrder, Topography};

@@ -1,7 +1,8 @@
 //! How sparse activations and weights are, and which units are left.
 
-use crate::Model;
-use crate::examples::with_values;
+use burn::Tensor;
+
+use crate::tensors::with_values;
 
 /// A unit is live if its weights' norm is above this share of the largest.
 const LIVE: f64 = 0.25;
@@ -40,25 +41,19 @@ impl Norms {
     }
 }
 
-impl Model {
-    /// Whether each hidden unit is live: its weights' norm is above a quarter of the largest.
-    pub fn live_mask(&self) -> Vec<bool> {
-        Filters::of(self).live
-    }
-}
-
 /// The hidden units' weights from the inputs.
-pub(super) struct Filters {
-    pub(super) live: Vec<bool>,
+pub(crate) struct Filters {
+    pub(crate) live: Vec<bool>,
     /// The mean over the live ones.
     pub(super) sparseness: f64,
 }
 
 impl Filters {
-    pub(super) fn of(model: &Model) -> Self {
-        let [inputs, hidden] = model.dims();
+    /// Of `[inputs, hidden]` weights.
+    pub(crate) fn of(weights: Tensor<2>) -> Self {
+        let [inputs, hidden] = weights.dims();
         let mut norms = vec![Norms::default(); hidden];
-        with_values(model.filters(), |weights| {
+        with_values(weights, |weights| {
             for row in weights.chunks_exact(hidden) {
                 (norms.iter_mut().zip(row)).for_each(|(norms, &weight)| norms.add(weight));
             }

@@ -3,12 +3,9 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use crate::examples::{sample, tensor, total, values};
-use crate::{Error, Examples, Generator, Model, Result};
-
-/// Units whose deviation over the rows is below this, in the mean square, tell them apart too faintly
-/// for a layer above to learn from.
-const FAINT: f64 = 0.05;
+use crate::batch::sample;
+use crate::tensors::{tensor, total};
+use crate::{Error, Examples, Generator, Result};
 
 const POWER_STEPS: usize = 12;
 
@@ -60,40 +57,6 @@ fn principal_variance(offsets: &Tensor<2>) -> f64 {
         axis = axis / variance.max(1e-20);
     }
     variance
-}
-
-impl Model {
-    /// The [`Spread`] of the inputs as the model sees them: standardized, where they are Gaussian.
-    pub fn input_spread(&self, data: &dyn Examples) -> Result<Spread> {
-        self.check(data)?;
-        let device = self.device().without_autodiff();
-        let mut rows = sample(data, 1, 0, &device)?;
-        if let Some(scaling) = self.standardization() {
-            // A classifier's label comes after its inputs.
-            let width = data.dims()[1];
-            let [means, deviations] = [scaling.means(), scaling.deviations()]
-                .map(|row| tensor(values(row.narrow(0, 0, width)), [1, width], &device));
-            rows = (rows - means) / deviations;
-        }
-        Spread::of(&rows, &device)
-    }
-
-    /// The [`Spread`] of each hidden layer's outputs, from the lowest up.
-    pub fn spreads(&self, data: &dyn Examples) -> Result<Vec<Spread>> {
-        let (widths, device) = (self.widths(), self.device().without_autodiff());
-        let rows = sample(data, widths.iter().copied().fold(1, usize::max), 0, &device)?;
-        let spread = |depth| Spread::of(&self.truncated(depth)?.features(&rows)?, &device);
-        (1..=widths.len()).map(spread).collect()
-    }
-
-    /// The number of hidden layers below the first whose outputs hardly vary over `data`: their
-    /// root mean variance is below 0.05. Such a layer has learned nothing.
-    pub fn live_depth(&self, data: &dyn Examples) -> Result<usize> {
-        let layers = self.spreads(data)?.into_iter().zip(self.widths());
-        Ok(layers
-            .take_while(|(spread, width)| spread.variance >= FAINT * FAINT * *width as f64)
-            .count())
-    }
 }
 
 #[cfg(test)]

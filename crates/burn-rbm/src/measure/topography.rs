@@ -3,16 +3,18 @@
 use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
-use crate::examples::values;
-use crate::model::{Machine, Values};
+use super::Filters;
+use crate::layer::Values;
+use crate::machine::Machine;
 use crate::primitives::{Gradient, Primitives, Term, with_primitives};
 use crate::regularizer::{Regularizer, TopographicConfig, penalty_values};
-use crate::{Examples, Groups, Model, Result};
+use crate::tensors::values;
+use crate::{Examples, Groups, Rbm, Result};
 
 /// The correlations are a matrix with a row and a column for each unit.
 const MOST_UNITS: usize = 1 << 12;
 
-/// A model's figures on a map. See [`Model::topography`].
+/// A model's figures on a map. See [`Model::topography`](crate::Model::topography).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Topography {
@@ -24,7 +26,7 @@ pub struct Topography {
 }
 
 /// The mean correlation, over the rows, between the squared responses `(XW)²` of two
-/// [live](Model::live_mask) units. A figure is `None` if there is no such pair, or if the model
+/// [live](crate::Model::live_mask) units. A figure is `None` if there is no such pair, or if the model
 /// has more than 4,096 hidden units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -37,19 +39,18 @@ pub struct TopographicOrder {
     pub far: Option<f64>,
 }
 
-impl Model {
-    /// Measures the order of the hidden units in these `groups`, whether or not it was trained with
-    /// them. Of a classifier it takes the inputs' weights alone.
-    pub fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
-        groups.check(self.dims()[1])?;
-        let (chunks, live) = (self.checked_chunks(data, Values::Means)?, self.live_mask());
+impl Rbm {
+    pub(crate) fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
+        let chunks = self.checked_chunks(data, Values::Means)?;
+        let live = Filters::of(self.weight()).live;
         with_primitives!(&self.device().without_autodiff(), |ops| {
-            measure(&self.prepared(ops)?.machine, chunks, groups, &live)
+            topography(&self.machine(ops), chunks, groups, &live)
         })
     }
 }
 
-fn measure<P: Primitives>(
+/// The caller has checked that the `groups` fit the hidden units, and that those are binary.
+pub(crate) fn topography<P: Primitives>(
     machine: &Machine<P>,
     chunks: impl Iterator<Item = Result<Tensor<2>>>,
     groups: &Groups,

@@ -3,11 +3,14 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::{BaseRates, Rbm, Standardization, Values, VisibleLayer};
 use crate::error::require_depth;
+use crate::layer::Values;
 use crate::network::Network;
 use crate::primitives::Product;
-use crate::{Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Examples, Result};
+use crate::{
+    Autoencoder, BaseRates, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Examples, ModelKind,
+    Rbm, Result, Standardization, VisibleLayer,
+};
 
 /// A model of any kind that a [`ModelFile`](crate::ModelFile) can hold. Its methods take rows of
 /// inputs, without a label, and refuse what the kind cannot do.
@@ -29,7 +32,7 @@ pub enum Model {
 }
 
 /// What takes a model's inputs.
-pub(super) enum Body<'a> {
+pub(crate) enum Body<'a> {
     /// The lowest first.
     Rbms(&'a [Rbm]),
     Network(&'a dyn Network),
@@ -81,10 +84,7 @@ impl Model {
     pub fn rbm(&self) -> Result<&Rbm> {
         match self.body() {
             Body::Rbms([rbm]) => Ok(rbm),
-            Body::Rbms(_) => Err(Error::Mismatch("this takes one RBM, not a stack of them")),
-            Body::Network(_) => Err(Error::Mismatch(
-                "this takes an RBM, not a fine-tuned network",
-            )),
+            _ => Err(Error::NotOneRbm { kind: self.kind() }),
         }
     }
 
@@ -92,18 +92,14 @@ impl Model {
     pub(crate) fn rbms(&self) -> Result<&[Rbm]> {
         match self.body() {
             Body::Rbms(layers) => Ok(layers),
-            Body::Network(_) => Err(Error::Mismatch(
-                "a fine-tuned network has no distribution to draw from; take the stack it came from",
-            )),
+            Body::Network(_) => Err(Error::NoDistribution { kind: self.kind() }),
         }
     }
 
     /// The way to the features as plain layers. A [`ClassRbm`] has none.
     pub fn encoder(&self) -> Result<Encoder> {
         match (self, self.body()) {
-            (Self::ClassRbm(_), _) => Err(Error::Mismatch(
-                "a classifying RBM's features are not those of plain layers",
-            )),
+            (Self::ClassRbm(_), _) => Err(Error::NoEncoder { kind: self.kind() }),
             (_, Body::Rbms(layers)) => Ok(Dbn::new(layers.to_vec())?.encoder()),
             (_, Body::Network(network)) => Ok(network.encoder().clone()),
         }
@@ -154,7 +150,7 @@ impl Model {
         BaseRates::fit(self.input_layer(), data, &self.device())
     }
 
-    pub(super) fn body(&self) -> Body<'_> {
+    pub(crate) fn body(&self) -> Body<'_> {
         match self {
             Self::Rbm(rbm) => Body::Rbms(std::slice::from_ref(rbm)),
             Self::ClassRbm(model) => Body::Rbms(std::slice::from_ref(model.joint())),
@@ -167,12 +163,21 @@ impl Model {
 }
 
 macro_rules! kinds {
-    ($($kind:ident),+) => {$(
-        impl From<$kind> for Model {
+    ($($kind:ident),+) => {
+        impl Model {
+            /// Its variant, without the model.
+            pub fn kind(&self) -> ModelKind {
+                match self {
+                    $(Self::$kind(_) => ModelKind::$kind),+
+                }
+            }
+        }
+
+        $(impl From<$kind> for Model {
             fn from(model: $kind) -> Self {
                 Self::$kind(model)
             }
-        }
-    )+};
+        })+
+    };
 }
 kinds!(Rbm, ClassRbm, Dbn, Encoder, DeepClassifier, Autoencoder);

@@ -2,14 +2,15 @@
 
 use burn::Tensor;
 
-use super::any::Body;
-use super::{Machine, Model, Values};
-use crate::classifier::{Head, likeliest};
+use super::{Body, Model};
+use crate::batch::spans;
 use crate::error::require_size;
-use crate::examples::{require_order, spans, total};
+use crate::labels::Head;
+use crate::layer::Values;
+use crate::machine::{Compute, Machine};
 use crate::network::Net;
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Error, Examples, Result};
+use crate::{Error, Examples, Features, Result, Standardization};
 
 /// What [`Model::outputs`] makes of each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +26,6 @@ pub enum Output {
     ClassProbs,
 }
 
-/// From a batch of inputs to its outputs.
-pub(crate) type Compute = Box<dyn Fn(Tensor<2>) -> Result<Tensor<2>>>;
-
 impl Model {
     /// The outputs for all the rows of `data`, in order and a batch at a time, in `f32`.
     ///
@@ -38,66 +36,75 @@ impl Model {
         data: &'a dyn Examples,
         output: Output,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-        let (layer, device) = (self.input_layer(), self.device().without_autodiff());
+        let layer = self.input_layer();
+        let device = self.device().without_autodiff();
         require_size("columns", layer.width(), data.dims()[1])?;
         let compute = self.compute(output)?;
         Ok(OnDemand {
             spans: spans(data, self.widest_row(), &device)?,
-            make: move |span| compute(layer.checked_rows(data, span, Values::Means, &device)?),
+            make: move |span| {
+                layer
+                    .checked_rows(data, span, Values::Means, &device)
+                    .map(&compute)
+            },
         })
     }
 
-    /// The likeliest class of each row, by a classifier.
-    pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
-        require_order(data)?;
-        let mut classes = Vec::new();
-        for probs in self.outputs(data, Output::ClassProbs)? {
-            classes.extend(likeliest(probs?));
-        }
-        Ok(classes)
+    /// See [`Rbm::features`](crate::Rbm::features).
+    pub fn features<'a>(&self, data: &'a dyn Examples) -> Result<Features<'a>> {
+        self.check(data)?;
+        let compute = self.compute(Output::Features)?;
+        Ok(Features::new(data, compute, self.dims()[1], self.device()))
     }
 
-    /// The squared distance between a row and its reconstruction, as a mean over the rows.
-    pub fn squared_error(&self, data: &dyn Examples) -> Result<f64> {
-        let (reconstruct, mut sum) = (self.compute(Output::Reconstruction)?, 0.0);
-        for chunk in self.checked_chunks(data, Values::Means)? {
-            let chunk = chunk?;
-            let residuals = reconstruct(chunk.clone())? - chunk;
-            sum += total((residuals.clone() * residuals).sum_dim(1));
-        }
-        Ok(sum / data.dims()[0] as f64)
+    /// `data` as the lowest layer takes it, with each Gaussian column standardized.
+    pub fn standardized<'a>(&self, data: &'a dyn Examples) -> Features<'a> {
+        let compute: Compute = match self.standardization().map(Standardization::plain_rows) {
+            Some([means, deviations]) => {
+                Box::new(move |rows| (rows - means.clone()) / deviations.clone())
+            }
+            None => Box::new(|rows| rows),
+        };
+        Features::new(data, compute, data.dims()[1], self.device())
     }
 
     /// Refuses an output that this kind of model does not have.
     pub fn check_output(&self, output: Output) -> Result<()> {
+        let kind = self.kind();
         match (output, self) {
             (Output::FreeEnergy, _) => self.rbm().map(drop),
-            (Output::ClassProbs, _) if self.classes().is_none() => Err(Error::Mismatch(
-                "only a classifier has probabilities of classes",
-            )),
-            (Output::Reconstruction, Self::Encoder(_) | Self::DeepClassifier(_)) => Err(
-                Error::Mismatch("a network without a decoder has no reconstruction"),
-            ),
+            (Output::ClassProbs, _) if self.classes().is_none() => {
+                Err(Error::NotClassifier { kind })
+            }
+            (Output::Reconstruction, Self::Encoder(_) | Self::DeepClassifier(_)) => {
+                Err(Error::NoDecoder { kind })
+            }
             _ => Ok(()),
         }
     }
 
     pub(super) fn compute(&self, output: Output) -> Result<Compute> {
         self.check_output(output)?;
-        Ok(with_primitives!(
-            &self.device().without_autodiff(),
-            |ops| match (self, self.body()) {
-                (Self::Dbn(dbn), _) if output != Output::FreeEnergy => dbn.compute(ops, output),
-                (_, Body::Network(network)) => {
-                    let net = Net::new(ops, network, network.plain_layers());
-                    Box::new(move |inputs| Ok(net.compute(inputs, output)))
-                }
-                _ => {
-                    let prepared = self.prepared(ops)?;
-                    Box::new(move |inputs| Ok(prepared.compute(inputs, output)))
-                }
+        let device = self.device().without_autodiff();
+        with_primitives!(&device, |ops| self.compute_with(ops, output))
+    }
+
+    fn compute_with<P: Primitives>(&self, ops: P, output: Output) -> Result<Compute> {
+        Ok(match (self, self.body(), output) {
+            (Self::Dbn(dbn), _, Output::Features) => dbn.way_up(ops),
+            (Self::Dbn(dbn), _, Output::Reconstruction) => dbn.round_trip(ops),
+            (_, Body::Network(network), _) => {
+                let net = Net::new(ops, network, network.plain_layers());
+                Box::new(move |inputs| match output {
+                    Output::Features => net.encode(inputs),
+                    _ => net.predict(inputs),
+                })
             }
-        ))
+            _ => {
+                let prepared = self.prepared(ops)?;
+                Box::new(move |inputs| prepared.compute(inputs, output))
+            }
+        })
     }
 
     pub(crate) fn prepared<P: Primitives>(&self, ops: P) -> Result<Prepared<P>> {
@@ -156,23 +163,18 @@ pub(crate) struct Prepared<P: Primitives> {
 impl<P: Primitives> Prepared<P> {
     /// Each row's free energy and hidden probabilities.
     pub(crate) fn infer(&self, inputs: &P::Matrix) -> (Tensor<1>, P::Matrix) {
-        let machine = &self.machine;
-        if let Some(head) = &self.head {
-            return head.infer(machine, inputs);
+        match &self.head {
+            Some(head) => head.infer(&self.machine, inputs),
+            None => self.machine.infer(inputs),
         }
-        let projection = machine.up(inputs);
-        (
-            machine.free_energy(inputs, &projection),
-            machine.activate(projection),
-        )
     }
 
     fn compute(&self, inputs: Tensor<2>, output: Output) -> Tensor<2> {
-        let (machine, ops) = (&self.machine, &self.machine.ops);
+        let machine = &self.machine;
         let inputs = &machine.load_rows(inputs);
         let features = || match self.head {
             Some(_) => self.infer(inputs).1,
-            None => machine.hidden_probs(inputs),
+            None => machine.hidden_means(inputs),
         };
         match (output, &self.head) {
             (Output::Reconstruction, _) => machine.unload_rows(machine.reconstruction(&features())),
@@ -181,7 +183,7 @@ impl<P: Primitives> Prepared<P> {
                 (machine.free_energy(inputs, &machine.up(inputs))).unsqueeze_dim(1)
             }
             (Output::ClassProbs, Some(head)) => head.log_probs(machine, inputs).exp(),
-            (Output::Features, _) | (Output::ClassProbs, None) => ops.unload(&features()),
+            (Output::Features, _) | (Output::ClassProbs, None) => machine.unload(&features()),
         }
     }
 }

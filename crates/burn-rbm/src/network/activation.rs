@@ -20,7 +20,7 @@ pub enum Activation {
 }
 
 impl Activation {
-    pub(super) fn forward<P: Primitives>(
+    pub(crate) fn forward<P: Primitives>(
         self,
         ops: &P,
         inputs: P::Matrix,

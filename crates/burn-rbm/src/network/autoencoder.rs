@@ -6,9 +6,9 @@ use burn::nn::Linear;
 
 use super::net::with_net;
 use super::{Activation, Dense, Encoder, Network, refit};
-use crate::model::accept;
+use crate::machine::accept;
 use crate::primitives::Primitives;
-use crate::{Examples, Model, Output, Result, Standardization, VisibleLayer};
+use crate::{Examples, Result, Standardization, VisibleLayer};
 
 /// An [`Encoder`], and a decoder that mirrors it with weights of its own.
 /// [`Dbn::unroll`](crate::Dbn::unroll) makes one, and a [`FineTuner`](crate::FineTuner) trains it.
@@ -57,13 +57,7 @@ impl Autoencoder {
     /// Encodes and decodes.
     pub fn reconstruct(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         let inputs = self.encoder.accept(inputs)?;
-        Ok(with_net!(self, &inputs, |net| net
-            .compute(inputs, Output::Reconstruction)))
-    }
-
-    /// See [`Model::squared_error`].
-    pub fn squared_error(&self, data: &dyn Examples) -> Result<f64> {
-        Model::from(self.clone()).squared_error(data)
+        Ok(with_net!(self, &inputs, |net| net.predict(inputs)))
     }
 
     /// [`Encoder::with_activation`] for both halves: `code` follows the encoder's last layer, and

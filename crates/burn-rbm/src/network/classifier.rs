@@ -9,8 +9,8 @@ use super::net::with_net;
 use super::{Dense, Encoder, Network};
 use crate::error::require;
 use crate::gpu::require_buffer;
-use crate::model::require_weights;
-use crate::{Examples, Labelled, Model, Result, Standardization, Units, VisibleLayer};
+use crate::machine::require_weights;
+use crate::{Result, Standardization, Units, VisibleLayer};
 
 /// An [`Encoder`], and a linear layer from its features to the classes' logits.
 ///
@@ -59,16 +59,6 @@ impl DeepClassifier {
     pub fn logits(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         let inputs = self.encoder.accept(inputs)?;
         Ok(with_net!(self, &inputs, |net| net.logits(inputs)))
-    }
-
-    /// The likeliest class of each row.
-    pub fn predict(&self, data: &dyn Examples) -> Result<Vec<usize>> {
-        Model::from(self.clone()).predict(data)
-    }
-
-    /// The share of the rows that it gets wrong.
-    pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
-        data.error(&self.predict(data.examples)?)
     }
 }
 

@@ -7,9 +7,9 @@ use burn::tensor::{DType, Device};
 
 use super::Activation;
 use crate::Generator;
-use crate::examples::tensor;
-use crate::model::replace;
 use crate::primitives::Product;
+use crate::tensors::tensor;
+use crate::tensors::{bias_of, replace};
 
 /// `x·weight + bias`, with a bias of one row.
 #[derive(Clone, Debug)]
@@ -19,24 +19,23 @@ pub(crate) struct Dense<M = Tensor<2>> {
 }
 
 impl<M> Dense<M> {
-    pub(super) fn as_ref(&self) -> Dense<&M> {
+    pub(crate) fn as_ref(&self) -> Dense<&M> {
         Dense {
             weight: &self.weight,
             bias: &self.bias,
         }
     }
 
-    pub(super) fn as_mut(&mut self) -> Dense<&mut M> {
+    pub(crate) fn as_mut(&mut self) -> Dense<&mut M> {
         Dense {
             weight: &mut self.weight,
             bias: &mut self.bias,
         }
     }
 
-    /// Both, with their names as the layer at `index`.
-    pub(super) fn named(self, index: usize) -> impl Iterator<Item = (String, M)> {
-        let named = [("weight", self.weight), ("bias", self.bias)].into_iter();
-        named.map(move |(name, item)| (format!("layers.{index}.{name}"), item))
+    /// The weight, and then the bias.
+    pub(crate) fn both(self) -> [M; 2] {
+        [self.weight, self.bias]
     }
 
     pub(crate) fn map<N>(self, mut change: impl FnMut(M) -> N) -> Dense<N> {
@@ -50,12 +49,10 @@ impl<M> Dense<M> {
 impl Dense {
     /// The layer's tensors, in its graph.
     pub(crate) fn of(layer: &Linear) -> Self {
-        let weight = layer.weight.val();
-        let bias = match &layer.bias {
-            Some(bias) => bias.val().unsqueeze(),
-            None => weight.clone().narrow(0, 0, 1).zeros_like(),
-        };
-        Self { weight, bias }
+        Self {
+            weight: layer.weight.val(),
+            bias: bias_of(layer),
+        }
     }
 
     /// In `f32`, and outside any graph.
@@ -89,7 +86,7 @@ impl Dense {
         self.weight.dims()
     }
 
-    pub(super) fn forward(&self, inputs: Tensor<2>) -> Tensor<2> {
+    pub(crate) fn forward(&self, inputs: Tensor<2>) -> Tensor<2> {
         inputs.product(self.weight.clone()) + self.bias.clone()
     }
 
@@ -131,7 +128,7 @@ impl Dense {
     }
 
     /// Gives `layer` these values. It keeps its ids, device, precision and autodiff state.
-    pub(super) fn store_in(self, layer: &mut Linear) {
+    pub(crate) fn store_in(self, layer: &mut Linear) {
         layer.weight = replace(layer.weight.clone(), self.weight);
         layer.bias = (layer.bias.take()).map(|bias| replace(bias, self.bias.squeeze_dim(0)));
     }

@@ -8,8 +8,8 @@ use burn::tensor::Device;
 use super::net::with_net;
 use super::{Activation, Dense, Network, refit};
 use crate::error::{require, require_depth, require_size};
-use crate::model::accept;
-use crate::{Error, Examples, InputScaling, Output, Result, Standardization, VisibleLayer};
+use crate::machine::accept;
+use crate::{Error, Examples, Result, Standardization, VisibleLayer};
 
 /// Linear layers, each followed by its [`Activation`]. [`Dbn::encoder`](crate::Dbn::encoder) makes one.
 ///
@@ -36,6 +36,8 @@ pub struct Encoder {
     activations: Vec<Activation>,
     #[module(skip)]
     inputs: VisibleLayer,
+    /// Whether a file's scaling is folded into the first layer, whose inputs then have any range.
+    pub(crate) takes_raw_values: bool,
 }
 
 impl Encoder {
@@ -54,6 +56,7 @@ impl Encoder {
             layers,
             activations,
             inputs,
+            takes_raw_values: false,
         }
     }
 
@@ -91,7 +94,7 @@ impl Encoder {
     /// The last layer's activations. On an autodiff device they are differentiable.
     pub fn forward(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         let inputs = self.accept(inputs)?;
-        Ok(with_net!(self, &inputs, |net| net.compute(inputs, Output::Features)))
+        Ok(with_net!(self, &inputs, |net| net.encode(inputs)))
     }
 
     /// The lowest `depth` layers.
@@ -125,15 +128,6 @@ impl Encoder {
     #[must_use]
     pub fn randomized_above(mut self, kept: usize, seed: u64) -> Self {
         refit::randomize(&mut self, kept, seed);
-        self
-    }
-
-    /// The encoder that takes values from before this `scaling`.
-    pub(crate) fn after(mut self, scaling: &InputScaling) -> Self {
-        let first = Dense::of(&self.layers[0]).plain();
-        let (weight, bias) = scaling.fold(first.weight, first.bias.squeeze_dim(0));
-        let bias = bias.unsqueeze();
-        Dense { weight, bias }.store_in(&mut self.layers[0]);
         self
     }
 

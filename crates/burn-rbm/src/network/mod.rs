@@ -1,20 +1,12 @@
-//! Feed-forward networks that start from a stack, and their fine-tuning.
+//! Feed-forward networks that start from a stack.
 
 mod activation;
 mod autoencoder;
 mod classifier;
 mod dense;
 mod encoder;
-mod holdout;
-mod loss;
 mod net;
-mod rate;
 mod refit;
-mod run;
-#[cfg(test)]
-mod tests;
-mod trial;
-mod tuner;
 
 pub use activation::Activation;
 pub use autoencoder::Autoencoder;
@@ -22,4 +14,3 @@ pub use classifier::DeepClassifier;
 pub(crate) use dense::Dense;
 pub use encoder::Encoder;
 pub(crate) use net::{Net, Network};
-pub use tuner::{FineTuner, FineTunerConfig};

@@ -5,9 +5,10 @@ use burn::nn::Linear;
 use burn_rbm_kernels::Thinning;
 
 use super::{Activation, Dense, Encoder};
-use crate::model::{Conditional, Standardization};
+use crate::batch::Rows;
+use crate::layer::Layer;
 use crate::primitives::{Gradient, Primitives, Term};
-use crate::{Output, VisibleLayer};
+use crate::{Standardization, VisibleLayer};
 
 /// An encoder, and the layers that may follow it.
 pub(crate) trait Network {
@@ -46,20 +47,28 @@ pub(crate) trait Network {
 
 /// A [`Network`] in the form that the primitives `P` work on.
 pub(crate) struct Net<P: Primitives> {
-    pub(super) ops: P,
-    inputs: Conditional<P::Matrix>,
-    pub(super) layers: Vec<Dense<P::Matrix>>,
+    pub(crate) ops: P,
+    inputs: Layer<P>,
+    pub(crate) layers: Vec<Dense<P::Matrix>>,
     activations: Vec<Activation>,
     /// The layers that are the encoder's.
     depth: usize,
-    targets: Option<Conditional<P::Matrix>>,
+    targets: Option<Layer<P>>,
 }
 
 impl<P: Primitives> Net<P> {
     /// `layers` are the network's own, in their graph or out of it.
     pub(crate) fn new(ops: P, network: &dyn Network, layers: Vec<Dense>) -> Self {
-        let (encoder, dtype) = (network.encoder(), layers[0].weight.dtype());
-        let units = |layer, scaling| Conditional::standardized(&ops, layer, scaling, dtype);
+        let encoder = network.encoder();
+        let options = (
+            &ops.device().clone().without_autodiff(),
+            layers[0].weight.dtype(),
+        );
+        // The dense layers have the biases.
+        let units = |layout: VisibleLayer, scaling| {
+            let zeros = Tensor::zeros([1, layout.width()], options);
+            Layer::new(ops.clone(), layout, zeros, None, scaling)
+        };
         Self {
             inputs: units(encoder.input_layer().clone(), encoder.standardization()),
             targets: (network.targets()).map(|(layer, scaling)| units(layer, scaling)),
@@ -72,13 +81,22 @@ impl<P: Primitives> Net<P> {
         }
     }
 
-    pub(super) fn load_rows(&self, rows: Tensor<2>) -> P::Matrix {
-        self.inputs.encode(&self.ops, self.ops.load(rows))
+    pub(crate) fn load_rows(&self, rows: Tensor<2>) -> P::Matrix {
+        self.load_batch(Rows::Dense(rows))
     }
 
-    pub(super) fn tensors(&self) -> Vec<Dense> {
+    pub(crate) fn load_batch(&self, rows: Rows) -> P::Matrix {
+        self.inputs.encode(self.ops.load_batch(rows))
+    }
+
+    pub(crate) fn tensors(&self) -> Vec<Dense> {
         let unload = |layer: &Dense<_>| layer.clone().map(|matrix| self.ops.unload(&matrix));
         self.layers.iter().map(unload).collect()
+    }
+
+    /// The width of the last layer.
+    pub(crate) fn outputs(&self) -> usize {
+        self.ops.dims(&self.layers[self.layers.len() - 1].bias)[1]
     }
 
     fn step(&self, index: usize, inputs: &P::Matrix) -> P::Matrix {
@@ -104,9 +122,8 @@ impl<P: Primitives> Net<P> {
     }
 
     fn means(&self, logits: P::Matrix) -> P::Matrix {
-        let bias = self.ops.zeros([1, self.ops.dims(&logits)[1]]);
         match &self.targets {
-            Some(targets) => targets.means(&self.ops, logits, &bias),
+            Some(targets) => targets.means(logits),
             None => logits,
         }
     }
@@ -115,24 +132,26 @@ impl<P: Primitives> Net<P> {
     pub(super) fn decode(&self, features: P::Matrix) -> Tensor<2> {
         let means = self.means(self.logits_of(features));
         self.ops.unload(&match &self.targets {
-            Some(targets) => targets.decode(&self.ops, means),
+            Some(targets) => targets.decode(means),
             None => means,
         })
     }
 
-    /// The caller has checked that the network has this `output`.
-    pub(crate) fn compute(&self, rows: Tensor<2>, output: Output) -> Tensor<2> {
-        match output {
-            Output::Features => self.ops.unload(&self.features(rows)),
-            _ => self.decode(self.features(rows)),
-        }
+    /// The encoder's outputs.
+    pub(crate) fn encode(&self, rows: Tensor<2>) -> Tensor<2> {
+        self.ops.unload(&self.features(rows))
+    }
+
+    /// The targets' means in their own units.
+    pub(crate) fn predict(&self, rows: Tensor<2>) -> Tensor<2> {
+        self.decode(self.features(rows))
     }
 
     /// The gradient of the batch mean of the targets' cross-entropy, for all but the `frozen` lowest
     /// layers. There is a mask, or none, for the inputs of each layer.
     ///
     /// Each weight's gradient is one thin term, so a step can go into the weights in place.
-    pub(super) fn gradients(
+    pub(crate) fn gradients(
         &self,
         inputs: P::Matrix,
         targets: &P::Matrix,

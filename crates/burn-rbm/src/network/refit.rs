@@ -3,11 +3,11 @@
 use burn::Tensor;
 
 use super::{Activation, Dense, Net, Network};
-use crate::examples::sample;
-use crate::model::Values;
+use crate::batch::sample;
+use crate::layer::Values;
 use crate::primitives::{Portable, Product};
 use crate::random::Stream;
-use crate::{Error, Examples, Generator, Result};
+use crate::{Error, Examples, Generator, Result, VisibleLayer};
 
 /// The sigmoid's tangent at 0 has this slope, and reaches 0 at `−FOOT`.
 const SLOPE: f64 = 0.25;
@@ -30,7 +30,14 @@ pub(super) fn layers(
     }
     let widest = encoder.widths().into_iter().max().unwrap_or(1);
     let rows = sample(data, widest, 0, &device)?;
-    encoder.input_layer().check(&rows, Values::Means, &device)?;
+    match encoder.takes_raw_values {
+        true => VisibleLayer::gaussian(encoder.input_layer().width()).check(
+            &rows,
+            Values::Means,
+            &device,
+        )?,
+        false => encoder.input_layer().check(&rows, Values::Means, &device)?,
+    }
 
     let ops = Portable::new(&device);
     let mut before = Net::new(ops.clone(), network, layers.clone()).load_rows(rows);
@@ -55,9 +62,9 @@ pub(super) fn layers(
                 layer.then_affine(scales.clone(), before.clone().mean_dim(0) - means * scales)
             }
             _ => {
-                return Err(Error::Mismatch(
-                    "only a sigmoid layer can be given another activation; start from the stack",
-                ));
+                return Err(Error::NotSigmoid {
+                    index: fitted.len(),
+                });
             }
         };
         after = activate(new, &layer, after);

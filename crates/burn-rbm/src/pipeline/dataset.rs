@@ -4,7 +4,7 @@ use burn::Tensor;
 use burn::data::dataset::Dataset;
 use burn::tensor::Device;
 
-use crate::examples::require_rows;
+use crate::batch::require_rows;
 use crate::{Error, Examples, Result};
 
 type MakeBatch<'a> = Box<dyn Fn(&[usize], &Device) -> Result<Tensor<2>> + 'a>;

@@ -8,7 +8,7 @@ use burn::data::dataloader::{DataLoader, DataLoaderIterator, Progress};
 use burn::data::dataset::DatasetError;
 use burn::tensor::Device;
 
-use crate::examples::{require_rows, spans};
+use crate::batch::{require_rows, spans};
 use crate::{Batches, Error, Examples, Result};
 
 type Select<O> = Arc<dyn Fn(O) -> Tensor<2> + Send + Sync>;

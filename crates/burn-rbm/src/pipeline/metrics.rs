@@ -11,9 +11,8 @@ use burn::train::metric::{
     NumericAttributes, NumericEntry, SerializedEntry,
 };
 
-use crate::examples::{tensor, total};
-use crate::measure::{cross_entropy, squared_error};
 use crate::primitives::with_primitives;
+use crate::tensors::{tensor, total};
 use crate::{Backend, Error, Rbm, Result};
 
 /// A mean over a batch's rows. The likelihood itself is too costly to have at every step.
@@ -49,15 +48,11 @@ impl BatchFigures {
         let sums = with_primitives!(&batch.device(), |ops| {
             let machine = rbm.machine(ops);
             let visible = machine.load_rows(batch.cast(burn::tensor::DType::F32));
-            let projection = machine.up(&visible);
-            let free_energy = total(machine.free_energy(&visible, &projection));
-            let inputs = machine.expected_down(&machine.activate(projection));
-            let entropy = cross_entropy(&machine, &visible, &inputs);
-            [
-                entropy,
-                squared_error(&machine, &visible, inputs),
-                free_energy,
-            ]
+            let (free_energy, hidden) = machine.infer(&visible);
+            let inputs = machine.expected_down(&hidden);
+            let entropy = machine.visible.cross_entropy(&visible, &inputs);
+            let squares = machine.visible.squared_error(&visible, inputs);
+            [entropy, squares, free_energy].map(total)
         });
         if !sums.iter().all(|sum| sum.is_finite()) {
             return Err(Error::NotFinite {

@@ -9,6 +9,7 @@
 mod dataset;
 mod loader;
 mod metrics;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod trainee;

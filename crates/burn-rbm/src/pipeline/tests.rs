@@ -15,7 +15,8 @@ use burn::train::{
 };
 
 use super::*;
-use crate::examples::{tensor, values};
+use crate::regularizer::{Every, SparsityConfig, WarmUp};
+use crate::tensors::{tensor, values};
 use crate::testing::{Exact, Plain, assert_close, default_device, parameter_values};
 use crate::{
     ContrastiveDivergenceConfig, DbnConfig, Examples, Labelled, RbmConfig, Sampler, TrainerConfig,
@@ -69,7 +70,7 @@ fn a_loaders_rows_arrive_whole_and_in_its_order(device: &Device) {
     let plain = Plain::uniform(0, [23, 3]);
     let rows = rows_of(loader(&plain, 7, device));
     for height in [1, 5, 7, 23, usize::MAX] {
-        let found = crate::examples::recut(&rows, height, device).unwrap();
+        let found = crate::batch::recut(&rows, height, device).unwrap();
         let found = Vec::from_iter(found.map(|batch| Plain::from_tensor(batch.unwrap()).values));
         assert_eq!(
             found,
@@ -224,6 +225,36 @@ fn a_learner_with_persistent_chains_raises_the_likelihood_and_resumes() {
     assert_eq!(state(&resume(used).model), state(&more.model));
     assert_eq!(more.model.steps(), 13 * 20);
     assert!(Exact::of(more.model.rbm()).log_likelihood(&data) > found);
+}
+
+#[test]
+fn a_learner_resumes_to_the_same_weights_with_every_kind_of_state() {
+    let trainee = || {
+        let config = ContrastiveDivergenceConfig::new().with_sampler(Sampler::Tempering);
+        let step = config
+            .with_temperatures(3)
+            .with_centered(true)
+            .with_dropconnect(0.1);
+        let sparsity = WarmUp::new(SparsityConfig::new(0.5).init().unwrap(), 2..20).unwrap();
+        let step = step
+            .init()
+            .unwrap()
+            .with_regularizer(Every::new(sparsity, 2).unwrap());
+        let rbm = RbmConfig::new(4, 3).init(&default_device().autodiff());
+        Trainee::new(rbm.unwrap(), step, 40).unwrap()
+    };
+    let data = [&Plain::binary(3, [200, 4], 0.3), &patterns(4)];
+    let [whole, broken] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let unbroken = learn(whole.path(), data, trainee(), |run| run.num_epochs(5));
+    learn(broken.path(), data, trainee(), |run| run.num_epochs(3));
+    let resumed = learn(broken.path(), data, trainee(), |run| {
+        run.num_epochs(5).checkpoint(3)
+    });
+    assert_eq!(resumed.model.steps(), 25);
+    assert_eq!(
+        parameter_values(resumed.model.rbm()),
+        parameter_values(unbroken.model.rbm())
+    );
 }
 
 #[test]

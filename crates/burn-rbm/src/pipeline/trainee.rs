@@ -1,19 +1,26 @@
 //! An RBM as a `Learner`'s model.
 
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
-use burn::module::{Module, Param};
+use burn::module::{
+    Content, Devices, Module, ModuleDisplay, ModuleDisplayDefault, ModuleMapper, ModuleVisitor,
+    Param,
+};
 use burn::optim::{GradientsParams, ModuleOptimizer};
-use burn::tensor::DType;
+use burn::store::{ModuleRecord, RecordError};
+use burn::tensor::{DType, Device};
 use burn::train::{InferenceStep, TrainOutput, TrainStep};
 
 use super::BatchFigures;
+use super::snapshot::Snapshot;
 use crate::error::{require_size, require_some};
-use crate::examples::{tensor, values};
 use crate::gpu::require_buffer;
-use crate::model::{replace, require_weights};
+use crate::machine::require_weights;
+use crate::state::State;
+use crate::tensors::{replace, tensor, values};
 use crate::{ContrastiveDivergence, Rbm, Result};
 
 /// A count is kept as two floats, each of which holds this many bits exactly.
@@ -21,27 +28,36 @@ const DIGIT_BITS: u32 = 24;
 
 /// An [`Rbm`] with its [`ContrastiveDivergence`], for burn's `Learner` on one device.
 ///
-/// Its batches are tensors, as a [`LoaderRows`](super::LoaderRows) gives them. A checkpoint holds the
-/// persistent chains and the place in their random numbers. Centering's means, tempering's hotter
-/// chains and the regularizers' own state start afresh after one is loaded, and clones share them.
-#[derive(Module, Debug)]
+/// Its batches are tensors, as a [`LoaderRows`](super::LoaderRows) gives them. Its record, and so a
+/// `Learner`'s checkpoint, holds the chains at every temperature, the place in their random numbers,
+/// centering's means and the regularizers' state. Clones share those.
+#[derive(Clone, Debug)]
 pub struct Trainee {
+    recorded: Recorded,
+    /// That of the record that was loaded, until a step has taken it up.
+    loaded: Option<Arc<State>>,
+    /// `TrainStep::step` cannot change its module, and a `Learner` clones that at every step.
+    shared: Arc<Mutex<Shared>>,
+}
+
+/// The fields' names are the paths in a `Learner`'s checkpoints, and so must stay.
+#[derive(Module, Debug)]
+struct Recorded {
     rbm: Rbm,
     /// The chains' hidden states after the last step.
     chains: Param<Tensor<2>>,
     /// The steps so far.
     steps: Param<Tensor<1>>,
-    /// `TrainStep::step` cannot change its module, and a `Learner` clones that at every step.
-    #[module(skip)]
-    shared: Arc<Mutex<Shared>>,
+    /// It is there only on the way to or from a record.
+    snapshot: Option<Snapshot>,
 }
 
 #[derive(Debug)]
 struct Shared {
     step: ContrastiveDivergence,
     steps: u64,
-    /// The module's count when it last took this state. Any other is that of a checkpoint.
-    stored: Option<u64>,
+    /// The count of the module whose state this is. Any other module is of another time.
+    owner: Option<u64>,
 }
 
 impl Trainee {
@@ -51,41 +67,45 @@ impl Trainee {
         require_some("the number of chains", chains)?;
         let own = step.chain_count().unwrap_or(chains);
         require_size("chains, as the step is configured", own, chains)?;
-        let width = rbm.dims()[0].max(rbm.dims()[1]);
-        require_weights(chains, width)?;
-        require_buffer("the chains", &[chains, width], &rbm.device())?;
+        let [visible, hidden] = rbm.dims();
+        require_weights(chains, visible.max(hidden))?;
+        require_buffer("the chains", &[chains, visible.max(hidden)], &rbm.device())?;
         let options = (&rbm.device(), DType::F32);
         Ok(Self {
-            chains: Param::from_tensor(Tensor::zeros([chains, rbm.dims()[1]], options)).no_grad(),
-            steps: Param::from_tensor(Tensor::zeros([2], options)).no_grad(),
+            recorded: Recorded {
+                chains: Param::from_tensor(Tensor::zeros([chains, hidden], options)).no_grad(),
+                steps: Param::from_tensor(Tensor::zeros([2], options)).no_grad(),
+                snapshot: None,
+                rbm,
+            },
+            loaded: None,
             shared: Arc::new(Mutex::new(Shared {
                 step,
                 steps: 0,
-                stored: None,
+                owner: None,
             })),
-            rbm,
         })
     }
 
     /// The model.
     pub fn rbm(&self) -> &Rbm {
-        &self.rbm
+        &self.recorded.rbm
     }
 
     /// [`rbm`](Self::rbm), without the rest.
     pub fn into_rbm(self) -> Rbm {
-        self.rbm
+        self.recorded.rbm
     }
 
     /// The steps that it has taken, those before a checkpoint included.
     pub fn steps(&self) -> u64 {
-        let digits = values(self.steps.val()).into_iter();
+        let digits = values(self.recorded.steps.val()).into_iter();
         digits.fold(0, |steps, digit| steps << DIGIT_BITS | digit as u64)
     }
 
     /// The persistent chains' hidden states, `[chains, hidden]`.
     pub fn chains(&self) -> Tensor<2> {
-        self.chains.val().without_autodiff()
+        self.recorded.chains.val().without_autodiff()
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {
@@ -93,14 +113,35 @@ impl Trainee {
     }
 
     fn try_step(&self, batch: Tensor<2>) -> Result<(GradientsParams, BatchFigures)> {
-        let (figures, mut shared) = (BatchFigures::of(&self.rbm, batch.clone())?, self.shared());
+        let figures = BatchFigures::of(self.rbm(), batch.clone())?;
         let steps = self.steps();
-        if shared.stored.replace(steps) != Some(steps) {
-            shared.step.resume(self.chains(), steps);
+        let mut shared = self.shared();
+        if shared.owner != Some(steps) {
+            match &self.loaded {
+                Some(state) => shared.step.restore(self.rbm(), state)?,
+                None => shared.step.start_from(self.chains(), steps),
+            }
+            shared.owner = Some(steps);
             shared.steps = steps;
         }
         shared.steps += 1;
-        Ok((shared.step.gradients(&self.rbm, batch)?, figures))
+        Ok((shared.step.gradients(self.rbm(), batch)?, figures))
+    }
+
+    /// The step's state at this module's time, if that is known.
+    fn state(&self) -> Option<State> {
+        if let Some(state) = &self.loaded {
+            return Some(State::clone(state));
+        }
+        let shared = self.shared();
+        (shared.owner == Some(self.steps())).then(|| shared.step.state(self.rbm()))
+    }
+
+    fn changed(self, change: impl FnOnce(Recorded) -> Recorded) -> Self {
+        Self {
+            recorded: change(self.recorded),
+            ..self
+        }
     }
 }
 
@@ -109,8 +150,8 @@ impl TrainStep for Trainee {
     type Output = BatchFigures;
 
     fn step(&self, batch: Tensor<2>) -> TrainOutput<BatchFigures> {
-        let (grads, item) = (self.try_step(batch))
-            .unwrap_or_else(|error| (GradientsParams::new(), BatchFigures::refused(error)));
+        let refused = |error| (GradientsParams::new(), BatchFigures::refused(error));
+        let (grads, item) = self.try_step(batch).unwrap_or_else(refused);
         TrainOutput { grads, item }
     }
 
@@ -120,21 +161,26 @@ impl TrainStep for Trainee {
         rates: ModuleLearningRate,
         gradients: GradientsParams,
     ) -> Self {
-        let (chains, steps) = {
-            let mut shared = self.shared();
-            shared.stored = Some(shared.steps);
-            (shared.step.chains().cloned(), shared.steps)
-        };
-        if let Some(chains) = chains {
-            self.chains = replace(self.chains, chains);
-        }
-        let digits = [steps >> DIGIT_BITS, steps % (1 << DIGIT_BITS)].map(|digit| digit as f32);
-        self.steps = replace(self.steps, tensor(digits.to_vec(), [2], &self.rbm.device()));
-        // A `Learner` hands its model back without autodiff, and its optimizer takes none such.
-        if !self.rbm.device().is_autodiff() {
-            self.rbm = self.rbm.train();
-        }
-        optimizer.step(rates, self, gradients)
+        let mut shared = self.shared();
+        let steps = shared.steps;
+        let chains = shared.step.chains().cloned();
+        shared.owner = Some(steps);
+        drop(shared);
+
+        self.loaded = None;
+        self.changed(|mut recorded| {
+            if let Some(chains) = chains {
+                recorded.chains = replace(recorded.chains, chains);
+            }
+            let device = recorded.rbm.device();
+            let digits = [steps >> DIGIT_BITS, steps % (1 << DIGIT_BITS)].map(|digit| digit as f32);
+            recorded.steps = replace(recorded.steps, tensor(digits.to_vec(), [2], &device));
+            // A `Learner` hands its model back without autodiff, and its optimizer takes none such.
+            if !device.is_autodiff() {
+                recorded.rbm = recorded.rbm.train();
+            }
+            optimizer.step(rates, recorded, gradients)
+        })
     }
 }
 
@@ -143,6 +189,83 @@ impl InferenceStep for Trainee {
     type Output = BatchFigures;
 
     fn step(&self, batch: Tensor<2>) -> BatchFigures {
-        BatchFigures::of(&self.rbm, batch).unwrap_or_else(BatchFigures::refused)
+        BatchFigures::of(self.rbm(), batch).unwrap_or_else(BatchFigures::refused)
+    }
+}
+
+/// As burn derives it, but for the record. The snapshot's size is not known until it is read.
+impl Module for Trainee {
+    fn into_record(self) -> ModuleRecord {
+        let device = self.rbm().device().without_autodiff();
+        let snapshot = self.state().and_then(|state| Snapshot::new(state, &device));
+        Recorded {
+            snapshot,
+            ..self.recorded
+        }
+        .into_record()
+    }
+
+    fn try_load_record(mut self, record: ModuleRecord) -> Result<Self, RecordError> {
+        let device = self.rbm().device().without_autodiff();
+        self.recorded.snapshot = Snapshot::room_for(&record, &device)?;
+        self.recorded = self.recorded.try_load_record(record)?;
+        let state = self
+            .recorded
+            .snapshot
+            .take()
+            .map(|snapshot| snapshot.state());
+        self.loaded = state.transpose()?.map(Arc::new);
+        self.shared().owner = None;
+        Ok(self)
+    }
+
+    fn collect_devices(&self, devices: Devices) -> Devices {
+        self.recorded.collect_devices(devices)
+    }
+
+    fn fork(self, device: &Device) -> Self {
+        self.changed(|recorded| recorded.fork(device))
+    }
+
+    fn to_device(self, device: &Device) -> Self {
+        self.changed(|recorded| recorded.to_device(device))
+    }
+
+    fn train(self) -> Self {
+        self.changed(Recorded::train)
+    }
+
+    fn valid(&self) -> Self {
+        self.clone().changed(|recorded| recorded.valid())
+    }
+
+    fn materialize(self) -> Self {
+        self.changed(Recorded::materialize)
+    }
+
+    fn visit<V: ModuleVisitor>(&self, visitor: &mut V) {
+        self.recorded.visit(visitor);
+    }
+
+    fn map<M: ModuleMapper>(self, mapper: &mut M) -> Self {
+        self.changed(|recorded| recorded.map(mapper))
+    }
+}
+
+impl ModuleDisplayDefault for Trainee {
+    fn content(&self, content: Content) -> Option<Content> {
+        content.add("rbm", self.rbm()).optional()
+    }
+
+    fn num_params(&self) -> usize {
+        Module::num_params(self.rbm())
+    }
+}
+
+impl ModuleDisplay for Trainee {}
+
+impl fmt::Display for Trainee {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.format(Default::default()))
     }
 }

@@ -5,7 +5,7 @@ use burn_rbm_kernels::{Noise, Thinning};
 
 use super::uniforms::Uniforms;
 use super::{Portable, Primitives};
-use crate::examples::values;
+use crate::tensors::values;
 use crate::testing::{Plain, assert_close};
 
 on_every_backend!(

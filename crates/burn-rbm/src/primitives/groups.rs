@@ -1,10 +1,9 @@
 //! The portable form of the primitives on one-hot groups. Groups of one size go together, so that
 //! the number of tensor operations does not grow with the number of groups.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::Tensor;
 use burn::tensor::activation::softmax;
@@ -12,16 +11,17 @@ use burn::tensor::{Device, Int, TensorData};
 
 /// The [`Buckets`] made so far, so that their indices are uploaded once. A model has one or two.
 #[derive(Debug, Default)]
-pub(super) struct Groupings(RefCell<Vec<Rc<Buckets>>>);
+pub(super) struct Groupings(Mutex<Vec<Arc<Buckets>>>);
 
 impl Groupings {
     /// The buckets for these `groups` of the columns of `matrix`.
-    pub(super) fn of(&self, groups: &[Range<usize>], matrix: &Tensor<2>) -> Rc<Buckets> {
-        let ([_, width], mut known) = (matrix.dims(), self.0.borrow_mut());
-        let fits = |each: &&Rc<Buckets>| each.sources.dims() == [width] && each.groups == groups;
+    pub(super) fn of(&self, groups: &[Range<usize>], matrix: &Tensor<2>) -> Arc<Buckets> {
+        let [_, width] = matrix.dims();
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let fits = |each: &&Arc<Buckets>| each.sources.dims() == [width] && each.groups == groups;
         known.iter().find(fits).cloned().unwrap_or_else(|| {
             let device = matrix.device().without_autodiff();
-            let buckets = Rc::new(Buckets::new(groups, width, &device));
+            let buckets = Arc::new(Buckets::new(groups, width, &device));
             known.push(buckets.clone());
             buckets
         })

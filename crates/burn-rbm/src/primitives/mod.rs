@@ -16,6 +16,8 @@ use burn::Tensor;
 use burn::tensor::Device;
 use burn_rbm_kernels::{Noise, Thinning};
 
+use crate::batch::Rows;
+
 pub(crate) use portable::Portable;
 pub(crate) use product::Product;
 pub use tuned::set_threads;
@@ -75,6 +77,19 @@ impl<M> Gradient<M> {
         }
     }
 
+    pub(crate) fn zero() -> Self {
+        Self::low_rank(Vec::new())
+    }
+
+    pub(crate) fn scaled<P: Primitives<Matrix = M>>(mut self, ops: &P, scale: f32) -> Self {
+        for term in &mut self.terms {
+            term.scale *= scale;
+        }
+        self.dense = self.dense.map(|dense| ops.scale(dense, scale));
+        self.decay *= scale;
+        self
+    }
+
     /// The sum of two gradients.
     pub(crate) fn plus<P: Primitives<Matrix = M>>(mut self, ops: &P, other: Self) -> Self {
         self.terms.extend(other.terms);
@@ -89,12 +104,16 @@ impl<M> Gradient<M> {
 
 /// Rows are examples, and a bias is a matrix of one row. A clone of a matrix shares its values.
 ///
-/// Some methods are compositions of others, which a form may do faster in one go.
-pub(crate) trait Primitives: Clone {
-    type Matrix: Clone;
+/// A method with a body is a composition of others, which a form may do faster in one go.
+pub(crate) trait Primitives: Clone + Send + Sync + 'static {
+    type Matrix: Clone + Send + Sync;
 
     fn device(&self) -> &Device;
     fn load(&self, tensor: Tensor<2>) -> Self::Matrix;
+    /// With zeros in any gaps.
+    fn load_batch(&self, rows: Rows) -> Self::Matrix {
+        self.load(rows.into_tensor(self.device()))
+    }
     fn unload(&self, matrix: &Self::Matrix) -> Tensor<2>;
     fn dims(&self, matrix: &Self::Matrix) -> [usize; 2];
     fn zeros(&self, dims: [usize; 2]) -> Self::Matrix;
@@ -116,14 +135,27 @@ pub(crate) trait Primitives: Clone {
         bias: &Self::Matrix,
         noise: Noise,
     ) -> Self::Matrix;
-    /// `σ(rows · weights + bias)`. What is `known` of similar rows may spare work.
+    /// `σ(inputs + bias)`, and a draw from it.
+    fn logistic_and_draw(
+        &self,
+        inputs: Self::Matrix,
+        bias: &Self::Matrix,
+        noise: Noise,
+    ) -> [Self::Matrix; 2] {
+        let probs = self.logistic(inputs, bias);
+        let states = self.bernoulli(&probs, noise);
+        [probs, states]
+    }
+    /// `σ(rows · weights + bias)`. What is known of similar rows may spare work.
     fn up_logistic(
         &self,
         rows: &Self::Matrix,
         weights: &Self::Matrix,
         bias: &Self::Matrix,
-        known: Option<Known<'_, Self::Matrix>>,
-    ) -> Self::Matrix;
+        _known: Option<Known<'_, Self::Matrix>>,
+    ) -> Self::Matrix {
+        self.logistic(self.up(rows, weights), bias)
+    }
     /// `rows · weights`, `σ` of that plus `bias`, and a draw from those probabilities.
     fn up_and_draw(
         &self,
@@ -131,7 +163,11 @@ pub(crate) trait Primitives: Clone {
         weights: &Self::Matrix,
         bias: &Self::Matrix,
         noise: Noise,
-    ) -> [Self::Matrix; 3];
+    ) -> [Self::Matrix; 3] {
+        let projection = self.up(rows, weights);
+        let [probs, states] = self.logistic_and_draw(projection.clone(), bias, noise);
+        [projection, probs, states]
+    }
     /// A draw from `σ(rows · weightsᵀ + bias)`.
     fn down_draw(
         &self,
@@ -139,7 +175,9 @@ pub(crate) trait Primitives: Clone {
         weights: &Self::Matrix,
         bias: &Self::Matrix,
         noise: Noise,
-    ) -> Self::Matrix;
+    ) -> Self::Matrix {
+        self.draw(self.down(rows, weights), 1.0, bias, noise)
+    }
 
     /// `matrixᵀ`.
     fn transposed(&self, matrix: &Self::Matrix) -> Self::Matrix;
@@ -162,7 +200,9 @@ pub(crate) trait Primitives: Clone {
         query: &Self::Matrix,
         keys: &Self::Matrix,
         values: &Self::Matrix,
-    ) -> Self::Matrix;
+    ) -> Self::Matrix {
+        self.up(&self.down(query, keys), values)
+    }
 
     /// `inputs + bias`.
     fn add_bias(&self, inputs: Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
@@ -237,7 +277,10 @@ pub(crate) trait Primitives: Clone {
     /// One row: the scaled sums of the matrices' rows, added up. There is at least one term.
     fn column_sums(&self, terms: &[(&Self::Matrix, f32)]) -> Self::Matrix;
     /// For each row, `Σⱼ softplus(inputsⱼ + biasⱼ)`.
-    fn softplus_sums(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Tensor<1>;
+    fn softplus_sums(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Tensor<1> {
+        let terms = self.unload(&self.softplus(inputs, bias));
+        terms.sum_dim(1).squeeze_dim(1)
+    }
     /// For each row, `Σⱼ softplus(to·aⱼ) − softplus(from·aⱼ)`, where `a = inputs + bias`.
     fn softplus_gains(
         &self,

@@ -1,7 +1,7 @@
 //! The primitives as tensor operations: any device, and differentiable.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use burn::Tensor;
 use burn::tensor::activation::{log_sigmoid, relu, sigmoid};
@@ -10,41 +10,29 @@ use burn_rbm_kernels::{Noise, Thinning};
 
 use super::groups::Groupings;
 use super::uniforms::Uniforms;
-use super::{Gradient, Known, Primitives, Product};
+use super::{Gradient, Primitives, Product};
 use crate::Backend;
-use crate::examples::tensor;
+use crate::tensors::tensor;
 
 /// It and its clones upload each index tensor once, so keep one for as long as the work lasts.
 #[derive(Clone, Debug)]
 pub(crate) struct Portable {
     device: Device,
-    uniforms: Rc<Uniforms>,
-    groupings: Rc<Groupings>,
+    uniforms: Arc<Uniforms>,
+    groupings: Arc<Groupings>,
 }
 
 impl Portable {
     pub(crate) fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
-            uniforms: Rc::new(Uniforms::new(device)),
-            groupings: Rc::default(),
+            uniforms: Arc::new(Uniforms::new(device)),
+            groupings: Arc::default(),
         }
     }
 
     fn uniforms(&self, like: &Tensor<2>, noise: Noise) -> Tensor<2> {
         self.uniforms.of(noise, like.dims()).cast(like.dtype())
-    }
-
-    /// `σ(inputs + bias)` and a draw from it, in one kernel.
-    pub(crate) fn logistic_and_draw(
-        &self,
-        inputs: Tensor<2>,
-        bias: &Tensor<2>,
-        noise: Noise,
-    ) -> [Tensor<2>; 2] {
-        let probs = activate(inputs, 1.0, bias);
-        let states = self.bernoulli(&probs, noise);
-        [probs, states]
     }
 
     /// Ends the fused kernel that computes `result`, by a view that fusion does not take.
@@ -129,36 +117,16 @@ impl Primitives for Portable {
         self.sealed(below(self.uniforms(&probs, noise), probs))
     }
 
-    fn up_logistic(
+    fn logistic_and_draw(
         &self,
-        rows: &Tensor<2>,
-        weights: &Tensor<2>,
-        bias: &Tensor<2>,
-        _known: Option<Known<'_, Tensor<2>>>,
-    ) -> Tensor<2> {
-        self.logistic(self.up(rows, weights), bias)
-    }
-
-    fn up_and_draw(
-        &self,
-        rows: &Tensor<2>,
-        weights: &Tensor<2>,
+        inputs: Tensor<2>,
         bias: &Tensor<2>,
         noise: Noise,
-    ) -> [Tensor<2>; 3] {
-        let projection = self.up(rows, weights);
-        let [probs, states] = self.logistic_and_draw(projection.clone(), bias, noise);
-        [projection, probs, states]
-    }
-
-    fn down_draw(
-        &self,
-        rows: &Tensor<2>,
-        weights: &Tensor<2>,
-        bias: &Tensor<2>,
-        noise: Noise,
-    ) -> Tensor<2> {
-        self.draw(self.down(rows, weights), 1.0, bias, noise)
+    ) -> [Tensor<2>; 2] {
+        // Unsealed, the probabilities share the draw's kernel.
+        let probs = activate(inputs, 1.0, bias);
+        let states = self.bernoulli(&probs, noise);
+        [probs, states]
     }
 
     fn transposed(&self, matrix: &Tensor<2>) -> Tensor<2> {
@@ -183,10 +151,6 @@ impl Primitives for Portable {
         let shares = chosen.iter().copied().map(f32::from).collect();
         let shares = tensor(shares, [chosen.len(), 1], &self.device);
         self.sealed(own.clone() * (1.0 - shares.clone()) + other.clone() * shares)
-    }
-
-    fn weighted_sum(&self, query: &Tensor<2>, keys: &Tensor<2>, values: &Tensor<2>) -> Tensor<2> {
-        self.up(&self.down(query, keys), values)
     }
 
     fn add_bias(&self, inputs: Tensor<2>, bias: &Tensor<2>) -> Tensor<2> {
@@ -300,10 +264,6 @@ impl Primitives for Portable {
             });
         sums.reduce(Tensor::add)
             .expect("there is at least one term")
-    }
-
-    fn softplus_sums(&self, inputs: &Tensor<2>, bias: &Tensor<2>) -> Tensor<1> {
-        self.softplus(inputs, bias).sum_dim(1).squeeze_dim(1)
     }
 
     fn softplus_gains(

@@ -46,7 +46,7 @@ fn head(factor: &Tensor<2>) -> Tensor<2> {
 #[cfg(all(test, feature = "flex"))]
 mod tests {
     use super::*;
-    use crate::examples::{tensor, values};
+    use crate::tensors::{tensor, values};
     use crate::testing::{Plain, assert_close, default_device};
 
     /// As tensor cores multiply: each factor loses 13 bits.

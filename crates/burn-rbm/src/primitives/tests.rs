@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::{Gradient, Known, Portable, Primitives, Term, Tuned};
 use crate::Backend;
-use crate::examples::values;
+use crate::tensors::values;
 use crate::testing::{Plain, assert_close};
 
 fn cpu_devices() -> Vec<Device> {

@@ -11,7 +11,8 @@ use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Thinning};
 
 use super::{Gradient, Known, Primitives};
 use crate::Backend;
-use crate::examples::{tensor, with_values};
+use crate::batch::Rows;
+use crate::tensors::{tensor, with_values};
 
 type Matrix = Arc<kernels::Matrix>;
 
@@ -69,6 +70,13 @@ impl Primitives for Tuned {
     fn load(&self, tensor: Tensor<2>) -> Matrix {
         let dims = tensor.dims();
         with_values(tensor, |values| self.cpu.load(values, dims)).into()
+    }
+
+    fn load_batch(&self, rows: Rows) -> Matrix {
+        match rows {
+            Rows::Bits(bits) => kernels::Matrix::from_bit_rows(bits.words(), bits.dims()).into(),
+            rows => self.load(rows.into_tensor(&self.device)),
+        }
     }
 
     fn unload(&self, matrix: &Matrix) -> Tensor<2> {

@@ -1,14 +1,14 @@
 //! The numbers of [`Noise::uniforms`], computed on the device that uses them.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 use burn::Tensor;
 use burn::tensor::{DType, Device, FloatDType, Int, TensorData};
 use burn_rbm_kernels::Noise;
 
 use crate::Backend;
-use crate::examples::tensor;
+use crate::tensors::tensor;
 
 /// Unsigned 32-bit integers, whose arithmetic wraps.
 type Words = Tensor<2, Int>;
@@ -17,14 +17,14 @@ type Words = Tensor<2, Int>;
 pub(super) struct Uniforms {
     device: Device,
     /// For each shape of one row or one column, `0, 1, 2, …`, so that it is uploaded once.
-    counters: RefCell<HashMap<[usize; 2], Words>>,
+    counters: Mutex<HashMap<[usize; 2], Words>>,
 }
 
 impl Uniforms {
     pub(super) fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
-            counters: RefCell::default(),
+            counters: Mutex::default(),
         }
     }
 
@@ -42,7 +42,7 @@ impl Uniforms {
             let values = (0..dims[0] * dims[1]).map(|index| index as u32).collect();
             Words::from_data(TensorData::new(values, dims), (&self.device, DType::U32))
         };
-        let mut counters = self.counters.borrow_mut();
+        let mut counters = self.counters.lock().unwrap_or_else(PoisonError::into_inner);
         counters.entry(dims).or_insert_with(upload).clone()
     }
 }

@@ -2,9 +2,10 @@
 
 use burn::Tensor;
 
+use crate::batch::chunks;
 use crate::error::{require_finite, require_size};
-use crate::examples::{chunks, values};
 use crate::primitives::Product;
+use crate::tensors::{highest, values};
 use crate::{Examples, Labelled, Result};
 
 /// Multinomial logistic regression. Fit one with [`LinearProbeConfig`](super::LinearProbeConfig).
@@ -52,12 +53,4 @@ impl LinearProbe {
     pub fn error(&self, data: Labelled<'_>) -> Result<f64> {
         data.error(&self.predict(data.examples)?)
     }
-}
-
-/// The position of the highest score.
-pub(crate) fn highest<'a>(scores: impl Iterator<Item = &'a f32>) -> usize {
-    scores
-        .enumerate()
-        .max_by(|a, b| a.1.total_cmp(b.1))
-        .map_or(0, |(position, _)| position)
 }

@@ -8,6 +8,5 @@ mod search;
 mod tests;
 
 pub use classifier::LinearProbe;
-pub(crate) use classifier::highest;
 pub use ridge::{Measured, RidgeProbe};
 pub use search::LinearProbeConfig;

@@ -6,10 +6,11 @@
 use burn::Tensor;
 use burn::tensor::activation::log_softmax;
 
-use super::classifier::highest;
+use crate::batch::chunks;
 use crate::error::require_finite;
-use crate::examples::{chunks, tensor, values};
 use crate::primitives::Primitives;
+use crate::tensors::highest;
+use crate::tensors::{tensor, values};
 use crate::{Examples, Result};
 
 /// What a model is to give for each row.

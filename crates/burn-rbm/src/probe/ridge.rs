@@ -5,9 +5,10 @@ use burn::tensor::Device;
 
 use super::LinearProbeConfig;
 use super::objective::{Affine, Objective, Targets};
+use crate::batch::{chunks, require_order};
 use crate::error::{require, require_finite, require_size};
-use crate::examples::{chunks, require_order, values};
 use crate::primitives::{Product, with_primitives};
+use crate::tensors::values;
 use crate::{Examples, Result};
 
 /// A data set with a number for each row.

@@ -12,8 +12,9 @@ use burn::Tensor;
 
 use super::context::{Quantity, gram_excess, is_tall};
 use super::{Context, Reach, Regularizer};
-use crate::model::Machine;
+use crate::machine::Machine;
 use crate::primitives::{Gradient, Primitives, Term};
+use crate::{Error, Rbm, Result, Units};
 
 /// The penalties' gradient, in the pieces that an update takes.
 pub(crate) struct PenaltyGradients<M> {
@@ -33,7 +34,7 @@ impl<M: Clone> PenaltyGradients<M> {
         projection: &M,
     ) -> Self {
         let (ops, probs) = (&machine.ops, OnceCell::new());
-        let activate = || machine.activate(projection.clone());
+        let activate = || machine.hidden.means(projection.clone());
         let supply = |quantity| {
             let tensor = match quantity {
                 Quantity::Probs(_) => ops.unload(probs.get_or_init(activate)),
@@ -77,8 +78,8 @@ impl<M: Clone> PenaltyGradients<M> {
         let through_gram = take(Quantity::GramExcess).map(|gradient| {
             let symmetric = sum(ops.transposed(&gradient), gradient);
             match is_tall(machine.dims()) {
-                true => ops.up(&machine.parameters.weight, &symmetric),
-                false => ops.up(&symmetric, &machine.parameters.weight),
+                true => ops.up(&machine.weight, &symmetric),
+                false => ops.up(&symmetric, &machine.weight),
             }
         });
         let weight = (take(Quantity::Weight).into_iter().chain(through_gram)).reduce(sum);
@@ -108,6 +109,33 @@ impl<M: Clone> PenaltyGradients<M> {
         }
         gradients
     }
+}
+
+/// Refuses a model that a regularizer does not fit.
+pub(crate) fn check_all(regularizers: &[Box<dyn Regularizer>], rbm: &Rbm) -> Result<()> {
+    for regularizer in regularizers {
+        regularizer.check(rbm.dims())?;
+        if rbm.hidden_units() != Units::Bernoulli && reads_probabilities(regularizer, rbm)? {
+            return Err(Error::PenaltyOnProbabilities {
+                regularizer: regularizer.name().to_owned(),
+                units: rbm.hidden_units().to_string(),
+            });
+        }
+    }
+    Ok(())
+}
+
+/// A trial on one row shows what the penalty asks for.
+fn reads_probabilities(regularizer: &dyn Regularizer, rbm: &Rbm) -> Result<bool> {
+    let tensors = rbm.plain_tensors();
+    let row = tensors.visible_bias.zeros_like();
+    let context = Context::new(row, tensors.weight, tensors.hidden_bias.squeeze_dim(0))?;
+    let _ = regularizer.penalty(&context);
+    let quantities = [Quantity::Probs, Quantity::Softplus, Quantity::LogProbs];
+    let mut quantities = quantities
+        .into_iter()
+        .flat_map(|quantity| Reach::ALL.map(quantity));
+    Ok(quantities.any(|quantity| context.asked(quantity).is_some()))
 }
 
 /// Each regularizer's name and penalty on a batch.
@@ -141,18 +169,16 @@ fn value<P: Primitives>(
     let ops = &machine.ops;
     match quantity {
         Quantity::Inputs => ops.unload(inputs),
-        Quantity::Weight => ops.unload(&machine.parameters.weight),
-        Quantity::HiddenBias => ops.unload(&machine.parameters.hidden_bias),
+        Quantity::Weight => ops.unload(&machine.weight),
+        Quantity::HiddenBias => ops.unload(&machine.hidden.bias),
         Quantity::Projection => ops.unload(projection),
         Quantity::BackProjection => ops.unload(&machine.down(projection)),
-        Quantity::GramExcess => ops.unload(&gram_excess(ops, &machine.parameters.weight)),
-        Quantity::Probs(_) => ops.unload(&machine.activate(projection.clone())),
-        Quantity::Softplus(_) => {
-            ops.unload(&ops.softplus(projection, &machine.parameters.hidden_bias))
-        }
+        Quantity::GramExcess => ops.unload(&gram_excess(ops, &machine.weight)),
+        Quantity::Probs(_) => ops.unload(&machine.hidden.means(projection.clone())),
+        Quantity::Softplus(_) => ops.unload(&ops.softplus(projection, &machine.hidden.bias)),
         Quantity::LogProbs(_) => {
-            let [inputs, bias] = [projection, &machine.parameters.hidden_bias]
-                .map(|matrix| ops.scale(matrix.clone(), -1.0));
+            let [inputs, bias] =
+                [projection, &machine.hidden.bias].map(|matrix| ops.scale(matrix.clone(), -1.0));
             ops.unload(&ops.scale(ops.softplus(&inputs, &bias), -1.0))
         }
     }

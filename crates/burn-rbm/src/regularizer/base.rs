@@ -6,8 +6,9 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::Context;
+use crate::Result;
 use crate::error::require_strength;
-use crate::{Result, State};
+use crate::state::State;
 
 /// A penalty `λ·Ω` on a layer and a batch.
 ///
@@ -17,10 +18,21 @@ pub trait Regularizer: Debug + Send {
     fn name(&self) -> &str;
 
     /// `λ·Ω`, as a tensor of one element.
+    ///
+    /// # Panics
+    ///
+    /// Like one of burn's modules on a tensor of the wrong shape, it may panic on a layer that
+    /// [`check`](Self::check) refuses. Training and [`checked_penalty`](Self::checked_penalty) ask first.
     fn penalty(&self, context: &Context) -> Tensor<1>;
 
+    /// [`penalty`](Self::penalty), or the error of [`check`](Self::check).
+    fn checked_penalty(&self, context: &Context) -> Result<Tensor<1>> {
+        self.check(context.dims())?;
+        Ok(self.penalty(context))
+    }
+
     /// Refuses a layer of `[visible, hidden]` units that the penalty does not fit, as with groups
-    /// for another number of units. Training asks first; elsewhere such a penalty is NaN.
+    /// for another number of units.
     fn check(&self, _dims: [usize; 2]) -> Result<()> {
         Ok(())
     }

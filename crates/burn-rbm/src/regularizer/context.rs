@@ -8,8 +8,8 @@ use burn::tensor::activation::{log_sigmoid, sigmoid};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{require_device, require_size};
-use crate::network::Dense;
 use crate::primitives::{Portable, Primitives, Product};
+use crate::tensors::bias_of;
 use crate::{Error, Result};
 
 /// The parameters that a penalty on the hidden activations sends its gradient to.
@@ -114,8 +114,7 @@ impl<'a> Context<'a> {
     /// [`new`](Self::new), for a linear layer and its `inputs`. Penalties on the hidden probabilities
     /// take the sigmoid of the layer's outputs, whatever follows it in your network.
     pub fn of_linear(inputs: Tensor<2>, layer: &Linear) -> Result<Self> {
-        let Dense { weight, bias } = Dense::of(layer);
-        Self::new(inputs, weight, bias.squeeze_dim(0))
+        Self::new(inputs, layer.weight.val(), bias_of(layer).squeeze_dim(0))
     }
 
     pub(super) fn supplied(dims: [usize; 2], supply: &'a dyn Fn(Quantity) -> Tensor<2>) -> Self {

@@ -3,8 +3,8 @@ use burn::module::Module;
 use burn::tensor::Device;
 
 use super::{Context, Regularizer};
-use crate::State;
 use crate::error::require_some;
+use crate::state::State;
 
 /// Another regularizer, which training applies only in every `k`-th step, at `k` times its strength.
 ///

@@ -52,8 +52,8 @@ mod variance;
 mod warm_up;
 mod weight_decay;
 
-pub use crate::store::State;
-pub(crate) use backward::{PenaltyGradients, penalty_values};
+pub use crate::state::State;
+pub(crate) use backward::{PenaltyGradients, check_all, penalty_values};
 pub use base::Regularizer;
 pub use context::{Context, Reach};
 pub use entropy::{Entropy, EntropyConfig};

@@ -5,8 +5,8 @@ use burn::tensor::Device;
 
 use super::base::checked_strength;
 use super::{Context, Reach, Regularizer};
-use crate::State;
 use crate::error::require;
+use crate::state::State;
 
 /// Rates are clamped this far inside `(0, 1)`, where their logarithms are finite.
 const MARGIN: f64 = 1e-6;

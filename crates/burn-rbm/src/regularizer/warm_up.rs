@@ -5,8 +5,8 @@ use burn::module::Module;
 use burn::tensor::Device;
 
 use super::{Context, Regularizer};
-use crate::State;
 use crate::error::require;
+use crate::state::State;
 
 /// Another regularizer, whose strength rises along a straight line from zero to its own.
 ///

@@ -1,33 +1,29 @@
-//! The distributions between the base rates and a model, which annealing and tempering cross.
+//! The distributions between independent columns and a model, which annealing and tempering cross.
 //!
-//! At the inverse temperature `β`, with `a` the base rates' biases and the hidden units summed out,
-//! `ln f(v) = aᵀv + β·(b − a)ᵀv + Σⱼ softplus(β·(vW + c)ⱼ)`. That is the base-rate model at 0 and
-//! the RBM at 1.
-//!
-//! The Gaussian units' quadratic term moves along the same line, from the base's to the model's. So
-//! the chains start as wide as the data, however small a variance the model has learned.
-
-use std::borrow::Cow;
+//! At the inverse temperature `β`, with the hidden units summed out,
+//! `ln f(v) = −(1 − β)·E₀(v) − β·E(v) + Σⱼ Γ(β·(vW + c)ⱼ)`. Here `E` is the energy of the model's
+//! visible layer alone, and `E₀` that of the base. So `f` is the base at 0, and the RBM at 1.
 
 use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use super::base::Base;
 use crate::BaseRates;
-use crate::model::{Conditional, Machine};
+use crate::layer::Layer;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
+use crate::tensors::total;
 
 pub(crate) struct Bridge<'a, P: Primitives> {
     pub(crate) machine: &'a Machine<P>,
-    pub(crate) base_log_z: f64,
-    transposed: Option<P::Matrix>,
-    base: P::Matrix,
-    /// `b − a`.
+    /// The visible layer at `β = 0`.
+    base: Layer<P>,
+    /// The model's visible bias less the base's.
     shift: P::Matrix,
     curvatures: Option<Curvatures<P::Matrix>>,
+    transposed: Option<P::Matrix>,
 }
 
-/// The factors of `u²/2` in the Gaussian units' energy.
+/// The factors of `x²/2` in the visible potential.
 struct Curvatures<M> {
     base: Tensor<2>,
     model: Tensor<2>,
@@ -36,35 +32,37 @@ struct Curvatures<M> {
 }
 
 impl<'a, P: Primitives> Bridge<'a, P> {
-    pub(crate) fn new(machine: &'a Machine<P>, rates: &BaseRates) -> Self {
-        let ops = &machine.ops;
-        let Base {
-            biases,
-            curvatures,
-            log_z,
-        } = Base::new(machine, rates);
-        let base = ops.load(biases);
+    /// Without `rates`, it starts from the model without its weights.
+    pub(crate) fn new(machine: &'a Machine<P>, rates: Option<&BaseRates>) -> Self {
+        let Machine { ops, visible, .. } = machine;
+        let base = rates.map_or_else(|| visible.clone(), |rates| rates.in_terms_of(visible));
+        let ends = base.curvatures().zip(visible.curvatures());
         Self {
-            curvatures: (curvatures.zip(machine.layer.gaussians())).map(|(base, gaussians)| {
-                let model = gaussians.variances.clone();
-                Curvatures {
-                    shift: ops.load(model.clone() - base.clone()),
-                    base,
-                    model,
-                }
-            }),
-            shift: ops.add_scaled(machine.parameters.visible_bias.clone(), &base, -1.0),
-            base_log_z: log_z,
-            transposed: None,
             machine,
+            shift: ops.add_scaled(visible.bias.clone(), &base.bias, -1.0),
+            curvatures: ends.map(|(base, model)| Curvatures {
+                base: base.clone(),
+                model: model.clone(),
+                shift: ops.load(model.clone() - base.clone()),
+            }),
             base,
+            transposed: None,
         }
     }
 
     /// Keeps `Wᵀ`, which pays when the weights stay as they are for many steps.
     pub(crate) fn for_many_steps(self) -> Self {
-        let transposed = Some((self.machine.ops).transposed(&self.machine.parameters.weight));
+        let transposed = Some(self.machine.ops.transposed(&self.machine.weight));
         Self { transposed, ..self }
+    }
+
+    /// `ln Σ f` at `β = 0`, less the constant by which `ln f` at 1 exceeds `−F`.
+    pub(crate) fn base_log_z(&self) -> f64 {
+        let Machine { ops, hidden, .. } = self.machine;
+        let [visible_zeros, hidden_zeros] = self.machine.dims().map(|units| ops.zeros([1, units]));
+        let of_visible = total(self.base.log_partition(&visible_zeros));
+        let of_hidden = total(hidden.tempered(0.0).log_partition(&hidden_zeros));
+        of_visible + of_hidden - self.machine.visible.offset().map_or(0.0, total)
     }
 
     /// For each row, `ln f` at `to` less `ln f` at `from`.
@@ -74,45 +72,37 @@ impl<'a, P: Primitives> Bridge<'a, P> {
         projection: &P::Matrix,
         [from, to]: [f32; 2],
     ) -> Tensor<1> {
-        let Machine {
-            ops, parameters, ..
-        } = self.machine;
+        let Machine { ops, hidden, .. } = self.machine;
         let mut slope = ops.row_dots(visible, &self.shift);
         if let Some(Curvatures { shift, .. }) = &self.curvatures {
             slope = slope - ops.row_dots(&ops.multiply(visible, shift), visible) * 0.5;
         }
-        slope * (to - from) + ops.softplus_gains(projection, &parameters.hidden_bias, [from, to])
+        slope * (to - from) + hidden.log_partition_gain(projection, [from, to])
     }
 
-    /// Visible states from the base rates.
+    /// Visible states from the base.
     pub(crate) fn draw_base(&self, chains: usize, noise: Noise) -> P::Matrix {
-        let (ops, layer) = (&self.machine.ops, self.layer(0.0));
-        let means = layer.means(ops, ops.zeros([chains, self.machine.dims()[0]]), &self.base);
-        layer.draw(ops, means, noise)
+        let [width, _] = self.machine.dims();
+        self.base
+            .draw(self.machine.ops.zeros([chains, width]), noise)
     }
 
     /// Hidden states, given the visible ones with this `projection`.
     pub(crate) fn draw_hidden(&self, projection: P::Matrix, beta: f32, noise: Noise) -> P::Matrix {
-        let ops = &self.machine.ops;
-        let bias = ops.scale(self.machine.parameters.hidden_bias.clone(), beta);
-        ops.draw(projection, beta, &bias, noise)
+        self.machine
+            .hidden
+            .tempered(beta)
+            .draw_scaled(projection, beta, noise)
     }
 
     pub(crate) fn draw_visible(&self, hidden: &P::Matrix, beta: f32, noise: Noise) -> P::Matrix {
-        let ops = &self.machine.ops;
-        let bias = ops.add_scaled(self.base.clone(), &self.shift, beta);
-        (self.layer(beta)).sample(ops, self.down(hidden), beta, &bias, noise)
+        self.visible_at(beta)
+            .draw_scaled(self.down(hidden), beta, noise)
     }
 
     /// Under the model itself.
     pub(crate) fn visible_means(&self, hidden: &P::Matrix) -> P::Matrix {
-        let Machine {
-            ops,
-            layer,
-            parameters,
-            ..
-        } = self.machine;
-        layer.means(ops, self.down(hidden), &parameters.visible_bias)
+        self.machine.visible.means(self.down(hidden))
     }
 
     fn down(&self, hidden: &P::Matrix) -> P::Matrix {
@@ -122,16 +112,14 @@ impl<'a, P: Primitives> Bridge<'a, P> {
         }
     }
 
-    /// The visible units at the inverse temperature `beta`.
-    fn layer(&self, beta: f32) -> Cow<'_, Conditional<P::Matrix>> {
-        let mut layer = Cow::Borrowed(&self.machine.layer);
-        if let Some(Curvatures { base, model, .. }) =
-            self.curvatures.as_ref().filter(|_| beta < 1.0)
-        {
-            let curvatures = base.clone() * (1.0 - beta) + model.clone() * beta;
-            (layer.to_mut())
-                .change_gaussians(|units| units.with_curvatures(&self.machine.ops, &curvatures));
+    fn visible_at(&self, beta: f32) -> Layer<P> {
+        let Machine { ops, visible, .. } = self.machine;
+        let layer = visible.with_bias(ops.add_scaled(self.base.bias.clone(), &self.shift, beta));
+        match &self.curvatures {
+            Some(Curvatures { base, model, .. }) if beta < 1.0 => {
+                layer.with_curvatures(&(base.clone() * (1.0 - beta) + model.clone() * beta))
+            }
+            _ => layer,
         }
-        layer
     }
 }

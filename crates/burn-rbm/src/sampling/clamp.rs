@@ -1,8 +1,9 @@
 //! Holding some visible units of each chain at given values.
 
-use crate::examples::tensor;
-use crate::model::Machine;
+use crate::batch::PartialRows;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
+use crate::tensors::tensor;
 
 pub(crate) struct Clamp<M> {
     /// The given values as the formulas take them, and 0 for a free unit.
@@ -12,18 +13,16 @@ pub(crate) struct Clamp<M> {
 }
 
 impl<M: Clone> Clamp<M> {
-    /// `rows` holds NaN for each free unit.
-    pub(crate) fn new<P: Primitives<Matrix = M>>(machine: &Machine<P>, rows: &[f32]) -> Self {
-        let (ops, width) = (&machine.ops, machine.dims()[0]);
-        let matrix = |value: fn(&f32) -> f32| {
-            let values = rows.iter().map(value).collect();
-            tensor(values, [rows.len() / width, width], ops.device())
+    /// The gaps of the `rows` are free.
+    pub(crate) fn new<P: Primitives<Matrix = M>>(machine: &Machine<P>, rows: &PartialRows) -> Self {
+        let ops = &machine.ops;
+        let mask = |is_gap: bool| {
+            let ones = rows.gaps().iter().map(|&gap| f32::from(gap == is_gap));
+            ops.load(tensor(ones.collect(), rows.dims(), ops.device()))
         };
-        let values = machine.load_rows(matrix(|&value| if value.is_nan() { 0.0 } else { value }));
-        let held = ops.load(matrix(|value| f32::from(!value.is_nan())));
         Self {
-            given: ops.multiply(&values, &held),
-            free: ops.load(matrix(|value| f32::from(value.is_nan()))),
+            given: ops.multiply(&machine.load_values(rows.values().to_vec()), &mask(false)),
+            free: mask(true),
         }
     }
 

@@ -7,9 +7,10 @@ use burn::Tensor;
 
 use super::rungs::Rungs;
 use super::{Bridge, Clamp};
-use crate::examples::values;
 use crate::primitives::Primitives;
-use crate::{Generator, Result, State};
+use crate::state::State;
+use crate::tensors::values;
+use crate::{Generator, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ensemble<M> {

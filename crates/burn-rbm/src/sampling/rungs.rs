@@ -3,9 +3,10 @@
 //! States travel fastest from the hot end to the cold one when all neighbours refuse swaps equally
 //! often (Syed, Bouchard-Côté, Deligiannidis and Doucet 2022).
 
+use crate::Result;
 use crate::error::require;
-use crate::store::{Exact, unfit};
-use crate::{Result, State};
+use crate::state::State;
+use crate::state::{Exact, unfit};
 
 /// Added to each share of refusals, so that no two rungs merge.
 const LEAST_REFUSALS: f64 = 0.01;

@@ -1,8 +1,8 @@
 //! From a stack to feed-forward layers.
 
 use super::Dbn;
-use crate::examples::tensor;
 use crate::network::Dense;
+use crate::tensors::tensor;
 use crate::{Activation, Autoencoder, Encoder, Rbm, Standardization, Units};
 
 impl Dbn {
@@ -56,7 +56,7 @@ fn upward(rbm: &Rbm) -> Dense {
         weight: tensors.weight,
         bias: tensors.hidden_bias,
     };
-    match tensors.log_variance {
+    match tensors.visible_shape {
         Some(logs) => layer.after_scaling((-logs).exp()),
         None => layer,
     }

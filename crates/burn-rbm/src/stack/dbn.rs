@@ -5,9 +5,9 @@ use burn::module::Module;
 use burn::tensor::Device;
 
 use crate::error::{require_depth, require_device, require_some};
-use crate::model::{Compute, Machine};
-use crate::primitives::Primitives;
-use crate::{Error, Examples, Features, Model, Output, Rbm, Result, Units};
+use crate::machine::{Compute, Machine};
+use crate::primitives::{Primitives, with_primitives};
+use crate::{Error, Examples, Features, Rbm, Result, Units};
 
 /// A deep belief net (Hinton, Osindero and Teh 2006): RBMs of which each models the hidden
 /// probabilities of the one below.
@@ -32,9 +32,14 @@ pub struct Dbn {
 }
 
 impl Dbn {
-    /// Stacks these RBMs, the lowest first. The visible units of an upper one are binary or Gaussian.
+    /// Stacks these RBMs, the lowest first. Their hidden units are binary, and the visible units of
+    /// an upper one are binary or Gaussian.
     pub fn new(layers: Vec<Rbm>) -> Result<Self> {
         require_some("the number of layers", layers.len())?;
+        for layer in &layers {
+            layer.require_binary_hidden("a stack")?;
+            layer.require_built_in("a stack")?;
+        }
         for (index, [below, layer]) in (1..).zip(layers.array_windows()) {
             let found = layer.dims();
             let expected = [below.dims()[1], found[1]];
@@ -46,9 +51,7 @@ impl Dbn {
                 });
             }
             if layer.visible_layer().has(Units::Categorical) {
-                return Err(Error::Mismatch(
-                    "only the lowest layer of a stack can have categorical units",
-                ));
+                return Err(Error::CategoricalAbove { index });
             }
             require_device(&layer.device(), &below.device())?;
         }
@@ -89,37 +92,50 @@ impl Dbn {
 
     /// [`hidden_probs`](Self::hidden_probs) as a data set, which is never held in memory whole.
     pub fn features<'a>(&self, data: &'a dyn Examples) -> Result<Features<'a>> {
-        Model::from(self.clone()).features(data)
+        self.layers[0].check(data)?;
+        let [_, width] = self.layers[self.depth() - 1].dims();
+        let device = self.device().without_autodiff();
+        let compute = with_primitives!(&device, |ops| self.way_up(ops));
+        Ok(Features::new(data, compute, width, device))
     }
 
     /// The inputs' means, by way of the top layer. Nothing is drawn.
     pub fn reconstruct(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         let top = self.hidden_probs(inputs)?;
-        (self.layers.iter().rev()).try_fold(top, |probs, layer| layer.visible_means(probs))
+        self.layers
+            .iter()
+            .rev()
+            .try_fold(top, |probs, layer| layer.visible_means(probs))
     }
 
-    /// Converts the parameters once, and keeps the rows in that form from layer to layer.
-    pub(crate) fn compute<P: Primitives + 'static>(&self, ops: P, output: Output) -> Compute {
-        let machines = Vec::from_iter(self.layers.iter().map(|layer| layer.machine(ops.clone())));
-        Box::new(move |inputs| Ok(pass(&machines, inputs, output)))
+    /// [`hidden_probs`](Self::hidden_probs), with the parameters converted once.
+    pub(crate) fn way_up<P: Primitives>(&self, ops: P) -> Compute {
+        let machines = self.machines(&ops);
+        Box::new(move |inputs| ops.unload(&up(&machines, ops.load(inputs))))
+    }
+
+    /// The same for [`reconstruct`](Self::reconstruct).
+    pub(crate) fn round_trip<P: Primitives>(&self, ops: P) -> Compute {
+        let machines = self.machines(&ops);
+        Box::new(move |inputs| ops.unload(&down(&machines, up(&machines, ops.load(inputs)))))
+    }
+
+    fn machines<P: Primitives>(&self, ops: &P) -> Vec<Machine<P>> {
+        self.layers
+            .iter()
+            .map(|layer| layer.machine(ops.clone()))
+            .collect()
     }
 }
 
-fn pass<P: Primitives>(machines: &[Machine<P>], inputs: Tensor<2>, output: Output) -> Tensor<2> {
-    let ops = &machines[0].ops;
-    let top = machines.iter().fold(ops.load(inputs), |rows, machine| {
-        machine.hidden_probs(&machine.layer.encode(ops, rows))
-    });
-    ops.unload(&match output {
-        Output::Reconstruction => machines.iter().rev().fold(top, |probs, machine| {
-            machine.layer.decode(ops, machine.reconstruction(&probs))
-        }),
-        _ => top,
+fn up<P: Primitives>(machines: &[Machine<P>], inputs: P::Matrix) -> P::Matrix {
+    machines.iter().fold(inputs, |rows, machine| {
+        machine.hidden_means(&machine.visible.encode(rows))
     })
 }
 
-impl From<Rbm> for Dbn {
-    fn from(rbm: Rbm) -> Self {
-        Self { layers: vec![rbm] }
-    }
+fn down<P: Primitives>(machines: &[Machine<P>], top: P::Matrix) -> P::Matrix {
+    machines.iter().rev().fold(top, |probs, machine| {
+        machine.visible.decode(machine.reconstruction(&probs))
+    })
 }

@@ -2,8 +2,9 @@
 
 use super::Dbn;
 use crate::error::require;
-use crate::examples::with_values;
-use crate::{Error, Examples, Model, Rbm, Result, Stop, Trained, Trainer};
+use crate::tensors::with_values;
+use crate::training::TrainingData;
+use crate::{Error, Examples, Rbm, Result, Stop, Trained, Trainer};
 
 impl Dbn {
     /// Trains each layer in turn by [`Trainer::fit_layer`], with the trainer that `trainer` makes for
@@ -30,7 +31,7 @@ impl Dbn {
             let trained = trainer.fit_layer(self, index, data)?;
             let stop = trained.stop();
             self = trained.into_model();
-            if stop == Stop::Interrupted {
+            if matches!(stop, Stop::Interrupted | Stop::Diverged) {
                 break;
             }
         }
@@ -46,7 +47,7 @@ impl Trainer<'_> {
     ///
     /// # Errors
     ///
-    /// As for [`fit`](Self::fit). The last good model of a run that diverges is the whole stack.
+    /// As for [`fit`](Self::fit).
     pub fn fit_layer(self, dbn: Dbn, index: usize, data: &dyn Examples) -> Result<Trained<Dbn>> {
         let found = format_args!("{index} of {}", dbn.depth());
         require(
@@ -65,15 +66,12 @@ impl Trainer<'_> {
         if is_new(&rbm) {
             rbm = rbm.with_base_rates_of(data)?;
         }
-        let stacked = |rbm: &Rbm| {
+        let trained = self.run(rbm, TrainingData::Rows(data), validation)?;
+        trained.try_map(|rbm| {
             let mut layers = dbn.layers().to_vec();
-            layers[index] = rbm.clone();
+            layers[index] = rbm;
             Dbn::new(layers)
-        };
-        match self.run(rbm, data, validation, None) {
-            Ok(trained) => trained.try_map(|rbm| stacked(&rbm)),
-            Err(error) => Err(error.map_last_good(|model| stacked(model.rbm()?).map(Model::from))),
-        }
+        })
     }
 }
 

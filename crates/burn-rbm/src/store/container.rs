@@ -1,7 +1,7 @@
 //! Named `f32` arrays and their metadata, as one checksummed safetensors file.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Error;
+use crate::state::{Array, Arrays};
 
 /// The entries of safetensors' `__metadata__` that hold our JSON.
 pub(super) const MODEL_KEY: &str = "burn-rbm";
@@ -30,26 +31,6 @@ pub(super) trait Header: Serialize + DeserializeOwned {
     const VERSION: u32;
 
     fn checksum(&mut self) -> &mut String;
-}
-
-#[derive(Clone)]
-pub(super) struct Array {
-    pub(super) dims: Vec<usize>,
-    bytes: Vec<u8>,
-}
-
-impl Array {
-    pub(super) fn new(dims: &[usize], values: &[f32]) -> Self {
-        Self {
-            dims: dims.to_vec(),
-            bytes: bytemuck::cast_slice(values).to_vec(),
-        }
-    }
-
-    pub(super) fn values(&self) -> Vec<f32> {
-        let values = self.bytes.chunks_exact(size_of::<f32>());
-        values.map(bytemuck::pod_read_unaligned).collect()
-    }
 }
 
 /// An array without its values. `safetensors` builds a whole file in memory, where a second copy of
@@ -73,8 +54,6 @@ impl View for Outline<'_> {
         self.0.bytes.len()
     }
 }
-
-pub(super) type Arrays = BTreeMap<String, Array>;
 
 /// Fills in the metadata's checksum, whatever it held.
 pub(super) fn encode<H: Header>(

@@ -3,22 +3,25 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::container::{Array, Arrays};
-use super::metadata::{Kind, Layer, Moments};
+use super::metadata::{Layer, Moments};
 use crate::error::{require_deviations, require_finite, require_size};
-use crate::examples::{tensor, values};
 use crate::gpu::require_buffer;
+use crate::model::Body;
 use crate::network::{Dense, Network};
+use crate::state::{Array, Arrays};
+use crate::tensors::{tensor, values};
 use crate::{
-    Activation, Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Model, Rbm, Result,
-    Standardization, Units,
+    Activation, Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Model, ModelKind, Rbm,
+    Result, Standardization, Units,
 };
 
 /// All that a file says of the model itself.
 pub(super) struct Stored {
-    pub(super) kind: Kind,
+    pub(super) kind: ModelKind,
     /// The lowest layer, or the only one.
     pub(super) lowest: Layer,
+    /// An RBM's hidden units, unless they are binary.
+    pub(super) hidden: Option<Units>,
     /// Of a stack.
     pub(super) upper: Vec<Layer>,
     /// Of a network's encoder.
@@ -40,12 +43,12 @@ fn layer_prefix(index: usize) -> String {
 }
 
 /// The names of a network's weights and biases, in the order of its layers.
-fn dense_names(kind: Kind, depth: usize) -> Vec<[String; 2]> {
+fn dense_names(kind: ModelKind, depth: usize) -> Vec<[String; 2]> {
     let pair = |prefix: String, bias| [format!("{prefix}weight"), format!("{prefix}{bias}")];
     let encoder = (0..depth).map(|index| pair(layer_prefix(index), "hidden_bias"));
     let heads = match kind {
-        Kind::DeepClassifier => vec!["head.".to_owned()],
-        Kind::Autoencoder => (0..depth).map(|index| format!("head.{index}.")).collect(),
+        ModelKind::DeepClassifier => vec!["head.".to_owned()],
+        ModelKind::Autoencoder => (0..depth).map(|index| format!("head.{index}.")).collect(),
         _ => Vec::new(),
     };
     (encoder.chain(heads.into_iter().map(|prefix| pair(prefix, "bias")))).collect()
@@ -53,19 +56,13 @@ fn dense_names(kind: Kind, depth: usize) -> Vec<[String; 2]> {
 
 impl Stored {
     pub(super) fn of(model: &Model) -> Result<Self> {
-        match model {
-            Model::Rbm(rbm) => Self::of_rbms(Kind::Rbm, std::slice::from_ref(rbm)),
-            Model::ClassRbm(model) => {
-                Self::of_rbms(Kind::ClassRbm, std::slice::from_ref(model.joint()))
-            }
-            Model::Dbn(dbn) => Self::of_rbms(Kind::Dbn, dbn.layers()),
-            Model::Encoder(network) => Self::of_network(Kind::Encoder, network),
-            Model::DeepClassifier(network) => Self::of_network(Kind::DeepClassifier, network),
-            Model::Autoencoder(network) => Self::of_network(Kind::Autoencoder, network),
+        match model.body() {
+            Body::Rbms(rbms) => Self::of_rbms(model.kind(), rbms),
+            Body::Network(network) => Self::of_network(model.kind(), network),
         }
     }
 
-    fn of_rbms(kind: Kind, rbms: &[Rbm]) -> Result<Self> {
+    fn of_rbms(kind: ModelKind, rbms: &[Rbm]) -> Result<Self> {
         let describe = |rbm: &Rbm| Layer {
             visible: rbm.visible_layer().clone(),
             keep_rate: Some(rbm.keep_rate()).filter(|&rate| rate != 1.0),
@@ -74,11 +71,13 @@ impl Stored {
         let mut stored = Self {
             kind,
             lowest: describe(&rbms[0]),
+            hidden: Some(rbms[0].hidden_units()).filter(|&units| units != Units::Bernoulli),
             upper: rbms[1..].iter().map(describe).collect(),
             activations: Vec::new(),
             arrays: Arrays::new(),
         };
         for (index, rbm) in rbms.iter().enumerate() {
+            rbm.require_built_in("a model file")?;
             let name = |name: &str| kind.prefix(index) + name;
             stored.put(name("weight"), rbm.weight())?;
             stored.put(name("visible_bias"), rbm.visible_bias())?;
@@ -92,7 +91,7 @@ impl Stored {
         Ok(stored)
     }
 
-    fn of_network(kind: Kind, network: &dyn Network) -> Result<Self> {
+    fn of_network(kind: ModelKind, network: &dyn Network) -> Result<Self> {
         let encoder = network.encoder();
         let mut stored = Self {
             kind,
@@ -101,6 +100,7 @@ impl Stored {
                 keep_rate: None,
                 standardization: encoder.standardization().map(Moments::of),
             },
+            hidden: None,
             upper: Vec::new(),
             activations: encoder.activations().to_vec(),
             arrays: Arrays::new(),
@@ -122,16 +122,20 @@ impl Stored {
     }
 
     pub(super) fn into_model(mut self, device: &Device) -> Result<Model, Flaw> {
-        let is_network = !matches!(self.kind, Kind::Rbm | Kind::ClassRbm | Kind::Dbn);
+        let is_network = !matches!(
+            self.kind,
+            ModelKind::Rbm | ModelKind::ClassRbm | ModelKind::Dbn
+        );
         if is_network == self.activations.is_empty()
-            || self.kind != Kind::Dbn && !self.upper.is_empty()
+            || self.kind != ModelKind::Rbm && self.hidden.is_some()
+            || self.kind != ModelKind::Dbn && !self.upper.is_empty()
         {
             return Err(Flaw("its layers are not those of its kind".to_owned()));
         }
         let model = match self.kind {
-            Kind::Rbm => self.rbm(0, device)?.into(),
-            Kind::ClassRbm => ClassRbm::from_joint(self.rbm(0, device)?)?.into(),
-            Kind::Dbn => {
+            ModelKind::Rbm => self.rbm(0, device)?.into(),
+            ModelKind::ClassRbm => ClassRbm::from_joint(self.rbm(0, device)?)?.into(),
+            ModelKind::Dbn => {
                 let layers = (0..=self.upper.len()).map(|index| self.rbm(index, device));
                 Dbn::new(layers.collect::<Result<_, _>>()?)?.into()
             }
@@ -156,6 +160,7 @@ impl Stored {
             self.take(&name("hidden_bias"), device)?,
         )?
         .with_visible_layer(layer.visible)?
+        .with_hidden_units(self.hidden.unwrap_or(Units::Bernoulli))?
         .with_keep_rate(layer.keep_rate.unwrap_or(1.0))?;
         if rbm.visible_layer().has(Units::Gaussian) {
             rbm = rbm.with_log_variance(self.take(&name("log_variance"), device)?)?;
@@ -184,7 +189,7 @@ impl Stored {
             );
             let found = weight.dims();
             let outputs = match self.kind {
-                Kind::Autoencoder if index >= depth => widths[2 * depth - 1 - index],
+                ModelKind::Autoencoder if index >= depth => widths[2 * depth - 1 - index],
                 _ => found[1],
             };
             let expected = [widths[index], outputs];
@@ -216,8 +221,8 @@ impl Stored {
         let layers = layers.into_iter().zip(self.activations.clone());
         let encoder = Encoder::new(visible, scaling, layers, device);
         Ok(match self.kind {
-            Kind::DeepClassifier => DeepClassifier::from_parts(encoder, head.remove(0)).into(),
-            Kind::Autoencoder => Autoencoder::from_parts(encoder, head).into(),
+            ModelKind::DeepClassifier => DeepClassifier::from_parts(encoder, head.remove(0)).into(),
+            ModelKind::Autoencoder => Autoencoder::from_parts(encoder, head).into(),
             _ => encoder.into(),
         })
     }
@@ -238,7 +243,7 @@ impl Stored {
     }
 }
 
-impl Kind {
+impl ModelKind {
     /// What the names of an RBM's tensors start with.
     fn prefix(self, index: usize) -> String {
         match self {

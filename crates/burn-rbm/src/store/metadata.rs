@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::coding::CodingRun;
 use super::container::{Header, MODEL_KEY};
 use super::{IndexBase, PixelOrder, Preprocessing};
-use crate::{Activation, GroupLayout, Objective, VisibleLayer};
+use crate::{Activation, GroupLayout, ModelKind, Objective, Units, VisibleLayer};
 
 /// Unknown keys are refused, since they might change what the tensors mean.
 #[derive(Debug, Serialize, Deserialize)]
@@ -13,9 +13,12 @@ use crate::{Activation, GroupLayout, Objective, VisibleLayer};
 pub(super) struct Metadata {
     pub(super) version: u32,
     pub(super) checksum: String,
-    pub(super) kind: Kind,
+    pub(super) kind: ModelKind,
     /// A classifier's last run is its label group.
     pub(super) visible: VisibleLayer,
+    /// An RBM's, unless they are binary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) hidden: Option<Units>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) keep_rate: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -70,17 +73,6 @@ pub(super) struct Layer {
 pub(super) struct Moments {
     pub(super) means: Vec<f32>,
     pub(super) deviations: Vec<f32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Kind {
-    Rbm,
-    ClassRbm,
-    Dbn,
-    Encoder,
-    DeepClassifier,
-    Autoencoder,
 }
 
 impl Header for Metadata {

@@ -1,6 +1,6 @@
 //! The model file, and checkpoints.
 
-mod checkpoint;
+mod checkpoint_file;
 mod codec;
 mod coding;
 mod container;
@@ -11,14 +11,10 @@ mod preprocessing;
 mod raw_inputs;
 #[cfg(test)]
 mod robustness;
-mod state;
 #[cfg(test)]
 mod tests;
 
-pub use checkpoint::Checkpoint;
 pub use coding::{Choice, Coding};
 pub use model_file::{IndexBase, ModelFile, PixelOrder};
 pub use preprocessing::Preprocessing;
 pub use raw_inputs::InputScaling;
-pub use state::State;
-pub(crate) use state::{Exact, unfit};

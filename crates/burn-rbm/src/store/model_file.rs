@@ -86,9 +86,9 @@ impl ModelFile {
     pub fn with_model(self, model: impl Into<Model>) -> Result<Self> {
         let model = model.into();
         if model.input_layer() != self.model.input_layer() {
-            return Err(Error::Mismatch(
-                "the new model has other input units than the old",
-            ));
+            return Err(Error::OtherUnits {
+                what: "the new model",
+            });
         }
         let mut file = Self { model, ..self };
         if let Some(groups) = file.groups.take().filter(|_| file.model.rbm().is_ok()) {
@@ -126,10 +126,8 @@ impl ModelFile {
             units != Units::Bernoulli && coding.values().is_some()
                 || units != Units::Gaussian && coding.constant().is_some()
         };
-        if variables.zip(&codings).any(misfits) {
-            return Err(Error::Mismatch(
-                "only a binary unit can stand for two values, and only a Gaussian one for a constant",
-            ));
+        if let Some(column) = variables.zip(&codings).position(misfits) {
+            return Err(Error::Coding { column });
         }
         Ok(Self {
             codings: Some(codings),

@@ -3,7 +3,8 @@
 use burn::Tensor;
 
 use super::{Coding, ModelFile, Preprocessing};
-use crate::examples::tensor;
+use crate::network::{Dense, Network};
+use crate::tensors::tensor;
 use crate::{Encoder, Error, Result, Units};
 
 /// Each input unit takes `(value − offset) / divisor`. See [`ModelFile::input_scaling`].
@@ -47,26 +48,24 @@ impl ModelFile {
     /// A threshold is not linear, and so is refused.
     pub fn input_scaling(&self) -> Result<InputScaling> {
         let mut divisor = 1.0;
-        for step in self.preprocessing() {
-            divisor *= match *step {
-                Preprocessing::Threshold { .. } => return Err(Error::THRESHOLD_IN_LAYER),
-                step => step.divisor(),
-            };
+        for &step in self.preprocessing() {
+            if let Preprocessing::Threshold { at } = step {
+                return Err(Error::ThresholdInLayer { at });
+            }
+            divisor *= step.divisor();
         }
-        let mut scaling = InputScaling {
-            offsets: Vec::new(),
-            divisors: Vec::new(),
-        };
+        let mut offsets = Vec::new();
+        let mut divisors = Vec::new();
         for (index, (units, span)) in self.model().input_layer().variables().enumerate() {
             let [off, on] = self.coding(index).values().unwrap_or([0.0, 1.0]);
             let own = match units {
                 Units::Bernoulli => (on - off) * divisor,
                 _ => 1.0,
             };
-            scaling.offsets.resize(span.end, off);
-            scaling.divisors.resize(span.end, own);
+            offsets.resize(span.end, off);
+            divisors.resize(span.end, own);
         }
-        Ok(scaling)
+        Ok(InputScaling { offsets, divisors })
     }
 
     /// [Decodes](Coding::decode) each column that has two values of its own, or only one.
@@ -87,5 +86,17 @@ impl ModelFile {
     /// [`input_scaling`](Self::input_scaling) is folded into its first layer.
     pub fn encoder(&self) -> Result<Encoder> {
         Ok(self.model().encoder()?.after(&self.input_scaling()?))
+    }
+}
+
+impl Encoder {
+    /// The encoder that takes values from before this `scaling`.
+    fn after(mut self, scaling: &InputScaling) -> Self {
+        let first = Dense::of(&self.layers()[0]).plain();
+        let (weight, bias) = scaling.fold(first.weight, first.bias.squeeze_dim(0));
+        let bias = bias.unsqueeze();
+        Dense { weight, bias }.store_in(self.layers_mut()[0]);
+        self.takes_raw_values = !scaling.is_identity();
+        self
     }
 }

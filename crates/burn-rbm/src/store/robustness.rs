@@ -8,8 +8,9 @@ use proptest::sample::{Index, select};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::container::{self, Array, Header};
+use super::container::{self, Header};
 use super::tests::{deep_models, encoded, model, saved};
+use crate::state::Array;
 use crate::testing::{default_device, mixed_stack, seeded};
 use crate::{ClassRbm, ModelFile, Output, Units};
 
@@ -104,7 +105,7 @@ fn load_and_use(bytes: &[u8]) {
     layer
         .encode(&vec![0.0; layer.variables().count()], &mut row)
         .unwrap();
-    let row = crate::examples::tensor(row, [1, layer.width()], &device);
+    let row = crate::tensors::tensor(row, [1, layer.width()], &device);
     for output in [
         Output::Features,
         Output::Reconstruction,

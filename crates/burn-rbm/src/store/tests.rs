@@ -1,7 +1,8 @@
 use burn::tensor::Device;
 
-use super::container::{self, Array};
+use super::container;
 use super::*;
+use crate::state::{Array, Arrays};
 use crate::testing::{
     Exact, default_device, layer_states, mixed_layer, mixed_rows, mixed_stack, parameter_values,
 };
@@ -210,7 +211,7 @@ fn stacks_and_networks_come_back_whole() {
         for output in [Output::Features, Output::Reconstruction, Output::ClassProbs] {
             let [found, expected] = [loaded.model(), &model].map(|model| {
                 let mut batches = model.outputs(&rows, output).ok()?;
-                Some(crate::examples::values(batches.next()?.unwrap()))
+                Some(crate::tensors::values(batches.next()?.unwrap()))
             });
             assert_eq!(found, expected);
         }
@@ -223,7 +224,7 @@ fn layers_that_do_not_fit_each_other_are_refused() {
     for model in deep_models(&device) {
         let bytes = saved(&ModelFile::new(model));
         let (_, arrays) = container::decode::<metadata::Metadata>(&bytes).unwrap();
-        let refused = |change: &dyn Fn(&mut metadata::Metadata, &mut container::Arrays)| {
+        let refused = |change: &dyn Fn(&mut metadata::Metadata, &mut Arrays)| {
             let (mut metadata, mut arrays) =
                 container::decode::<metadata::Metadata>(&bytes).unwrap();
             change(&mut metadata, &mut arrays);
@@ -241,14 +242,14 @@ fn layers_that_do_not_fit_each_other_are_refused() {
                 );
             }
         }
-        assert!(refused(&|metadata, _| metadata.kind = metadata::Kind::Rbm));
+        assert!(refused(&|metadata, _| metadata.kind = crate::ModelKind::Rbm));
         assert!(refused(&|metadata, _| metadata
             .activations
             .push(Activation::Relu)));
     }
 }
 
-pub(super) fn encoded(metadata: impl container::Header, arrays: &container::Arrays) -> Vec<u8> {
+pub(super) fn encoded(metadata: impl container::Header, arrays: &Arrays) -> Vec<u8> {
     let mut bytes = Vec::new();
     container::encode(metadata, arrays, &mut bytes).unwrap();
     bytes

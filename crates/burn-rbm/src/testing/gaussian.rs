@@ -31,7 +31,7 @@ impl ExactGaussian {
             let each = |values: [f64; 2], neutral| {
                 let mut values = values.into_iter();
                 let pick = |is| if is { values.next().unwrap() } else { neutral };
-                layer.are_gaussian().map(pick).collect()
+                layer.are(Units::Gaussian).map(pick).collect()
             };
             Self {
                 linear: Exact::random(2, [layer.width(), 3], 0.9),
@@ -85,7 +85,11 @@ impl ExactGaussian {
                 false => -x * (bias + dot(row)),
             }
         };
-        let units = self.layer.are_gaussian().zip(weight.rows()).enumerate();
+        let units = self
+            .layer
+            .are(Units::Gaussian)
+            .zip(weight.rows())
+            .enumerate();
         units.map(term).sum::<f64>() - dot(&hidden_bias.values)
     }
 
@@ -101,7 +105,11 @@ impl ExactGaussian {
 
     /// `∫ function(v) dv`, summed over the discrete units.
     pub(crate) fn integral(&self, function: impl Fn(&[f64]) -> f64) -> f64 {
-        let real = Vec::from_iter((0..).zip(self.layer.are_gaussian()).filter(|unit| unit.1));
+        let real = Vec::from_iter(
+            (0..)
+                .zip(self.layer.are(Units::Gaussian))
+                .filter(|unit| unit.1),
+        );
         let spacing = 2.0 * REACH / (POINTS - 1) as f64;
         let mut sum = 0.0;
         for state in layer_states(&self.layer).rows() {
@@ -130,7 +138,7 @@ impl ExactGaussian {
         let (states, width) = (layer_states(&self.layer), self.layer.width());
         let (noise, real) = (
             Plain::signed(seed, [count, width], 1.5),
-            self.layer.are_gaussian(),
+            self.layer.are(Units::Gaussian),
         );
         let real = Vec::from_iter(real);
         Plain::from_fn([count, width], |row, unit| match real[unit] {

@@ -6,7 +6,7 @@ use burn::tensor::Device;
 use burn_rbm_kernels::Noise;
 
 use crate::Rbm;
-use crate::examples::{tensor, values};
+use crate::tensors::{tensor, values};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plain {
@@ -136,7 +136,7 @@ pub(crate) fn gradient_values(gradients: &GradientsParams, rbm: &Rbm) -> Vec<f32
     [
         values(gradients.get::<2>(ids.weight).unwrap()),
         biases.concat(),
-        (ids.log_variance.and_then(|id| gradients.get::<1>(id))).map_or(Vec::new(), values),
+        (ids.visible_shape.and_then(|id| gradients.get::<1>(id))).map_or(Vec::new(), values),
     ]
     .concat()
 }

@@ -3,7 +3,7 @@
 use burn::tensor::Device;
 
 use super::{Exact, Plain};
-use crate::examples::{tensor, values};
+use crate::tensors::{tensor, values};
 use crate::{Dbn, Rbm, Units, VisibleLayer};
 
 /// Two binary inputs, two Gaussian ones far from standard, and a group of three, under layers of 5,

@@ -1,8 +1,9 @@
 //! The mean of the parameters over the last steps of a run (Polyak and Juditsky 1992).
 
-use crate::model::{Machine, Parameters};
+use crate::Result;
+use crate::machine::{Machine, Parameters};
 use crate::primitives::Primitives;
-use crate::{Result, State};
+use crate::state::State;
 
 /// It takes about so many evenly spaced steps into the mean. More would only cost time.
 const SNAPSHOTS: u64 = 1000;
@@ -33,17 +34,23 @@ impl<M: Clone> Average<M> {
             return;
         }
         self.count += 1.0;
-        let (ops, share) = (&machine.ops, self.count.recip());
+        let ops = &machine.ops;
+        let share = self.count.recip();
         self.mean = Some(match self.mean.take() {
-            None => machine.parameters.clone(),
-            Some(mean) => (mean.zip(machine.parameters.as_ref()))
+            None => machine.parameters().map(M::clone),
+            Some(mean) => mean
+                .zip(machine.parameters())
                 .map(|(mean, new)| ops.add_scaled(ops.scale(mean, 1.0 - share), new, share)),
         });
     }
 
-    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+    pub(super) fn save<P: Primitives<Matrix = M>>(&self, machine: &Machine<P>, state: &mut State) {
         state.put_count("count", self.count as u64);
-        self.mean.iter().for_each(|mean| mean.save(ops, state));
+        if let Some(mean) = self.mean() {
+            for (name, matrix) in machine.names().zip(mean).all() {
+                state.put_matrix(name, &machine.ops, matrix);
+            }
+        }
     }
 
     /// A run that has been lengthened drops a mean whose time is now still to come.
@@ -57,14 +64,15 @@ impl<M: Clone> Average<M> {
         self.mean = None;
         self.count = 0.0;
         if count > 0 && steps > self.start {
-            self.mean = Some(machine.parameters.restored(&machine.ops, state)?);
+            let own = machine.names().zip(machine.parameters());
+            self.mean = Some(own.try_map(|(name, like)| state.matrix(name, &machine.ops, like))?);
             self.count = count as f32;
         }
         Ok(())
     }
 
     /// `None` until it has begun.
-    pub(super) fn mean(&self) -> Option<&Parameters<M>> {
-        self.mean.as_ref()
+    pub(super) fn mean(&self) -> Option<Parameters<&M>> {
+        self.mean.as_ref().map(Parameters::as_ref)
     }
 }

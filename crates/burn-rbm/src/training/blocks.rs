@@ -9,7 +9,8 @@ use std::ops::Range;
 use burn::Tensor;
 use burn::tensor::Device;
 
-use crate::examples::{fetch, tensor, with_values};
+use crate::batch::fetch;
+use crate::tensors::{tensor, with_values};
 use crate::{Examples, Generator, Result};
 
 /// In data that is sorted by class, a window then has each class's share to within about 3 points.
@@ -137,7 +138,7 @@ mod tests {
     use std::cell::RefCell;
 
     use super::*;
-    use crate::examples::values;
+    use crate::tensors::values;
     use crate::testing::default_device;
     use crate::training::Feed;
 
@@ -174,8 +175,12 @@ mod tests {
     fn epoch(data: &Numbers, index: usize, done: usize) -> Vec<Vec<usize>> {
         let feed = Feed::new(data, &default_device(), 7).unwrap();
         let batches = feed.epoch(index, BATCH_SIZE, done).map(|batch| {
-            let (rows, batch) = batch.unwrap();
-            assert_eq!(values(batch), values_of(&rows));
+            let batch = batch.unwrap();
+            let rows = batch.numbers.unwrap();
+            assert_eq!(
+                values(batch.rows.into_tensor(&default_device())),
+                values_of(&rows)
+            );
             rows
         });
         batches.collect()

@@ -2,12 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Epoch, Plan, Progress};
-use crate::store::Exact;
-use crate::{Result, State};
+use super::{Epoch, Plan, Progress, Schedule};
+use crate::Result;
+use crate::state::Exact;
+use crate::state::State;
 
 pub(crate) struct Clock {
-    plan: Plan,
+    first_rate: f64,
+    schedule: Schedule,
     steps: u64,
     total: u64,
     last_rate: f64,
@@ -17,11 +19,13 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub(super) fn start(plan: Plan, steps_an_epoch: u64) -> Self {
+    /// For a run of `total` steps.
+    pub(crate) fn start(plan: Plan, total: u64) -> Self {
         Self {
-            plan,
+            first_rate: plan.learning_rate,
+            schedule: plan.schedule,
             steps: 0,
-            total: steps_an_epoch.saturating_mul(plan.epochs as u64),
+            total,
             last_rate: plan.learning_rate,
             earlier: Duration::ZERO,
             started: Instant::now(),
@@ -34,9 +38,9 @@ impl Clock {
     }
 
     /// Follows another length or rate from here on.
-    pub(super) fn replan(&mut self, plan: Plan, steps_an_epoch: u64) {
-        self.plan = plan;
-        self.total = steps_an_epoch.saturating_mul(plan.epochs as u64);
+    pub(super) fn replan(&mut self, first_rate: f64, total: u64) {
+        self.first_rate = first_rate;
+        self.total = total;
     }
 
     /// Goes back to the first step. The time runs on.
@@ -47,12 +51,13 @@ impl Clock {
     /// The planned rate of the next step.
     pub(crate) fn rate(&self) -> f64 {
         let done = (self.steps as f64 / self.total as f64).min(1.0);
-        self.plan.learning_rate * self.plan.schedule.factor(done)
+        self.first_rate * self.schedule.factor(done)
     }
 
     /// Counts a step that was taken at this `rate`.
     pub(crate) fn tick(&mut self, rate: f64) {
-        (self.steps, self.last_rate) = (self.steps + 1, rate);
+        self.steps += 1;
+        self.last_rate = rate;
     }
 
     pub(super) fn steps(&self) -> u64 {

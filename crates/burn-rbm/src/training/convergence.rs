@@ -3,8 +3,9 @@
 //! A rate that falls to zero makes any run look settled at its end, and a network can sit on a
 //! plateau for most of a run. So the test is whether a run twice as long ends any better.
 
-use crate::store::Exact;
-use crate::{Result, State};
+use crate::Result;
+use crate::state::Exact;
+use crate::state::State;
 
 /// A model whose training loss is this share of a constant answer's has nothing left to learn.
 const SOLVED: f64 = 0.02;

@@ -3,10 +3,9 @@
 use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
-use crate::Backend;
-use crate::examples::{total, with_values};
-use crate::model::Machine;
-use crate::primitives::Primitives;
+use crate::primitives::{Primitives, with_primitives};
+use crate::tensors::{total, with_values};
+use crate::{Backend, Rbm, Units};
 
 /// A logistic unit saturates at inputs of 20. No model that still learns has a parameter this big.
 const LARGEST_SANE: f32 = 1e4;
@@ -53,25 +52,32 @@ pub(crate) fn has_diverged<'a>(mut parameters: impl Iterator<Item = &'a Tensor<2
 pub(super) struct ErrorLimit(f64);
 
 impl ErrorLimit {
-    /// For a run that starts from this `machine`, if it has Gaussian units.
-    pub(super) fn new<P: Primitives>(machine: &Machine<P>, rows: &Tensor<2>) -> Option<Self> {
+    /// For a run that starts from this model, if it has Gaussian units.
+    pub(super) fn new(rbm: &Rbm, rows: &Tensor<2>) -> Option<Self> {
+        rbm.standardization()?;
         // Standardized columns have a variance of 1 each.
-        let of_means = total(machine.layer.gaussians()?.mask.clone());
-        Some(Self(WORST_RATIO * of_means.max(error(machine, rows)?)))
+        let of_means = rbm
+            .visible_layer()
+            .are(Units::Gaussian)
+            .filter(|&is| is)
+            .count();
+        Some(Self(WORST_RATIO * error(rbm, rows)?.max(of_means as f64)))
     }
 
-    pub(super) fn allows<P: Primitives>(&self, machine: &Machine<P>, rows: &Tensor<2>) -> bool {
-        error(machine, rows).is_none_or(|error| error <= self.0)
+    pub(super) fn allows(&self, rbm: &Rbm, rows: &Tensor<2>) -> bool {
+        error(rbm, rows).is_none_or(|error| error <= self.0)
     }
 }
 
 /// The squared error of the standardized Gaussian units, as a mean over the rows.
-fn error<P: Primitives>(machine: &Machine<P>, rows: &Tensor<2>) -> Option<f64> {
-    let ops = &machine.ops;
-    let gaussians = machine.layer.gaussians()?;
-    let visible = machine.load_rows(rows.clone());
-    let inputs = machine.expected_down(&machine.hidden_probs(&visible));
-    let means = (machine.layer).means(ops, inputs, &machine.parameters.visible_bias);
-    let residuals = gaussians.standardized(ops, &ops.add_scaled(means, &visible, -1.0));
-    Some(total(ops.row_dots(&residuals, &residuals)) / rows.dims()[0] as f64)
+fn error(rbm: &Rbm, rows: &Tensor<2>) -> Option<f64> {
+    let squares = with_primitives!(&rows.device(), |ops| {
+        let machine = rbm.machine(ops.clone());
+        let visible = machine.load_rows(rows.clone());
+        let means = machine.reconstruction(&machine.hidden_means(&visible));
+        let residuals = ops.add_scaled(means, &visible, -1.0);
+        let residuals = machine.visible.scaling()?.standardized(&ops, &residuals);
+        ops.row_dots(&residuals, &residuals)
+    });
+    Some(total(squares) / rows.dims()[0] as f64)
 }

@@ -8,10 +8,11 @@ use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Device, Int, TensorData};
 
 use super::blocks::BlockShuffle;
-use crate::examples::{chunks, fetch, recut};
+use crate::batch::{Labels, OneHot, PartialRows, Rows, chunks, fetch, recut};
+use crate::error::require_size;
 use crate::gpu::largest_buffer;
 use crate::random::Stream;
-use crate::{Backend, Batches, Examples, Generator, Result};
+use crate::{Backend, Batch, Bits, Examples, Generator, Result};
 
 /// Sizes in `f32` values.
 #[derive(Clone, Copy)]
@@ -36,14 +37,17 @@ impl Limits {
     }
 }
 
-/// Batches, each with the numbers of its rows. Those of a stream are not known, and are empty.
-type NumberedBatches<'d> = Box<dyn Iterator<Item = Result<(Vec<usize>, Tensor<2>)>> + 'd>;
+/// Rows, each with its number unless they are of a stream.
+type NumberedRows<'d> = Box<dyn Iterator<Item = Result<(Option<Vec<usize>>, Rows)>> + 'd>;
 
 /// A data set in a new order for each epoch.
 pub(crate) struct Feed<'d> {
     data: &'d dyn Examples,
     device: Device,
     source: Source<'d>,
+    classes: Option<&'d [usize]>,
+    /// The classes one-hot, if they are on the device beside the data.
+    resident_labels: Option<Rc<Strips>>,
     shuffler: Generator,
 }
 
@@ -53,13 +57,26 @@ impl<'d> Feed<'d> {
             data,
             device: device.clone(),
             source: Source::new(data, device, Limits::of(device))?,
+            classes: None,
+            resident_labels: None,
             shuffler: Generator::stream(seed, Stream::Shuffle),
         })
     }
 
+    pub(crate) fn with_labels(mut self, labels: OneHot<'d>) -> Result<Self> {
+        self.classes = Some(labels.classes);
+        if let Source::Resident(_) = self.source
+            && let Source::Resident(strips) =
+                Source::new(&labels, &self.device, Limits::of(&self.device))?
+        {
+            self.resident_labels = Some(strips);
+        }
+        Ok(self)
+    }
+
     /// The number of batches in an epoch.
     pub(crate) fn steps(&self, size: usize) -> usize {
-        self.data.dims()[0].div_ceil(size)
+        self.rows().div_ceil(size)
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -68,27 +85,53 @@ impl<'d> Feed<'d> {
 
     /// The batches of the epoch at `index`, but for those that are `done`. They borrow the data, but
     /// not the feed.
-    pub(super) fn epoch(&self, index: usize, size: usize, done: usize) -> NumberedBatches<'d> {
-        if let Some(batches) = recut(self.data, size, &self.device) {
-            let rest = batches
-                .enumerate()
-                .filter(move |(position, batch)| *position >= done || batch.is_err());
-            return Box::new(rest.map(|(_, batch)| Ok((Vec::new(), batch?))));
-        }
+    pub(super) fn epoch(
+        &self,
+        index: usize,
+        size: usize,
+        done: usize,
+    ) -> impl Iterator<Item = Result<Batch>> + use<'d> {
         let mut shuffler = self.shuffler.clone().after(index as u64);
-        if let Some(block_rows) = self.data.block_rows() {
+        let mut resident_labels = None;
+        let rows: NumberedRows<'d> = if let Some(batches) = recut(self.data, size, &self.device) {
+            let batches = batches.enumerate();
+            let rest = batches.filter(move |(position, batch)| *position >= done || batch.is_err());
+            Box::new(rest.map(|(_, batch)| Ok((None, Rows::Dense(batch?)))))
+        } else if let Some(block_rows) = self.data.block_rows() {
             let generator = Generator::new(shuffler.noise().bits());
             let shuffle = BlockShuffle::new(self.data, block_rows, size, generator, &self.device);
-            return Box::new(shuffle.after(done));
-        }
-        let mut order = shuffler.permutation(self.rows());
-        order.drain(..done.saturating_mul(size).min(order.len()));
-        if order.is_empty() {
-            return Box::new(iter::empty());
-        }
-        let batches = self.source.batches(order.clone(), size);
-        let mut order = order.into_iter();
-        Box::new(batches.map(move |batch| Ok((order.by_ref().take(size).collect(), batch?))))
+            let batches = shuffle.after(done);
+            Box::new(
+                batches
+                    .map(|batch| batch.map(|(numbers, rows)| (Some(numbers), Rows::Dense(rows)))),
+            )
+        } else {
+            let mut order = shuffler.permutation(self.rows());
+            order.drain(..done.saturating_mul(size).min(order.len()));
+            let labels = self.resident_labels.clone().filter(|_| !order.is_empty());
+            resident_labels = labels.map(|strips| strips.batches(&order, size));
+            self.source.batches(order, size)
+        };
+        let classes = self.classes;
+        let has_gaps = self.data.has_gaps();
+        rows.map(move |rows| {
+            let (numbers, rows) = rows?;
+            let labels = match resident_labels.as_mut() {
+                Some(labels) => labels.next().map(Labels::OneHot),
+                None => classes.zip(numbers.as_ref()).map(|(classes, numbers)| {
+                    Labels::Classes(numbers.iter().map(|&row| classes[row]).collect())
+                }),
+            };
+            let rows = match rows {
+                Rows::Dense(rows) if has_gaps => Rows::Partial(PartialRows::new(rows)),
+                rows => rows,
+            };
+            Ok(Batch {
+                rows,
+                labels,
+                numbers,
+            })
+        })
     }
 }
 
@@ -113,18 +156,37 @@ impl<'d> Source<'d> {
     }
 
     /// The rows of `order`, `size` at a time.
-    pub(super) fn batches(&self, order: Vec<usize>, size: usize) -> Batches<'d> {
+    pub(super) fn batches(&self, order: Vec<usize>, size: usize) -> NumberedRows<'d> {
+        if order.is_empty() {
+            return Box::new(iter::empty());
+        }
+        let mut rest = order.clone().into_iter();
+        let numbers = iter::repeat_with(move || Vec::from_iter(rest.by_ref().take(size)));
+        let numbers = numbers.take(order.len().div_ceil(size));
         match self {
             Self::Asked(data, device) => {
-                let (data, device) = (*data, device.clone());
-                Box::new((0..order.len()).step_by(size).map(move |first| {
-                    let rows = &order[first..];
-                    fetch(data, &rows[..size.min(rows.len())], &device)
+                let data = *data;
+                let device = device.clone();
+                let is_cpu = Backend::is_cpu(&device);
+                Box::new(numbers.map(move |numbers| {
+                    let rows = match is_cpu.then(|| data.bits(&numbers)).flatten() {
+                        Some(bits) => Rows::Bits(checked_bits(bits?, numbers.len())?),
+                        None => Rows::Dense(fetch(data, &numbers, &device)?),
+                    };
+                    Ok((Some(numbers), rows))
                 }))
             }
-            Self::Resident(strips) => Box::new(strips.clone().batches(&order, size).map(Ok)),
+            Self::Resident(strips) => {
+                let batches = numbers.zip(strips.clone().batches(&order, size));
+                Box::new(batches.map(|(numbers, rows)| Ok((Some(numbers), Rows::Dense(rows)))))
+            }
         }
     }
+}
+
+fn checked_bits(bits: Bits, rows: usize) -> Result<Bits> {
+    require_size("rows in a batch", rows, bits.dims()[0])?;
+    Ok(bits)
 }
 
 /// A matrix cut into strips of columns, so that each strip has its part of any row.

@@ -15,6 +15,7 @@ pub(crate) struct Hooks<'a> {
     pub(crate) callback: Callback<'a>,
     pub(crate) saver: Option<Saver<'a>>,
     pub(crate) resumed: Option<Checkpoint>,
+    pub(crate) keeps_last_good: bool,
 }
 
 impl Default for Hooks<'_> {
@@ -23,6 +24,7 @@ impl Default for Hooks<'_> {
             callback: Box::new(|_| ControlFlow::Continue(())),
             saver: None,
             resumed: None,
+            keeps_last_good: false,
         }
     }
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Epoch;
-use crate::store::Exact;
-use crate::{Error, Result, State};
+use crate::state::Exact;
+use crate::state::State;
+use crate::{Error, Result};
 
 /// What a run must have in common with the one that it resumes, each as JSON text.
 pub(crate) struct Identity(BTreeMap<String, String>);
@@ -45,7 +46,11 @@ impl Identity {
         for (name, was) in state.get::<BTreeMap<String, String>>("identity")? {
             let is = self.0.get(&name).map_or("unknown", String::as_str);
             if is != was {
-                return Err(Error::Resume(format!("{name} was {was}, and is now {is}")));
+                return Err(Error::CheckpointOfOtherRun {
+                    is: is.to_owned(),
+                    name,
+                    was,
+                });
             }
         }
         Ok(())

@@ -1,22 +1,27 @@
-//! The training loop.
+//! Training: a session takes steps, and the loop over the epochs drives one to its end.
 
 mod average;
 mod blocks;
+mod checkpoint;
 mod clock;
 mod config;
 mod convergence;
-mod course;
 mod divergence;
+mod epochs;
 mod feed;
+mod fit;
 mod gaps;
 mod hooks;
 mod ledger;
-mod max_norm;
+mod method;
 mod monitor;
 mod plan;
 mod report;
 mod run;
 mod schedule;
+mod session;
+mod sgd;
+mod stepper;
 mod stopping;
 #[cfg(test)]
 mod tests;
@@ -24,17 +29,22 @@ mod trainer;
 mod update;
 mod variance;
 
+pub use checkpoint::Checkpoint;
 pub(crate) use clock::Clock;
 pub use config::{InputMode, TrainerConfig};
 pub(crate) use convergence::{Loss, Trial};
-pub(crate) use course::{Course, follow};
 pub use divergence::OnDivergence;
 pub(crate) use divergence::has_diverged;
+pub(crate) use epochs::{Training, run_epochs};
 pub(crate) use feed::Feed;
-pub(crate) use hooks::{Hooks, Saver};
+pub(crate) use fit::TrainingData;
+use hooks::{Hooks, Saver};
 pub(crate) use ledger::Identity;
+pub use method::Contrastive;
 pub(crate) use plan::Plan;
 pub use report::{Epoch, Progress, Stop, Trained};
 pub use schedule::Schedule;
+pub use session::{Gradients, Length, Session};
+pub(crate) use sgd::Sgd;
 pub use stopping::EarlyStopping;
 pub use trainer::Trainer;

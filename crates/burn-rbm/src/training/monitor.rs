@@ -1,29 +1,30 @@
 //! Watching a run between epochs.
 
+use std::cell::LazyCell;
+
 use burn::Tensor;
 
 use super::{InputMode, TrainerConfig};
-use crate::classifier::LabelGroup;
-use crate::examples::{chunks, fetch, sample_rows, total};
+use crate::batch::{chunks, fetch, sample_rows};
+use crate::labels::LabelGroup;
+use crate::layer::Values;
 use crate::likelihood::Tracker;
-use crate::measure::{cross_entropy, squared_error};
-use crate::model::{Machine, Values};
+use crate::machine::Machine;
 use crate::primitives::Primitives;
-use crate::{
-    Binarized, Error, Evaluation, Examples, Groups, Measure, Model, Rbm, Result, Topography,
-};
+use crate::tensors::total;
+use crate::{Binarized, Error, Examples, Measure, ModelKind, Rbm, Result};
 
 /// A [`Measure`] with what it needs.
-enum Gauge<M> {
+enum Gauge {
     CrossEntropy,
     SquaredError,
     LogLikelihood(Tracker),
-    ClassLogLikelihood(LabelGroup<M>),
-    ClassError(LabelGroup<M>),
+    ClassLogLikelihood { classes: usize },
+    ClassError { classes: usize },
 }
 
-pub(super) struct Monitor<'d, M> {
-    gauge: Gauge<M>,
+pub(super) struct Monitor<'d> {
+    gauge: Gauge,
     /// A fixed random sample of the training rows.
     pub(super) sample: Tensor<2>,
     validation: Option<&'d dyn Examples>,
@@ -31,24 +32,28 @@ pub(super) struct Monitor<'d, M> {
     binarized: Option<Binarized<'d>>,
 }
 
-impl<'d, M: Clone> Monitor<'d, M> {
+impl<'d> Monitor<'d> {
     pub(super) fn new(
         config: &TrainerConfig,
         rbm: &Rbm,
-        labels: Option<&LabelGroup<M>>,
+        classes: Option<usize>,
         data: &dyn Examples,
         validation: Option<&'d dyn Examples>,
     ) -> Result<Self> {
-        let (device, [_, hidden]) = (rbm.device().without_autodiff(), rbm.dims());
-        let (layer, seed) = (rbm.visible_layer(), config.seed);
-        let rows = sample_rows(data, hidden, seed);
-        let (mut sample, mut binarized) = (fetch(data, &rows, &device)?, None);
-        let labels = || labels.cloned().ok_or(Error::NO_CLASSES);
+        let device = rbm.device().without_autodiff();
+        let layer = rbm.visible_layer();
+        let seed = config.seed;
+        let rows = sample_rows(data, rbm.dims()[1], seed);
+        let mut sample = fetch(data, &rows, &device)?;
+        let mut binarized = None;
+        let classes = classes.ok_or(Error::NotClassifier {
+            kind: ModelKind::Rbm,
+        });
         let gauge = match config.measure {
             Measure::CrossEntropy => Gauge::CrossEntropy,
             Measure::SquaredError => Gauge::SquaredError,
-            Measure::ClassLogLikelihood => Gauge::ClassLogLikelihood(labels()?),
-            Measure::ClassError => Gauge::ClassError(labels()?),
+            Measure::ClassLogLikelihood => Gauge::ClassLogLikelihood { classes: classes? },
+            Measure::ClassError => Gauge::ClassError { classes: classes? },
             Measure::LogLikelihood => {
                 if config.inputs == InputMode::Sampled {
                     sample = fetch(&Binarized::new(data, layer, seed)?, &rows, &device)?;
@@ -73,7 +78,7 @@ impl<'d, M: Clone> Monitor<'d, M> {
     }
 
     /// The measure on the sample, and on the validation data.
-    pub(super) fn figures<P: Primitives<Matrix = M>>(
+    pub(super) fn figures<P: Primitives>(
         &self,
         machine: &Machine<P>,
     ) -> Result<(f64, Option<f64>)> {
@@ -90,35 +95,29 @@ impl<'d, M: Clone> Monitor<'d, M> {
         Ok((mean(&self.sample)?, validation.map(mean).transpose()?))
     }
 
-    pub(super) fn structure(&self, rbm: Rbm, groups: &Groups) -> Result<(Evaluation, Topography)> {
-        let (model, data) = (Model::from(rbm), self.validation.unwrap_or(&self.sample));
-        Ok((model.evaluate(data)?, model.topography(data, groups)?))
+    /// The validation data, or else the sample.
+    pub(super) fn held_out(&self) -> &dyn Examples {
+        self.validation.unwrap_or(&self.sample)
     }
 
-    fn mean<P: Primitives<Matrix = M>>(
-        &self,
-        machine: &Machine<P>,
-        data: &dyn Examples,
-    ) -> Result<f64> {
-        let (ops, [_, hidden]) = (&machine.ops, machine.dims());
-        let width = match &self.gauge {
-            Gauge::ClassLogLikelihood(labels) | Gauge::ClassError(labels) => {
-                hidden * labels.classes(ops)
-            }
-            _ => hidden,
+    fn mean<P: Primitives>(&self, machine: &Machine<P>, data: &dyn Examples) -> Result<f64> {
+        let classes = match self.gauge {
+            Gauge::ClassLogLikelihood { classes } | Gauge::ClassError { classes } => classes,
+            _ => 1,
         };
+        let labels = LazyCell::new(|| LabelGroup::new(machine, classes));
         let mut sum = 0.0;
-        for chunk in chunks(data, width, ops.device())? {
+        for chunk in chunks(data, machine.dims()[1] * classes, machine.ops.device())? {
             let visible = &machine.load_rows(chunk?);
-            let sent_down = || machine.expected_down(&machine.hidden_probs(visible));
-            sum += match &self.gauge {
-                Gauge::CrossEntropy => cross_entropy(machine, visible, &sent_down()),
-                Gauge::SquaredError => squared_error(machine, visible, sent_down()),
+            let sent_down = || machine.expected_down(&machine.hidden_means(visible));
+            sum += match self.gauge {
+                Gauge::CrossEntropy => total(machine.visible.cross_entropy(visible, &sent_down())),
+                Gauge::SquaredError => total(machine.visible.squared_error(visible, sent_down())),
                 Gauge::LogLikelihood(_) => {
                     -total(machine.free_energy(visible, &machine.up(visible)))
                 }
-                Gauge::ClassLogLikelihood(labels) => labels.judge(machine, visible).0,
-                Gauge::ClassError(labels) => labels.judge(machine, visible).1 as f64,
+                Gauge::ClassLogLikelihood { .. } => labels.judge(machine, visible).0,
+                Gauge::ClassError { .. } => labels.judge(machine, visible).1 as f64,
             };
         }
         Ok(sum / data.dims()[0] as f64)

@@ -1,9 +1,12 @@
 //! The settings that every kind of training has.
 
-use super::{EarlyStopping, OnDivergence, Schedule, max_norm};
+use burn::tensor::Device;
+
+use super::{EarlyStopping, OnDivergence, Schedule};
 use crate::error::{require, require_some};
 use crate::gpu::require_buffer;
-use crate::{Error, Examples, Measure, Model, Result};
+use crate::machine::require_max_norm;
+use crate::{Error, Examples, Measure, Result};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
@@ -21,32 +24,42 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn check(self) -> Result<()> {
-        let (rate, momentum) = (self.learning_rate, self.momentum);
-        require_some("the number of epochs", self.epochs)?;
-        require_some("the batch size", self.batch_size)?;
-        let valid = rate > 0.0 && (rate as f32).is_finite();
-        require(valid, "the learning rate", "finite and above 0", rate)?;
-        let valid = (0.0..1.0).contains(&momentum);
-        require(valid, "the momentum", "from 0 to below 1", momentum)?;
-        self.early_stopping.map_or(Ok(()), EarlyStopping::check)?;
-        self.max_norm.map(max_norm::check).transpose().map(drop)
+    /// Those of a whole run over so many `rows`.
+    pub(crate) fn steps(self, rows: usize) -> u64 {
+        (rows.div_ceil(self.batch_size) as u64).saturating_mul(self.epochs as u64)
     }
 
-    pub(crate) fn check_data(
+    pub(crate) fn check(self) -> Result<()> {
+        require_some("the number of epochs", self.epochs)?;
+        require_some("the batch size", self.batch_size)?;
+        let rate = self.learning_rate;
+        let valid = rate > 0.0 && (rate as f32).is_finite();
+        require(valid, "the learning rate", "finite and above 0", rate)?;
+        let valid = (0.0..1.0).contains(&self.momentum);
+        require(valid, "the momentum", "from 0 to below 1", self.momentum)?;
+        self.early_stopping.map_or(Ok(()), EarlyStopping::check)?;
+        self.max_norm.map_or(Ok(()), require_max_norm)
+    }
+
+    /// Refuses a batch that is too large for the device, in a model with layers of this `width`.
+    pub(crate) fn check_batch(
         self,
-        model: &Model,
         data: &dyn Examples,
-        validation: Option<&dyn Examples>,
+        width: usize,
+        device: &Device,
     ) -> Result<()> {
-        let rows = self.batch_size.min(data.dims()[0]);
-        let width = model.widest_row().max(data.dims()[1]);
-        require_buffer("a batch", &[rows, width], &model.device())?;
-        model.check(data)?;
-        match validation {
-            Some(validation) => model.check(validation),
-            None if self.early_stopping.is_some() => Err(Error::NoValidation),
-            None => Ok(()),
+        let [rows, columns] = data.dims();
+        require_buffer(
+            "a batch",
+            &[self.batch_size.min(rows), width.max(columns)],
+            device,
+        )
+    }
+
+    pub(crate) fn require_validation(self, validation: Option<&dyn Examples>) -> Result<()> {
+        match (self.early_stopping, validation) {
+            (Some(_), None) => Err(Error::NoValidation),
+            _ => Ok(()),
         }
     }
 }

@@ -80,7 +80,7 @@ pub enum Stop {
     Early,
     /// The callback ended it.
     Interrupted,
-    /// It diverged. Such a run is found only inside [`Error::Diverged`](crate::Error::Diverged).
+    /// It diverged, and its trainer was [keeping the last good model](super::Trainer::keeping_last_good).
     Diverged,
 }
 

@@ -1,116 +1,133 @@
-//! Applying a gradient.
+//! Applying a gradient to a machine.
 
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
-use burn::module::ParamId;
+use burn::module::{Module, ParamId};
 use burn::optim::ModuleOptimizer;
 
 use super::variance::VarianceLimits;
-use crate::contrastive::into_params;
-use crate::model::{Machine, Parameters};
-use crate::primitives::{Gradient, Primitives};
-use crate::{Rbm, Result, State};
+use super::{Plan, Sgd};
+use crate::contrastive::{Gradients, densified};
+use crate::machine::{Machine, Parameters};
+use crate::primitives::Primitives;
+use crate::state::State;
+use crate::{Rbm, Result};
 
-pub(super) enum Update<M> {
-    /// SGD, in place and without forming the gradient.
+pub(super) struct Update<P: Primitives> {
+    optimizer: Optimizer<P>,
+    variance_limits: Option<VarianceLimits>,
+}
+
+enum Optimizer<P: Primitives> {
     Sgd {
-        momentum: f32,
-        velocities: Parameters<Option<M>>,
+        sgd: Sgd<P>,
         ids: Parameters<ParamId>,
     },
-    /// One of burn's optimizers, which works on a module that the machine then follows.
+    /// One of burn's, which works on a module that the machine then follows.
     Burn {
         optimizer: ModuleOptimizer,
         module: Box<Rbm>,
+        max_norm: Option<f64>,
     },
 }
 
-impl<M> Update<M> {
-    pub(super) fn sgd<P: Primitives<Matrix = M>>(
+impl<P: Primitives> Update<P> {
+    pub(super) fn new(
         machine: &Machine<P>,
         rbm: &Rbm,
-        momentum: f64,
+        plan: Plan,
+        optimizer: Option<ModuleOptimizer>,
+        variance_limits: Option<VarianceLimits>,
     ) -> Self {
-        let ops = &machine.ops;
-        let velocities = (machine.parameters.as_ref())
-            .map(|parameter| (momentum > 0.0).then(|| ops.zeros(ops.dims(parameter))));
-        Self::Sgd {
-            momentum: momentum as f32,
-            velocities,
-            ids: rbm.ids(),
+        let optimizer = match optimizer {
+            Some(optimizer) => Optimizer::Burn {
+                optimizer,
+                // burn's optimizers take only modules on an autodiff device.
+                module: Box::new(rbm.clone().train()),
+                max_norm: plan.max_norm,
+            },
+            None => Optimizer::Sgd {
+                sgd: Sgd::new(
+                    &machine.ops,
+                    plan,
+                    machine.names().zip(machine.parameters()).all(),
+                ),
+                ids: rbm.ids(),
+            },
+        };
+        Self {
+            optimizer,
+            variance_limits,
         }
     }
 
-    /// Keeps SGD's velocities. A run with another optimizer has no checkpoints.
-    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
-        if let Self::Sgd { velocities, .. } = self {
-            for (name, velocity) in velocities.as_ref().named().all() {
-                velocity
-                    .iter()
-                    .for_each(|velocity| state.put_matrix(name, ops, velocity));
-            }
-        }
-    }
-
-    pub(super) fn restore<P: Primitives<Matrix = M>>(
-        &mut self,
-        ops: &P,
-        state: &State,
-    ) -> Result<()> {
-        if let Self::Sgd { velocities, .. } = self {
-            for (name, velocity) in velocities.as_mut().named().all() {
-                if let Some(velocity) = velocity {
-                    *velocity = state.matrix(name, ops, velocity)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn apply<P: Primitives<Matrix = M>>(
+    pub(super) fn apply(
         &mut self,
         machine: &mut Machine<P>,
-        gradients: Parameters<Gradient<M>>,
+        gradients: Gradients<P>,
         rates: ModuleLearningRate,
-        max_norm: Option<f32>,
-        variance_limits: Option<&mut VarianceLimits>,
     ) {
-        match self {
-            Self::Sgd {
-                momentum,
-                velocities,
-                ids,
-            } => {
-                let rates =
-                    (ids.as_ref().named()).map(|(path, id)| rates.lr_from_param(*id, Some(path)));
-                let steps = gradients.zip(rates).zip(velocities.as_mut());
-                for (parameter, ((gradient, rate), velocity)) in
-                    machine.parameters.as_mut().zip(steps).all()
-                {
-                    let momentum = velocity.as_mut().map(|velocity| (*momentum, velocity));
-                    machine
-                        .ops
-                        .descend(parameter, &gradient, momentum, rate as f32);
+        let learns_visible_shape = gradients.visible_shape.is_some();
+        match &mut self.optimizer {
+            Optimizer::Sgd { sgd, ids } => {
+                let keys = machine.names().zip(ids.as_ref());
+                let moves = machine.parameters_mut().zip(gradients);
+                for ((name, &id), (parameter, gradient)) in keys.zip(moves).all() {
+                    sgd.descend(
+                        name,
+                        parameter,
+                        &gradient,
+                        rates.lr_from_param(id, Some(name)),
+                    );
                 }
-                if let Some(limit) = max_norm {
-                    machine
-                        .ops
-                        .limit_norms(&mut machine.parameters.weight, limit);
-                }
+                sgd.constrain(&mut machine.weight);
             }
-            Self::Burn { optimizer, module } => {
-                let gradients = into_params(&gradients, machine, module);
+            Optimizer::Burn {
+                optimizer,
+                module,
+                max_norm,
+            } => {
+                let gradients = module.register(densified(&gradients, machine));
                 **module = optimizer.step(rates, Rbm::clone(module), gradients);
-                if let Some(limit) = max_norm {
-                    **module = Rbm::clone(module).limited(limit);
+                if let Some(limit) = *max_norm {
+                    **module = Rbm::clone(module).limited(limit as f32);
                 }
                 *machine = module.machine(machine.ops.clone());
             }
         }
-        if let Some(limits) = variance_limits {
+        if let Some(limits) = &mut self.variance_limits {
             limits.restrain(machine);
-            if let Self::Burn { module, .. } = self {
+            if let Optimizer::Burn { module, .. } = &mut self.optimizer {
                 **module = Rbm::clone(module).with_tensors(machine.tensors());
             }
         }
+        if learns_visible_shape {
+            machine.visible.follow_shape();
+        }
+        machine.hidden.follow_shape();
+    }
+
+    pub(super) fn has_optimizer(&self) -> bool {
+        matches!(self.optimizer, Optimizer::Burn { .. })
+    }
+
+    /// A session with one of burn's optimizers has no checkpoints.
+    pub(super) fn save(&self, state: &mut State) {
+        if let Optimizer::Sgd { sgd, .. } = &self.optimizer {
+            sgd.save(state);
+        }
+        if let Some(limits) = &self.variance_limits {
+            limits.save(state);
+        }
+    }
+
+    /// The `machine` has been restored.
+    pub(super) fn restore(&mut self, machine: &Machine<P>, state: &State) -> Result<()> {
+        if let Optimizer::Sgd { sgd, .. } = &mut self.optimizer {
+            sgd.restore(state)?;
+        }
+        if let Some(limits) = &mut self.variance_limits {
+            limits.restore(machine, state)?;
+        }
+        Ok(())
     }
 }

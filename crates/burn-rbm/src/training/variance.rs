@@ -2,10 +2,12 @@
 
 use burn::Tensor;
 
-use crate::examples::{tensor, values};
-use crate::model::{Machine, constant_columns};
+use crate::layer::constant_columns;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
-use crate::{Examples, Rbm, Result, State};
+use crate::state::State;
+use crate::tensors::{tensor, values};
+use crate::{Examples, Rbm, Result};
 
 /// The gradient of `ln σ²` grows with the square of an outlier, so a step is kept between these.
 /// A rise is the safe way, and cutting rises short would leave a heavy tail too small a variance.
@@ -22,7 +24,8 @@ impl VarianceLimits {
     /// `None` without Gaussian units. A unit that starts below `lowest` goes no lower than it is,
     /// and nor does that of a constant column, which has no variance to learn.
     pub(super) fn new(rbm: &Rbm, data: &dyn Examples, lowest: f64) -> Result<Option<Self>> {
-        let Some(last) = rbm.plain_tensors().log_variance else {
+        let logs = rbm.log_variance().and(rbm.plain_tensors().visible_shape);
+        let Some(last) = logs else {
             return Ok(None);
         };
         let constant = constant_columns(rbm.visible_layer(), data, &last.device())?;
@@ -46,21 +49,19 @@ impl VarianceLimits {
         state: &State,
     ) -> Result<()> {
         self.floors = state.shaped("variance_floors", self.floors.dims(), machine.ops.device())?;
-        if let Some(logs) = &machine.parameters.log_variance {
+        if let Some(logs) = &machine.visible.shape {
             self.last = machine.ops.unload(logs);
         }
         Ok(())
     }
 
-    /// Limits the step that `ln σ²` has just taken, and makes the Gaussian units follow it.
+    /// Limits the step that `ln σ²` has just taken.
     pub(super) fn restrain<P: Primitives>(&mut self, machine: &mut Machine<P>) {
         let ops = &machine.ops;
-        if let Some(logs) = &mut machine.parameters.log_variance {
+        if let Some(logs) = &mut machine.visible.shape {
             let step = (ops.unload(logs) - self.last.clone()).clamp(STEPS[0], STEPS[1]);
             self.last = (self.last.clone() + step).max_pair(self.floors.clone());
             *logs = ops.load(self.last.clone());
-            (machine.layer)
-                .change_gaussians(|units| units.with_log_variance(ops, self.last.clone()));
         }
     }
 }

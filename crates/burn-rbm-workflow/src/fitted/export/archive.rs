@@ -49,7 +49,10 @@ impl Fitted {
         let Model::Rbm(rbm) = self.file().model() else {
             return self.export();
         };
-        let file = self.file().clone().with_model(Dbn::from(rbm.clone()))?;
+        let file = self
+            .file()
+            .clone()
+            .with_model(Dbn::new(vec![rbm.clone()])?)?;
         self.with_file(file).export()
     }
 }

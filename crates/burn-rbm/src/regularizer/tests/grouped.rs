@@ -121,13 +121,21 @@ fn gradients_are_finite_at_zero_weights_and_at_saturation(device: &Device) {
 }
 
 #[test]
-fn groups_for_another_layer_are_refused_in_training_and_give_nan_elsewhere() {
+fn groups_for_another_layer_are_refused_in_training_and_elsewhere() {
     let (device, [groups, ..]) = (default_device(), layouts());
     let rbm = RbmConfig::new(3, 12).init(&device).unwrap();
     let data = Plain::uniform(7, [2, 3]).tensor(&device);
     for (regularizer, _) in penalties(&groups).into_iter().skip(2) {
         let context = Context::new(data.clone(), rbm.weight(), rbm.hidden_bias()).unwrap();
-        assert!(regularizer.penalty(&context).into_scalar::<f32>().is_nan());
+        let refusal = regularizer.checked_penalty(&context).unwrap_err();
+        assert!(matches!(
+            refusal,
+            crate::Error::Shape {
+                expected: 16,
+                found: 12,
+                ..
+            }
+        ));
         let wrapped = Every::new(WarmUp::new(regularizer, 0..5).unwrap(), 2).unwrap();
         let trainer = TrainerConfig::new()
             .init()

@@ -6,7 +6,7 @@ use burn::tensor::Device;
 
 use super::*;
 use crate::ContrastiveDivergenceConfig;
-use crate::examples::values;
+use crate::tensors::values;
 use crate::testing::{Exact, Plain, assert_close, gradient_values};
 
 const DIMS: [usize; 2] = [7, 5];

@@ -4,7 +4,7 @@ use burn::nn::{Linear, LinearConfig};
 use burn::tensor::Device;
 use burn::tensor::activation::sigmoid;
 
-use crate::examples::values;
+use crate::tensors::values;
 use crate::testing::{
     Plain, assert_close, default_device, mixed_rows, mixed_stack, stack_features,
 };
@@ -136,7 +136,7 @@ fn rectified_layers_keep_most_of_the_features_variance() {
             "{activation}: {error} of {variance}"
         );
         let back = encoder.with_activation(Activation::Sigmoid, &inputs);
-        assert!(matches!(back, Err(Error::Mismatch(_))));
+        assert!(matches!(back, Err(Error::NotSigmoid { index: 0, .. })));
     }
 }
 
@@ -191,5 +191,25 @@ fn what_cannot_be_stacked_or_folded_is_refused() {
     assert!(pick(&[]).is_err() && dbn.truncated(0).is_err() && dbn.truncated(4).is_err());
     let file = ModelFile::new(dbn).with_preprocessing(vec![Preprocessing::Threshold { at: 0.5 }]);
     let folded = file.unwrap().encoder();
-    assert!(matches!(folded, Err(Error::Mismatch(_))));
+    assert!(matches!(folded, Err(Error::ThresholdInLayer { .. })));
+}
+
+#[test]
+fn an_encoder_of_raw_values_is_fitted_to_another_activation_on_those() {
+    let device = default_device();
+    let dbn = crate::DbnConfig::new(5, vec![4, 3]).init(&device).unwrap();
+    let fractions = Plain::uniform(0, [30, 5]).tensor(&device);
+    let bytes = fractions.clone() * 255.0;
+    let features = |encoder: crate::Encoder, rows: &burn::Tensor<2>| {
+        let encoder = encoder.with_activation(Activation::Relu, rows)?;
+        encoder.forward(rows.clone()).map(values)
+    };
+    assert!(features(dbn.encoder(), &bytes).is_err());
+    let expected = features(dbn.encoder(), &fractions).unwrap();
+    let file = ModelFile::new(dbn).with_preprocessing(vec![Preprocessing::ImageBytes]);
+    assert_close(
+        &features(file.unwrap().encoder().unwrap(), &bytes).unwrap(),
+        &expected,
+        1e-4,
+    );
 }

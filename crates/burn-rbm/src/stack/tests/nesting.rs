@@ -7,7 +7,7 @@ use burn::optim::{GradientsParams, SgdConfig};
 use burn::store::{ModuleSnapshot, SafetensorsStore};
 use burn::tensor::Device;
 
-use crate::examples::{total, values};
+use crate::tensors::{total, values};
 use crate::testing::{
     Exact, Plain, assert_close, default_device, device, mixed_rows, mixed_stack, stack_features,
 };

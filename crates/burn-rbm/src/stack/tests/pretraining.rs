@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use burn::Tensor;
 use burn::tensor::Device;
 
-use crate::examples::values;
 use crate::regularizer::WeightDecayConfig;
+use crate::tensors::values;
 use crate::testing::{Exact, Plain, assert_close, default_device, parameter_values, states};
 use crate::{
     Dbn, DbnConfig, Error, Examples, Model, RbmConfig, Result, Sampler, SimulatorConfig,
@@ -102,13 +102,12 @@ fn a_run_that_ends_early_keeps_the_layers_below() {
             .with_learning_rate([0.1, 1e9, 0.1][index])
             .init()
     };
-    let Err(Error::Diverged { last_good, .. }) = start.clone().pretrain(&data, rate) else {
-        panic!("the second layer diverges");
-    };
-    let Model::Dbn(kept) = last_good.model() else {
-        panic!("the last good model is the stack");
-    };
-    assert_eq!(changed(kept), [true, false, false]);
+    let failed = start.clone().pretrain(&data, rate);
+    assert!(matches!(failed, Err(Error::Diverged { .. })));
+    let kept = start
+        .clone()
+        .pretrain(&data, |index| Ok(rate(index)?.keeping_last_good()));
+    assert_eq!(changed(&kept.unwrap()), [true, false, false]);
 }
 
 #[test]

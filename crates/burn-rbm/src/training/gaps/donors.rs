@@ -7,16 +7,14 @@ use std::iter::zip;
 
 use burn_rbm_kernels::Noise;
 
-use crate::examples::{tensor, values};
-use crate::model::Machine;
+use crate::Result;
+use crate::batch::PartialRow;
+use crate::layer::Density;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
-use crate::store::unfit;
-use crate::{Result, State, Units};
+use crate::state::{State, unfit};
 
 const MOST_DONORS: usize = 128;
-
-/// No probability counts as less, so that its logarithm is finite.
-const LEAST_PROBABILITY: f32 = 1e-7;
 
 /// The latest rows, with their gaps filled.
 #[derive(Default)]
@@ -38,25 +36,10 @@ impl Donors {
         if self.0.is_empty() {
             return None;
         }
-        let width = machine.dims()[0];
-        let dims = [self.0.len() / width, width];
-        let rows = machine.load_rows(tensor(self.0.clone(), dims, machine.ops.device()));
-        let hidden = machine.sample_hidden(&rows, noise);
-        let means = values(machine.unload_rows(machine.visible_means(&hidden)));
-        let variances = match machine.layer.gaussians() {
-            Some(units) => {
-                values(units.variances.clone() * units.scaling.deviations.clone().square())
-            }
-            None => vec![1.0; width],
-        };
-        let variables = machine.layer.units().variables();
-        let kinds = variables.flat_map(|(units, span)| span.map(move |_| units));
-        let units = Vec::from_iter(zip(kinds, variances));
-        let laws = zip(means, units.iter().cycle())
-            .map(|(mean, &(units, variance))| Law::new(units, mean, variance));
+        let hidden = machine.sample_hidden(&machine.load_values(self.0.clone()), noise);
         Some(Choice {
             rows: &self.0,
-            laws: laws.collect(),
+            densities: machine.visible.densities(machine.down(&hidden)),
         })
     }
 
@@ -75,21 +58,23 @@ impl Donors {
     }
 }
 
-/// The donors, each with the law of every unit given its hidden states.
+/// The donors, each with the density of every unit given its hidden states.
 pub(super) struct Choice<'a> {
     rows: &'a [f32],
-    laws: Vec<Law>,
+    densities: Vec<Density>,
 }
 
 impl Choice<'_> {
-    /// The donor that a `uniform` number picks for a row with NaN in its gaps.
-    pub(super) fn draw(&self, given: &[f32], uniform: f32) -> &[f32] {
-        let width = given.len();
-        let log_weight = |laws: &[Law]| -> f32 {
-            let known = zip(laws, given).filter(|(_, value)| !value.is_nan());
-            known.map(|(law, &value)| law.log_weight(value)).sum()
+    /// The donor that a `uniform` number picks for a row.
+    pub(super) fn draw(&self, given: PartialRow<'_>, uniform: f32) -> &[f32] {
+        let width = given.width();
+        let log_weight = |densities: &[Density]| -> f32 {
+            let units = zip(densities, given.cells());
+            units
+                .filter_map(|(density, cell)| Some(density.log_weight(cell?)))
+                .sum()
         };
-        let logs = Vec::from_iter(self.laws.chunks(width).map(log_weight));
+        let logs = Vec::from_iter(self.densities.chunks(width).map(log_weight));
         let highest = logs.iter().copied().fold(f32::MIN, f32::max);
         let weights = Vec::from_iter(logs.iter().map(|log| (log - highest).exp()));
         let mut left = uniform * weights.iter().sum::<f32>();
@@ -101,42 +86,14 @@ impl Choice<'_> {
     }
 }
 
-enum Law {
-    Discrete { log_on: f32, log_off: f32 },
-    Normal { mean: f32, variance: f32 },
-}
-
-impl Law {
-    fn new(units: Units, mean: f32, variance: f32) -> Self {
-        let log = |probability: f32| probability.max(LEAST_PROBABILITY).ln();
-        match units {
-            Units::Bernoulli => Self::Discrete {
-                log_on: log(mean),
-                log_off: log(1.0 - mean),
-            },
-            Units::Categorical => Self::Discrete {
-                log_on: log(mean),
-                log_off: 0.0,
-            },
-            Units::Gaussian => Self::Normal { mean, variance },
-        }
-    }
-
-    /// `ln p(value)`, less a term that all donors share.
-    fn log_weight(&self, value: f32) -> f32 {
-        match *self {
-            Self::Discrete { log_on, log_off } => value * log_on + (1.0 - value) * log_off,
-            Self::Normal { mean, variance } => -(value - mean).powi(2) / (2.0 * variance),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::VisibleLayer;
+    use crate::batch::PartialRows;
     use crate::primitives::Portable;
+    use crate::tensors::tensor;
     use crate::testing::{Exact, Plain, assert_close, default_device};
+    use crate::{Units, VisibleLayer};
 
     /// The second column tells the one hidden unit's state for certain, and the first hints at it.
     #[test]
@@ -165,7 +122,9 @@ mod tests {
             donors.add(&[known, 1.0, known, 0.0, known, 0.0], 2);
             let machine = rbm.machine(Portable::new(&device));
             let choice = donors.choice(&machine, Noise::new(0)).unwrap();
-            let drawn = |index: u16| choice.draw(&[known, f32::NAN], f32::from(index) / 1000.0)[1];
+            let given = PartialRows::of_cells([Some(known), None].into_iter(), 2);
+            let given = given.rows().next().unwrap();
+            let drawn = |index: u16| choice.draw(given, f32::from(index) / 1000.0)[1];
             let found = (0..1000).map(drawn).sum::<f32>() / 1000.0;
             assert_close(
                 &[found],

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::iter::zip;
 
-use burn::Tensor;
-
 use super::donors::Donors;
 use super::recall::Recall;
-use crate::examples::{tensor, values, with_means};
-use crate::model::Machine;
+use crate::batch::PartialRows;
+use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::sampling::Clamp;
-use crate::{BaseRates, Examples, Generator, Result, State};
+use crate::state::State;
+use crate::tensors::values;
+use crate::{BaseRates, Examples, Generator, Result};
 
 /// The Gibbs steps of a row in each epoch.
 const STEPS: usize = 5;
@@ -36,14 +36,14 @@ impl GapFiller {
     pub(crate) fn new(
         rates: &BaseRates,
         data: &dyn Examples,
-        steps_an_epoch: u64,
+        batch_size: usize,
         seed: u64,
     ) -> Self {
         Self {
             means: rates.means(),
             keeps_draws: data.block_rows().is_none(),
             draws: HashMap::new(),
-            recall: Recall::new(steps_an_epoch),
+            recall: Recall::new(data.dims()[0].div_ceil(batch_size) as u64),
             donors: Donors::default(),
             generator: Generator::stream(seed, Stream::Gaps),
         }
@@ -59,7 +59,7 @@ impl GapFiller {
         state.put_array("draws", &[draws.len()], &draws);
         state.put_part("recall", |state| self.recall.save(state));
         self.donors.save(state);
-        self.generator.save("generator", state);
+        state.put_generator("generator", &self.generator);
     }
 
     pub(crate) fn restore(&mut self, state: &State) -> Result<()> {
@@ -70,45 +70,48 @@ impl GapFiller {
             .collect();
         self.recall.restore(&state.part("recall"))?;
         self.donors.restore(state, self.means.len())?;
-        self.generator.restore("generator", state)
+        state.restore_generator("generator", &mut self.generator)
     }
 
-    /// [`Machine::load_rows`], with a draw in each gap. `rows` numbers the batch's rows, unless they
-    /// are of a stream, and so many `steps` came before it.
-    pub(crate) fn load<P: Primitives>(
+    /// The rows with each unit's mean in their gaps.
+    pub(crate) fn with_means(&self, given: &PartialRows) -> Vec<f32> {
+        given.filled(&self.means)
+    }
+
+    /// The rows as visible states, with a draw in each gap. So many `steps` came before them.
+    pub(crate) fn draw<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
-        batch: Tensor<2>,
-        rows: &[usize],
+        given: &PartialRows,
+        numbers: Option<Vec<usize>>,
         steps: u64,
     ) -> P::Matrix {
         let machine = &machine.mask_averaged();
-        let given = values(batch);
-        match self.keeps_draws && !rows.is_empty() {
-            true => self.fill_numbered(machine, &given, rows),
-            false => self.fill_streamed(machine, &given, steps),
+        match numbers.filter(|_| self.keeps_draws) {
+            Some(numbers) => self.fill_numbered(machine, given, &numbers),
+            None => self.fill_streamed(machine, given, steps),
         }
     }
 
     fn fill_numbered<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
-        given: &[f32],
-        rows: &[usize],
+        given: &PartialRows,
+        numbers: &[usize],
     ) -> P::Matrix {
         let width = self.means.len();
-        let mut start = with_means(given, &self.means);
-        for (row, (start, given)) in zip(rows, zip(start.chunks_mut(width), given.chunks(width))) {
-            if let Some(draw) = self.draws.get(row) {
-                put_in_gaps(start, given, draw);
+        let mut start = self.with_means(given);
+        for ((number, row), start) in zip(numbers, given.rows()).zip(start.chunks_mut(width)) {
+            if let Some(draw) = self.draws.get(number) {
+                row.put_into(start, draw);
             }
         }
-        let filled = self.walk(machine, start, given, STEPS);
-        if has_gap(given) {
+        let filled = self.gibbs(machine, start, given, STEPS);
+        if given.has_gaps() {
             let drawn = values(machine.unload_rows(filled.clone()));
-            for (&row, (drawn, given)) in zip(rows, zip(drawn.chunks(width), given.chunks(width))) {
-                if has_gap(given) {
-                    self.draws.insert(row, draw_of(drawn, given));
+            for ((&number, row), drawn) in zip(numbers, given.rows()).zip(drawn.chunks(width)) {
+                if row.has_gaps() {
+                    self.draws.insert(number, row.take_from(drawn));
                 }
             }
         }
@@ -118,18 +121,18 @@ impl GapFiller {
     fn fill_streamed<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
-        given: &[f32],
+        given: &PartialRows,
         steps: u64,
     ) -> P::Matrix {
         let width = self.means.len();
-        let mut start = with_means(given, &self.means);
+        let mut start = self.with_means(given);
         let mut newcomers = Vec::new();
         self.recall.advance_to(steps);
-        let rows = zip(start.chunks_mut(width), given.chunks(width));
-        for (start, given) in rows.filter(|(_, given)| has_gap(given)) {
-            match self.recall.take(given) {
-                Some(draw) => put_in_gaps(start, given, &draw),
-                None => newcomers.push((start, given)),
+        let rows = zip(given.rows(), start.chunks_mut(width));
+        for (row, start) in rows.filter(|(row, _)| row.has_gaps()) {
+            match self.recall.take(row) {
+                Some(draw) => row.put_into(start, &draw),
+                None => newcomers.push((row, start)),
             }
         }
         let mut gibbs_steps = STEPS;
@@ -137,55 +140,37 @@ impl GapFiller {
             gibbs_steps = FIRST_STEPS;
             if let Some(choice) = self.donors.choice(machine, self.generator.noise()) {
                 let uniforms = self.generator.noise().uniforms([1, newcomers.len()]);
-                for ((start, given), uniform) in zip(newcomers, uniforms) {
-                    put_in_gaps(start, given, &draw_of(choice.draw(given, uniform), given));
+                for ((row, start), uniform) in zip(newcomers, uniforms) {
+                    row.put_into(start, &row.take_from(choice.draw(row, uniform)));
                 }
             }
         }
-        let filled = self.walk(machine, start, given, gibbs_steps);
+        let filled = self.gibbs(machine, start, given, gibbs_steps);
         let drawn = values(machine.unload_rows(filled.clone()));
-        let rows = zip(drawn.chunks(width), given.chunks(width));
-        for (drawn, given) in rows.filter(|(_, given)| self.keeps_draws && has_gap(given)) {
-            self.recall.keep(given, draw_of(drawn, given));
+        for (row, drawn) in zip(given.rows(), drawn.chunks(width)) {
+            if self.keeps_draws && row.has_gaps() {
+                self.recall.keep(row, row.take_from(drawn));
+            }
         }
         self.donors.add(&drawn, width);
         filled
     }
 
-    /// Gibbs steps from `start`, with the `given` values held.
-    fn walk<P: Primitives>(
+    /// Steps from `start`, with the `given` values held.
+    fn gibbs<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
         start: Vec<f32>,
-        given: &[f32],
+        given: &PartialRows,
         steps: usize,
     ) -> P::Matrix {
-        let ops = &machine.ops;
-        let width = self.means.len();
-        let start = machine.load_rows(tensor(start, [given.len() / width, width], ops.device()));
-        if !has_gap(given) {
+        let start = machine.load_values(start);
+        if !given.has_gaps() {
             return start;
         }
         let clamp = Clamp::new(machine, given);
         (0..steps).fold(start, |rows, _| {
-            clamp.apply(ops, &machine.gibbs(rows, 1, &mut self.generator))
+            clamp.apply(&machine.ops, &machine.gibbs(rows, 1, &mut self.generator))
         })
     }
-}
-
-fn has_gap(given: &[f32]) -> bool {
-    given.iter().any(|value| value.is_nan())
-}
-
-fn draw_of(row: &[f32], given: &[f32]) -> Box<[f32]> {
-    in_gaps(row, given).copied().collect()
-}
-
-fn put_in_gaps(row: &mut [f32], given: &[f32], draw: &[f32]) {
-    zip(in_gaps(row, given), draw).for_each(|(value, drawn)| *value = *drawn);
-}
-
-/// The items of a `row` where `given` has a gap.
-fn in_gaps<T>(row: impl IntoIterator<Item = T>, given: &[f32]) -> impl Iterator<Item = T> {
-    zip(row, given).filter_map(|(item, given)| given.is_nan().then_some(item))
 }

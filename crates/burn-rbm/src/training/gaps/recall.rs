@@ -5,8 +5,10 @@ use std::mem;
 
 use burn_rbm_kernels::Noise;
 
-use crate::store::unfit;
-use crate::{Result, State};
+use crate::Result;
+use crate::batch::PartialRow;
+use crate::state::State;
+use crate::state::unfit;
 
 /// A checkpoint holds a digest as two floats, each of which holds this many bits exactly.
 const DIGIT_BITS: u32 = 24;
@@ -37,11 +39,11 @@ impl Recall {
         }
     }
 
-    pub(super) fn take(&mut self, row: &[f32]) -> Option<Box<[f32]>> {
+    pub(super) fn take(&mut self, row: PartialRow<'_>) -> Option<Box<[f32]>> {
         self.last_epoch.get_mut(&digest(row))?.pop()
     }
 
-    pub(super) fn keep(&mut self, row: &[f32], draw: Box<[f32]>) {
+    pub(super) fn keep(&mut self, row: PartialRow<'_>, draw: Box<[f32]>) {
         self.this_epoch.entry(digest(row)).or_default().push(draw);
     }
 
@@ -57,12 +59,9 @@ impl Recall {
     }
 }
 
-fn digest(row: &[f32]) -> u64 {
-    let bits = |value: &f32| match value.is_nan() {
-        true => u32::MAX,
-        false => value.to_bits(),
-    };
-    let hash = (row.iter().map(bits)).fold(Noise::new(0), |hash, bits| hash.child(bits.into()));
+fn digest(row: PartialRow<'_>) -> u64 {
+    let bits = row.cells().map(|cell| cell.map_or(u32::MAX, f32::to_bits));
+    let hash = bits.map(u64::from).fold(Noise::new(0), Noise::child);
     hash.bits() % (1 << (2 * DIGIT_BITS))
 }
 
@@ -104,21 +103,22 @@ fn restored(state: &State) -> Result<Draws> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::batch::PartialRows;
 
     #[test]
     fn equal_rows_get_their_own_draws_back_for_one_epoch() {
-        let row = [1.0, f32::NAN];
-        let other = [f32::NAN, 1.0];
+        let rows = PartialRows::of_cells([Some(1.0), None, None, Some(1.0)].into_iter(), 2);
+        let [row, other] = [0, 1].map(|index| rows.rows().nth(index).unwrap());
         let mut recall = Recall::new(2);
-        recall.keep(&row, [0.25].into());
-        recall.keep(&row, [0.5].into());
-        recall.keep(&other, [0.75].into());
+        recall.keep(row, [0.25].into());
+        recall.keep(row, [0.5].into());
+        recall.keep(other, [0.75].into());
         recall.advance_to(2);
-        assert_eq!(recall.take(&[1.0, -f32::NAN]), Some([0.5].into()));
+        assert_eq!(recall.take(row), Some([0.5].into()));
         recall.advance_to(3);
-        assert_eq!(recall.take(&row), Some([0.25].into()));
-        assert_eq!(recall.take(&row), None);
+        assert_eq!(recall.take(row), Some([0.25].into()));
+        assert_eq!(recall.take(row), None);
         recall.advance_to(4);
-        assert_eq!(recall.take(&other), None);
+        assert_eq!(recall.take(other), None);
     }
 }

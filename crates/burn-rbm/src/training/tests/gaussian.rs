@@ -3,9 +3,9 @@
 use burn::optim::AdamConfig;
 use burn::tensor::Device;
 
-use crate::examples::values;
 use crate::random::Stream;
 use crate::regularizer::{OrthonormalConfig, WeightDecayConfig};
+use crate::tensors::values;
 use crate::testing::{
     ExactGaussian, Plain, assert_close, default_device, gradient_values, parameter_values,
 };

@@ -3,7 +3,7 @@
 use burn::optim::SgdConfig;
 use burn::tensor::Device;
 
-use crate::examples::values;
+use crate::tensors::values;
 use crate::testing::{
     Exact, Plain, assert_close, default_device, gradient_values, parameter_values,
 };

@@ -3,6 +3,7 @@ mod gaussian;
 mod masks;
 mod resuming;
 mod runs;
+mod sessions;
 mod streamed_gaps;
 #[cfg(feature = "wgpu")]
 mod wgpu;

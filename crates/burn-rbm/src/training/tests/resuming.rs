@@ -252,7 +252,10 @@ fn another_run_is_refused_with_the_difference() {
     let error = trainer().fit(rbm(), &data).unwrap_err().to_string();
     assert!(error.contains("rows was 13, and is now 12"), "{error}");
     let adam = trainer().with_optimizer(AdamConfig::new().init());
-    assert!(matches!(adam.fit(rbm(), &data), Err(Error::Mismatch(_))));
+    assert!(matches!(
+        adam.fit(rbm(), &data),
+        Err(Error::CheckpointOfOptimizer)
+    ));
 }
 
 proptest! {
@@ -278,7 +281,7 @@ proptest! {
         from.state.put_count(name, count);
         from.state.put_array(name, &dims, &vec![value; dims.iter().product()]);
         let (trained, _) = broken(&config, 0, Some(from));
-        let is_clear = matches!(trained, Ok(_) | Err(Error::Resume(_) | Error::Diverged { .. }));
+        let is_clear = matches!(trained, Ok(_) | Err(Error::CheckpointEntry { .. } | Error::CheckpointOfOtherRun { .. } | Error::CheckpointBeyondEnd { .. } | Error::Diverged { .. }));
         prop_assert!(is_clear);
     }
 }

@@ -165,22 +165,24 @@ fn a_run_that_diverges_keeps_the_last_good_model(device: &Device) {
         Exact::random(2, [6, 4], 1.0).rbm(device),
         patterns(10).tensor(device),
     );
-    let fit = |epochs| {
+    let trainer = |epochs| {
         let config = TrainerConfig::new().with_on_divergence(Some(OnDivergence::Fail));
         let trainer = config.with_epochs(epochs).init().unwrap();
-        trainer
-            .with_regularizer(ReconstructionConfig::new(20.0).init().unwrap())
-            .fit(rbm.clone(), &data)
+        trainer.with_regularizer(ReconstructionConfig::new(20.0).init().unwrap())
     };
-    let Err(Error::Diverged { epoch, last_good }) = fit(100) else {
+    let Err(Error::Diverged { epoch }) = trainer(100).fit(rbm.clone(), &data) else {
         panic!("it did not diverge")
     };
+    let last_good = trainer(100)
+        .keeping_last_good()
+        .fit(rbm.clone(), &data)
+        .unwrap();
     assert!(
         epoch > 1 && last_good.model_epoch() == epoch - 1 && last_good.stop() == Stop::Diverged
     );
     assert_eq!(
-        parameter_values(last_good.model().rbm().unwrap()),
-        parameter_values(fit(epoch - 1).unwrap().model())
+        parameter_values(last_good.model()),
+        parameter_values(trainer(epoch - 1).fit(rbm, &data).unwrap().model())
     );
 }
 

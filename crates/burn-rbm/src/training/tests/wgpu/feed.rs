@@ -63,7 +63,7 @@ fn batches_follow_the_order_and_fixed_data_that_fits_is_read_once() {
         // Two batches to a window, a batch above a window, and a batch above the data.
         for size in [5, 12, usize::MAX] {
             let found: Vec<_> = (feed.batches(order.clone(), size))
-                .map(|batch| Plain::from_tensor(batch.unwrap()).values)
+                .map(|batch| Plain::from_tensor(batch.unwrap().1.into_tensor(&device)).values)
                 .collect();
             let expected = order.chunks(size).map(|rows| plain.select(rows).values);
             assert_eq!(found, expected.collect::<Vec<_>>());

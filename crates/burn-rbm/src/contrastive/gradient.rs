@@ -1,0 +1,239 @@
+//! A batch's gradient, as the stages of a step build it up.
+//!
+//! The weights' part stays a sum of thin terms. All those whose left factor is the batch `X` are
+//! merged into one, so that `Xᵀ` multiplies only once.
+
+use std::mem;
+
+use burn::Tensor;
+use burn_rbm_kernels::Thinning;
+
+use super::masks::WeightMask;
+use super::sampler::Phase;
+use super::{Offsets, VarianceMode};
+use crate::Side;
+use crate::labels::LabelGroup;
+use crate::layer::Statistics;
+use crate::machine::{Machine, Parameters};
+use crate::primitives::{Gradient, Primitives, Term};
+use crate::regularizer::{PenaltyGradients, Regularizer};
+
+pub(crate) type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
+
+pub(super) struct BatchGradient<'a, P: Primitives> {
+    /// The whole model, without any mask.
+    machine: &'a Machine<P>,
+    batch: P::Matrix,
+    variance: VarianceMode,
+    /// `XW`, if the likelihood has found it.
+    projection: Option<P::Matrix>,
+    /// The right factor and the scale of the weights' term whose left factor is the batch.
+    through_batch: Option<(P::Matrix, f32)>,
+    rest: Gradients<P>,
+}
+
+impl<'a, P: Primitives> BatchGradient<'a, P> {
+    pub(super) fn new(machine: &'a Machine<P>, batch: P::Matrix, variance: VarianceMode) -> Self {
+        Self {
+            machine,
+            batch,
+            variance,
+            projection: None,
+            through_batch: None,
+            rest: Parameters::from_fn(Gradient::zero),
+        }
+    }
+
+    pub(super) fn batch(&self) -> &P::Matrix {
+        &self.batch
+    }
+
+    /// The gradient of `−ln p(y | x)`, which is exact.
+    pub(super) fn add_discrimination(
+        &mut self,
+        thinned: &Machine<P>,
+        labels: &LabelGroup<P::Matrix>,
+        dropped: Option<Thinning>,
+    ) {
+        let learns_scaling = self.variance == VarianceMode::Learned;
+        self.add(labels.gradient(thinned, &self.batch, dropped, learns_scaling));
+    }
+
+    /// `weight` times the gradient of `−ln p(x)`: the mean of each statistic over the model's
+    /// samples, less that over the data. For the weights that is `VᵀH′/K − XᵀH/N`.
+    pub(super) fn add_contrast(
+        &mut self,
+        thinned: &Machine<P>,
+        data: Phase<P::Matrix>,
+        model: Phase<P::Matrix>,
+        weight: f32,
+    ) {
+        let ops = &thinned.ops;
+        let positive = -weight / ops.dims(&data.visible)[0] as f32;
+        let negative = weight / ops.dims(&model.visible)[0] as f32;
+        let contrast = |of_data: &_, of_model: &_| {
+            Gradient::dense(ops.column_sums(&[(of_data, positive), (of_model, negative)]))
+        };
+        let phases = [(&data, positive), (&model, negative)];
+        self.add(Parameters {
+            visible_bias: contrast(&data.visible, &model.visible),
+            hidden_bias: contrast(&data.hidden, &model.hidden),
+            visible_shape: self.shape_gradient(thinned, Side::Visible, phases),
+            hidden_shape: self.shape_gradient(thinned, Side::Hidden, phases),
+            weight: Gradient::low_rank(vec![Term {
+                left: model.visible,
+                right: model.hidden,
+                scale: negative,
+            }]),
+        });
+        self.projection = data.projection;
+        self.through_batch = Some((data.hidden, positive));
+    }
+
+    /// Moves the `offsets` on by this batch, and centers the likelihood's gradient by them.
+    pub(super) fn center(&mut self, offsets: &mut Offsets<P::Matrix>) {
+        let machine = self.machine;
+        match &self.through_batch {
+            Some((hidden, _)) => offsets.observe(&machine.ops, &self.batch, hidden),
+            None => offsets.observe(
+                &machine.ops,
+                &self.batch,
+                &machine.hidden_means(&self.batch),
+            ),
+        }
+        let shift = offsets.shift(machine, &self.rest.visible_bias, &self.rest.hidden_bias);
+        self.rest.weight.terms.push(shift);
+    }
+
+    /// Takes the likelihood's gradient, centered or not, from the thinned weights to the whole ones.
+    pub(super) fn drop_connections(&mut self, mask: WeightMask) {
+        let Machine { ops, weight, .. } = self.machine;
+        let term = self.take_batch_term();
+        self.rest.weight.terms.extend(term);
+        let dense = ops.densify(&self.rest.weight, weight);
+        self.rest.weight = Gradient::dense(ops.thin(&dense, mask.for_gradient()));
+        // It was that of the thinned weights.
+        self.projection = None;
+    }
+
+    pub(super) fn add_penalties(
+        &mut self,
+        regularizers: &mut [Box<dyn Regularizer>],
+        offsets: Option<&Offsets<P::Matrix>>,
+    ) {
+        if regularizers.is_empty() {
+            return;
+        }
+        let machine = self.machine;
+        let projection = self
+            .projection
+            .take()
+            .unwrap_or_else(|| machine.up(&self.batch));
+        let penalties = PenaltyGradients::new(regularizers, machine, &self.batch, &projection);
+        if let Some(mut right) = penalties.projection {
+            if let Some((hidden, scale)) = &self.through_batch {
+                right = machine.ops.add_scaled(right, hidden, *scale);
+            }
+            self.through_batch = Some((right, 1.0));
+        }
+        if let Some(offsets) = offsets.filter(|_| penalties.hidden_bias.dense.is_some()) {
+            let shift = offsets.shift(machine, &Gradient::zero(), &penalties.hidden_bias);
+            self.rest.weight.terms.push(shift);
+        }
+        self.add(Parameters {
+            weight: penalties.weight,
+            hidden_bias: penalties.hidden_bias,
+            ..Parameters::from_fn(Gradient::zero)
+        });
+    }
+
+    /// Multiplies the gradients of each scaled unit's weights and bias by its `σ²`.
+    ///
+    /// The loss curves as `1/σ²` along them, so that otherwise a unit with a small variance would
+    /// decide the learning rate for all. The points at which training comes to rest stay the same.
+    pub(super) fn precondition(&mut self) {
+        let machine = self.machine;
+        let Some(scaling) = machine.visible.scaling() else {
+            return;
+        };
+        let ops = &machine.ops;
+        let variances = &ops.load(scaling.variances.clone());
+        self.settle_batch_term();
+        let weight = &mut self.rest.weight;
+        let mut terms = mem::take(&mut weight.terms);
+        for term in &mut terms {
+            term.left = ops.multiply(&term.left, variances);
+        }
+        if weight.dense.is_some() || weight.decay != 0.0 {
+            let by_unit = ops.transposed(&ops.densify(weight, &machine.weight));
+            *weight = Gradient::dense(ops.transposed(&ops.multiply(&by_unit, variances)));
+        }
+        weight.terms = terms;
+        let bias = ops.densify(&self.rest.visible_bias, &machine.visible.bias);
+        self.rest.visible_bias = Gradient::dense(ops.multiply(&bias, variances));
+    }
+
+    pub(super) fn finish(mut self, offsets: Option<&Offsets<P::Matrix>>) -> Gradients<P> {
+        self.settle_batch_term();
+        match offsets {
+            Some(offsets) => offsets.follow_weights(self.machine, self.rest),
+            None => self.rest,
+        }
+    }
+
+    fn add(&mut self, more: Gradients<P>) {
+        let sum = mem::replace(&mut self.rest, Parameters::from_fn(Gradient::zero));
+        self.rest = sum.merge(more, |sum, more| sum.plus(&self.machine.ops, more));
+    }
+
+    fn take_batch_term(&mut self) -> Option<Term<P::Matrix>> {
+        let (right, scale) = self.through_batch.take()?;
+        let left = self.batch.clone();
+        Some(Term { left, right, scale })
+    }
+
+    fn settle_batch_term(&mut self) {
+        if let Some(term) = self.take_batch_term() {
+            self.rest.weight.terms.insert(0, term);
+        }
+    }
+
+    /// `None` if the layer has no shape to learn.
+    fn shape_gradient(
+        &self,
+        machine: &Machine<P>,
+        side: Side,
+        phases: [(&Phase<P::Matrix>, f32); 2],
+    ) -> Option<Gradient<P::Matrix>> {
+        let layer = match side {
+            Side::Visible => &machine.visible,
+            Side::Hidden => &machine.hidden,
+        };
+        let is_fixed = layer.scaling().is_some() && self.variance == VarianceMode::Fixed;
+        if layer.shape.is_none() || is_fixed {
+            return None;
+        }
+        let statistics = phases.map(|(phase, weight)| {
+            let (states, inputs) = match side {
+                Side::Visible => (&phase.visible, machine.down(&phase.hidden)),
+                Side::Hidden => (&phase.hidden, machine.up(&phase.visible)),
+            };
+            Statistics {
+                states,
+                inputs,
+                weight,
+            }
+        });
+        layer.shape_gradient(side, &statistics).map(Gradient::dense)
+    }
+}
+
+/// Each gradient as one tensor.
+pub(crate) fn densified<P: Primitives>(
+    gradients: &Gradients<P>,
+    machine: &Machine<P>,
+) -> Parameters<Tensor<2>> {
+    let ops = &machine.ops;
+    let pairs = gradients.as_ref().zip(machine.parameters());
+    pairs.map(|(gradient, parameter)| ops.unload(&ops.densify(gradient, parameter)))
+}

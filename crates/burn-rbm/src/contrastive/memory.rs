@@ -1,0 +1,73 @@
+//! What steps hand on to each other.
+
+use super::{Chains, Offsets, Sampler};
+use crate::Result;
+use crate::machine::Machine;
+use crate::primitives::Primitives;
+use crate::sampling::Ensemble;
+use crate::state::State;
+
+/// Both parts begin with the first step, if the settings call for them.
+#[derive(Debug)]
+pub(crate) struct Memory<M> {
+    pub(super) chains: Option<Ensemble<M>>,
+    pub(super) offsets: Option<Offsets<M>>,
+}
+
+impl<M> Default for Memory<M> {
+    fn default() -> Self {
+        Self {
+            chains: None,
+            offsets: None,
+        }
+    }
+}
+
+impl<M: Clone> Memory<M> {
+    /// See [`Epoch::swap_rates`](crate::Epoch::swap_rates).
+    pub(crate) fn swap_rates(&self) -> Vec<f64> {
+        self.chains
+            .as_ref()
+            .map(Ensemble::swap_rates)
+            .unwrap_or_default()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.chains.is_none() && self.offsets.is_none()
+    }
+
+    pub(super) fn map<N>(self, change: impl Fn(M) -> N) -> Memory<N> {
+        Memory {
+            chains: self.chains.map(|chains| chains.map(&change)),
+            offsets: self.offsets.map(|offsets| offsets.map(&change)),
+        }
+    }
+
+    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+        if let Some(chains) = &self.chains {
+            state.put_part("chains", |state| chains.save(ops, state));
+        }
+        if let Some(offsets) = &self.offsets {
+            state.put_part("offsets", |state| offsets.save(ops, state));
+        }
+    }
+
+    pub(super) fn restored<P: Primitives<Matrix = M>>(
+        machine: &Machine<P>,
+        settings: Chains,
+        state: &State,
+    ) -> Result<Self> {
+        let [_, hidden] = machine.dims();
+        let mut memory = Self::default();
+        let chains = state.part("chains");
+        if !chains.is_empty() && settings.sampler != Sampler::Cd {
+            let chains = Ensemble::restored(&machine.ops, hidden, settings.temperatures, &chains)?;
+            memory.chains = Some(chains);
+        }
+        let offsets = state.part("offsets");
+        if !offsets.is_empty() {
+            memory.offsets = Some(Offsets::restored(machine, &offsets)?);
+        }
+        Ok(memory)
+    }
+}

@@ -1,0 +1,133 @@
+//! The model in which the variables are independent.
+
+use burn::tensor::Device;
+
+use super::moments::moments;
+use super::{Layer, Standardization, Units, Values, VisibleLayer};
+use crate::error::{require_deviations, require_finite, require_size};
+use crate::primitives::Primitives;
+use crate::tensors::{tensor, total};
+use crate::{Error, Examples, Result, Side};
+
+/// Independent variables, each with the rates that it has in a data set, or with its mean and
+/// deviation there.
+///
+/// It is an RBM without weights: the start of training and of annealing, and the likelihood that
+/// any model should beat. [`Rbm::base_rates`](crate::Rbm::base_rates) fits one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BaseRates {
+    layout: VisibleLayer,
+    /// That of a binary or categorical unit is its logit, and that of any other its mean.
+    biases: Vec<f32>,
+    /// 1 for a binary or categorical unit.
+    deviations: Vec<f32>,
+}
+
+impl BaseRates {
+    pub(crate) fn new(
+        layout: VisibleLayer,
+        biases: Vec<f32>,
+        deviations: Vec<f32>,
+    ) -> Result<Self> {
+        require_size("base rates", layout.width(), biases.len())?;
+        require_size("deviations", layout.width(), deviations.len())?;
+        require_finite("base rates", &biases)?;
+        require_deviations(&deviations)?;
+        Ok(Self {
+            layout,
+            biases,
+            deviations,
+        })
+    }
+
+    pub(crate) fn fit(layout: &VisibleLayer, data: &dyn Examples, device: &Device) -> Result<Self> {
+        let moments = moments(layout, data, device)?;
+        let mut biases = Vec::new();
+        let mut deviations = Vec::new();
+        for (units, span) in layout.variables() {
+            for &column in &moments[span.clone()] {
+                let [bias, deviation] = units.variable().base_rate(column, span.len());
+                biases.push(bias as f32);
+                deviations.push(deviation as f32);
+            }
+        }
+        Self::new(layout.clone(), biases, deviations)
+    }
+
+    /// The mean of each unit.
+    pub fn means(&self) -> Vec<f32> {
+        let variables = self.layout.variables();
+        variables
+            .flat_map(|(units, span)| units.variable().base_means(&self.biases[span]))
+            .collect()
+    }
+
+    /// The same with one more variable, whose levels are equally likely.
+    pub(crate) fn with_group(mut self, levels: usize) -> Self {
+        self.layout = self.layout.then(Units::Categorical, levels);
+        self.biases.resize(self.layout.width(), 0.0);
+        self.deviations.resize(self.layout.width(), 1.0);
+        self
+    }
+
+    pub(crate) fn check_layer(&self, layout: &VisibleLayer) -> Result<()> {
+        if self.layout == *layout {
+            return Ok(());
+        }
+        Err(Error::OtherUnits {
+            what: "the base rates",
+        })
+    }
+
+    pub(crate) fn biases(&self) -> &[f32] {
+        &self.biases
+    }
+
+    pub(crate) fn deviations(&self) -> &[f32] {
+        &self.deviations
+    }
+
+    /// These rates, on states that are encoded as those of `layer` are.
+    pub(crate) fn in_terms_of<P: Primitives>(&self, layer: &Layer<P>) -> Layer<P> {
+        layer.matching(&self.biases, &self.deviations)
+    }
+
+    /// These rates as a layer of their own, which standardizes its columns by them.
+    pub(crate) fn layer<P: Primitives>(&self, ops: P) -> Layer<P> {
+        let width = self.layout.width();
+        let device = ops.device().clone();
+        let of_gaussians = |values: &[f32], neutral: f32| {
+            let units = values.iter().zip(self.layout.are(Units::Gaussian));
+            let values = units.map(|(&value, is_own)| if is_own { value } else { neutral });
+            tensor(values.collect(), [width], &device)
+        };
+        let standardization = Standardization::new(
+            of_gaussians(&self.biases, 0.0),
+            of_gaussians(&self.deviations, 1.0),
+        );
+        let zeros = tensor(vec![0.0; width], [1, width], &device);
+        let shape = self.layout.initial_shape(Side::Visible, &zeros);
+        let layout = self.layout.clone();
+        self.in_terms_of(&Layer::new(
+            ops,
+            layout,
+            zeros,
+            shape,
+            Some(&standardization),
+        ))
+    }
+
+    /// The mean over the rows, in nats.
+    pub(crate) fn log_likelihood<P: Primitives>(&self, ops: P, data: &dyn Examples) -> Result<f64> {
+        let layer = self.layer(ops.clone());
+        let mut energy = 0.0;
+        for chunk in self
+            .layout
+            .checked_chunks(data, Values::Means, 0, ops.device())?
+        {
+            energy += total(layer.energy(&layer.encode(ops.load(chunk?))));
+        }
+        let log_z = total(layer.log_partition(&ops.zeros([1, self.layout.width()])));
+        Ok(-energy / data.dims()[0] as f64 - log_z)
+    }
+}

@@ -1,0 +1,97 @@
+//! Refusing data that a model's units cannot take.
+
+use burn::Tensor;
+use burn::tensor::Device;
+
+use super::{Units, Values, VisibleLayer};
+use crate::batch::{Span, spans};
+use crate::error::require_size;
+use crate::tensors::checked;
+use crate::{Error, Examples, Result};
+
+/// How far from 1 the probabilities of a group's levels may sum.
+const SUM_TOLERANCE: f32 = 1e-3;
+
+impl VisibleLayer {
+    pub(crate) fn check(&self, data: &dyn Examples, wanted: Values, device: &Device) -> Result<()> {
+        (self.checked_chunks(data, wanted, 0, device)?).try_for_each(|chunk| chunk.map(drop))
+    }
+
+    /// Chunks that have each been checked, for work that needs only one pass.
+    pub(crate) fn checked_chunks<'a>(
+        &'a self,
+        data: &'a dyn Examples,
+        wanted: Values,
+        width: usize,
+        device: &Device,
+    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+        require_size("columns", self.width(), data.dims()[1])?;
+        let device = device.clone().without_autodiff();
+        let spans = spans(data, width, &device)?;
+        Ok(spans.map(move |span| self.checked_rows(data, span, wanted, &device)))
+    }
+
+    /// One of the [`checked_chunks`](Self::checked_chunks).
+    pub(crate) fn checked_rows(
+        &self,
+        data: &dyn Examples,
+        span: Span,
+        wanted: Values,
+        device: &Device,
+    ) -> Result<Tensor<2>> {
+        let (first_row, batch) = (span.rows.start, span.read(data, device)?);
+        match (data.has_gaps(), wanted) {
+            (false, _) => checked(batch, |values| self.check_values(values, wanted, first_row)),
+            (true, Values::Partial) => checked(batch, |values| {
+                self.check_values(&self.without_gaps(values), wanted, first_row)
+            }),
+            (true, _) => Err(Error::Gaps),
+        }
+    }
+
+    /// The rows with a state in place of each variable that is missing as a whole.
+    fn without_gaps(&self, values: &[f32]) -> Vec<f32> {
+        let mut values = values.to_vec();
+        for row in values.chunks_exact_mut(self.width()) {
+            for (units, span) in self.variables() {
+                if row[span.clone()].iter().all(|value| value.is_nan()) {
+                    row[span.clone()].fill(0.0);
+                    units.variable().set_state(0, &mut row[span]);
+                }
+            }
+        }
+        values
+    }
+
+    /// Whether one row holds probabilities.
+    pub(crate) fn takes(&self, row: &[f32]) -> bool {
+        self.check_values(row, Values::Means, 0).is_ok()
+    }
+
+    fn check_values(&self, values: &[f32], wanted: Values, first_row: usize) -> Result<()> {
+        let width = self.width();
+        if !self.has_only_probabilities() {
+            for (row, values) in (first_row..).zip(values.chunks_exact(width)) {
+                for (units, span) in self.spans() {
+                    let place = |index| (row, span.start + index);
+                    units
+                        .variable()
+                        .check(&values[span.clone()], wanted, &place)?;
+                }
+            }
+        } else {
+            let place = |index| (first_row + index / width, index % width);
+            Units::Bernoulli.variable().check(values, wanted, &place)?;
+        }
+        for (row, values) in values.chunks_exact(self.width()).enumerate() {
+            for group in self.groups() {
+                let sum: f32 = values[group.clone()].iter().sum();
+                if (sum - 1.0).abs() > SUM_TOLERANCE {
+                    let (row, columns) = (first_row + row, group.clone());
+                    return Err(Error::NotOneHot { row, columns, sum });
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! The mean and the variance of each unit's column.
+
+use std::iter::zip;
+
+use burn::tensor::Device;
+
+use super::variable::Moments;
+use super::{Values, VisibleLayer};
+use crate::tensors::with_values;
+use crate::{Examples, Result};
+
+/// For a layer with real-valued units, whether each unit's column varies by no more than rounding.
+pub(crate) fn constant_columns(
+    layer: &VisibleLayer,
+    data: &dyn Examples,
+    device: &Device,
+) -> Result<Vec<bool>> {
+    let moments = moments(layer, data, device)?;
+    Ok(moments.into_iter().map(Moments::is_constant).collect())
+}
+
+pub(super) fn moments(
+    layer: &VisibleLayer,
+    data: &dyn Examples,
+    device: &Device,
+) -> Result<Vec<Moments>> {
+    let width = layer.width();
+    let sums_serve = layer.has_only_probabilities() && !data.has_gaps();
+    let mut sums = vec![0.0; width];
+    let mut moments = vec![Moments::default(); width];
+    for chunk in layer.checked_chunks(data, Values::Partial, 0, device)? {
+        with_values(chunk?, |values| {
+            for row in values.chunks_exact(width) {
+                if sums_serve {
+                    zip(&mut sums, row).for_each(|(sum, &value)| *sum += f64::from(value));
+                } else {
+                    let known = zip(&mut moments, row).filter(|(_, value)| !value.is_nan());
+                    known.for_each(|(moments, &value)| moments.add(value.into()));
+                }
+            }
+        });
+    }
+    if sums_serve {
+        let rows = data.dims()[0] as f64;
+        for (moments, sum) in zip(&mut moments, sums) {
+            moments.rows = rows;
+            moments.mean = sum / rows;
+        }
+    }
+    Ok(moments)
+}

@@ -1,0 +1,72 @@
+//! The names of the unit types.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::bernoulli::Bernoulli;
+use super::categorical::Categorical;
+use super::gaussian::Real;
+use super::variable::Variable;
+use super::{CustomUnits, UnitType};
+use crate::{Error, Side};
+
+/// A type of unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Units {
+    /// Zero or one. A value between the two counts as the probability of a one.
+    Bernoulli,
+    /// A group with a unit for each level of one variable, of which exactly one is on. Values that
+    /// sum to 1 count as the levels' probabilities. A hidden layer of these is one group.
+    Categorical,
+    /// A real number, which is normal given the other layer. A hidden one has the variance 1.
+    Gaussian,
+    /// A type of your own. burn's records hold such a model, and a [`ModelFile`](crate::ModelFile) does not.
+    #[serde(skip_deserializing)]
+    Custom(CustomUnits),
+}
+
+impl Units {
+    /// Units with these `formulas`. A constant such as `&Binomial(5)` lives long enough, and so does
+    /// the result of `Box::leak`.
+    pub fn custom(formulas: &'static dyn UnitType) -> Self {
+        Self::Custom(CustomUnits(formulas))
+    }
+
+    pub(crate) fn variable(&self) -> &dyn Variable {
+        match self {
+            Self::Bernoulli => &Bernoulli,
+            Self::Categorical => &Categorical,
+            Self::Gaussian => &Real,
+            Self::Custom(units) => units,
+        }
+    }
+
+    /// The first value of each parameter that such a unit has on this `side`, beside its bias.
+    pub(crate) fn initial_shape(self, side: Side) -> Vec<f32> {
+        match (self, side) {
+            (Self::Gaussian, Side::Visible) => vec![0.0],
+            (Self::Custom(units), _) => units.0.initial_shape(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The error of some `work` that has no formula for these units.
+    pub(crate) fn refused_by(self, work: &'static str, side: Side) -> Error {
+        let units = self.to_string();
+        Error::UnitType { work, units, side }
+    }
+}
+
+impl fmt::Display for Units {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bernoulli => formatter.write_str("binary"),
+            Self::Categorical => formatter.write_str("categorical"),
+            Self::Gaussian => formatter.write_str("Gaussian"),
+            Self::Custom(units) => write!(formatter, "{units:?}"),
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The restricted Boltzmann machine: two layers, and the weights between them.
+
+mod features;
+mod formulas;
+mod init;
+mod max_norm;
+mod parameters;
+mod queries;
+mod rbm;
+mod real_values;
+#[cfg(test)]
+mod tests;
+mod unit_types;
+
+pub(crate) use features::Compute;
+pub use features::Features;
+pub(crate) use formulas::Machine;
+pub use init::RbmConfig;
+pub(crate) use init::require_weights;
+pub(crate) use max_norm::require_max_norm;
+pub(crate) use parameters::Parameters;
+pub(crate) use queries::accept;
+pub use rbm::Rbm;

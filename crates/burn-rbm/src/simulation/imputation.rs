@@ -1,0 +1,131 @@
+//! Filling the gaps in rows.
+
+use std::iter::zip;
+
+use burn::Tensor;
+
+use super::Simulator;
+use crate::batch::PartialRows;
+use crate::layer::Values;
+use crate::primitives::{Primitives, with_primitives};
+use crate::sampling::{Bridge, Clamp};
+use crate::tensors::{tensor, values};
+use crate::{Examples, Model, Result};
+
+/// Without tempering, a row's chain starts anew after so many steps, so that the modes that fit the
+/// row all count.
+const ROUND: usize = 50;
+
+/// What goes into a gap, given the rest of its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fill {
+    /// The likeliest value of that variable alone, and the mean for a Gaussian one.
+    Mode,
+    /// The mean of each unit, which for a binary or categorical one is a probability.
+    Mean,
+    /// One draw of all the row's gaps together.
+    Draw,
+}
+
+impl<'a> Simulator<'a> {
+    /// The rows of `data` with its [gaps](Examples::has_gaps) filled, in order and a batch at a time.
+    /// The other values stay exactly as they are. Of a stack, the lowest RBM does it.
+    ///
+    /// Means are taken over the second half of each chain's steps.
+    pub fn impute<'s>(
+        &'s mut self,
+        model: &'s Model,
+        data: &'s dyn Examples,
+        fill: Fill,
+    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'s, 'a>> {
+        self.check(model)?;
+        let rbm = &model.rbms()?[0];
+        let rates = self.rates(model)?;
+        let layer = model.input_layer();
+        let device = model.device().without_autodiff();
+        // A chunk holds a chain for each temperature.
+        let widest = rbm.dims()[0].max(rbm.dims()[1])
+            * self
+                .config
+                .temperatures
+                .map_or(1, |count| count.div_ceil(16));
+        let chunks = layer.checked_chunks(data, Values::Partial, widest, &device)?;
+        let mut done = 0;
+        Ok(chunks.map(move |chunk| {
+            let chunk = PartialRows::new(chunk?);
+            let dims = chunk.dims();
+            let mut rows = chunk.values().to_vec();
+            if chunk.has_gaps() {
+                let open = chunk.rows().filter(|row| row.has_gaps());
+                let given = self.given_states(model, PartialRows::of_rows(open, dims[1]));
+                let mut found = values(with_primitives!(&device, |ops| {
+                    let machine = rbm.machine(ops).mask_averaged();
+                    let bridge = Bridge::new(&machine, rates.as_ref()).for_many_steps();
+                    self.infer(&bridge, &given, fill)
+                }));
+                let open =
+                    zip(chunk.rows(), rows.chunks_mut(dims[1])).filter(|(row, _)| row.has_gaps());
+                for ((row, filled), found) in zip(open, found.chunks_mut(rbm.dims()[0])) {
+                    if fill == Fill::Mode {
+                        for (units, span) in layer.variables() {
+                            units.variable().to_mode(&mut found[span]);
+                        }
+                    }
+                    row.put_into(filled, &row.take_from(found));
+                }
+            }
+            done += dims[0];
+            (self.callback)(done as f64 / data.dims()[0] as f64);
+            Ok(tensor(rows, dims, &device))
+        }))
+    }
+
+    /// Means, or a draw.
+    fn infer<P: Primitives>(
+        &mut self,
+        bridge: &Bridge<P>,
+        given: &PartialRows,
+        fill: Fill,
+    ) -> Tensor<2> {
+        let machine = bridge.machine;
+        let ops = &machine.ops;
+        let steps = self.config.gibbs_steps;
+        let [chains, width] = given.dims();
+        let clamp = Clamp::new(machine, given);
+        if fill == Fill::Draw {
+            let ensemble = self.run(bridge, Some(&clamp), [chains, steps], |_, _, _| {});
+            return machine.unload_rows(machine.sample_visible(ensemble.coldest(), self.noise()));
+        }
+        let rounds = match self.config.temperatures {
+            None => steps.div_ceil(ROUND),
+            Some(_) => 1,
+        };
+        let steps = steps / rounds;
+        let mut sum = ops.zeros([chains, width]);
+        let mut count = 0.0;
+        for _ in 0..rounds {
+            self.run(
+                bridge,
+                Some(&clamp),
+                [chains, steps],
+                |_, step, ensemble| {
+                    if 2 * step > steps {
+                        sum = ops.add_scaled(bridge.visible_means(ensemble.coldest()), &sum, 1.0);
+                        count += 1.0;
+                    }
+                },
+            );
+        }
+        let mut means = values(machine.unload_rows(ops.scale(sum, 1.0 / count)));
+        // Rounding may leave a probability a little above 1.
+        let units = zip(
+            &mut means,
+            machine.visible.layout().have_probabilities().cycle(),
+        );
+        for (mean, _) in units.filter(|(_, is_probability)| *is_probability) {
+            *mean = mean.min(1.0);
+        }
+        tensor(means, [chains, width], ops.device())
+    }
+}

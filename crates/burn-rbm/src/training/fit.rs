@@ -1,0 +1,139 @@
+//! From a trainer, a model and data to a whole run, or to a session.
+
+use super::run::Run;
+use super::{Feed, Length, Session, Trained, Trainer, run_epochs};
+use crate::batch::{Joint, MeanFilled};
+use crate::layer::Values;
+use crate::{BaseRates, Error, Examples, Measure, Objective, Rbm, Result};
+
+/// What an RBM is trained on.
+#[derive(Clone, Copy)]
+pub(crate) enum TrainingData<'d> {
+    Rows(&'d dyn Examples),
+    /// The RBM is a classifier's joint one.
+    Labelled(&'d Joint<'d>, Objective),
+}
+
+impl<'d> TrainingData<'d> {
+    /// The states of all the visible units.
+    pub(super) fn visible(self) -> &'d dyn Examples {
+        match self {
+            Self::Rows(rows) => rows,
+            Self::Labelled(joint, _) => joint,
+        }
+    }
+
+    /// The number of classes, and what they are trained for.
+    pub(super) fn supervision(self) -> Option<(usize, Objective)> {
+        match self {
+            Self::Rows(_) => None,
+            Self::Labelled(joint, objective) => Some((joint.labels.count, objective)),
+        }
+    }
+
+    pub(crate) fn feed<M>(self, session: &Session<M>) -> Result<Feed<'d>> {
+        let feed = |rows| Feed::new(rows, session.device(), session.seed());
+        match self {
+            Self::Rows(rows) => feed(rows),
+            Self::Labelled(joint, _) => feed(joint.inputs)?.with_labels(joint.labels),
+        }
+    }
+}
+
+impl Trainer<'_> {
+    /// Trains `rbm` on `data`, in `f32` on the model's device.
+    ///
+    /// In each batch, [gaps](Examples::has_gaps) are drawn from the model given the rest of their row.
+    /// The figures of an epoch take a gap as its column's mean.
+    ///
+    /// Each call is a run of its own, with new chains, momentum and schedule. To keep those from one
+    /// chunk of data to the next, use a [`session`](Self::session).
+    ///
+    /// # Errors
+    ///
+    /// Data that [`Rbm::check`] refuses is refused before the first step. A run that blows up, and
+    /// does not [retry](super::OnDivergence), ends in [`Error::Diverged`].
+    pub fn fit(self, rbm: Rbm, data: &dyn Examples) -> Result<Trained> {
+        let validation = self.validation;
+        self.run(rbm, TrainingData::Rows(data), validation)
+    }
+
+    /// A [`Session`] that trains `rbm` by the steps that you give it, with this trainer's settings.
+    ///
+    /// `first` is the first chunk of the data, or a sample of it. No step is taken on it. It gives
+    /// tempering its hot end, gaps their first values, and a learned variance its floor.
+    ///
+    /// The `length` takes the place of the epochs. Validation, callbacks and early stopping belong to
+    /// whole runs, and a session leaves them to you. It does go on [from a checkpoint](Self::resuming).
+    pub fn session(self, rbm: Rbm, first: &dyn Examples, length: Length) -> Result<Session> {
+        self.open(rbm, TrainingData::Rows(first), length, Ok)
+    }
+
+    /// `finish` makes the session's model of the RBM that it trains.
+    pub(crate) fn open<M>(
+        self,
+        rbm: Rbm,
+        first: TrainingData<'_>,
+        length: Length,
+        finish: fn(Rbm) -> Result<M>,
+    ) -> Result<Session<M>> {
+        self.check(&rbm)?;
+        length.check(&self.method)?;
+        self.method
+            .plan()
+            .check_batch(first.visible(), rbm.dims()[1], &rbm.device())?;
+        let base_rates = rbm.base_rates(first.visible())?;
+        let mut session = Session::new(self.method, rbm, first, Some(base_rates), length, finish)?;
+        if let Some(checkpoint) = self.hooks.resumed {
+            session.resume(&checkpoint.state)?;
+        }
+        Ok(session)
+    }
+
+    pub(crate) fn run(
+        self,
+        rbm: Rbm,
+        data: TrainingData<'_>,
+        validation: Option<&dyn Examples>,
+    ) -> Result<Trained> {
+        self.check(&rbm)?;
+        let plan = self.method.plan();
+        let rows = data.visible();
+        let has_gaps = rows.has_gaps() || validation.is_some_and(Examples::has_gaps);
+        if has_gaps && plan.measure == Measure::LogLikelihood {
+            return Err(Error::LikelihoodOfGaps);
+        }
+        plan.check_batch(rows, rbm.dims()[1], &rbm.device())?;
+        for data in [rows].into_iter().chain(validation) {
+            rbm.visible_layer()
+                .check(data, Values::Partial, &rbm.device())?;
+        }
+        plan.require_validation(validation)?;
+
+        let needs_rates = has_gaps || self.method.estimator.tempers();
+        let base_rates = needs_rates.then(|| rbm.base_rates(rows)).transpose()?;
+        let means = &base_rates
+            .as_ref()
+            .map(BaseRates::means)
+            .unwrap_or_default();
+        let fill = |data| has_gaps.then_some(MeanFilled { data, means });
+        let filled_rows = fill(rows);
+        let filled_validation = validation.and_then(fill);
+        let watched = filled_rows.as_ref().map_or(rows, |filled| filled);
+        let validation = filled_validation
+            .as_ref()
+            .map(|data| data as _)
+            .or(validation);
+
+        let run = Run::new(
+            self.method,
+            rbm.clone(),
+            data,
+            base_rates,
+            watched,
+            validation,
+        )?;
+        let feed = data.feed(run.session())?;
+        run_epochs(run, feed, rbm, plan, self.hooks)
+    }
+}

@@ -1,0 +1,235 @@
+//! A session's state, in the form that its primitives work on.
+
+use std::any::Any;
+
+use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
+
+use super::average::Average;
+use super::gaps::GapFiller;
+use super::update::Update;
+use super::variance::VarianceLimits;
+use super::{Contrastive, InputMode, TrainingData, has_diverged};
+use crate::batch::Rows;
+use crate::contrastive::{Estimator, Gradients, Memory, Supervision};
+use crate::labels::LabelGroup;
+use crate::machine::Machine;
+use crate::primitives::{Portable, Primitives, Tuned};
+use crate::random::Stream;
+use crate::state::State;
+use crate::{BaseRates, Batch, Error, Generator, ModelKind, Objective, Rbm, Result, VarianceMode};
+
+pub(super) struct Stepper<P: Primitives> {
+    /// The module that the machine's values go back into.
+    rbm: Rbm,
+    pub(super) machine: Machine<P>,
+    pub(super) estimator: Estimator,
+    pub(super) memory: Memory<P::Matrix>,
+    supervision: Option<Supervision<P::Matrix>>,
+    inputs: InputMode,
+    binarizer: Generator,
+    gap_filler: Option<GapFiller>,
+    update: Update<P>,
+    average: Average<P::Matrix>,
+}
+
+impl<P: Primitives> Stepper<P> {
+    /// So many `steps` came before this batch.
+    pub(super) fn gradients(&mut self, batch: Batch, steps: u64) -> Result<Gradients<P>> {
+        let mut visible = self.load(batch, steps)?;
+        if self.inputs == InputMode::Sampled {
+            visible = self
+                .machine
+                .visible
+                .binarize(visible, self.binarizer.noise());
+        }
+        let supervision = self.supervision.as_ref();
+        Ok(self
+            .estimator
+            .gradients(&self.machine, visible, supervision, &mut self.memory))
+    }
+
+    /// It is the last of so many `steps`.
+    pub(super) fn apply(&mut self, gradients: Gradients<P>, rates: ModuleLearningRate, steps: u64) {
+        self.update.apply(&mut self.machine, gradients, rates);
+        self.average.observe(&self.machine, steps);
+    }
+
+    /// `None` if it has diverged.
+    pub(super) fn model(&self) -> Option<Rbm> {
+        let parameters = self.average.mean().unwrap_or(self.machine.parameters());
+        let tensors = parameters.map(|matrix| self.machine.ops.unload(matrix));
+        let is_sane = !has_diverged(tensors.as_ref().all());
+        is_sane.then(|| self.rbm.clone().with_tensors(tensors))
+    }
+
+    /// The states of all the visible units, with the label as a group and no gaps.
+    fn load(&mut self, batch: Batch, steps: u64) -> Result<P::Matrix> {
+        let machine = &self.machine;
+        let device = machine.ops.device();
+        let classes = self
+            .supervision
+            .as_ref()
+            .map(|own| own.labels.classes(&machine.ops));
+        let batch = batch.accepted(machine.dims()[0] - classes.unwrap_or(0), device)?;
+        let rows = match (batch.labels, classes) {
+            (None, None) => batch.rows,
+            (Some(labels), Some(count)) => batch.rows.beside(labels.into_one_hot(count, device)?),
+            (None, Some(_)) => return Err(Error::UnlabelledBatch),
+            (Some(_), None) => {
+                return Err(Error::NotClassifier {
+                    kind: ModelKind::Rbm,
+                });
+            }
+        };
+        let Rows::Partial(rows) = rows else {
+            return Ok(machine.load_batch(rows));
+        };
+        let filler = self.gap_filler.as_mut().ok_or(Error::Gaps)?;
+        Ok(match self.supervision.as_ref().map(|own| own.objective) {
+            None | Some(Objective::Generative) => filler.draw(machine, &rows, batch.numbers, steps),
+            // A draw given the label would tell a discriminative step its answer.
+            Some(_) => machine.load_values(filler.with_means(&rows)),
+        })
+    }
+}
+
+impl<P: Primitives> Stepper<P> {
+    /// For a session of so many `steps`. It takes gaps if it has the `base_rates`.
+    pub(super) fn new(
+        ops: P,
+        method: Contrastive,
+        rbm: Rbm,
+        data: TrainingData<'_>,
+        base_rates: Option<BaseRates>,
+        steps: u64,
+        seed: u64,
+    ) -> Result<Self> {
+        let Contrastive {
+            config,
+            mut estimator,
+            optimizer,
+            ..
+        } = method;
+        let rows = data.visible();
+        let machine = rbm.machine(ops);
+        let variance_limits = match config.variance {
+            VarianceMode::Learned => VarianceLimits::new(&rbm, rows, config.min_variance)?,
+            VarianceMode::Fixed => None,
+        };
+        let supervision = data.supervision().map(|(classes, objective)| Supervision {
+            labels: LabelGroup::new(&machine, classes),
+            objective,
+        });
+        let gap_filler = base_rates
+            .as_ref()
+            .map(|rates| GapFiller::new(rates, rows, config.batch_size, seed));
+        estimator.reseed(seed);
+        estimator.base_rates = base_rates;
+        Ok(Self {
+            update: Update::new(&machine, &rbm, config.plan(), optimizer, variance_limits),
+            average: Average::new(config.averaging, steps),
+            memory: Memory::default(),
+            inputs: config.inputs,
+            binarizer: Generator::stream(seed, Stream::Inputs),
+            rbm,
+            machine,
+            estimator,
+            supervision,
+            gap_filler,
+        })
+    }
+
+    /// The mean of what [`gradients`](Self::gradients) has given.
+    pub(super) fn mean(&self, parts: Vec<Box<dyn Any + Send>>) -> Result<Gradients<P>> {
+        let ops = &self.machine.ops;
+        let count = parts.len();
+        let mut sum: Option<Gradients<P>> = None;
+        for part in parts {
+            let part = *part
+                .downcast::<Gradients<P>>()
+                .map_err(|_| Error::ForeignGradients)?;
+            sum = Some(match sum {
+                Some(sum) => sum.merge(part, |sum, part| sum.plus(ops, part)),
+                None => part,
+            });
+        }
+        let sum = sum.ok_or(Error::Empty)?;
+        Ok(match count {
+            1 => sum,
+            _ => sum.map(|gradient| gradient.scaled(ops, 1.0 / count as f32)),
+        })
+    }
+
+    pub(super) fn has_optimizer(&self) -> bool {
+        self.update.has_optimizer()
+    }
+
+    pub(super) fn save(&self, state: &mut State) {
+        let machine = &self.machine;
+        state.put_part("model", |state| {
+            for (name, matrix) in machine.names().zip(machine.parameters()).all() {
+                state.put_matrix(name, &machine.ops, matrix);
+            }
+        });
+        self.update.save(state);
+        state.put_part("average", |state| self.average.save(machine, state));
+        if let Some(filler) = &self.gap_filler {
+            state.put_part("gaps", |state| filler.save(state));
+        }
+        state.put_generator("generator.inputs", &self.binarizer);
+        self.estimator.save(&machine.ops, &self.memory, state);
+    }
+
+    /// Goes back to what was saved after so many `steps`.
+    pub(super) fn restore(&mut self, state: &State, steps: u64) -> Result<()> {
+        self.machine = self
+            .saved_model(&state.part("model"))?
+            .machine(self.machine.ops.clone());
+        self.update.restore(&self.machine, state)?;
+        self.average
+            .restore(&self.machine, &state.part("average"), steps)?;
+        let gaps = state.part("gaps");
+        if let Some(filler) = self.gap_filler.as_mut().filter(|_| !gaps.is_empty()) {
+            filler.restore(&gaps)?;
+        }
+        state.restore_generator("generator.inputs", &mut self.binarizer)?;
+        self.memory = self.estimator.restore(&self.machine, state)?;
+        Ok(())
+    }
+
+    pub(super) fn saved_model(&self, state: &State) -> Result<Rbm> {
+        let Machine { ops, .. } = &self.machine;
+        let own = self.machine.names().zip(self.machine.parameters());
+        let tensors =
+            own.try_map(|(name, like)| state.shaped(name, ops.dims(like), ops.device()))?;
+        Ok(self.rbm.clone().with_tensors(tensors))
+    }
+}
+
+/// A stepper over whichever primitives suit its device.
+pub(super) enum AnyStepper {
+    Tuned(Box<Stepper<Tuned>>),
+    Portable(Box<Stepper<Portable>>),
+}
+
+impl From<Stepper<Tuned>> for AnyStepper {
+    fn from(stepper: Stepper<Tuned>) -> Self {
+        Self::Tuned(Box::new(stepper))
+    }
+}
+
+impl From<Stepper<Portable>> for AnyStepper {
+    fn from(stepper: Stepper<Portable>) -> Self {
+        Self::Portable(Box::new(stepper))
+    }
+}
+
+macro_rules! with_stepper {
+    ($any:expr, |$stepper:ident| $body:expr) => {
+        match $any {
+            AnyStepper::Tuned($stepper) => $body,
+            AnyStepper::Portable($stepper) => $body,
+        }
+    };
+}
+pub(super) use with_stepper;

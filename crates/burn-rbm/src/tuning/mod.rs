@@ -1,0 +1,12 @@
+//! Fine-tuning a network by backpropagation.
+
+mod holdout;
+mod loss;
+mod rate;
+mod run;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod tuner;
+
+pub use tuner::{FineTuner, FineTunerConfig};

@@ -6,10 +6,10 @@ use crate::activation::Units;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
+use crate::matrix::Pattern;
 use crate::matrix::{Block, HEIGHT};
-use crate::pattern::Pattern;
 use crate::up::add_tile;
-use crate::{Cpu, Matrix, Noise, transpose};
+use crate::{Cpu, Matrix, Noise};
 
 /// Larger weights (8 MB) do not stay in the threads' own caches, however they are shared.
 const MOST_CACHED_LINES: usize = 1 << 15;
@@ -142,7 +142,7 @@ impl<'a> Product<'a> {
                     true => weights.tile(index + 1, panel),
                     false => weights.tile(inner.start, (panel + 1) % self.panels()),
                 };
-                transpose::tile(simd, weights.tile(index, panel), next, turned);
+                crate::target::transpose_tile(simd, weights.tile(index, panel), next, turned);
                 let tile = &turned[..weights.width(index)];
                 add_tile(simd, block, self.rows, self.pattern, index, tile);
             }

@@ -3,7 +3,7 @@
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
 use crate::tile::{self, ByColumn};
-use crate::{Cpu, Matrix, transpose};
+use crate::{Cpu, Matrix};
 
 impl Cpu {
     /// `matrixᵀ`.
@@ -12,7 +12,7 @@ impl Cpu {
         self.for_each(&mut out.blocks(WIDTH), 4 * matrix.line_count(), |block| {
             let mut turned = [Line::ZERO; WIDTH];
             let tile = matrix.tile(block.first_row / WIDTH, block.panel);
-            with_simd!(self.isa(), |simd| transpose::tile(
+            with_simd!(self.isa(), |simd| crate::target::transpose_tile(
                 simd,
                 tile,
                 &[],
@@ -49,7 +49,7 @@ impl Cpu {
         self.for_each(&mut lower, work, |block| {
             let (mut turned, panel) = ([Line::ZERO; WIDTH], block.first_row / WIDTH);
             let mirror = &upper[panel * (panel + 1) / 2 + block.panel];
-            with_simd!(self.isa(), |simd| transpose::tile(
+            with_simd!(self.isa(), |simd| crate::target::transpose_tile(
                 simd,
                 mirror.lines,
                 &[],

@@ -1,8 +1,6 @@
 //! The unit of storage and of arithmetic: 64 aligned floats.
 
-use bytemuck::{Pod, Zeroable, cast_ref};
-
-use crate::target::Target;
+use bytemuck::{Pod, Zeroable};
 
 /// Floats in a [`Line`]. One `u64` marks which of them are not zero.
 pub(crate) const WIDTH: usize = 64;
@@ -43,16 +41,6 @@ impl Line {
             sum.add_scaled(line, 1.0);
         }
         sum
-    }
-
-    /// The sum of the values.
-    #[inline(always)]
-    pub(crate) fn total<S: Target>(&self, simd: S) -> f32 {
-        let mut sum = simd.splat_f32s(0.0);
-        for &vector in cast_ref::<Self, S::Vectors>(self).as_ref() {
-            sum = simd.add_f32s(sum, vector);
-        }
-        simd.reduce_sum_f32s(sum)
     }
 
     #[inline(always)]

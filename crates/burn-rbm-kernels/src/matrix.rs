@@ -2,11 +2,10 @@
 
 use std::sync::OnceLock;
 
+use crate::Isa;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
-use crate::pattern::Pattern;
-use crate::{Cpu, Isa};
 
 /// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
 pub(crate) const HEIGHT: usize = 256;
@@ -23,10 +22,20 @@ pub struct Matrix {
     columns: usize,
     /// One of these two is always set.
     lines: OnceLock<Buffer>,
-    pattern: OnceLock<Pattern>,
+    pub(crate) pattern: OnceLock<Pattern>,
     /// The sum of each block's lines, if the kernel that wrote them noted it. Another thread then
     /// gets the column sums without fetching every line from that one's cache.
     block_sums: Option<Buffer>,
+}
+
+/// For a matrix of zeros and ones this is all that a product reads: a thirty-second of the bytes,
+/// which counts when another core wrote them.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    /// A mask of the values that are not zero for each line, panel by panel.
+    pub(crate) masks: Vec<u64>,
+    /// Whether all those values are one.
+    pub(crate) binary: bool,
 }
 
 /// Consecutive rows of one panel: the share of an output that one task writes.
@@ -255,11 +264,6 @@ impl Matrix {
         let sums = self.block_sums.as_ref()?;
         let blocks = sums.len() / self.panels();
         Some(&sums[panel * blocks..][..blocks])
-    }
-
-    /// Found on first use, and kept until the values change.
-    pub(crate) fn pattern(&self, cpu: Cpu) -> &Pattern {
-        self.pattern.get_or_init(|| Pattern::of(cpu, self))
     }
 }
 

@@ -2,17 +2,15 @@
 
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
+use crate::matrix::Pattern;
 use crate::target::Target;
 use crate::{Cpu, Matrix};
 
-/// For a matrix of zeros and ones this is all that a product reads: a thirty-second of the bytes,
-/// which counts when another core wrote them.
-#[derive(Clone, Debug)]
-pub(crate) struct Pattern {
-    /// A mask of the values that are not zero for each line, panel by panel.
-    pub(crate) masks: Vec<u64>,
-    /// Whether all those values are one.
-    pub(crate) binary: bool,
+impl Matrix {
+    /// Found on first use, and kept until the values change.
+    pub(crate) fn pattern(&self, cpu: Cpu) -> &Pattern {
+        self.pattern.get_or_init(|| Pattern::of(cpu, self))
+    }
 }
 
 impl Pattern {

@@ -161,3 +161,40 @@ impl Target for pulp::Scalar512b {
     const STRIP: usize = 4;
     const DENSE_FROM: usize = 32;
 }
+
+impl Line {
+    /// The sum of the values.
+    #[inline(always)]
+    pub(crate) fn total<S: Target>(&self, simd: S) -> f32 {
+        let mut sum = simd.splat_f32s(0.0);
+        for &vector in bytemuck::cast_ref::<Self, S::Vectors>(self).as_ref() {
+            sum = simd.add_f32s(sum, vector);
+        }
+        simd.reduce_sum_f32s(sum)
+    }
+}
+
+/// Writes the transpose of up to 64 `rows` into `out`; missing rows count as zeros. The tile that
+/// comes `next` is asked into the cache meanwhile.
+#[inline(always)]
+pub(crate) fn transpose_tile<S: Target>(
+    simd: S,
+    rows: &[Line],
+    next: &[Line],
+    out: &mut [Line; WIDTH],
+) {
+    let (whole, rest) = rows.as_chunks::<8>();
+    for (index, rows) in whole.iter().enumerate() {
+        let ahead = whole.get(index + 1).or(next.first_chunk()).unwrap_or(rows);
+        simd.transpose(rows, ahead, out, index * 8);
+    }
+    if rows.len() < WIDTH {
+        let first = whole.len() * 8;
+        for (column, line) in out.iter_mut().enumerate() {
+            line.0[first..].fill(0.0);
+            for (value, row) in line.0[first..].iter_mut().zip(rest) {
+                *value = row.0[column];
+            }
+        }
+    }
+}

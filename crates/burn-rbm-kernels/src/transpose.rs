@@ -1,27 +1,6 @@
-//! Transposing a 64 × 64 tile, which turns the downward pass into a sum of rows too.
+//! Transposing eight rows of a 64 × 64 tile, which turns the downward pass into a sum of rows too.
 
 use crate::line::{Line, WIDTH};
-use crate::target::Target;
-
-/// Writes the transpose of up to 64 `rows` into `out`; missing rows count as zeros. The tile that
-/// comes `next` is asked into the cache meanwhile.
-#[inline(always)]
-pub(crate) fn tile<S: Target>(simd: S, rows: &[Line], next: &[Line], out: &mut [Line; WIDTH]) {
-    let (whole, rest) = rows.as_chunks::<8>();
-    for (index, rows) in whole.iter().enumerate() {
-        let ahead = whole.get(index + 1).or(next.first_chunk()).unwrap_or(rows);
-        simd.transpose(rows, ahead, out, index * 8);
-    }
-    if rows.len() < WIDTH {
-        let first = whole.len() * 8;
-        for (column, line) in out.iter_mut().enumerate() {
-            line.0[first..].fill(0.0);
-            for (value, row) in line.0[first..].iter_mut().zip(rest) {
-                *value = row.0[column];
-            }
-        }
-    }
-}
 
 #[inline(always)]
 pub(crate) fn portable(rows: &[Line; 8], out: &mut [Line; WIDTH], first: usize) {

@@ -3,8 +3,9 @@
 use crate::activation::{Units, states};
 use crate::isa::with_simd;
 use crate::line::Line;
+use crate::matrix::Pattern;
 use crate::matrix::{Block, HEIGHT, runs};
-use crate::pattern::{Pattern, count};
+use crate::pattern::count;
 use crate::target::Target;
 use crate::tile::{self, ByRow, Signs};
 use crate::{Cpu, Matrix, Noise};

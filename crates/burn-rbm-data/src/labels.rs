@@ -125,7 +125,7 @@ impl Labels {
         self.rows.iter().map(|code| self.label(code))
     }
 
-    /// Each label once, sorted: by value if all are numbers.
+    /// Each label once, sorted: by value if all are numbers, and else by code point.
     pub fn distinct(&self) -> Vec<String> {
         let names: HashSet<&str> = self.iter().filter(|row| !row.is_empty()).collect();
         let mut names: Vec<String> = names.into_iter().map(String::from).collect();

@@ -1,4 +1,6 @@
 //! Products with the transposed weights, which are transposed a tile at a time.
+//!
+//! So no second copy of the weights has to be updated at each step.
 
 use std::ops::Range;
 

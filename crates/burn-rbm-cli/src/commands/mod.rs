@@ -62,6 +62,8 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  rbm transform run sample:test --out features.npy")]
     Transform(apply::Apply),
     /// Write each row's reconstruction from its features
+    ///
+    /// Values are in the file's own units. A categorical column gives a COLUMN=LEVEL for each level.
     #[command(after_help = "Example:\n  rbm reconstruct run sample:test --out digits.npy")]
     Reconstruct(apply::Apply),
     /// Write each row's free energy; lower is likelier
@@ -90,6 +92,8 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  rbm impute run survey.csv --out filled.csv")]
     Impute(impute::Impute),
     /// Draw a model's filters, or histograms of its activations
+    ///
+    /// White is positive, and each filter has its own scale.
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
     Plot(plot::Plot),
     /// Cut pictures into whitened patches, ready to train on
@@ -99,6 +103,8 @@ pub(crate) enum Command {
     )]
     Patches(patches::Patches),
     /// Make a model file from parameters that were trained elsewhere
+    ///
+    /// FILE.safetensors:NAME names a tensor from PyTorch. --out replaces no file but a model outside a run.
     #[command(
         after_help = "Example:\n  rbm import --weight w.npy --visible-bias b.npy --hidden-bias c.npy --out model.safetensors"
     )]

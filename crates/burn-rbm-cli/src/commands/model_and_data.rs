@@ -14,6 +14,8 @@ pub(super) struct ModelArgument {
     /// A model file, or the folder of a run
     model: PathBuf,
     /// Use only the lowest N layers of a stack or a network
+    ///
+    /// A stack has free energies and a likelihood only at a depth of 1.
     #[arg(long, value_name = "N")]
     pub(super) depth: Option<usize>,
 }

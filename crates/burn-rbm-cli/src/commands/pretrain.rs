@@ -16,6 +16,8 @@ pub(crate) struct Pretrain {
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
     /// Set a flag for layer N alone, counted from 1, as in 2:sampler=pcd or 3:regularizer=entropy=1e-4
+    ///
+    /// Flags that describe the data's columns apply to the lowest layer.
     #[arg(long, value_name = "N:FLAG=VALUE")]
     layer: Vec<LayerSetting>,
     #[command(flatten)]

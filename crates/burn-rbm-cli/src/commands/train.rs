@@ -12,6 +12,8 @@ use crate::runtime::Runtime;
 #[derive(clap::Args)]
 pub(crate) struct Train {
     /// A file whose keys are these flags' names; flags override it, and it overrides the preset
+    ///
+    /// Data that replaces the file's does not inherit its labels.
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
     #[command(flatten)]

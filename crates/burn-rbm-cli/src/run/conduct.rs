@@ -14,7 +14,10 @@ use crate::interrupt::{self, Interrupt};
 
 #[derive(Clone, Copy, Default, clap::Args)]
 pub(crate) struct Resume {
-    /// Go on from the checkpoint in DIR; of the settings, only --epochs may change
+    /// Go on from the checkpoint in DIR; of the training's settings, only --epochs may change
+    ///
+    /// --threads, --task, --encoding, --index-base, --pixels, the test data, the probe and the files'
+    /// names may change too. In a stack, the layers above one that trains on start again.
     #[arg(long)]
     pub(crate) resume: bool,
 }

@@ -1,4 +1,6 @@
 //! The argument of `--shard`.
+//!
+//! The reports hold no times, so those of a sweep in shards equal those of a whole one.
 
 use std::str::FromStr;
 

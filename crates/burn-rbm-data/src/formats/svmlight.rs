@@ -2,6 +2,8 @@
 //!
 //! Nothing says whether indices start at 0 or at 1. A guess from the smallest could go one way for
 //! the training file and the other way for the test file, so the caller says.
+//!
+//! If a row has several classes or none, the labels are left out with a notice.
 
 use super::entries::{Entries, Precision};
 use super::{Format, Input, text};

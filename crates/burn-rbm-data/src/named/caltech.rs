@@ -1,4 +1,6 @@
 //! CalTech 101 Silhouettes at 28 × 28, split 1, by Marlin, Swersky, Chen and de Freitas (2010).
+//!
+//! 1 is the background, the pixels run column by column, and the labels run from 1 to 101.
 
 use super::{NamedSet, Split, original};
 use crate::error::Result;

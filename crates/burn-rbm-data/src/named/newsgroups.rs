@@ -1,4 +1,6 @@
 //! Which of 100 words occur in 16,242 postings from 20 Newsgroups, as prepared by Sam Roweis.
+//!
+//! The labels 1 to 4 are `comp.*`, `rec.*`, `sci.*` and `talk.*`.
 
 use sha2::{Digest, Sha256};
 

@@ -1,4 +1,7 @@
 //! The bytes of a PNG, JPEG or TIFF file, turned into upright grey pixels.
+//!
+//! Gamma and colour profiles are ignored. JPEG and TIFF have no checksum, so changed pixels may go
+//! unnoticed.
 
 use std::io::Cursor;
 

@@ -18,7 +18,7 @@ use crate::{Ids, spreadsheet};
 /// | extension | contents |
 /// | --- | --- |
 /// | `.csv` | A column called `name`, after the IDs. |
-/// | `.txt` | The labels alone, one a line. |
+/// | `.txt` | The labels alone, one a line. A label with a line break is refused. |
 /// | `.npy` | A vector of int64, float64 or strings: the first that holds every label exactly. |
 pub fn write_labels(path: &Path, name: &str, labels: &[&str], ids: Option<&Ids>) -> Result<()> {
     write_with(path, |out| {

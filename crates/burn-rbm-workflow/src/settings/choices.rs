@@ -42,7 +42,7 @@ pub enum Binarize {
 pub enum StopOn {
     /// The run takes all its epochs.
     None,
-    /// The log-likelihood: of the rows, or of a classifier's labels.
+    /// The log-likelihood: of the rows, or of a classifier's labels. A generative classifier's is of both.
     Likelihood,
     /// A classifier's error.
     Error,

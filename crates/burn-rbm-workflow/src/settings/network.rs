@@ -78,7 +78,7 @@ settings! {
         /// Shrink a unit's weights to this norm when they exceed it; 0 is no limit
         #[arg(long, value_name = "NORM", help_heading = "Training")]
         max_norm: Option<f64> = 0.0,
-        /// Stop after N epochs without a lower validation error, and keep the best network
+        /// Stop after N epochs without a lower validation error, and keep the best network; an equal error counts as lower
         #[arg(long, value_name = "N", help_heading = "Training")]
         patience: Option<usize>,
         /// How the files are laid out.

@@ -22,14 +22,14 @@ settings! {
         /// The training data [default: sample:train, the built-in digits]
         #[scope(Run)]
         data: Option<Data>,
-        /// The folder for the model, its config.toml, history.csv and pictures
+        /// The folder for the model, its config.toml, history.csv and pictures; it must not hold a run already
         #[arg(long, value_name = "DIR")]
         #[scope(Run)]
         out: Option<PathBuf>,
         /// The settings to start from; `rbm presets` lists them [default: features, gaussian or classifier]
         #[arg(long, value_name = "NAME", hide_possible_values = true)]
         preset: Option<Preset>,
-        /// Continue from this model's parameters
+        /// Continue from this model's parameters, with its unit types, groups, preprocessing, dropout and objective
         #[arg(long, value_name = "MODEL")]
         #[scope(Alone)]
         init: Option<PathBuf>,
@@ -96,7 +96,7 @@ settings! {
         /// Whether the Gaussian units' variance is trained [default: as in the preset, else fixed]
         #[arg(long, value_parser = flags::word::<VarianceMode>(), help_heading = "Model")]
         variance: Option<VarianceMode> => VarianceMode::Fixed,
-        /// The floor of a learned variance [default: 0.01 with --variance learned, else as in the preset]
+        /// The floor of a learned variance, which a copied column would drive to zero [default: 0.01 with --variance learned, else as in the preset]
         #[arg(long, value_name = "X", help_heading = "Model")]
         min_variance: Option<f64> => 0.01,
         /// A new model's variance, as a share of each column's
@@ -105,7 +105,7 @@ settings! {
         /// A new model's hidden bias
         #[arg(long, value_name = "X", help_heading = "Model")]
         hidden_bias: Option<f64> = 0.0,
-        /// Group the hidden units: disjoint:SIZE, ring:SIZE:STRIDE or torus:SIDE:STRIDE
+        /// Group the hidden units: disjoint:SIZE, ring:SIZE:STRIDE or torus:SIDE:STRIDE; ring:8 is ring:8:4, and torus:3 is torus:3:1
         #[arg(long, value_name = "LAYOUT", help_heading = "Model")]
         groups: Option<GroupLayout>,
         /// Train a classifier, with the label as one more group of units [alone: hybrid]
@@ -147,16 +147,16 @@ settings! {
         /// Start the chains at the batch (cd), where they stopped (pcd), or there with hotter copies (tempering)
         #[arg(long, value_parser = flags::word::<Sampler>(), help_heading = "Training")]
         sampler: Option<Sampler> => Sampler::Cd,
-        /// The number of persistent chains [default: the batch size]
+        /// The number of persistent chains at each temperature [default: the batch size]
         #[arg(long, value_name = "N", help_heading = "Training")]
         chains: Option<usize>,
-        /// The number of temperatures; it implies --sampler tempering
+        /// The number of temperatures; it implies --sampler tempering, which does not go with dropout
         #[arg(long, value_name = "N", help_heading = "Training")]
         temperatures: Option<usize> = 10,
         /// Gibbs steps for each gradient
         #[arg(long, value_name = "K", help_heading = "Training")]
         gibbs_steps: Option<usize> => 1,
-        /// What the chains take for a Gaussian unit; its mean gives cleaner filters
+        /// What the chains take for a Gaussian unit; its mean gives cleaner filters, but a worse density and no learned variance
         #[arg(long, value_parser = flags::word::<GaussianStep>(), value_name = "STEP", help_heading = "Training")]
         gaussian_step: Option<GaussianStep> = GaussianStep::Sample,
         /// Passes over the data
@@ -171,7 +171,7 @@ settings! {
         /// How the learning rate falls to zero over the run, if it does
         #[arg(long, value_parser = flags::word::<Schedule>(), help_heading = "Training")]
         schedule: Option<Schedule> => Schedule::Constant,
-        /// Keep the mean of the parameters over this last share of the steps
+        /// Keep the mean of the parameters over this last share of the steps; it is meant for a constant rate
         #[arg(long, value_name = "SHARE", help_heading = "Training")]
         averaging: Option<f64> = 0.0,
         /// SGD's momentum, from 0 to below 1

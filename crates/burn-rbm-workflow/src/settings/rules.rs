@@ -72,7 +72,8 @@ impl Profile {
         self.spread.map_or(10.0, |spread| spread.principal_variance)
     }
 
-    /// Gaussian units do not saturate, and get only a `share` of the rate.
+    /// The inverse of the curvature bounds the rate, so that dense or mostly white pictures do not
+    /// saturate the units. Gaussian units do not saturate, and get only a `share` of the rate.
     fn rate(&self, share: f64) -> f64 {
         match self.layer.has(Units::Gaussian) {
             true => share * self.curvature().recip().min(0.1),
@@ -164,7 +165,7 @@ impl Filler {
         {
             fill!(self.centered = true);
         }
-        // Few units are needed all the time.
+        // Few units are needed all the time. Without this penalty, most die on some tables.
         if self.hidden() >= 100.0 {
             fill!(self.regularizer["sparsity"] = Penalty::new, 1.0);
         }
@@ -190,6 +191,7 @@ impl Filler {
             fill!(self.regularizer["weight-decay"] = Penalty::new, strength);
             return;
         }
+        // The lasso switches off the units that a small data set has no use for.
         let strength = rounded(0.8 * precision / rows);
         fill!(self.regularizer["lasso"] = Penalty::new, strength);
         // Where the columns have little in common, it could hold every weight at zero from the start.

@@ -18,13 +18,13 @@ settings! {
         /// Validation data [default: that of a named set]
         #[arg(long, value_name = "DATA", help_heading = "Data")]
         valid: Option<Data>,
-        /// Labels for the validation data
+        /// Labels for the validation data; a classifier refuses one that no training row has
         #[arg(long, value_name = "DATA", help_heading = "Data")]
         valid_labels: Option<Data>,
         /// Test data, which is measured once, at the end [default: that of a named set]
         #[arg(long, value_name = "DATA", help_heading = "Data")]
         test: Option<Data>,
-        /// Labels for the test data
+        /// Labels for the test data; one that no training row has counts as a mistake
         #[arg(long, value_name = "DATA", help_heading = "Data")]
         test_labels: Option<Data>,
         /// Use only these training rows, counted from 0 and without END

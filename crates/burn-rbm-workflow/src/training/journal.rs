@@ -87,7 +87,8 @@ impl Journal {
         self.notes.insert(name, text);
     }
 
-    /// What saves the checkpoints of the layer at `index`, if any are kept.
+    /// What saves the checkpoints of the layer at `index`, if any are kept. A save that fails ends
+    /// the run, and leaves the last checkpoint as it was.
     pub(super) fn saver(
         &self,
         index: usize,

@@ -114,6 +114,7 @@ impl StackTraining {
     }
 
     /// Centers a layer whose inputs' mean outweighs their variance, if the user has left that open.
+    /// Such a layer learns little otherwise, while centering makes the features of MNIST worse.
     fn choose_centering(&mut self, index: usize) -> Result<()> {
         if self.open_centering.get(index) != Some(&true) || self.layers[index].centered() {
             return Ok(());

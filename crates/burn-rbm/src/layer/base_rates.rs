@@ -13,7 +13,8 @@ use crate::{Error, Examples, Result, Side};
 /// deviation there.
 ///
 /// It is an RBM without weights: the start of training and of annealing, and the likelihood that
-/// any model should beat. [`Rbm::base_rates`](crate::Rbm::base_rates) fits one.
+/// any model should beat. [`Rbm::base_rates`](crate::Rbm::base_rates) fits one. It adds one to the
+/// count of each value, so that no rate is zero.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BaseRates {
     layout: VisibleLayer,

@@ -9,6 +9,7 @@ const LARGEST_HALF: f32 = 65504.0;
 
 pub(crate) trait Product {
     /// [`Tensor::matmul`], which on NVIDIA's Ampere and later GPUs would round its factors.
+    /// The backward products of autodiff are still rounded there.
     fn product(self, other: Self) -> Self;
 }
 

@@ -15,7 +15,7 @@ pub enum Preprocessing {
     ImageBytes,
     /// Divides by a number.
     Divide {
-        /// The divisor.
+        /// The divisor. 1 records that values above 1 were thresholded without scaling.
         by: f32,
     },
     /// Makes values above a level 1, and the rest 0.

@@ -41,7 +41,8 @@ pub(crate) fn chunks<'a>(
     width: usize,
     device: &Device,
 ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-    let (spans, device) = (spans(examples, width, device)?, device.clone());
+    let spans = spans(examples, width, device)?;
+    let device = device.clone();
     Ok(spans.map(move |span| span.read(examples, &device)))
 }
 
@@ -75,9 +76,12 @@ pub(crate) fn recut<'a>(
     height: usize,
     device: &Device,
 ) -> Option<Batches<'a>> {
-    let (mut stream, device) = (examples.stream()?.fuse(), device.clone());
+    let mut stream = examples.stream()?.fuse();
+    let device = device.clone();
     let [total, columns] = examples.dims();
-    let (mut parts, mut seen, mut done) = (Vec::new(), 0, 0usize);
+    let mut parts = Vec::new();
+    let mut seen = 0;
+    let mut done = 0usize;
     let mut cut = move |done: usize, end: usize| {
         // The last batch reads on to the end, where rows that were not announced would show.
         while seen < end || (end == total && seen == total) {

@@ -41,7 +41,8 @@ macro_rules! run {
         let $inputs = model
             .joint
             .accept($inputs, "columns", model.inputs.width())?;
-        let (tuned, device) = (model.joint.tuned_for(&[&$inputs]), model.joint.device());
+        let tuned = model.joint.tuned_for(&[&$inputs]);
+        let device = model.joint.device();
         Ok(with_primitives!(tuned, or & device, |ops| {
             let ($machine, $head) = model.split(ops, model.joint.tensors());
             let $inputs = $machine.load_rows($inputs);

@@ -23,7 +23,8 @@ impl RbmConfig {
             .weight_deviation
             .max(2.0 / (self.visible.max(1) as f64).sqrt());
         let rbm = self.clone().with_weight_deviation(deviation).init(device)?;
-        let ([_, hidden], mut tensors) = (rbm.dims(), rbm.tensors());
+        let [_, hidden] = rbm.dims();
+        let mut tensors = rbm.tensors();
         tensors.hidden_bias = tensors.hidden_bias - 0.5 * (hidden as f64).ln();
         let label_weights =
             || Generator::stream(self.seed, Stream::LabelWeights).normals([classes, hidden], 1.0);
@@ -43,7 +44,8 @@ fn joined(rbm: &Rbm, classes: usize, label_weights: impl FnOnce() -> Vec<f32>) -
     let [inputs, hidden] = rbm.dims();
     require(classes >= 2, "the number of classes", "at least 2", classes)?;
     require_weights(inputs.saturating_add(classes), hidden)?;
-    let (device, dtype) = (rbm.device(), rbm.weight().dtype());
+    let device = rbm.device();
+    let dtype = rbm.weight().dtype();
     require_buffer("the weights", &[inputs + classes, hidden], &device)?;
     let label_weights = tensor(label_weights(), [classes, hidden], &device).cast(dtype);
     let padded = |values, fill: f32| {

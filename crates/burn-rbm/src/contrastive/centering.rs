@@ -88,7 +88,7 @@ impl<M: Clone> Offsets<M> {
     }
 
     /// Makes the biases follow a gradient of the weights that has been [shifted](Self::shift).
-    pub(super) fn follow_weights<P: Primitives<Matrix = M>>(
+    pub(super) fn center_biases<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
         gradients: Gradients<P>,

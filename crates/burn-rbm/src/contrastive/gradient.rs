@@ -55,8 +55,11 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         labels: &LabelGroup<P::Matrix>,
         dropped: Option<Thinning>,
     ) {
-        let learns_scaling = self.variance == VarianceMode::Learned;
-        self.add(labels.gradient(thinned, &self.batch, dropped, learns_scaling));
+        let learned = thinned
+            .visible
+            .scaling()
+            .filter(|_| self.variance == VarianceMode::Learned);
+        self.add(labels.gradient(thinned, &self.batch, dropped, learned));
     }
 
     /// `weight` times the gradient of `−ln p(x)`: the mean of each statistic over the model's
@@ -176,7 +179,7 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
     pub(super) fn finish(mut self, offsets: Option<&Offsets<P::Matrix>>) -> Gradients<P> {
         self.settle_batch_term();
         match offsets {
-            Some(offsets) => offsets.follow_weights(self.machine, self.rest),
+            Some(offsets) => offsets.center_biases(self.machine, self.rest),
             None => self.rest,
         }
     }

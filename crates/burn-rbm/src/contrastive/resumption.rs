@@ -32,8 +32,13 @@ impl ContrastiveDivergence {
         state
     }
 
+    /// A state without chains, as that of plain CD is, leaves any that there are.
     pub(crate) fn restore(&mut self, rbm: &Rbm, state: &State) -> Result<()> {
-        self.memory = self.estimator.restore(&rbm.machine(portable(rbm)), state)?;
+        let memory = self.estimator.restore(&rbm.machine(portable(rbm)), state)?;
+        self.memory.offsets = memory.offsets;
+        if memory.chains.is_some() {
+            self.memory.chains = memory.chains;
+        }
         let rates = state.part("base_rates");
         if !rates.is_empty() {
             let layer = rbm.visible_layer().clone();

@@ -30,10 +30,8 @@ pub(crate) fn require_some(name: &'static str, count: usize) -> Result<()> {
 
 /// Refuses a depth that a model of so many `layers` does not have.
 pub(crate) fn require_depth(depth: usize, layers: usize) -> Result<()> {
-    let (valid, found) = (
-        (1..=layers).contains(&depth),
-        format_args!("{depth} of {layers}"),
-    );
+    let valid = (1..=layers).contains(&depth);
+    let found = format_args!("{depth} of {layers}");
     require(valid, "the depth", "from 1 to the number of layers", found)
 }
 

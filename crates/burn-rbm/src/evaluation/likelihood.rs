@@ -236,7 +236,8 @@ impl<'a> LikelihoodEstimator<'a> {
         let [weights, reverse] = path.both_ways(&start, generator, &mut self.callback);
         // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the
         // rows' log-likelihoods with the free energy as a control variate.
-        let (forward, reverse) = (log_mean_exp(&weights), mean(&reverse));
+        let forward = log_mean_exp(&weights);
+        let reverse = mean(&reverse);
         let annealing = Annealing {
             temperatures,
             chains,

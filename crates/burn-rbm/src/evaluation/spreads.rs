@@ -26,7 +26,8 @@ impl Model {
 
     /// The [`Spread`] of each hidden layer's outputs, from the lowest up.
     pub fn spreads(&self, data: &dyn Examples) -> Result<Vec<Spread>> {
-        let (widths, device) = (self.widths(), self.device().without_autodiff());
+        let widths = self.widths();
+        let device = self.device().without_autodiff();
         let rows = sample(data, widths.iter().copied().fold(1, usize::max), 0, &device)?;
         let spread = |depth| Spread::of(&self.truncated(depth)?.features(&rows)?, &device);
         (1..=widths.len()).map(spread).collect()

@@ -3,6 +3,7 @@
 use burn_rbm_kernels::Thinning;
 
 use super::Head;
+use crate::layer::Scaling;
 use crate::machine::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::tensors::{likeliest, tensor, total};
@@ -37,12 +38,13 @@ impl<M: Clone> LabelGroup<M> {
     }
 
     /// The gradient of the batch mean of `−ln p(y | x)`, without the hidden units that are `dropped`.
+    /// It has that of the variances too, if their scaling is `learned`.
     pub(crate) fn gradient<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
         batch: &M,
         dropped: Option<Thinning>,
-        learns_scaling: bool,
+        learned: Option<&Scaling<M>>,
     ) -> Parameters<Gradient<M>> {
         let ops = &machine.ops;
         let head = self.head(machine);
@@ -66,10 +68,9 @@ impl<M: Clone> LabelGroup<M> {
         let scale = 1.0 / ops.dims(batch)[0] as f32;
         let label_bias = ops.column_sums(&[(&residuals, scale)]);
         let term = |left, right| Term { left, right, scale };
-        let scaling = machine.visible.scaling().filter(|_| learns_scaling);
         Parameters {
             // A scaled input `u` falls as `1/σ²` does.
-            visible_shape: scaling.map(|scaling| {
+            visible_shape: learned.map(|scaling| {
                 let slopes = ops.multiply(&inputs, &machine.down(&by_row));
                 let sums = ops.column_sums(&[(&slopes, -scale)]);
                 Gradient::dense(ops.multiply(&sums, &ops.load(scaling.mask.clone())))

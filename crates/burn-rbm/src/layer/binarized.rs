@@ -49,7 +49,8 @@ impl Examples for Binarized<'_> {
         for (means, &row) in batch.chunks_exact_mut(width.max(1)).zip(rows) {
             // A row that holds no probabilities stays as it is, for the model to refuse.
             if self.layer.takes(means) {
-                let (noise, groups) = (self.noise.child(row as u64), self.layer.groups());
+                let noise = self.noise.child(row as u64);
+                let groups = self.layer.groups();
                 let states =
                     host_cpu().grouped_draw(&Matrix::from_rows(means, [1, width]), groups, noise);
                 let units = states

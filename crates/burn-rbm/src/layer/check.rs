@@ -39,7 +39,8 @@ impl VisibleLayer {
         wanted: Values,
         device: &Device,
     ) -> Result<Tensor<2>> {
-        let (first_row, batch) = (span.rows.start, span.read(data, device)?);
+        let first_row = span.rows.start;
+        let batch = span.read(data, device)?;
         match (data.has_gaps(), wanted) {
             (false, _) => checked(batch, |values| self.check_values(values, wanted, first_row)),
             (true, Values::Partial) => checked(batch, |values| {
@@ -87,7 +88,8 @@ impl VisibleLayer {
             for group in self.groups() {
                 let sum: f32 = values[group.clone()].iter().sum();
                 if (sum - 1.0).abs() > SUM_TOLERANCE {
-                    let (row, columns) = (first_row + row, group.clone());
+                    let row = first_row + row;
+                    let columns = group.clone();
                     return Err(Error::NotOneHot { row, columns, sum });
                 }
             }

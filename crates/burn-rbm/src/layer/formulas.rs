@@ -25,7 +25,7 @@ pub(crate) struct Layer<P: Primitives> {
     is_binary: bool,
     pub(crate) bias: P::Matrix,
     /// A row for each parameter that one of its unit types has of its own. After a change, call
-    /// [`follow_shape`](Self::follow_shape).
+    /// [`refresh_laws`](Self::refresh_laws).
     pub(crate) shape: Option<P::Matrix>,
 }
 
@@ -265,7 +265,7 @@ impl<P: Primitives> Layer<P> {
     }
 
     /// Makes the laws those of the [`shape`](Self::shape) as it is now.
-    pub(crate) fn follow_shape(&mut self) {
+    pub(crate) fn refresh_laws(&mut self) {
         if let Some(shape) = &self.shape {
             let shape = self.ops.unload(shape);
             self.laws = self.changed_laws(|law| law.with_shape(&self.ops, &shape));

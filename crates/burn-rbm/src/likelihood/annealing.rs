@@ -99,7 +99,8 @@ impl<'a, P: Primitives> Path<'a, P> {
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
     ) {
-        let (steps, chains) = (self.ladder.steps(), self.machine.ops.dims(start)[0]);
+        let steps = self.ladder.steps();
+        let chains = self.machine.ops.dims(start)[0];
         for (trial, share) in TRIALS.into_iter().enumerate() {
             let trial_steps = steps / share / STRETCHES * STRETCHES;
             if trial_steps == 0 {
@@ -165,7 +166,8 @@ impl<'a, P: Primitives> Path<'a, P> {
         step: usize,
         generator: &mut Generator,
     ) -> P::Matrix {
-        let (bridge, beta) = (&self.bridge, self.ladder.beta(step));
+        let bridge = &self.bridge;
+        let beta = self.ladder.beta(step);
         let hidden = bridge.draw_hidden(projection, beta, generator.noise());
         bridge.draw_visible(&hidden, beta, generator.noise())
     }
@@ -176,10 +178,8 @@ impl<'a, P: Primitives> Path<'a, P> {
         mut rises: impl Iterator<Item = (usize, Tensor<1>)>,
         progress: &mut dyn FnMut(f64),
     ) -> Rises {
-        let (mut stretches, total) = (
-            std::array::from_fn(|_| vec![0.0; chains]),
-            self.ladder.steps(),
-        );
+        let mut stretches = std::array::from_fn(|_| vec![0.0; chains]);
+        let total = self.ladder.steps();
         for done in (0..total).step_by(STEPS_PER_READ) {
             let (steps, block): (Vec<_>, _) = rises.by_ref().take(STEPS_PER_READ).unzip();
             for (step, rises) in steps

@@ -32,7 +32,8 @@ impl Rbm {
     /// It is exact for each row. Of more than 2³² ÷ (the number of weights) rows, which is 10,956
     /// for 784 × 500, a fixed random sample of that size is taken, but at least 100.
     pub fn pseudo_likelihood(&self, data: &dyn Examples) -> Result<PseudoLikelihood> {
-        let (device, [visible, hidden]) = (self.device().without_autodiff(), self.dims());
+        let device = self.device().without_autodiff();
+        let [visible, hidden] = self.dims();
         let mut types = self.visible_layer().types().into_iter();
         if let Some(units) = types.find(|units| !units.variable().has_probabilities()) {
             return Err(units.refused_by("the pseudo-likelihood", Side::Visible));
@@ -51,9 +52,11 @@ impl Rbm {
 }
 
 fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize]) -> Result<f64> {
-    let (ops, [width, hidden]) = (&machine.ops, machine.dims());
+    let ops = &machine.ops;
+    let [width, hidden] = machine.dims();
     let tensors = machine.tensors();
-    let (weights, biases) = (values(tensors.weight), values(tensors.visible_bias));
+    let weights = values(tensors.weight);
+    let biases = values(tensors.visible_bias);
     let weights: Vec<&[f32]> = weights.chunks_exact(hidden).collect();
     let mut sum = 0.0;
     for batch in rows.chunks(64) {
@@ -73,7 +76,8 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
                 .collect();
 
             // The others lose a unit. The first of these changes is none: the row itself.
-            let (mut changes, mut others) = (vec![0.0; hidden], Vec::new());
+            let mut changes = vec![0.0; hidden];
+            let mut others = Vec::new();
             for (units, span) in machine.visible.layout().variables() {
                 let Some(old) = span.clone().find(|&unit| row[unit] == 1.0) else {
                     continue;

@@ -49,7 +49,9 @@ impl RbmConfig {
 
     /// A model with small random weights and zero visible biases.
     pub fn init(&self, device: &Device) -> crate::Result<Rbm> {
-        let (visible, hidden, deviation) = (self.visible, self.hidden, self.weight_deviation);
+        let visible = self.visible;
+        let hidden = self.hidden;
+        let deviation = self.weight_deviation;
         let layer = self.visible_layer.clone();
         let layer = layer.unwrap_or_else(|| VisibleLayer::binary(visible));
         layer.check_width(visible)?;
@@ -63,7 +65,8 @@ impl RbmConfig {
             "from 0 to 1e6",
             deviation,
         )?;
-        let (bias, variance) = (self.hidden_bias, self.variance);
+        let bias = self.hidden_bias;
+        let variance = self.variance;
         require(
             bias.abs() <= 100.0,
             "the hidden bias",
@@ -104,7 +107,8 @@ impl Rbm {
         require_finite("weights", &values(weight.clone()))?;
         require_finite("visible biases", &values(visible_bias.clone()))?;
         require_finite("hidden biases", &values(hidden_bias.clone()))?;
-        let (device, dtype) = (weight.device(), weight.dtype());
+        let device = weight.device();
+        let dtype = weight.dtype();
         let beside_weight = |bias: Tensor<1>| {
             let bias = bias
                 .without_autodiff()

@@ -46,7 +46,8 @@ impl Spread {
 fn principal_variance(offsets: &Tensor<2>) -> f64 {
     let [rows, columns] = offsets.dims();
     let start = Generator::new(0).normals([columns, 1], 1.0);
-    let (mut axis, mut variance) = (tensor(start, [columns, 1], &offsets.device()), 0.0);
+    let mut axis = tensor(start, [columns, 1], &offsets.device());
+    let mut variance = 0.0;
     for _ in 0..POWER_STEPS {
         axis = offsets
             .clone()

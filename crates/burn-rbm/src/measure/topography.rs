@@ -59,7 +59,8 @@ pub(crate) fn topography<P: Primitives>(
     let penalty: Box<dyn Regularizer> =
         Box::new(TopographicConfig::new(1.0, groups.clone()).init()?);
     let mut moments = (live.len() <= MOST_UNITS).then(|| Moments::new(live.len()));
-    let (mut tof, mut rows) = (0.0, 0.0);
+    let mut tof = 0.0;
+    let mut rows = 0.0;
     for chunk in chunks {
         let visible = machine.load_rows(chunk?);
         let count = machine.ops.dims(&visible)[0] as f64;
@@ -92,7 +93,8 @@ impl Moments {
     }
 
     fn add<P: Primitives>(&mut self, ops: &P, responses: &P::Matrix) {
-        let (squares, units) = (ops.multiply(responses, responses), self.sums.len());
+        let squares = ops.multiply(responses, responses);
+        let units = self.sums.len();
         let sums = ops.column_sums(&[(&squares, 1.0)]);
         let term = Term {
             left: squares.clone(),

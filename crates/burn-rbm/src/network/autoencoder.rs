@@ -25,7 +25,8 @@ pub struct Autoencoder {
 impl Autoencoder {
     /// The caller has checked that the decoder mirrors the encoder.
     pub(crate) fn from_parts(encoder: Encoder, decoder: impl IntoIterator<Item = Dense>) -> Self {
-        let (device, layers) = (encoder.device(), decoder.into_iter());
+        let device = encoder.device();
+        let layers = decoder.into_iter();
         let decoder = layers.map(|layer| layer.into_linear(&device)).collect();
         Self { encoder, decoder }
     }
@@ -43,7 +44,8 @@ impl Autoencoder {
         if let Some(([means, deviations], last)) = scaling.zip(layers.last_mut()) {
             *last = last.clone().then_affine(deviations, means);
         }
-        let (device, layers) = (self.encoder.device(), layers.into_iter());
+        let device = self.encoder.device();
+        let layers = layers.into_iter();
         layers.map(|layer| layer.into_linear(&device)).collect()
     }
 

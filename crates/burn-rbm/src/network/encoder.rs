@@ -146,10 +146,12 @@ impl Encoder {
     ///
     /// There must be one for each layer here, of the same shape and with a bias. Otherwise none is changed.
     pub fn initialize<'a>(&self, layers: impl IntoIterator<Item = &'a mut Linear>) -> Result<()> {
-        let (layers, values) = (Vec::from_iter(layers), self.folded());
+        let layers = Vec::from_iter(layers);
+        let values = self.folded();
         require_size("layers to initialize", values.len(), layers.len())?;
         for (index, (layer, values)) in layers.iter().zip(&values).enumerate() {
-            let (found, expected) = (layer.weight.val().dims(), values.dims());
+            let found = layer.weight.val().dims();
+            let expected = values.dims();
             if found != expected {
                 return Err(Error::Layer {
                     index,
@@ -157,7 +159,8 @@ impl Encoder {
                     found,
                 });
             }
-            let (has_bias, which) = (layer.bias.is_some(), index + 1);
+            let has_bias = layer.bias.is_some();
+            let which = index + 1;
             let without = format_args!("layer {which}, which has none");
             require(
                 has_bias,

@@ -161,7 +161,8 @@ impl<P: Primitives> Net<P> {
         let ops = &self.ops;
         let share = 1.0 / ops.dims(&inputs)[0] as f32;
         // What each layer is given, before and after its mask.
-        let (mut given, mut outputs) = (Vec::new(), inputs);
+        let mut given = Vec::new();
+        let mut outputs = inputs;
         for (index, mask) in masks.iter().enumerate() {
             let thinned = mask.map_or_else(|| outputs.clone(), |mask| ops.thin(&outputs, mask));
             let next = self.step(index, &thinned);
@@ -198,7 +199,8 @@ impl<P: Primitives> Net<P> {
 /// and those of the `$input`.
 macro_rules! with_net {
     ($network:expr, $input:expr, |$net:ident| $body:expr) => {{
-        let (network, layers) = ($network, $network.all_layers());
+        let layers = $network.all_layers();
+        let network = $network;
         let device = network.encoder().device();
         let tuned = $crate::primitives::Tuned::keeping(&layers[0].weight, &[$input]);
         $crate::primitives::with_primitives!(tuned, or & device, |ops| {

@@ -23,8 +23,10 @@ pub(super) fn layers(
     wanted: &[Activation],
     data: &dyn Examples,
 ) -> Result<Vec<Dense>> {
-    let (encoder, layers) = (network.encoder(), network.plain_layers());
-    let (activations, device) = (network.all_activations(), layers[0].weight.device());
+    let encoder = network.encoder();
+    let layers = network.plain_layers();
+    let activations = network.all_activations();
+    let device = layers[0].weight.device();
     if activations == wanted {
         return Ok(layers);
     }
@@ -45,7 +47,8 @@ pub(super) fn layers(
     let activate = |activation: Activation, layer: &Dense, inputs: Tensor<2>| {
         activation.forward(&ops, inputs.product(layer.weight.clone()), &layer.bias)
     };
-    let (mut fitted, mut code) = (Vec::new(), None);
+    let mut fitted = Vec::new();
+    let mut code = None;
     for (layer, (old, &new)) in layers.into_iter().zip(activations.into_iter().zip(wanted)) {
         before = activate(old, &layer, before);
         let inputs = || layer.forward(after.clone());
@@ -102,8 +105,10 @@ fn slopes(inputs: Tensor<2>, targets: Tensor<2>) -> Tensor<2> {
 
 /// Spares the `kept` lowest layers, and their mirror images in a decoder.
 pub(super) fn randomize(network: &mut dyn Network, kept: usize, seed: u64) {
-    let (mut generator, mut level) = (Generator::stream(seed, Stream::Weights), 0.0);
-    let (mut layers, depth) = (network.plain_layers(), network.encoder().depth());
+    let mut generator = Generator::stream(seed, Stream::Weights);
+    let mut level = 0.0;
+    let mut layers = network.plain_layers();
+    let depth = network.encoder().depth();
     for (index, (layer, activation)) in layers.iter_mut().zip(network.all_activations()).enumerate()
     {
         if index.min(2 * depth - 1 - index) >= kept {

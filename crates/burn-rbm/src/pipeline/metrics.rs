@@ -40,10 +40,8 @@ pub struct BatchFigures {
 
 impl BatchFigures {
     pub(super) fn of(rbm: &Rbm, batch: Tensor<2>) -> Result<Self> {
-        let (rows, batch) = (
-            batch.dims()[0],
-            rbm.accept_visible(batch)?.without_autodiff(),
-        );
+        let rows = batch.dims()[0];
+        let batch = rbm.accept_visible(batch)?.without_autodiff();
         rbm.check(&batch)?;
         let sums = with_primitives!(&batch.device(), |ops| {
             let machine = rbm.machine(ops);
@@ -129,7 +127,8 @@ impl Metric for FigureMetric {
     }
 
     fn attributes(&self) -> MetricAttributes {
-        let (unit, higher_is_better) = (None, false);
+        let unit = None;
+        let higher_is_better = false;
         NumericAttributes {
             unit,
             higher_is_better,

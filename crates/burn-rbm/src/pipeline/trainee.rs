@@ -117,9 +117,9 @@ impl Trainee {
         let steps = self.steps();
         let mut shared = self.shared();
         if shared.owner != Some(steps) {
-            match &self.loaded {
-                Some(state) => shared.step.restore(self.rbm(), state)?,
-                None => shared.step.start_from(self.chains(), steps),
+            shared.step.start_from(self.chains(), steps);
+            if let Some(state) = &self.loaded {
+                shared.step.restore(self.rbm(), state)?;
             }
             shared.owner = Some(steps);
             shared.steps = steps;

@@ -279,7 +279,8 @@ impl Primitives for Tuned {
         momentum: Option<(f32, &mut Matrix)>,
         rate: f32,
     ) {
-        let (terms, dense) = (&outers(gradient), gradient.dense.as_deref());
+        let terms = &outers(gradient);
+        let dense = gradient.dense.as_deref();
         let momentum = momentum.map(|(momentum, velocity)| (momentum, Arc::make_mut(velocity)));
         self.cpu.descend(
             Arc::make_mut(parameter),

@@ -33,7 +33,8 @@ impl<M: Clone> PenaltyGradients<M> {
         inputs: &M,
         projection: &M,
     ) -> Self {
-        let (ops, probs) = (&machine.ops, OnceCell::new());
+        let ops = &machine.ops;
+        let probs = OnceCell::new();
         let activate = || machine.hidden.means(projection.clone());
         let supply = |quantity| {
             let tensor = match quantity {
@@ -44,16 +45,17 @@ impl<M: Clone> PenaltyGradients<M> {
             tensor.set_require_grad(!matches!(quantity, Quantity::Inputs))
         };
         let context = Context::supplied(machine.dims(), &supply);
-        let penalty = (regularizers.iter())
-            .filter(|regularizer| {
-                regularizer.turns() > 0 && regularizer.as_weight_decay().is_none()
-            })
-            .map(
-                |regularizer| match (scalar(regularizer.penalty(&context)), regularizer.turns()) {
-                    (penalty, 1) => penalty,
-                    (penalty, turns) => penalty * turns,
-                },
-            )
+        let counted = |regularizer: &dyn Regularizer| {
+            let penalty = scalar(regularizer.penalty(&context));
+            match regularizer.multiplicity() {
+                1 => penalty,
+                times => penalty * times,
+            }
+        };
+        let penalty = regularizers
+            .iter()
+            .filter(|each| each.multiplicity() > 0 && each.as_weight_decay().is_none())
+            .map(|each| counted(each))
             // A penalty that depends on no parameter has nothing to differentiate.
             .filter(Tensor::is_tracked)
             .reduce(Tensor::add);
@@ -94,9 +96,9 @@ impl<M: Clone> PenaltyGradients<M> {
                     scale: 1.0,
                 })),
                 dense: weight,
-                decay: (regularizers
-                    .iter()
-                    .filter_map(|each| Some(each.as_weight_decay()? * f64::from(each.turns()))))
+                decay: (regularizers.iter().filter_map(|each| {
+                    Some(each.as_weight_decay()? * f64::from(each.multiplicity()))
+                }))
                 .sum::<f64>() as f32,
             },
             hidden_bias: Gradient {

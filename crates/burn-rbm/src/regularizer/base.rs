@@ -56,7 +56,7 @@ pub trait Regularizer: Debug + Send {
     }
 
     /// How many times training counts the penalty in this step. At 0 it is not even computed.
-    fn turns(&self) -> u32 {
+    fn multiplicity(&self) -> u32 {
         1
     }
 }
@@ -90,8 +90,8 @@ impl<R: Regularizer + ?Sized> Regularizer for Box<R> {
         self.as_ref().as_weight_decay()
     }
 
-    fn turns(&self) -> u32 {
-        self.as_ref().turns()
+    fn multiplicity(&self) -> u32 {
+        self.as_ref().multiplicity()
     }
 }
 

@@ -88,7 +88,8 @@ impl<'a> Context<'a> {
     ///
     /// `inputs` is `[rows, visible]`, `weight` is `[visible, hidden]`, `hidden_bias` is `[hidden]`.
     pub fn new(inputs: Tensor<2>, weight: Tensor<2>, hidden_bias: Tensor<1>) -> Result<Self> {
-        let ([rows, columns], [visible, hidden]) = (inputs.dims(), weight.dims());
+        let [rows, columns] = inputs.dims();
+        let [visible, hidden] = weight.dims();
         require_size("columns", visible, columns)?;
         require_size("hidden biases", hidden, hidden_bias.dims()[0])?;
         if [rows, visible, hidden].contains(&0) {
@@ -96,10 +97,8 @@ impl<'a> Context<'a> {
         }
         require_device(&inputs.device(), &weight.device())?;
         require_device(&hidden_bias.device(), &weight.device())?;
-        let (inputs, hidden_bias) = (
-            inputs.cast(weight.dtype()),
-            hidden_bias.cast(weight.dtype()).unsqueeze(),
-        );
+        let inputs = inputs.cast(weight.dtype());
+        let hidden_bias = hidden_bias.cast(weight.dtype()).unsqueeze();
         Ok(Self {
             dims: [visible, hidden],
             source: Source::Graph(Box::new(Layer {

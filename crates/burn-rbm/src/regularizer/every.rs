@@ -69,9 +69,9 @@ impl<R: Regularizer> Regularizer for Every<R> {
         self.regularizer.as_weight_decay()
     }
 
-    fn turns(&self) -> u32 {
+    fn multiplicity(&self) -> u32 {
         match self.waited + 1 == self.period {
-            true => self.regularizer.turns().saturating_mul(self.period),
+            true => self.regularizer.multiplicity().saturating_mul(self.period),
             false => 0,
         }
     }

@@ -78,7 +78,7 @@ impl<R: Regularizer> Regularizer for WarmUp<R> {
         Some(self.regularizer.as_weight_decay()? * self.share())
     }
 
-    fn turns(&self) -> u32 {
-        self.regularizer.turns()
+    fn multiplicity(&self) -> u32 {
+        self.regularizer.multiplicity()
     }
 }

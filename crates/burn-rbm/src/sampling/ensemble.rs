@@ -116,7 +116,8 @@ impl<M: Clone> Ensemble<M> {
         states: &mut [[M; 2]],
         generator: &mut Generator,
     ) {
-        let (ops, pairs) = (&bridge.machine.ops, betas.len() - 1);
+        let ops = &bridge.machine.ops;
+        let pairs = betas.len() - 1;
         let turn = (self.steps as usize % 2..pairs).step_by(2);
         let log_ratios = Vec::from_iter(turn.clone().map(|pair| {
             let [hot, cold] = [&states[pair], &states[pair + 1]].map(|[visible, projection]| {
@@ -135,7 +136,8 @@ impl<M: Clone> Ensemble<M> {
                 self.rungs.note(pair, probability);
                 uniform < probability
             }));
-            let ([hot_visible, hot], [visible, cold]) = (&states[pair], &states[pair + 1]);
+            let [hot_visible, hot] = &states[pair];
+            let [visible, cold] = &states[pair + 1];
             let [hot, cold] =
                 [[hot, cold], [cold, hot]].map(|[own, other]| ops.choose_rows(own, other, &swaps));
             // Nothing reads the visible states of the other rungs again.

@@ -260,7 +260,8 @@ impl<'a> Simulator<'a> {
         [chains, steps]: [usize; 2],
         mut watch: impl FnMut(&mut Self, usize, &Ensemble<P::Matrix>),
     ) -> Ensemble<P::Matrix> {
-        let (machine, rungs) = (bridge.machine, self.rungs());
+        let machine = bridge.machine;
+        let rungs = self.rungs();
         // At first the chains are at or near `β = 0`, where the hidden states do not count.
         let start = machine.up(&bridge.draw_base(chains, self.generator.noise()));
         let mut ensemble = Ensemble::new(

@@ -56,9 +56,11 @@ impl Trainer<'_> {
             "below the depth",
             found,
         )?;
-        let (below, validation) = (dbn.truncated(index).ok(), self.validation);
+        let below = dbn.truncated(index).ok();
+        let validation = self.validation;
         let lift = |data| below.as_ref().map(|below| below.features(data)).transpose();
-        let (features, held_out) = (lift(data)?, validation.map(lift).transpose()?.flatten());
+        let features = lift(data)?;
+        let held_out = validation.map(lift).transpose()?.flatten();
         let data = features.as_ref().map_or(data, |features| features);
         let validation = held_out.as_ref().map(|data| data as _).or(validation);
 

@@ -114,7 +114,8 @@ impl Stored {
     }
 
     fn put<const D: usize>(&mut self, name: String, tensor: Tensor<D>) -> Result<()> {
-        let (dims, values) = (tensor.dims(), values(tensor));
+        let dims = tensor.dims();
+        let values = values(tensor);
         // Such a file would not load, and it must not replace one that does.
         require_finite("model's parameters", &values)?;
         self.arrays.insert(name, Array::new(&dims, &values));
@@ -173,20 +174,17 @@ impl Stored {
     }
 
     fn network(&mut self, device: &Device) -> Result<Model, Flaw> {
-        let (
-            depth,
-            Layer {
-                visible,
-                standardization,
-                ..
-            },
-        ) = (self.activations.len(), self.lowest.clone());
-        let (mut layers, mut widths) = (Vec::new(), vec![visible.width()]);
+        let depth = self.activations.len();
+        let Layer {
+            visible,
+            standardization,
+            ..
+        } = self.lowest.clone();
+        let mut layers = Vec::new();
+        let mut widths = vec![visible.width()];
         for (index, [weight, bias]) in dense_names(self.kind, depth).iter().enumerate() {
-            let (weight, bias) = (
-                self.take::<2>(weight, device)?,
-                self.take::<1>(bias, device)?,
-            );
+            let weight = self.take::<2>(weight, device)?;
+            let bias = self.take::<1>(bias, device)?;
             let found = weight.dims();
             let outputs = match self.kind {
                 ModelKind::Autoencoder if index >= depth => widths[2 * depth - 1 - index],

@@ -101,9 +101,9 @@ impl<P: Primitives> Update<P> {
             }
         }
         if learns_visible_shape {
-            machine.visible.follow_shape();
+            machine.visible.refresh_laws();
         }
-        machine.hidden.follow_shape();
+        machine.hidden.refresh_laws();
     }
 
     pub(super) fn has_optimizer(&self) -> bool {

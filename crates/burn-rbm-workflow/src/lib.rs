@@ -26,6 +26,8 @@
 //! | hear notes and warnings, follow the progress, or stop a run | [`Observer`], [`Training`] |
 //! | go on with a run later | [`Checkpoints`] |
 //!
+//! For tensors and your own training loop, use [`burn_rbm`], which is re-exported.
+//!
 //! The crate prints nothing. Its messages mark a setting as in `‹batch_size›`, which [`spell`] puts
 //! into the words of your own interface.
 //!

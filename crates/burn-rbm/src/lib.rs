@@ -21,6 +21,9 @@
 //! # Ok::<(), burn_rbm::Error>(())
 //! ```
 //!
+//! To start from a CSV file, with the column types and defaults of the program `rbm`, use the crate
+//! `burn-rbm-workflow`.
+//!
 //! # What differs from other burn models
 //!
 //! An RBM has no loss to call `backward` on, because the gradient of its likelihood comes from
@@ -41,6 +44,7 @@
 //! | train it | [`TrainerConfig`], [`Trainer`] |
 //! | train it on chunks, or a step at a time | [`Session`] |
 //! | train it in a loop with your own optimizer | [`ContrastiveDivergence`] |
+//! | model real or categorical values | [`VisibleLayer`], [`Units`] |
 //! | write a unit type | [`UnitType`] |
 //! | add a penalty, or write one | [`regularizer`] |
 //! | order the features on a map | [`Groups`], [`Model::topography`] |

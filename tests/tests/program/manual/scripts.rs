@@ -182,17 +182,17 @@ fn cargo(sandbox: &Sandbox, words: &[&str]) {
 
 /// A dependency, a plan or a config file.
 fn toml(sandbox: &Sandbox, code: &str) {
-    if code.contains("burn-rbm =") {
+    if code.starts_with("[dependencies]") {
         let package = "[package]\nname = 'user'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n\
                        [workspace]\nexclude = ['burn-rbm']\n";
         sandbox.write("Cargo.toml", format!("{package}{code}"));
         sandbox.write("Cargo.lock", sandbox.bytes("burn-rbm/Cargo.lock"));
         let tree = succeed(sandbox.beside_rbm("cargo").args(["tree", "--offline"]));
-        let is_needless = ["clap ", "plotters ", "ureq ", "calamine "];
-        assert!(
-            !is_needless.iter().any(|name| tree.contains(name)),
-            "{tree}"
-        );
+        let needless: &[&str] = match code.contains("burn-rbm-workflow =") {
+            true => &["clap ", "plotters "],
+            false => &["clap ", "plotters ", "ureq ", "calamine "],
+        };
+        assert!(!needless.iter().any(|name| tree.contains(name)), "{tree}");
     } else if code.contains("[grid]") {
         sandbox.write("plan.toml", code);
         sandbox.rbm("sweep plan.toml --dry-run").succeeded();

@@ -157,7 +157,7 @@ fn penalties() -> burn_rbm::Result<()> {
 
     let orthonormal = OrthonormalConfig::new(1e-3).init()?;
     let context = Context::of_linear(inputs.clone(), &network.first)?;
-    let loss = error + orthonormal.penalty(&context);
+    let loss = error + orthonormal.checked_penalty(&context)?;
 
     // With zero weights the penalty is λ·½‖I‖², which is λ for two units.
     assert_close(&values(loss), &[1.001], 1e-6);

@@ -36,6 +36,27 @@ fn training() -> burn_rbm::Result<()> {
 
 #[test]
 #[rustfmt::skip]
+fn chunks() -> burn_rbm::Result<()> {
+    let rbm = new_rbm(6, 3);
+    let chunks = vec![stripes(20, 6); 3];
+    let config = burn_rbm::TrainerConfig::new().with_sampler(Sampler::Pcd).with_epochs(3);
+    let whole = config.init()?.fit(rbm.clone(), &chunks[0])?;
+
+    use burn_rbm::{Length, Sampler, TrainerConfig};
+
+    let trainer = TrainerConfig::new().with_sampler(Sampler::Pcd).init()?;
+    let mut session = trainer.session(rbm, &chunks[0], Length::Open)?;
+    for chunk in &chunks {
+        session.pass(chunk)?;
+    }
+    let rbm = session.model()?;
+
+    assert_eq!(values(rbm.weight()), values(whole.model().weight()));
+    Ok(())
+}
+
+#[test]
+#[rustfmt::skip]
 fn real_and_categorical_columns() -> burn_rbm::Result<()> {
     let device = flex();
     let train = tensor([[9., 2., 3., 40., 1., 0., 0.], [7., 4., 1., 50., 0., 0., 1.]].concat(), 7);

@@ -4,6 +4,7 @@
 
 mod in_burn;
 mod library;
+mod workflow;
 
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
@@ -15,7 +16,8 @@ fn every_rust_block_is_in_a_test() {
     let bare = |code: &str| code.replace(char::is_whitespace, "");
     let tests = bare(concat!(
         include_str!("in_burn.rs"),
-        include_str!("library.rs")
+        include_str!("library.rs"),
+        include_str!("workflow.rs")
     ));
     for page in pages().iter().filter(|page| page.path != "README.md") {
         for block in page.blocks.iter().filter(|block| block.language == "rust") {

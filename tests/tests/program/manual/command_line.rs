@@ -130,8 +130,10 @@ impl Section {
     fn read(&mut self, line: &str) {
         if line.starts_with(DESCRIPTION_INDENT) {
             let entry = self.entries.last_mut().unwrap();
-            let is_listed = line.trim().starts_with("- ");
-            entry.text += if is_listed { "<br>" } else { " " };
+            // Each line is a paragraph, an item of a list, or a note in brackets.
+            let is_note = ["[", "Possible values:"].map(|start| line.trim().starts_with(start));
+            let runs_on = entry.text.is_empty() || is_note.contains(&true);
+            entry.text += if runs_on { " " } else { "<br>" };
             entry.text += &line.trim().replace("Possible values:", "<br>Values:");
             entry.text = Vec::from_iter(entry.text.split_whitespace()).join(" ");
         } else {

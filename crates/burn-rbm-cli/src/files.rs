@@ -4,16 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use anyhow::Result;
-use burn_rbm::ModelFile;
 
 use serde::Serialize;
 
 use crate::failure::wrong_call;
-
-/// The same description of the data, with the model cut to this `depth`.
-pub(crate) fn lowest_layers(file: &ModelFile, depth: usize) -> Result<ModelFile> {
-    Ok(file.clone().with_model(file.model().truncated(depth)?)?)
-}
 
 /// Refuses an `--out` that would replace one of the command's inputs, or cannot be written. Every
 /// command calls it before its work.

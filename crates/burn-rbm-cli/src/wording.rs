@@ -1,6 +1,7 @@
 //! Words that several commands print.
 
 use burn_rbm::Measure;
+use burn_rbm_workflow::Fitted;
 
 /// A measure's name in JSON and CSV, and for people.
 pub(crate) fn measure_names(measure: Measure) -> (&'static str, &'static str) {
@@ -23,4 +24,12 @@ pub(crate) fn by_split(figures: [Option<f64>; 3], show: impl Fn(f64) -> String) 
 /// `784-500-500`.
 pub(crate) fn shape<'a>(sizes: impl IntoIterator<Item = &'a usize>) -> String {
     Vec::from_iter(sizes.into_iter().map(usize::to_string)).join("-")
+}
+
+/// What one of the model's features is.
+pub(crate) fn feature_name(fitted: &Fitted) -> &'static str {
+    match fitted.gives_probabilities() {
+        true => "probability",
+        false => "activation",
+    }
 }

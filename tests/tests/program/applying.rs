@@ -191,3 +191,44 @@ fn a_sparse_file_trains_the_model_that_its_dense_form_does() {
     });
     assert_eq!(dense, sparse);
 }
+
+#[test]
+fn gaussian_hidden_units_are_not_taken_for_probabilities() {
+    use burn_rbm::{Backend, ModelFile, RbmConfig, Units};
+
+    let sandbox = Sandbox::with_bars();
+    let config = RbmConfig::new(16, 3).with_hidden_units(Some(Units::Gaussian));
+    let rbm = config.init(&Backend::default().device().unwrap()).unwrap();
+    ModelFile::new(rbm).save(sandbox.path("model")).unwrap();
+
+    for call in [
+        "export model --out arrays.npz",
+        "export model --depth 1 --out arrays.npz",
+        "finetune model bars.csv --autoencoder --out network",
+    ] {
+        let refusal = sandbox.rbm(call).stderr.to_lowercase();
+        assert!(
+            refusal.contains("error: ") && refusal.contains("gaussian"),
+            "{call}: {refusal}"
+        );
+    }
+    assert!(!sandbox.path("arrays.npz").exists());
+
+    sandbox
+        .rbm("plot model --activations bars.csv --out plot.svg")
+        .succeeded();
+    for shown in [
+        sandbox.text("plot.svg"),
+        sandbox.rbm("evaluate model bars.csv").succeeded().stdout,
+    ] {
+        assert!(shown.contains("hidden activation"), "{shown}");
+        assert!(
+            !shown.contains("probability") && !shown.contains("dead"),
+            "{shown}"
+        );
+    }
+    let run = sandbox
+        .rbm("train bars.csv --init model --epochs 1 --out run")
+        .succeeded();
+    assert!(!run.stderr.contains("dead"), "{}", run.stderr);
+}

@@ -24,6 +24,46 @@ fn columns_that_are_not_data_are_left_out() {
 }
 
 #[test]
+fn the_note_on_a_column_that_training_ignored_names_the_flag_that_ends_it() {
+    let sandbox = Sandbox::with_bars();
+    let flags = "labelled.csv --id-column id";
+    let ignored = "--ignore-columns kind";
+    sandbox
+        .rbm(&format!(
+            "train {flags} {ignored} --hidden 3 --epochs 1 --out run"
+        ))
+        .succeeded();
+    let notes = |more: &str| {
+        let call = format!("transform run {flags} {more} --out features.csv");
+        sandbox.rbm(&call).succeeded().stderr
+    };
+    let note = notes("");
+    assert!(note.contains("\"kind\"; pass --ignore-columns"), "{note}");
+    assert!(!note.contains("--id-column"), "{note}");
+    assert_eq!(notes(ignored), "");
+}
+
+#[test]
+fn samples_have_the_words_of_a_yes_or_no_column_that_is_declared_categorical() {
+    let sandbox = Sandbox::empty();
+    sandbox.write(
+        "answers.csv",
+        "smokes,drinks\n".to_owned() + &"yes,no\nno,yes\n".repeat(10),
+    );
+    sandbox
+        .rbm("train answers.csv --categorical smokes --hidden 2 --epochs 1 --out run")
+        .succeeded();
+    sandbox
+        .rbm("sample run --count 20 --gibbs-steps 2 --out rows.csv")
+        .succeeded();
+    let rows = sandbox.text("rows.csv");
+    assert_eq!(rows.lines().count(), 21);
+    for row in rows.lines().skip(1) {
+        assert!(row.starts_with("yes,") || row.starts_with("no,"), "{rows}");
+    }
+}
+
+#[test]
 fn other_data_does_not_inherit_the_labels_in_a_config_file() {
     let sandbox = Sandbox::with_bars();
     sandbox.write("kinds.txt", "a\nb\n".repeat(48));

@@ -11,7 +11,7 @@ use super::model_and_data::ModelArgument;
 use crate::console::Console;
 
 use crate::failure::wrong_call;
-use crate::files::{Written, lowest_layers, require_extension};
+use crate::files::{Written, require_extension};
 use crate::pictures::{activations_svg, filters_png};
 
 #[derive(clap::Args)]
@@ -44,20 +44,19 @@ impl Plot {
         self.model
             .prepare_output(&self.out, self.activations.as_ref())?;
         let fitted = self.model.load(backend, console)?.with_table(self.table);
-        let mut model = fitted.file().clone();
-        if self.model.depth.is_none() && self.activations.is_none() {
-            model = lowest_layers(&model, 1)?;
-        }
-        if let Some(layout) = self.groups {
-            model = model.with_groups(layout)?;
-        }
         let (bytes, what) = match &self.activations {
             Some(data) => {
                 let input = fitted.read_examples(data)?;
                 let what = format!("histograms for {} rows", input.dims()[0]);
-                (activations_svg(model.model(), &input)?.into_bytes(), what)
+                (activations_svg(&fitted, &input)?.into_bytes(), what)
             }
             None => {
+                let mut model = fitted
+                    .with_depth(self.model.depth.unwrap_or(1))?
+                    .into_file();
+                if let Some(layout) = self.groups {
+                    model = model.with_groups(layout)?;
+                }
                 let (png, count) = filters_png(&model, self.count)?;
                 (png, format!("{count} filters"))
             }

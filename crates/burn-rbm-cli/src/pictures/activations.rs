@@ -1,11 +1,13 @@
 //! Histograms of the features.
 
 use anyhow::Result;
-use burn_rbm::{Examples, Model, Output};
+use burn_rbm::{Examples, Output};
+use burn_rbm_workflow::Fitted;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{PALETTE, PANEL};
+use crate::wording::feature_name;
 
 const BINS: usize = 50;
 
@@ -13,7 +15,8 @@ const BINS: usize = 50;
 const MOST_VALUES: usize = 1 << 21;
 
 /// All the probabilities, and below them each unit's mean.
-pub(crate) fn activations_svg(model: &Model, data: &dyn Examples) -> Result<String> {
+pub(crate) fn activations_svg(fitted: &Fitted, data: &dyn Examples) -> Result<String> {
+    let model = fitted.file().model();
     let [_, hidden] = model.dims();
     let step = (data.dims()[0].saturating_mul(hidden) / MOST_VALUES).max(1);
     let (mut values, mut sums) = (Vec::new(), vec![0.0; hidden]);
@@ -26,10 +29,7 @@ pub(crate) fn activations_svg(model: &Model, data: &dyn Examples) -> Result<Stri
     }
     let all = Histogram::of(values.iter().map(|&value| value.into()), 1.0);
     let means = Histogram::of(sums.iter().map(|sum| sum / rows as f64), 0.01);
-    let name = match model {
-        Model::Rbm(_) | Model::ClassRbm(_) | Model::Dbn(_) => "probability",
-        _ => "activation",
-    };
+    let name = feature_name(fitted);
 
     let mut svg = String::new();
     {

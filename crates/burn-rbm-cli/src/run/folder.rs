@@ -8,7 +8,7 @@ use burn_rbm_workflow::{MODEL_FILE, Run};
 
 use super::history::history_csv;
 use crate::claim::Claim;
-use crate::files::lowest_layers;
+
 use crate::pictures::{activations_svg, curves_svg, filters_png};
 use crate::wording::measure_names;
 
@@ -121,11 +121,12 @@ impl Folder {
         model.save(self.path.join(MODEL_FILE))?;
         write(CONFIG, run.config().as_bytes())?;
         write(HISTORY, history_csv(stages).as_bytes())?;
-        write(FILTERS, &filters_png(&lowest_layers(model, 1)?, None)?.0)?;
+        let lowest = run.fitted().clone().with_depth(1)?;
+        write(FILTERS, &filters_png(lowest.file(), None)?.0)?;
         write(CURVES, curves_svg(curves)?.as_bytes())?;
         write(
             ACTIVATIONS,
-            activations_svg(model.model(), run.training_data())?.as_bytes(),
+            activations_svg(run.fitted(), run.training_data())?.as_bytes(),
         )?;
         Ok(())
     }

@@ -17,6 +17,10 @@ pub enum ModelError {
     NoDecoder,
     #[error("the model is neither a classifier nor an autoencoder")]
     NoNetwork,
+    #[error(
+        "the model's hidden units are {units}, and exported arrays stand for binary ones; read its parameters from Rust"
+    )]
+    HiddenUnitsToExport { units: burn_rbm::Units },
     #[error("these figures are of a run that trains one RBM")]
     NoRbmRun,
 }

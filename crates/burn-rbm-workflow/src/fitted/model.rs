@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use burn_rbm::{Backend, ModelFile};
+use burn_rbm::{Backend, Model, ModelFile, Units};
 
 use crate::data::{Input, Reader, Selection, TableSettings};
 use crate::error::Result;
@@ -95,6 +95,15 @@ impl Fitted {
     /// [`file`](Self::file), without the rest.
     pub fn into_file(self) -> ModelFile {
         self.file
+    }
+
+    /// Whether its features are probabilities. A network's are not, nor are Gaussian hidden units'.
+    pub fn gives_probabilities(&self) -> bool {
+        match self.file.model() {
+            Model::Rbm(rbm) => matches!(rbm.hidden_units(), Units::Bernoulli | Units::Categorical),
+            Model::ClassRbm(_) | Model::Dbn(_) => true,
+            _ => false,
+        }
     }
 
     /// Where it computes.

@@ -170,7 +170,7 @@ impl Run {
             None => flaw_of(model, &train, file, &data.train)?,
             Some(_) => None,
         };
-        let warnings = idle_units(&train, hidden, resolved)
+        let warnings = idle_units(&train, &self.fitted, resolved)
             .into_iter()
             .chain(flaw.map(Warning::Flaw));
         warnings.for_each(|warning| observer.warn(warning));

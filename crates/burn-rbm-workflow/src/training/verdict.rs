@@ -4,6 +4,7 @@ use burn_rbm::{Evaluation, Model, ModelFile};
 
 use crate::data::Input;
 use crate::error::Result;
+use crate::fitted::Fitted;
 use crate::observer::{Flaw, Warning};
 use crate::settings::Resolved;
 
@@ -35,9 +36,10 @@ pub(super) fn flaw_of(
 /// training rows apart.
 pub(super) fn idle_units(
     figures: &Evaluation,
-    hidden: usize,
+    fitted: &Fitted,
     resolved: &Resolved,
 ) -> Option<Warning> {
+    let hidden = fitted.file().model().dims()[1];
     let killed = (hidden - figures.live_units).max(figures.constant_units);
     if 2 * killed > hidden && resolved.named_penalties().next().is_some() {
         return Some(Warning::KilledUnits { killed, hidden });
@@ -45,7 +47,7 @@ pub(super) fn idle_units(
     let dead = figures.dead_units;
     let saturated = figures.saturated_units;
     let is_stuck = resolved.settings.objective().is_none() && 5 * (dead + saturated) > hidden;
-    is_stuck.then_some(Warning::StuckUnits {
+    (is_stuck && fitted.gives_probabilities()).then_some(Warning::StuckUnits {
         dead,
         saturated,
         hidden,

@@ -25,7 +25,7 @@ impl Evaluate {
         let data = self.inputs.data().with_labels(self.labels);
         let figures = fitted.evaluate(data, &self.settings)?;
         console.result(&Report {
-            model: fitted.file().model(),
+            fitted: &fitted,
             figures,
         })
     }

@@ -4,16 +4,16 @@ use std::fmt;
 
 use burn_rbm::{Annealing, Model, Preprocessing, Topography, Units};
 use burn_rbm_workflow::{
-    BaselineRows, DeepEvaluation, Evaluated, LikelihoodFigures, RbmEvaluation,
+    BaselineRows, DeepEvaluation, Evaluated, Fitted, LikelihoodFigures, RbmEvaluation,
 };
 use serde::Serialize;
 
-use crate::wording::shape;
+use crate::wording::{feature_name, shape};
 
 #[derive(Serialize)]
 pub(super) struct Report<'a> {
     #[serde(skip)]
-    pub(super) model: &'a Model,
+    pub(super) fitted: &'a Fitted,
     #[serde(flatten)]
     pub(super) figures: Evaluated,
 }
@@ -21,8 +21,8 @@ pub(super) struct Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.figures {
-            Evaluated::Rbm(report) => rbm(out, self.model, report),
-            Evaluated::Deep(report) => deep(out, self.model, report),
+            Evaluated::Rbm(report) => rbm(out, self.fitted, report),
+            Evaluated::Deep(report) => deep(out, self.fitted.file().model(), report),
         }
     }
 }
@@ -40,7 +40,8 @@ fn line(
     writeln!(formatter, "{}", line.trim_end())
 }
 
-fn rbm(out: &mut fmt::Formatter<'_>, model: &Model, report: &RbmEvaluation) -> fmt::Result {
+fn rbm(out: &mut fmt::Formatter<'_>, fitted: &Fitted, report: &RbmEvaluation) -> fmt::Result {
+    let model = fitted.file().model();
     let is_classifier = model.classes().is_some();
     let layer = model.input_layer();
     let RbmEvaluation {
@@ -71,15 +72,7 @@ fn rbm(out: &mut fmt::Formatter<'_>, model: &Model, report: &RbmEvaluation) -> f
         )?,
         (false, _) => writeln!(out, ", {}", report.binarization)?,
     }
-    if let Some(error) = report.class_error {
-        line(
-            out,
-            "classification error",
-            100.0 * error,
-            2,
-            "% of the rows",
-        )?;
-    }
+    class_error(out, report.class_error)?;
     line(
         out,
         "reconstruction cross-entropy",
@@ -95,28 +88,25 @@ fn rbm(out: &mut fmt::Formatter<'_>, model: &Model, report: &RbmEvaluation) -> f
         "a row",
     )?;
     line(out, "free energy", figures.free_energy, 3, NATS)?;
-    line(
-        out,
-        "mean hidden probability",
-        figures.mean_activation,
-        3,
-        "",
-    )?;
-    line(
-        out,
-        "active hidden units",
-        figures.active_units,
-        1,
-        "a row (probability above 0.5)",
-    )?;
-    line(out, "dead hidden units", figures.dead_units as f64, 0, "")?;
-    line(
-        out,
-        "saturated hidden units",
-        figures.saturated_units as f64,
-        0,
-        "",
-    )?;
+    let mean = format!("mean hidden {}", feature_name(fitted));
+    line(out, &mean, figures.mean_activation, 3, "")?;
+    if fitted.gives_probabilities() {
+        line(
+            out,
+            "active hidden units",
+            figures.active_units,
+            1,
+            "a row (probability above 0.5)",
+        )?;
+        line(out, "dead hidden units", figures.dead_units as f64, 0, "")?;
+        line(
+            out,
+            "saturated hidden units",
+            figures.saturated_units as f64,
+            0,
+            "",
+        )?;
+    }
     let live = "(weights above a quarter of the largest)";
     line(out, "live hidden units", figures.live_units as f64, 0, live)?;
     let of_rows = figures.activation_sparseness;
@@ -163,6 +153,19 @@ fn rbm(out: &mut fmt::Formatter<'_>, model: &Model, report: &RbmEvaluation) -> f
         }
     }
     Ok(())
+}
+
+fn class_error(out: &mut fmt::Formatter<'_>, error: Option<f64>) -> fmt::Result {
+    let Some(error) = error else {
+        return Ok(());
+    };
+    line(
+        out,
+        "classification error",
+        100.0 * error,
+        2,
+        "% of the rows",
+    )
 }
 
 fn likelihoods(out: &mut fmt::Formatter<'_>, report: &LikelihoodFigures) -> fmt::Result {
@@ -243,15 +246,7 @@ fn deep(out: &mut fmt::Formatter<'_>, model: &Model, report: &DeepEvaluation) ->
     };
     let shape = shape([&report.visible].into_iter().chain(&report.widths));
     writeln!(out, "a {shape} {kind} on {} rows", report.rows)?;
-    if let Some(error) = report.class_error {
-        line(
-            out,
-            "classification error",
-            100.0 * error,
-            2,
-            "% of the rows",
-        )?;
-    }
+    class_error(out, report.class_error)?;
     if let Some(error) = report.squared_error {
         line(
             out,

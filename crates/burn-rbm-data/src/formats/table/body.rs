@@ -194,10 +194,11 @@ fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
                 counted(extra.len(), "column"),
                 listed(extra.iter().map(|&column| quoted(&names[column])))
             ));
-            let purpose = "carries one through to the output";
-            layout
-                .notices
-                .push(notice.remedy("", [Hint::IdColumn], purpose));
+            let mut notice = notice.pass([Hint::IGNORED_COLUMNS], "if that is meant");
+            if options.id_column.is_none() {
+                notice = notice.pass([Hint::IdColumn], "if one names the rows");
+            }
+            layout.notices.push(notice);
         }
         roles.ignore(extra);
     }

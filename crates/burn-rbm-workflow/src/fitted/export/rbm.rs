@@ -5,7 +5,7 @@ use burn_rbm::{ModelFile, Units};
 
 use super::Array;
 use super::raw_values::threshold;
-use crate::error::Result;
+use crate::error::{ModelError, Result};
 use crate::observer::{Note, Observer};
 
 /// It marks the arrays that take the units' values, from 0 to 1.
@@ -15,6 +15,10 @@ pub(crate) const UNIT_PREFIX: &str = "unit_";
 /// the units' values, the model's own two follow.
 pub(super) fn arrays(file: &ModelFile, observer: &dyn Observer) -> Result<Vec<Array>> {
     let rbm = file.model().rbm()?;
+    let units = rbm.hidden_units();
+    if units != Units::Bernoulli {
+        return Err(ModelError::HiddenUnitsToExport { units }.into());
+    }
 
     let upward = |prefix: &str, (weight, bias): (Tensor<2>, Tensor<1>)| -> Result<[Array; 2]> {
         Ok([

@@ -1,14 +1,18 @@
 //! What tempering's swap rates tell a user.
 
-use std::fmt;
-
 use crate::observer::{Observer, Warning};
 
 /// Below this rate, hardly a state gets past a pair of temperatures.
 const TOO_RARE: f64 = 0.05;
 
 /// For each pair of neighbouring temperatures, the share of its swaps that were accepted.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, derive_more::Display)]
+#[display(
+    "swaps accepted between {} temperatures: mean {:.0}%, lowest {:.0}%",
+    _0.len() + 1,
+    100.0 * self.mean(),
+    100.0 * self.lowest()
+)]
 pub struct SwapRates(Vec<f64>);
 
 impl SwapRates {
@@ -32,17 +36,5 @@ impl SwapRates {
             let temperatures = self.0.len() + 1;
             observer.warn(Warning::RareSwaps { temperatures });
         }
-    }
-}
-
-impl fmt::Display for SwapRates {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "swaps accepted between {} temperatures: mean {:.0}%, lowest {:.0}%",
-            self.0.len() + 1,
-            100.0 * self.mean(),
-            100.0 * self.lowest()
-        )
     }
 }

@@ -1,5 +1,7 @@
 //! Labels as class numbers.
 
+use burn_rbm_data::Labels;
+
 use super::Input;
 use crate::error::{DataError, Result};
 use crate::observer::{Note, Observer, Warning};
@@ -7,21 +9,31 @@ use crate::observer::{Note, Observer, Warning};
 impl Input {
     /// Whether any row has a label.
     pub fn has_labels(&self) -> bool {
-        (self.dataset().labels()).is_some_and(|labels| labels.iter().any(|label| !label.is_empty()))
+        self.labels().is_some()
     }
 
-    /// The rows that have a label, if some have one and others do not.
-    pub(crate) fn labelled_part(&self, observer: &dyn Observer) -> Option<Self> {
-        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
+    /// Its labels, unless all are empty.
+    pub(super) fn labels(&self) -> Option<&Labels> {
+        self.dataset()
+            .labels()
+            .filter(|labels| labels.iter().any(|label| !label.is_empty()))
+    }
+
+    /// The rows that have a label, or all if none has.
+    pub(crate) fn labelled_part(self, observer: &dyn Observer) -> Self {
+        let Some(labels) = self
+            .labels()
+            .filter(|labels| labels.iter().any(str::is_empty))
+        else {
+            return self;
+        };
         let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels.get(row) != Some("")));
-        (rows.len() < labels.len()).then(|| {
-            observer.note(Note::LabelledRows {
-                data: self.name().to_owned(),
-                labelled: rows.len(),
-                rows: labels.len(),
-            });
-            self.select(&rows)
-        })
+        observer.note(Note::LabelledRows {
+            data: self.name().to_owned(),
+            labelled: rows.len(),
+            rows: labels.len(),
+        });
+        self.select(&rows)
     }
 
     /// The share of the rows with a label whose `predicted` position in `names` is not that label's.
@@ -31,7 +43,7 @@ impl Input {
         predicted: &[usize],
         observer: &dyn Observer,
     ) -> Result<Option<f64>> {
-        let Some(labels) = self.dataset().labels().filter(|_| self.has_labels()) else {
+        let Some(labels) = self.labels() else {
             return Ok(None);
         };
         let pairs = self
@@ -47,7 +59,7 @@ impl Input {
 
     /// The distinct labels as they are given, sorted: by value if all are numbers.
     pub(crate) fn label_names(&self) -> Option<Vec<String>> {
-        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
+        let labels = self.labels()?;
         let names = labels.distinct();
         Some(
             names
@@ -83,8 +95,7 @@ impl Input {
     }
 
     fn number(&self, names: &[String]) -> Result<(Vec<usize>, Option<&str>)> {
-        let labels = self.dataset().labels().filter(|_| self.has_labels());
-        let labels = labels.ok_or_else(|| DataError::NoLabels {
+        let labels = self.labels().ok_or_else(|| DataError::NoLabels {
             data: self.name().to_owned(),
         })?;
         let positions = labels.positions(names);

@@ -18,10 +18,13 @@ pub(super) fn layer_of(dataset: &Dataset, kinds: impl IntoIterator<Item = Units>
 /// Each variable's levels. Those that the file does not name are numbered from 0.
 pub(crate) fn levels(file: &ModelFile) -> impl Iterator<Item = Option<Vec<String>>> {
     let mut stored = file.levels().into_iter().flatten().cloned();
-    (file.model().input_layer().variables()).map(move |(units, span)| {
-        let numbered = || (0..span.len()).map(|level| level.to_string()).collect();
-        (units == Units::Categorical).then(|| stored.next().unwrap_or_else(numbered))
-    })
+    file.model()
+        .input_layer()
+        .variables()
+        .map(move |(units, span)| {
+            let numbered = || (0..span.len()).map(|level| level.to_string()).collect();
+            (units == Units::Categorical).then(|| stored.next().unwrap_or_else(numbered))
+        })
 }
 
 /// What a reader must know to code a file for this model: nothing, if it has neither names nor categories.
@@ -50,7 +53,10 @@ pub(crate) fn column_names(file: &ModelFile) -> Vec<String> {
 /// A name for each input unit: `column`, or `column=level`.
 pub(crate) fn unit_names(file: &ModelFile) -> Vec<String> {
     let units = |(name, levels): (String, Option<Vec<String>>)| match levels {
-        Some(levels) => (levels.iter().map(|level| format!("{name}={level}"))).collect(),
+        Some(levels) => levels
+            .iter()
+            .map(|level| format!("{name}={level}"))
+            .collect(),
         None => vec![name],
     };
     column_names(file)

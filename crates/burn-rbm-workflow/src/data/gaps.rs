@@ -99,7 +99,7 @@ impl Input {
         let simulator = simulator(file, SimulatorConfig::new())?;
         let mut rows = vec![Vec::new(); self.dims()[0]];
         let mut simulator = simulator.with_callback(observer.meter(Work::FillingGaps));
-        self.infer_at(
+        self.infer(
             self.gaps(),
             &mut simulator,
             file.model(),
@@ -122,18 +122,8 @@ impl Input {
         Ok(self)
     }
 
-    /// Shows `visit` the row and the column of each gap in the file, and what goes into its units.
+    /// Shows `visit` the row and the column of each of these `gaps`, and what goes into its units.
     pub(crate) fn infer(
-        &self,
-        simulator: &mut Simulator<'_>,
-        model: &Model,
-        fill: Fill,
-        visit: impl FnMut(usize, usize, &[f32]),
-    ) -> Result<()> {
-        self.infer_at(self.dataset().gaps(), simulator, model, fill, visit)
-    }
-
-    fn infer_at(
         &self,
         gaps: Option<&Matrix>,
         simulator: &mut Simulator<'_>,

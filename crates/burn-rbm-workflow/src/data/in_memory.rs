@@ -1,6 +1,5 @@
 //! Data that is in no file.
 
-use std::fmt;
 use std::sync::Arc;
 
 use burn_rbm_data::{
@@ -11,7 +10,8 @@ use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 use crate::error::{DataError, Result};
 
 /// The contents that a file would have. Its copies share them.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, derive_more::Debug)]
+#[debug("{name} ({} bytes)", bytes.len())]
 pub struct Memory {
     pub(super) name: String,
     bytes: Arc<Vec<u8>>,
@@ -68,12 +68,6 @@ impl Memory {
             true => options.clone().with_header(Header::Present),
             false => options.clone(),
         }
-    }
-}
-
-impl fmt::Debug for Memory {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} ({} bytes)", self.name, self.bytes.len())
     }
 }
 

@@ -200,7 +200,10 @@ impl Input {
             };
             if has_own_values {
                 matrix.copy_row(row, &mut values);
-                (values.iter().enumerate()).for_each(|(column, &value)| look(column, value));
+                values
+                    .iter()
+                    .enumerate()
+                    .for_each(|(column, &value)| look(column, value));
             } else {
                 // Preprocessing turns a zero into 0 or 1, so only the other values can be grey.
                 matrix.for_each_nonzero(row, look);

@@ -46,9 +46,9 @@ impl Inverse {
         let divisor = types.steps.iter().map(|step| step.divisor()).product();
         let ends = match types.steps.iter().any(is_threshold) {
             true => sides(input),
-            false => (columns
-                .map(|column| [0.0, divisor].map(|end| types.coding(column).decode(end))))
-            .collect(),
+            false => columns
+                .map(|column| [0.0, divisor].map(|end| types.coding(column).decode(end)))
+                .collect(),
         };
         let columns = types.kinds.iter().zip(ends).enumerate();
         Self(

@@ -2,14 +2,13 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use super::Data;
+use crate::declaration::forms::as_text;
 use crate::error::{DataError, Result, SettingError};
 
 /// `START..END`, counted from 0 and without `END`. Either may be left out.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
+#[display("{start}..{}", end.map(|end| end.to_string()).unwrap_or_default())]
 pub struct RowRange {
     start: usize,
     end: Option<usize>,
@@ -21,7 +20,7 @@ impl RowRange {
         if end > rows || self.start >= end {
             return Err(DataError::RowsPastEnd {
                 data: data.to_string(),
-                range: self.into(),
+                range: self.to_string(),
                 rows,
             }
             .into());
@@ -29,6 +28,8 @@ impl RowRange {
         Ok(self.start..end)
     }
 }
+
+as_text!(RowRange);
 
 impl FromStr for RowRange {
     type Err = SettingError;
@@ -41,7 +42,7 @@ impl FromStr for RowRange {
                 text.parse().ok().map(Some)
             }
         };
-        (text.split_once(".."))
+        text.split_once("..")
             .and_then(|(start, end)| {
                 Some(Self {
                     start: bound(start)?.unwrap_or(0),
@@ -50,23 +51,6 @@ impl FromStr for RowRange {
             })
             .filter(|range| range.end.is_none_or(|end| range.start < end))
             .ok_or_else(|| SettingError::malformed(text, "a range of rows such as 0..1000"))
-    }
-}
-
-impl TryFrom<String> for RowRange {
-    type Error = SettingError;
-
-    fn try_from(text: String) -> Result<Self, SettingError> {
-        text.parse()
-    }
-}
-
-impl From<RowRange> for String {
-    fn from(RowRange { start, end }: RowRange) -> Self {
-        format!(
-            "{start}..{}",
-            end.map(|end| end.to_string()).unwrap_or_default()
-        )
     }
 }
 

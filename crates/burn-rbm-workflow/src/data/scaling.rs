@@ -91,7 +91,10 @@ impl Values<'_> {
         } else if are_bytes || trained_on_bytes {
             Some(Preprocessing::ImageBytes)
         } else {
-            (stored.iter().any(is_threshold)).then_some(Preprocessing::Divide { by: 1.0 })
+            stored
+                .iter()
+                .any(is_threshold)
+                .then_some(Preprocessing::Divide { by: 1.0 })
         };
         with_scaling(scaling, stored)
     }

@@ -1,34 +1,28 @@
 //! Where data comes from.
 
-use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
 use burn_rbm_data::{Source, Split};
-use serde::{Deserialize, Serialize};
 
 use super::Memory;
-
-const SAMPLE_NAMES: [(&str, Split); 3] = [
-    ("sample:train", Split::Train),
-    ("sample:valid", Split::Valid),
-    ("sample:test", Split::Test),
-];
+use crate::declaration::forms::as_text;
 
 /// Rows or labels that are yet to be read.
 ///
 /// It is parsed from the name of a file, of an array or sheet in one (`data.npz:x`), of a named set
 /// (`mnist:train`, `sample:test`), or from `-` for standard input. Data in memory is treated just as
 /// a file with the same contents is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, derive_more::Display)]
 #[non_exhaustive]
 pub enum Data {
     /// A part of the digits that are built in.
+    #[display("sample:{_0}")]
     Sample(Split),
     /// A file, a named set or standard input.
     Source(Source),
     /// See [`bytes`](Self::bytes), [`table`](Self::table) and [`array`](Self::array).
+    #[display("{}", _0.name)]
     Memory(Memory),
 }
 
@@ -96,40 +90,19 @@ impl Data {
     }
 }
 
+as_text!(Data);
+
 impl FromStr for Data {
     type Err = burn_rbm_data::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match SAMPLE_NAMES.iter().find(|(name, _)| *name == text) {
-            Some(&(_, split)) => Ok(Self::Sample(split)),
+        let samples = [Split::Train, Split::Valid, Split::Test].map(Self::Sample);
+        match samples
+            .into_iter()
+            .find(|sample| sample.to_string() == text)
+        {
+            Some(sample) => Ok(sample),
             None => text.parse().map(Self::Source),
         }
-    }
-}
-
-impl fmt::Display for Data {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sample(split) => {
-                let mut names = SAMPLE_NAMES.iter().filter(|(_, named)| named == split);
-                names.try_for_each(|(name, _)| formatter.write_str(name))
-            }
-            Self::Source(source) => source.fmt(formatter),
-            Self::Memory(memory) => formatter.write_str(&memory.name),
-        }
-    }
-}
-
-impl TryFrom<String> for Data {
-    type Error = burn_rbm_data::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl From<Data> for String {
-    fn from(data: Data) -> Self {
-        data.to_string()
     }
 }

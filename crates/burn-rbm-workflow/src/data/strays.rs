@@ -110,7 +110,9 @@ impl Input {
                 count: cells.far,
             });
             let mut is_lenient = vec![false; self.types().kinds.len()];
-            (self.lenient_columns().iter()).for_each(|&column| is_lenient[column] = true);
+            self.lenient_columns()
+                .iter()
+                .for_each(|&column| is_lenient[column] = true);
             self.gaps_with_strays = self.dataset().gaps_with(|column, value| {
                 is_lenient[column] && !NEAR.contains(&self.types().unit_value(column, value))
             });

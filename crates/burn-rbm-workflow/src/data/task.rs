@@ -22,7 +22,7 @@ impl Input {
     /// The `given` task, or else the one that the labels suggest, which is then said. It is `None`
     /// without labels.
     pub(crate) fn task(&self, given: Option<Task>, observer: &dyn Observer) -> Option<Task> {
-        let labels = self.dataset().labels().filter(|_| self.has_labels())?;
+        let labels = self.labels()?;
         if given.is_some() {
             return given;
         }

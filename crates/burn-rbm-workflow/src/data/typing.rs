@@ -56,7 +56,10 @@ impl Types {
 
     /// Whether any binary unit stands for other values than 0 and 1.
     pub(crate) fn has_own_values(&self) -> bool {
-        (self.codings.iter().flatten()).any(|coding| coding.values().is_some())
+        self.codings
+            .iter()
+            .flatten()
+            .any(|coding| coding.values().is_some())
     }
 
     /// What a binary unit gets for a value of its column, which may lie outside 0 to 1.
@@ -153,7 +156,9 @@ impl Typing<'_> {
             _ => Choice::Declared,
         };
         let mut columns = Vec::from_iter((0..dataset.matrix().columns()).map(|column| {
-            (dataset.levels(column)).map(|_| (Units::Categorical, Coding::new(words)))
+            dataset
+                .levels(column)
+                .map(|_| (Units::Categorical, Coding::new(words)))
         }));
         if let Categorical::Inferred(names) = &self.categorical {
             for name in names {

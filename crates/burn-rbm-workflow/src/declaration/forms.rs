@@ -36,7 +36,8 @@ pub(crate) fn assignments<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
     let texts = match Form::deserialize(source)? {
         Form::List(texts) => texts,
         Form::One(text) => vec![text],
-        Form::Table(table) => (table.into_iter())
+        Form::Table(table) => table
+            .into_iter()
             .map(|(name, value)| format!("{name}={}", value.into_text()))
             .collect(),
     };
@@ -83,3 +84,22 @@ pub(crate) fn label<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Strin
         other => other.to_string(),
     }))
 }
+
+/// Has a config file hold a type as its text, by its `Display` and its `FromStr`.
+macro_rules! as_text {
+    ($name:ty) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                out.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+                let text = String::deserialize(source)?;
+                text.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use as_text;

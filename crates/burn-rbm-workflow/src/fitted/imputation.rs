@@ -89,8 +89,14 @@ impl Imputer<'_> {
             .with_callback(self.fitted.observer().meter(Work::FillingGaps));
         let mut fills = Vec::new();
         let keep = |_, column, units: &[f32]| fills.push(inverse.value(column, units));
-        self.input
-            .infer(&mut simulator, self.fitted.file().model(), self.fill, keep)?;
+        let gaps = self.input.dataset().gaps();
+        self.input.infer(
+            gaps,
+            &mut simulator,
+            self.fitted.file().model(),
+            self.fill,
+            keep,
+        )?;
         Ok(Imputation {
             input: self.input,
             columns: self.fitted.input_columns(),

@@ -136,9 +136,7 @@ impl Fitted {
     pub(super) fn with_file(&self, file: ModelFile) -> Self {
         Self {
             file,
-            backend: self.backend,
-            table: self.table.clone(),
-            observer: Arc::clone(&self.observer),
+            ..self.clone()
         }
     }
 

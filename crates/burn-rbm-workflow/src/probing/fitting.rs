@@ -37,11 +37,7 @@ impl<'a> Probing<'a> {
         seed: u64,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        let labelled = |input: &Input| {
-            input
-                .labelled_part(observer)
-                .unwrap_or_else(|| input.clone())
-        };
+        let labelled = |input: &Input| input.clone().labelled_part(observer);
         let train = labelled(train);
         let mut inputs = Vec::from(match valid.map(labelled).filter(Input::has_labels) {
             Some(valid) => [train, valid],
@@ -116,7 +112,10 @@ fn classify(
     device: &Device,
     meter: impl FnMut(f64),
 ) -> burn_rbm::Result<ProbeOutcome> {
-    let sets = (sets.iter().zip(classes)).map(|(set, classes)| Labelled::new(set, classes));
+    let sets = sets
+        .iter()
+        .zip(classes)
+        .map(|(set, classes)| Labelled::new(set, classes));
     let sets = sets.collect::<Result<Vec<_>, _>>()?;
     let probe = config.fit_with_progress(sets[0], sets[1], device, meter)?;
     Ok(ProbeOutcome {
@@ -135,7 +134,10 @@ fn regress(
     device: &Device,
     meter: impl FnMut(f64),
 ) -> burn_rbm::Result<ProbeOutcome> {
-    let sets = (sets.iter().zip(quantities)).map(|(set, numbers)| Measured::new(set, numbers));
+    let sets = sets
+        .iter()
+        .zip(quantities)
+        .map(|(set, numbers)| Measured::new(set, numbers));
     let sets = sets.collect::<Result<Vec<_>, _>>()?;
     let probe = config.fit_ridge(sets[0], sets[1], device, meter)?;
     Ok(ProbeOutcome {

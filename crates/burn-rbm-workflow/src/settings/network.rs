@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use burn_rbm::{Activation, Backend, Schedule};
 
 use super::Sources;
+use super::sources::data_shorthands;
 use crate::data::{Data, TableSettings, Task};
 #[cfg(feature = "clap")]
 use crate::declaration::flags;
@@ -95,20 +96,5 @@ settings! {
 }
 
 impl TuningSettings {
-    /// The defaults, for training on this `data`.
-    pub fn new(data: Data) -> Self {
-        Self::default().with_data(data)
-    }
-
-    /// Takes the labels from this column: a name, a position from 1, or `last`.
-    pub fn with_label_column(mut self, name: &str) -> Self {
-        self.table = self.table.with_label_column(name);
-        self
-    }
-
-    /// Takes the labels from other data.
-    pub fn with_labels(mut self, labels: Data) -> Self {
-        self.sources = self.sources.with_labels(labels);
-        self
-    }
+    data_shorthands!();
 }

@@ -8,9 +8,9 @@ use burn_rbm::regularizer::{
     OrthonormalConfig, Reach, ReconstructionConfig, Regularizer, SparsityConfig, TopographicConfig,
     VarianceConfig, WeightDecayConfig,
 };
-use serde::{Deserialize, Serialize};
 
 use crate::declaration::Named;
+use crate::declaration::forms::as_text;
 use crate::error::{Place, Result, SettingError, Within};
 
 /// What some regularizers take beside their strength.
@@ -88,8 +88,8 @@ pub(super) fn known_name(name: &str) -> Result<&'static str, SettingError> {
 }
 
 /// A regularizer and its strength. As text it is `NAME=LAMBDA`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
+#[display("{}={strength:?}", entry.0)]
 pub struct Penalty {
     entry: &'static Entry,
     strength: f64,
@@ -125,6 +125,8 @@ impl Named for Penalty {
     }
 }
 
+as_text!(Penalty);
+
 impl FromStr for Penalty {
     type Err = SettingError;
 
@@ -135,19 +137,5 @@ impl FromStr for Penalty {
             entry: find(name)?,
             strength: strength.trim().parse().map_err(|_| malformed())?,
         })
-    }
-}
-
-impl TryFrom<String> for Penalty {
-    type Error = SettingError;
-
-    fn try_from(text: String) -> Result<Self, SettingError> {
-        text.parse()
-    }
-}
-
-impl From<Penalty> for String {
-    fn from(penalty: Penalty) -> Self {
-        format!("{}={:?}", penalty.name(), penalty.strength)
     }
 }

@@ -3,20 +3,18 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use super::penalty::known_name;
 use crate::declaration::Named;
+use crate::declaration::forms::as_text;
 use crate::error::SettingError;
 
 /// The penalties that read no batch. Any other would see only a share of the rows.
 const ON_WEIGHTS_ALONE: [&str; 4] = ["group-weight", "lasso", "orthonormal", "weight-decay"];
 
 /// A penalty that is applied only in every K-th step. As text it is `NAME=K`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
+#[display("{name}={steps}")]
 pub struct Period {
-    #[serde(skip)]
     name: &'static str,
     steps: NonZeroU32,
 }
@@ -43,6 +41,8 @@ impl Named for Period {
     }
 }
 
+as_text!(Period);
+
 impl FromStr for Period {
     type Err = SettingError;
 
@@ -52,19 +52,5 @@ impl FromStr for Period {
         };
         let (name, steps) = text.split_once('=').ok_or_else(malformed)?;
         Self::new(name, steps.trim().parse().map_err(|_| malformed())?)
-    }
-}
-
-impl TryFrom<String> for Period {
-    type Error = SettingError;
-
-    fn try_from(text: String) -> Result<Self, SettingError> {
-        text.parse()
-    }
-}
-
-impl From<Period> for String {
-    fn from(Period { name, steps }: Period) -> Self {
-        format!("{name}={steps}")
     }
 }

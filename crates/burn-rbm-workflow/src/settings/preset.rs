@@ -3,10 +3,9 @@
 use std::str::FromStr;
 
 use burn_rbm::{Units, VisibleLayer};
-use serde::{Deserialize, Serialize};
 
 use super::choices::Classifier;
-
+use crate::declaration::forms::as_text;
 use crate::error::SettingError;
 
 /// What an RBM is trained as.
@@ -26,24 +25,16 @@ pub(super) enum Rule {
 }
 
 /// Settings to start from. It is parsed from its name, such as `generative`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Name", into = "Name")]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
+#[display("{name}")]
 pub struct Preset {
-    #[serde(skip)]
     name: &'static str,
-    #[serde(skip)]
     description: &'static str,
-    #[serde(skip)]
     base: &'static str,
-    #[serde(skip)]
     own: &'static str,
     /// What gives the settings that it leaves out.
-    #[serde(skip)]
     pub(super) rule: Option<Rule>,
 }
-
-#[derive(Serialize, Deserialize)]
-struct Name(String);
 
 const FEATURES: Preset = Preset {
     name: "features",
@@ -195,6 +186,8 @@ impl clap::ValueEnum for Preset {
     }
 }
 
+as_text!(Preset);
+
 impl FromStr for Preset {
     type Err = SettingError;
 
@@ -203,19 +196,5 @@ impl FromStr for Preset {
         found.ok_or_else(|| SettingError::UnknownPreset {
             name: name.to_owned(),
         })
-    }
-}
-
-impl TryFrom<Name> for Preset {
-    type Error = SettingError;
-
-    fn try_from(Name(name): Name) -> Result<Self, SettingError> {
-        name.parse()
-    }
-}
-
-impl From<Preset> for Name {
-    fn from(preset: Preset) -> Self {
-        Self(preset.name.to_owned())
     }
 }

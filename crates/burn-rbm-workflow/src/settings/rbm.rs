@@ -6,6 +6,7 @@ use burn_rbm::regularizer::Reach;
 use burn_rbm::{Backend, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
 
 use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, StopOn, Visible};
+use super::sources::data_shorthands;
 use super::{Penalty, Period, Preset, Ramp, Sources, Widths};
 use crate::data::{Data, TableSettings, Task};
 #[cfg(feature = "clap")]
@@ -203,22 +204,7 @@ settings! {
 }
 
 impl Settings {
-    /// The defaults, for training on this `data`.
-    pub fn new(data: Data) -> Self {
-        Self::default().with_data(data)
-    }
-
-    /// Takes the labels from this column: a name, a position from 1, or `last`.
-    pub fn with_label_column(mut self, name: &str) -> Self {
-        self.table = self.table.with_label_column(name);
-        self
-    }
-
-    /// Takes the labels from other data.
-    pub fn with_labels(mut self, labels: Data) -> Self {
-        self.sources = self.sources.with_labels(labels);
-        self
-    }
+    data_shorthands!();
 
     /// The training data, or else the built-in digits.
     pub fn data(&self) -> Data {

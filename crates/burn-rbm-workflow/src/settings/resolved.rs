@@ -7,18 +7,12 @@ use burn_rbm::{GaussianStep, ModelFile, Objective, Sampler, VisibleLayer};
 
 use super::choices::{Binarize, Classifier, StopOn};
 use super::layers::implied_by;
-use super::preset::{Role, Rule};
-use super::rules::{Filler, Profile, rounded};
+use super::preset::Role;
+use super::rules::{Draft, Profile, rounded};
 use super::{Preset, Settings};
 use crate::declaration::Named;
 use crate::error::{Result, SettingError};
 use crate::observer::Derived;
-
-/// The user's settings over a preset, with those that the first model needs from the data.
-pub(crate) struct Draft {
-    filler: Filler,
-    rule: Option<Rule>,
-}
 
 /// Settings that are complete, and do not contradict each other.
 #[derive(Clone)]
@@ -81,14 +75,13 @@ impl Settings {
             .sources
             .complete(&settings.data(), needs_validation)?;
 
-        let mut filler = Filler::new(settings);
-        if let Some(rule) = preset.rule {
-            filler.fill_model(rule, profile);
-        }
-        Ok(Draft {
-            filler,
+        let mut draft = Draft {
+            settings,
+            derived: Vec::new(),
             rule: preset.rule,
-        })
+        };
+        draft.fill_model(profile);
+        Ok(draft)
     }
 
     /// Whether the user has named no preset, and has not `given` some setting either.
@@ -172,10 +165,6 @@ impl Settings {
 }
 
 impl Draft {
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.filler.settings
-    }
-
     /// Whether its preset leaves some settings to the data.
     pub(crate) fn has_rule(&self) -> bool {
         self.rule.is_some()
@@ -183,16 +172,13 @@ impl Draft {
 
     /// Fills in the rest, and refuses contradictions.
     pub(crate) fn resolve(mut self, profile: &Profile) -> Result<Resolved> {
-        if let Some(rule) = self.rule {
-            self.filler.fill_training(rule, profile);
-        }
-        let Filler {
-            mut settings,
-            derived,
-        } = self.filler;
-        settings.state_dependents();
-        settings.check()?;
-        Ok(Resolved { settings, derived })
+        self.fill_training(profile);
+        self.settings.state_dependents();
+        self.settings.check()?;
+        Ok(Resolved {
+            settings: self.settings,
+            derived: self.derived,
+        })
     }
 }
 

@@ -82,46 +82,40 @@ impl Profile {
     }
 }
 
-/// Settings that are being filled in.
-pub(super) struct Filler {
-    pub(super) settings: Settings,
+/// The user's settings over a preset, which its rule is filling in from the data.
+pub(crate) struct Draft {
+    pub(crate) settings: Settings,
     pub(super) derived: Vec<Derived>,
+    pub(super) rule: Option<Rule>,
 }
 
 /// Gives a setting this value, unless it has one.
 macro_rules! fill {
-    ($filler:ident . $setting:ident = $value:expr) => {
-        if $filler.settings.$setting.is_none() {
+    ($draft:ident . $setting:ident = $value:expr) => {
+        if $draft.settings.$setting.is_none() {
             let value = $value;
-            $filler.record(stringify!($setting), None, &value);
-            $filler.settings.$setting = Some(value);
+            $draft.record(stringify!($setting), None, &value);
+            $draft.settings.$setting = Some(value);
         }
     };
-    ($filler:ident . $list:ident [$name:literal] = $make:path, $value:expr) => {
-        if !$filler
+    ($draft:ident . $list:ident [$name:literal] = $make:path, $value:expr) => {
+        if !$draft
             .settings
             .$list
             .iter()
             .any(|item| item.name() == $name)
         {
             let value = $value;
-            $filler.record(stringify!($list), Some($name), &value);
-            $filler.settings.$list.extend($make($name, value));
+            $draft.record(stringify!($list), Some($name), &value);
+            $draft.settings.$list.extend($make($name, value));
         }
     };
 }
 
-impl Filler {
-    pub(super) fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            derived: Vec::new(),
-        }
-    }
-
+impl Draft {
     /// The settings that the first model and the preparation of the data need.
-    pub(super) fn fill_model(&mut self, rule: Rule, profile: &Profile) {
-        if rule != Rule::Generative {
+    pub(super) fn fill_model(&mut self, profile: &Profile) {
+        if self.rule != Some(Rule::Generative) {
             return;
         }
         if !self.learn_variance(profile, 0.3) && profile.is_grey {
@@ -136,11 +130,12 @@ impl Filler {
     }
 
     /// The others.
-    pub(super) fn fill_training(&mut self, rule: Rule, profile: &Profile) {
-        match rule {
-            Rule::Features => self.features(profile),
-            Rule::Generative => self.generative(profile),
-            Rule::Gaussian => self.gaussian(profile),
+    pub(super) fn fill_training(&mut self, profile: &Profile) {
+        match self.rule {
+            Some(Rule::Features) => self.features(profile),
+            Some(Rule::Generative) => self.generative(profile),
+            Some(Rule::Gaussian) => self.gaussian(profile),
+            None => {}
         }
     }
 

@@ -144,3 +144,26 @@ impl Sources {
         self
     }
 }
+
+/// The methods that name a run's data and its labels, for settings with `data`, `sources` and `table`.
+macro_rules! data_shorthands {
+    () => {
+        /// The defaults, for training on this `data`.
+        pub fn new(data: Data) -> Self {
+            Self::default().with_data(data)
+        }
+
+        /// Takes the labels from this column: a name, a position from 1, or `last`.
+        pub fn with_label_column(mut self, name: &str) -> Self {
+            self.table = self.table.with_label_column(name);
+            self
+        }
+
+        /// Takes the labels from other data.
+        pub fn with_labels(mut self, labels: Data) -> Self {
+            self.sources = self.sources.with_labels(labels);
+            self
+        }
+    };
+}
+pub(super) use data_shorthands;

@@ -3,17 +3,15 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use super::penalty::known_name;
 use crate::declaration::Named;
+use crate::declaration::forms::as_text;
 use crate::error::SettingError;
 
 /// The epochs over which a penalty rises from 0. As text it is `NAME=EPOCHS`, or `NAME=START..END` in epochs.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
+#[display("{name}={start}..{end}")]
 pub struct Ramp {
-    #[serde(skip)]
     name: &'static str,
     start: f64,
     end: f64,
@@ -44,6 +42,8 @@ impl Named for Ramp {
     }
 }
 
+as_text!(Ramp);
+
 impl FromStr for Ramp {
     type Err = SettingError;
 
@@ -64,19 +64,5 @@ impl FromStr for Ramp {
             }),
             _ => Err(malformed()),
         }
-    }
-}
-
-impl TryFrom<String> for Ramp {
-    type Error = SettingError;
-
-    fn try_from(text: String) -> Result<Self, SettingError> {
-        text.parse()
-    }
-}
-
-impl From<Ramp> for String {
-    fn from(Ramp { name, start, end }: Ramp) -> Self {
-        format!("{name}={start}..{end}")
     }
 }

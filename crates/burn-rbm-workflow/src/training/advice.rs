@@ -65,11 +65,8 @@ pub(super) fn warn_of_rare_levels(train: &Input, observer: &dyn Observer) {
 }
 
 pub(super) fn warn_of_ids(train: &Input, observer: &dyn Observer) {
-    let mut names = train.dataset().column_names().into_iter().flatten();
-    if let Some(name) = names.find(|name| ["id", "index"].contains(&&*name.to_lowercase())) {
-        observer.warn(Warning::IdsAsInput {
-            column: name.clone(),
-        });
+    if let Some(column) = column_named(train, &["id", "index"]) {
+        observer.warn(Warning::IdsAsInput { column });
     }
 }
 
@@ -77,15 +74,18 @@ pub(super) fn warn_of_unused_labels(train: &Input, settings: &Settings, observer
     if train.dataset().labels().is_some() {
         return;
     }
-    let mut names = train.dataset().column_names().into_iter().flatten();
-    if let Some(name) =
-        names.find(|name| ["label", "class", "target"].contains(&&*name.to_lowercase()))
-    {
-        observer.warn(Warning::LabelsAsInput {
-            column: name.clone(),
-        });
+    if let Some(column) = column_named(train, &["label", "class", "target"]) {
+        observer.warn(Warning::LabelsAsInput { column });
     }
     if settings.sources.valid_labels.is_some() || settings.sources.test_labels.is_some() {
         observer.warn(Warning::NoLabelsToProbe);
     }
+}
+
+/// The first column whose name is one of these `words`, in any case.
+fn column_named(train: &Input, words: &[&str]) -> Option<String> {
+    let mut names = train.dataset().column_names()?.iter();
+    names
+        .find(|name| words.contains(&&*name.to_lowercase()))
+        .cloned()
 }

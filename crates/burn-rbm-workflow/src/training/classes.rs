@@ -1,6 +1,6 @@
 //! The classes of a classifier's run.
 
-use burn_rbm::{Labelled, Model, ModelFile};
+use burn_rbm::{Labelled, Model, ModelFile, Trainer};
 use serde::Serialize;
 
 use super::splits::Splits;
@@ -11,7 +11,7 @@ use crate::observer::Observer;
 /// Each row's class.
 pub(super) struct Classes {
     pub(super) train: Vec<usize>,
-    pub(super) valid: Option<Vec<usize>>,
+    valid: Option<Vec<usize>>,
     test: Option<Vec<usize>>,
 }
 
@@ -45,14 +45,6 @@ impl Classes {
         }))
     }
 
-    /// The validation rows with their classes, if there are any.
-    pub(super) fn validation<'a>(&'a self, data: &'a Splits) -> Result<Option<Labelled<'a>>> {
-        let both = data.valid.as_ref().zip(self.valid.as_ref());
-        Ok(both
-            .map(|(valid, classes)| Labelled::new(valid, classes))
-            .transpose()?)
-    }
-
     pub(super) fn errors(&self, model: &Model, data: &Splits) -> Result<ClassErrors> {
         let error = |(input, classes): (&Input, &Vec<usize>)| {
             Labelled::new(input, classes)?.error(&model.predict(input)?)
@@ -65,4 +57,19 @@ impl Classes {
             test_error: test.map(error).transpose()?,
         })
     }
+}
+
+/// Gives the `trainer` any validation rows, with their `classes` if it trains a classifier.
+pub(super) fn validating<'a, M>(
+    trainer: Trainer<'a, M>,
+    data: &'a Splits,
+    classes: Option<&'a Classes>,
+) -> Result<Trainer<'a, M>> {
+    let Some(valid) = &data.valid else {
+        return Ok(trainer);
+    };
+    Ok(match classes.and_then(|classes| classes.valid.as_ref()) {
+        Some(classes) => trainer.with_labelled_validation(Labelled::new(valid, classes)?),
+        None => trainer.with_validation(valid),
+    })
 }

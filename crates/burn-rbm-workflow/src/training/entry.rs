@@ -28,13 +28,7 @@ pub fn finetune(model: &Fitted, settings: TuningSettings) -> Result<Run> {
 }
 
 /// A run whose settings are checked and whose data is read. Nothing has been written yet.
-pub struct Training(Kind);
-
-enum Kind {
-    Rbm(Box<RbmTraining>),
-    Stack(Box<StackTraining>),
-    Network(Box<NetworkTraining>),
-}
+pub struct Training(Box<dyn FnOnce() -> Result<Run> + Send>);
 
 impl Training {
     /// Prepares what [`train`] does.
@@ -44,7 +38,7 @@ impl Training {
         observer: impl Observer + 'static,
     ) -> Result<Self> {
         let training = RbmTraining::new(settings, checkpoints, Arc::new(observer))?;
-        Ok(Self(Kind::Rbm(Box::new(training))))
+        Ok(Self(Box::new(|| training.fit())))
     }
 
     /// Prepares what [`pretrain`] does.
@@ -54,7 +48,7 @@ impl Training {
         observer: impl Observer + 'static,
     ) -> Result<Self> {
         let training = StackTraining::new(settings.into(), checkpoints, Arc::new(observer))?;
-        Ok(Self(Kind::Stack(Box::new(training))))
+        Ok(Self(Box::new(|| training.fit())))
     }
 
     /// Prepares what [`finetune`] does. A `model` is trained on its own backend. Without one, the
@@ -66,17 +60,13 @@ impl Training {
         observer: impl Observer + 'static,
     ) -> Result<Self> {
         let training = NetworkTraining::new(model, settings, checkpoints, Arc::new(observer))?;
-        Ok(Self(Kind::Network(Box::new(training))))
+        Ok(Self(Box::new(|| training.fit())))
     }
 
     /// Trains. A run that diverges, or that the observer stops, comes back like any other with its
     /// last good model, so ask it [why it stopped](Run::stop).
     pub fn fit(self) -> Result<Run> {
-        match self.0 {
-            Kind::Rbm(training) => training.fit(),
-            Kind::Stack(training) => training.fit(),
-            Kind::Network(training) => training.fit(),
-        }
+        self.0()
     }
 
     fn fit_soundly(self) -> Result<Run> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use burn_rbm::{Checkpoint, OnDivergence};
+use burn_rbm::{Checkpoint, OnDivergence, Trainer};
 
 use super::checkpoints::{CODED, COMMAND, Checkpoints, ON_DIVERGENCE};
 use super::splits::Splits;
@@ -12,7 +12,7 @@ use crate::data::file_digest;
 use crate::error::{Error, Result, ResumeError};
 use crate::fitted::model_path;
 
-pub(super) const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
+const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
 
 const TRAINING_DATA: &str = "training data";
 const VALIDATION_DATA: &str = "validation data";
@@ -87,14 +87,20 @@ impl Journal {
         self.notes.insert(name, text);
     }
 
-    /// What saves the checkpoints of the layer at `index`, if any are kept. A save that fails ends
-    /// the run, and leaves the last checkpoint as it was.
-    pub(super) fn saver(
+    /// Has the `trainer` go on from the `past`, save the checkpoints of the layer at `index` if any are
+    /// kept, and end with its last good model if it diverges.
+    pub(super) fn keep<'a, M>(
         &self,
+        trainer: Trainer<'a, M>,
         index: usize,
-    ) -> Result<Option<impl FnMut(Checkpoint) -> burn_rbm::Result<()> + use<>>> {
+        past: Option<Checkpoint>,
+    ) -> Result<Trainer<'a, M>> {
+        let mut trainer = trainer.keeping_last_good();
+        if let Some(past) = past {
+            trainer = trainer.resuming(past);
+        }
         let Some(folder) = &self.checkpoints.folder else {
-            return Ok(None);
+            return Ok(trainer);
         };
         let path = Checkpoints::path(folder, index);
         burn_rbm_data::create_folder(folder).map_err(|cause| Error::Folder {
@@ -102,11 +108,12 @@ impl Journal {
             cause,
         })?;
         let notes = self.notes.clone();
-        Ok(Some(move |mut checkpoint: Checkpoint| {
+        let save = move |mut checkpoint: Checkpoint| {
             for (&name, text) in &notes {
                 checkpoint = checkpoint.with_note(name, text);
             }
             checkpoint.save(&path)
-        }))
+        };
+        Ok(trainer.with_checkpoints(CHECKPOINT_PERIOD, save))
     }
 }

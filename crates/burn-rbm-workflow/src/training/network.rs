@@ -6,9 +6,9 @@ use burn_rbm::{Checkpoint, Examples, FineTuner, Labelled, Model, ModelFile, Trai
 use burn_rbm_data::Split;
 
 use super::checkpoints::{CONFIG, Checkpoints};
-use super::classes::Classes;
+use super::classes::{Classes, validating};
 use super::first_network::first_network;
-use super::journal::{CHECKPOINT_PERIOD, Journal};
+use super::journal::Journal;
 use super::run::{Kind, Run, Stage};
 use super::splits::Splits;
 use crate::data::{Input, Reader, Selection};
@@ -87,16 +87,8 @@ impl NetworkTraining {
     pub(super) fn fit(mut self) -> Result<Run> {
         let past = self.journal.checkpoints.past.take();
         let watch = self.observer.watch(self.start(past.as_ref()));
-        let mut tuner = self
-            .tuning
-            .tuner(self.journal.on_divergence[0])?
-            .with_callback(watch);
-        if let Some(saver) = self.journal.saver(0)? {
-            tuner = tuner.with_checkpoints(CHECKPOINT_PERIOD, saver);
-        }
-        if let Some(past) = past {
-            tuner = tuner.resuming(past);
-        }
+        let tuner = self.tuning.tuner(self.journal.on_divergence[0])?;
+        let tuner = self.journal.keep(tuner.with_callback(watch), 0, past)?;
         let trained = self.fit_with(tuner)?;
 
         self.tuning.settings.learning_rate = Some(trained.learning_rate());
@@ -128,29 +120,17 @@ impl NetworkTraining {
         }
     }
 
-    fn fit_with<'a>(&'a self, mut tuner: FineTuner<'a>) -> Result<Trained<Model>> {
-        let data = &self.data;
-        match (self.file.model().clone(), &self.classes) {
+    fn fit_with<'a>(&'a self, tuner: FineTuner<'a>) -> Result<Trained<Model>> {
+        let train = &self.data.train;
+        let tuner = validating(tuner, &self.data, self.classes.as_ref())?;
+        Ok(match (self.file.model().clone(), &self.classes) {
             (Model::DeepClassifier(model), Some(classes)) => {
-                if let Some(valid) = classes.validation(data)? {
-                    tuner = tuner.with_labelled_validation(valid);
-                }
-                Ok(tuner
-                    .keeping_last_good()
-                    .fit_classifier(model, Labelled::new(&data.train, &classes.train)?)?
-                    .map(Into::into))
+                let train = Labelled::new(train, &classes.train)?;
+                tuner.fit_classifier(model, train)?.map(Into::into)
             }
-            (Model::Autoencoder(model), _) => {
-                if let Some(valid) = &data.valid {
-                    tuner = tuner.with_validation(valid);
-                }
-                Ok(tuner
-                    .keeping_last_good()
-                    .fit_autoencoder(model, &data.train)?
-                    .map(Into::into))
-            }
-            _ => Err(ModelError::NoNetwork.into()),
-        }
+            (Model::Autoencoder(model), _) => tuner.fit_autoencoder(model, train)?.map(Into::into),
+            _ => return Err(ModelError::NoNetwork.into()),
+        })
     }
 }
 
@@ -170,7 +150,7 @@ fn read(tuning: &Tuning, file: &ModelFile, observer: &Arc<dyn Observer>) -> Resu
         }
         let data = input.name().to_owned();
         match (input.has_labels(), split) {
-            (true, _) => Ok(input.labelled_part(observer).unwrap_or(input)),
+            (true, _) => Ok(input.labelled_part(observer)),
             (false, Split::Train) => Err(SettingError::NoLabelsToTune { data }.into()),
             (false, _) => Err(DataError::NoLabelsIn { data, split }.into()),
         }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use burn_rbm::{Checkpoint, Examples, Labelled, Model, ModelFile, Objective, Trained, Trainer};
 
 use super::checkpoints::{CONFIG, Checkpoints};
-use super::journal::{CHECKPOINT_PERIOD, Journal};
+use super::classes::validating;
+use super::journal::Journal;
 use super::run::{Kind, Run, Stage};
 use super::setup::{Setup, read_training_data};
 use super::trials::with_best_lasso;
@@ -131,11 +132,11 @@ fn resolve(
         .map_or(train.layer(), |file| file.model().input_layer());
     let mut profile = Profile::of(&train, layer);
     let draft = given.draft(init.as_ref(), &profile, Role::Alone)?;
-    let size = [width, draft.settings().hidden_units()];
+    let size = [width, draft.settings.hidden_units()];
     require_room_to_train(&[size], 0)?;
 
     let device = given.backend().device()?;
-    let setup = Setup::new(draft.settings(), train, init, &device, observer)?;
+    let setup = Setup::new(&draft.settings, train, init, &device, observer)?;
     if draft.has_rule() {
         profile = profile.with_spread(setup.data.train.dims()[0], setup.spread()?);
     }
@@ -167,43 +168,24 @@ pub(super) fn watched_trainer<'a>(
         measure: settings.measure(),
         resumed_steps: past.as_ref().map(Checkpoint::steps),
     });
-    let mut trainer = settings
-        .trainer(rows, journal.on_divergence[index])?
-        .with_callback(watch);
-    if let Some(saver) = journal.saver(index)? {
-        trainer = trainer.with_checkpoints(CHECKPOINT_PERIOD, saver);
-    }
-    if let Some(past) = past {
-        trainer = trainer.resuming(past);
-    }
-    Ok(trainer)
+    let trainer = settings.trainer(rows, journal.on_divergence[index])?;
+    journal.keep(trainer.with_callback(watch), index, past)
 }
 
 fn fit<'a>(
-    mut trainer: Trainer<'a>,
+    trainer: Trainer<'a>,
     setup: &'a Setup,
     objective: Option<Objective>,
 ) -> Result<Trained<Model>> {
-    let data = &setup.data;
-    match (setup.file.model(), &setup.classes, objective) {
+    let train = &setup.data.train;
+    let trainer = validating(trainer, &setup.data, setup.classes.as_ref())?;
+    Ok(match (setup.file.model(), &setup.classes, objective) {
         (Model::ClassRbm(model), Some(classes), Some(objective)) => {
-            if let Some(valid) = classes.validation(data)? {
-                trainer = trainer.with_labelled_validation(valid);
-            }
-            let train = Labelled::new(&data.train, &classes.train)?;
-            Ok(trainer
-                .keeping_last_good()
+            let train = Labelled::new(train, &classes.train)?;
+            trainer
                 .fit_classifier(model.clone(), train, objective)?
-                .map(Into::into))
+                .map(Into::into)
         }
-        (model, ..) => {
-            if let Some(valid) = &data.valid {
-                trainer = trainer.with_validation(valid);
-            }
-            Ok(trainer
-                .keeping_last_good()
-                .fit(model.rbm()?.clone(), &data.train)?
-                .map(Into::into))
-        }
-    }
+        (model, ..) => trainer.fit(model.rbm()?.clone(), train)?.map(Into::into),
+    })
 }

@@ -147,7 +147,7 @@ fn prepare(
 ) -> Result<Input> {
     let input = input.prepare(file, observer)?;
     Ok(match settings.objective() {
-        Some(_) => input.labelled_part(observer).unwrap_or(input),
+        Some(_) => input.labelled_part(observer),
         None => input,
     })
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use burn_rbm::{Checkpoint, Dbn, Examples, Model, Rbm, Stop, Trained};
 
 use super::checkpoints::{CONFIG, Checkpoints};
+use super::classes::validating;
 use super::journal::Journal;
 use super::rbm::watched_trainer;
 use super::run::{Kind, Run, Stage};
@@ -149,7 +150,7 @@ impl StackTraining {
             visible,
             hidden,
         };
-        let mut trainer = watched_trainer(
+        let trainer = watched_trainer(
             settings,
             subject,
             &data.train,
@@ -157,17 +158,13 @@ impl StackTraining {
             past,
             &*self.observer,
         )?;
-        if let Some(valid) = &data.valid {
-            trainer = trainer.with_validation(valid);
-        }
 
         let mut rbms = match self.setup.file.model() {
             Model::Dbn(below) => below.layers().to_vec(),
             _ => Vec::new(),
         };
         rbms.push(self.rbms[index].clone());
-        Ok(trainer
-            .keeping_last_good()
+        Ok(validating(trainer, data, None)?
             .fit_layer(Dbn::new(rbms)?, index, &data.train)?
             .map(Into::into))
     }

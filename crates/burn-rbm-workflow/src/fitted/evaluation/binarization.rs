@@ -1,7 +1,5 @@
 //! How the data that is measured comes to be zeros and ones, if it does.
 
-use std::fmt;
-
 use burn_rbm::{ModelFile, Preprocessing};
 use serde::Serialize;
 
@@ -32,24 +30,28 @@ pub(super) fn rebinarized(
 }
 
 /// How the values of binary units were made zeros and ones.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, derive_more::Display)]
 #[non_exhaustive]
 #[serde(tag = "method", rename_all = "kebab-case")]
 pub enum Binarization {
     /// The data is zeros and ones as it comes.
+    #[display("binary as given")]
     Given,
     /// By a threshold.
+    #[display("thresholded at {at}")]
     Threshold {
         /// Values above it became 1.
         at: f32,
     },
     /// By one draw.
+    #[display("binarized by one draw (seed {seed})")]
     Sample {
         /// That of the draw.
         seed: u64,
     },
     /// Values between the two are kept.
     #[serde(rename = "none")]
+    #[display("not binarized")]
     Grey,
 }
 
@@ -71,16 +73,5 @@ impl Binarization {
             Preprocessing::Threshold { at } => Some(*at),
             _ => None,
         })
-    }
-}
-
-impl fmt::Display for Binarization {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Given => write!(formatter, "binary as given"),
-            Self::Threshold { at } => write!(formatter, "thresholded at {at}"),
-            Self::Sample { seed } => write!(formatter, "binarized by one draw (seed {seed})"),
-            Self::Grey => write!(formatter, "not binarized"),
-        }
     }
 }

@@ -14,7 +14,9 @@ pub(super) fn arrays(file: &ModelFile) -> Result<Vec<Array>> {
         None => file.encoder()?,
     };
     let numbered = |prefix: &'static str, layers: Vec<Linear>| {
-        (layers.into_iter().zip(0..))
+        layers
+            .into_iter()
+            .zip(0..)
             .map(move |(layer, index)| (format!("{prefix}.{index}"), layer))
     };
     let mut layers = Vec::from_iter(numbered("layers", encoder.linears()));

@@ -1,11 +1,9 @@
 //! The paths that commands share.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
 use anyhow::Result;
-
-use serde::Serialize;
 
 use crate::failure::wrong_call;
 
@@ -16,7 +14,9 @@ pub(crate) fn prepare_output<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
     if let Ok(target) = identity(out)
-        && (inputs.into_iter()).any(|input| identity(input).is_ok_and(|input| input == target))
+        && inputs
+            .into_iter()
+            .any(|input| identity(input).is_ok_and(|input| input == target))
     {
         return Err(wrong_call!(
             "{} is an input of this command; choose another name",
@@ -69,27 +69,4 @@ pub(crate) fn require_extension(flag: &str, out: &Path, extensions: &[&str]) -> 
         out.display(),
         extensions.join(" or .")
     ))
-}
-
-/// The result of a command that writes one file.
-#[derive(Serialize)]
-pub(crate) struct Written {
-    out: String,
-    #[serde(skip)]
-    what: String,
-}
-
-impl Written {
-    pub(crate) fn new(out: &Path, what: impl Into<String>) -> Self {
-        Self {
-            out: out.display().to_string(),
-            what: what.into(),
-        }
-    }
-}
-
-impl fmt::Display for Written {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "wrote {} to {}", self.what, self.out)
-    }
 }

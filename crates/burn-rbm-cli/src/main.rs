@@ -18,6 +18,7 @@ mod streaming;
 
 mod sweep;
 mod wording;
+mod written;
 
 use std::process::ExitCode;
 

@@ -37,9 +37,11 @@ impl Runtime {
     /// The limit on the threads, if there is one.
     pub(crate) fn threads(self) -> Result<Option<NonZeroUsize>> {
         let checked = |count| {
-            (NonZeroUsize::new(count).filter(|_| count <= MOST_THREADS)).ok_or_else(|| {
-                wrong_call!("--threads must be from 1 to {MOST_THREADS}, not {count}")
-            })
+            NonZeroUsize::new(count)
+                .filter(|_| count <= MOST_THREADS)
+                .ok_or_else(|| {
+                    wrong_call!("--threads must be from 1 to {MOST_THREADS}, not {count}")
+                })
         };
         self.threads.map(checked).transpose()
     }

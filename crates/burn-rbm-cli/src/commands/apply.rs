@@ -7,8 +7,9 @@ use burn_rbm::{Backend, Output};
 
 use super::model_and_data::ModelAndData;
 use crate::console::Console;
-use crate::files::{Written, require_extension};
+use crate::files::require_extension;
 use crate::streaming::write_rows;
+use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Apply {

@@ -1,7 +1,5 @@
 //! `rbm completions`.
 
-use std::fmt;
-
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -16,7 +14,7 @@ pub(crate) struct Completions {
     shell: Shell,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, derive_more::Display)]
 struct Script {
     script: String,
 }
@@ -28,11 +26,5 @@ impl Completions {
         console.result(&Script {
             script: String::from_utf8(script)?,
         })
-    }
-}
-
-impl fmt::Display for Script {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.script)
     }
 }

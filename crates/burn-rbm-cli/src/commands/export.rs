@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
-use crate::files::{Written, require_extension};
+use crate::files::require_extension;
+use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Export {

@@ -7,9 +7,10 @@ use burn_rbm::{Backend, ModelFile};
 use burn_rbm_workflow::{Data, Fitted, WeightLayout};
 
 use crate::console::Console;
-use crate::files::{Written, prepare_output};
+use crate::files::prepare_output;
 use crate::interrupt::Interrupt;
 use crate::run::Folder;
+use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Import {

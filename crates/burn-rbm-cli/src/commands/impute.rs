@@ -1,6 +1,5 @@
 //! `rbm impute`.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -28,7 +27,8 @@ pub(crate) struct Impute {
     table: TableSettings,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, derive_more::Display)]
+#[display("wrote {rows} rows to {out}; gaps filled: {filled}")]
 struct Summary {
     out: String,
     rows: usize,
@@ -73,14 +73,4 @@ fn try_levels(out: &Path, dataset: &Dataset) -> Result<()> {
     RowWriter::create(out, 0, &vec![String::new(); columns], None)?
         .with_levels(levels.collect())?;
     Ok(())
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { out, rows, filled } = self;
-        write!(
-            formatter,
-            "wrote {rows} rows to {out}; gaps filled: {filled}"
-        )
-    }
 }

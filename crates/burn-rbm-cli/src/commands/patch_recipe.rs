@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use burn_rbm_data::patches::{Recipe, Whitening};
+use burn_rbm_workflow::word_parser;
 
 use crate::failure::wrong_call;
 
@@ -15,8 +16,8 @@ pub(super) struct RecipeFlags {
     #[arg(long, value_name = "N")]
     size: Option<usize>,
     /// How to decorrelate the pixels [default: frequency]
-    #[arg(long, value_name = "HOW")]
-    whiten: Option<Whiten>,
+    #[arg(long, value_name = "HOW", value_parser = word_parser::<Whitening>())]
+    whiten: Option<Whitening>,
     /// What ZCA adds to each eigenvalue, as a share of their mean; it implies --whiten zca [default: 0.01]
     #[arg(long, value_name = "X")]
     zca_epsilon: Option<f32>,
@@ -26,13 +27,6 @@ pub(super) struct RecipeFlags {
     /// First shrink pictures with a longer side than this; 0 for never [default: 512]
     #[arg(long, value_name = "N")]
     max_side: Option<usize>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Whiten {
-    Frequency,
-    Zca,
-    None,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,9 +63,9 @@ impl RecipeFlags {
 
     fn whitening(&self) -> Result<Option<Whitening>> {
         match (self.whiten, self.zca_epsilon) {
-            (None | Some(Whiten::Zca), Some(_)) => Ok(Some(Whitening::Zca)),
+            (None | Some(Whitening::Zca), Some(_)) => Ok(Some(Whitening::Zca)),
             (Some(_), Some(_)) => Err(wrong_call!("--zca-epsilon goes only with --whiten zca")),
-            (whiten, None) => Ok(whiten.map(Whitening::from)),
+            (whiten, None) => Ok(whiten),
         }
     }
 }
@@ -82,16 +76,6 @@ fn agree<T: PartialEq + fmt::Display>(flag: &str, given: Option<T>, kept: T) -> 
             "{flag} {given} contradicts --like, whose patches were made with {flag} {kept}; leave one out"
         )),
         _ => Ok(()),
-    }
-}
-
-impl From<Whiten> for Whitening {
-    fn from(whiten: Whiten) -> Self {
-        match whiten {
-            Whiten::Frequency => Self::Frequency,
-            Whiten::Zca => Self::Zca,
-            Whiten::None => Self::None,
-        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! `rbm patches`.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -39,7 +38,12 @@ pub(crate) struct Patches {
     recipe: RecipeFlags,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, derive_more::Display)]
+#[display(
+    "wrote {} of {size} × {size} from {} to {out}, and the preparation to {preparation}",
+    counted(*count, "patch", "patches"),
+    counted(*pictures, "picture", "pictures")
+)]
 struct Report {
     out: String,
     preparation: String,
@@ -120,7 +124,9 @@ impl Patches {
             true => BadPictures::Skip,
             false => BadPictures::Refuse,
         };
-        (Sampling::new(self.count).with_seed(self.seed)).with_bad_pictures(bad_pictures)
+        Sampling::new(self.count)
+            .with_seed(self.seed)
+            .with_bad_pictures(bad_pictures)
     }
 
     /// Prints an error for each bad picture, and gives the one that sums them up.
@@ -152,23 +158,6 @@ fn load_preparation(argument: &Path) -> Result<Preparation> {
         ),
         other => other.into(),
     })
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            out,
-            preparation,
-            size,
-            ..
-        } = self;
-        write!(
-            formatter,
-            "wrote {} of {size} × {size} from {} to {out}, and the preparation to {preparation}",
-            counted(self.count, "patch", "patches"),
-            counted(self.pictures, "picture", "pictures")
-        )
-    }
 }
 
 fn counted(count: usize, one: &str, many: &str) -> String {

@@ -11,8 +11,9 @@ use super::model_and_data::ModelArgument;
 use crate::console::Console;
 
 use crate::failure::wrong_call;
-use crate::files::{Written, require_extension};
+use crate::files::require_extension;
 use crate::pictures::{activations_svg, filters_png};
+use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Plot {

@@ -12,8 +12,9 @@ use super::model_and_data::ModelAndData;
 use crate::console::Console;
 
 use crate::failure::wrong_call;
-use crate::files::{Written, are_same_output, has_extension, require_extension};
+use crate::files::{are_same_output, has_extension, require_extension};
 use crate::streaming::write_rows;
+use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Predict {

@@ -15,7 +15,9 @@ pub(crate) struct Presets {
     name: Option<Preset>,
 }
 
-#[derive(Serialize)]
+// Without the name, `--config` would lay these settings over the default preset's.
+#[derive(Serialize, derive_more::Display)]
+#[display("{text}preset = {name:?}")]
 struct Entry {
     name: &'static str,
     description: &'static str,
@@ -42,13 +44,6 @@ impl Presets {
             Some(preset) => console.result(&entry(&preset)?),
             None => console.result(&List(Preset::ALL.iter().map(entry).collect::<Result<_>>()?)),
         }
-    }
-}
-
-impl fmt::Display for Entry {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Without the name, `--config` would lay these settings over the default preset's.
-        write!(formatter, "{}preset = {:?}", self.text, self.name)
     }
 }
 

@@ -12,8 +12,9 @@ use serde::Serialize;
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::failure::wrong_call;
-use crate::files::{Written, has_extension, require_extension};
+use crate::files::{has_extension, require_extension};
 use crate::pictures::samples_png;
+use crate::written::Written;
 
 /// A picture is made in memory, where rows go to their file a batch at a time.
 const MOST_PIXELS: usize = 1 << 28;

@@ -40,15 +40,17 @@ impl Sweep {
         let design = Design::new(&Plan::read(&self.plan)?, runtime.backend)?;
         let planned = design.runtimes().find_map(|runtime| runtime.threads);
         let threads = runtime.or_threads(planned).threads()?;
-        let threads =
-            (threads.or(std::thread::available_parallelism().ok())).unwrap_or(NonZeroUsize::MIN);
+        let threads = threads
+            .or(std::thread::available_parallelism().ok())
+            .unwrap_or(NonZeroUsize::MIN);
         let Some(out) = self.out.as_ref().filter(|_| !self.dry_run) else {
             let folder = self.out.as_deref().map(SweepFolder::at);
             let contests = Contest::all(&design, folder.as_ref());
             return console.result(&Listing::new(&design, &contests, self.shard));
         };
         let folder = SweepFolder::create(out)?;
-        let on_cpu = (design.runtimes())
+        let on_cpu = design
+            .runtimes()
             .all(|runtime| matches!(runtime.backend(), Backend::Flex | Backend::NdArray));
         let pool = Pool {
             design: &design,

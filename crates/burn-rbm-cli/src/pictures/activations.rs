@@ -19,13 +19,16 @@ pub(crate) fn activations_svg(fitted: &Fitted, data: &dyn Examples) -> Result<St
     let model = fitted.file().model();
     let [_, hidden] = model.dims();
     let step = (data.dims()[0].saturating_mul(hidden) / MOST_VALUES).max(1);
-    let (mut values, mut sums) = (Vec::new(), vec![0.0; hidden]);
+    let mut values = Vec::new();
+    let mut sums = vec![0.0; hidden];
     for batch in model.outputs(data, Output::Features)?.step_by(step) {
         values.extend(batch?.try_into_vec_as::<f32>()?);
     }
     let rows = values.len() / hidden;
     for row in values.chunks_exact(hidden) {
-        (sums.iter_mut().zip(row)).for_each(|(sum, &value)| *sum += f64::from(value));
+        sums.iter_mut()
+            .zip(row)
+            .for_each(|(sum, &value)| *sum += f64::from(value));
     }
     let all = Histogram::of(values.iter().map(|&value| value.into()), 1.0);
     let means = Histogram::of(sums.iter().map(|sum| sum / rows as f64), 0.01);
@@ -54,10 +57,8 @@ impl Histogram {
     /// The axis holds the values, and reaches at least from 0 to `end`.
     fn of(values: impl Iterator<Item = f64> + Clone, end: f64) -> Self {
         let values = values.filter(|value| value.is_finite());
-        let (start, end) = (
-            values.clone().fold(0.0, f64::min),
-            values.clone().fold(end, f64::max),
-        );
+        let start = values.clone().fold(0.0, f64::min);
+        let end = values.clone().fold(end, f64::max);
         let mut counts = [0.0; BINS];
         for value in values {
             counts[(((value - start) / (end - start) * BINS as f64) as usize).min(BINS - 1)] += 1.0;
@@ -74,7 +75,8 @@ impl Histogram {
             .x_label_area_size(44)
             .y_label_area_size(104)
             .build_cartesian_2d(self.start..self.end, (FLOOR..2.0 * highest).log_scale())?;
-        (chart.configure_mesh())
+        chart
+            .configure_mesh()
             .x_desc(x)
             .y_desc(y)
             .y_label_formatter(&|count| format!("{count:.0}"))
@@ -82,7 +84,8 @@ impl Histogram {
             .label_style(("sans-serif", 16))
             .light_line_style(TRANSPARENT)
             .draw()?;
-        let ([red, green, blue], width) = (PALETTE[0], (self.end - self.start) / BINS as f64);
+        let [red, green, blue] = PALETTE[0];
+        let width = (self.end - self.start) / BINS as f64;
         let bins = self
             .counts
             .iter()

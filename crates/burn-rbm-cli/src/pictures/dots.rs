@@ -85,7 +85,8 @@ impl DotPanel {
             },
         ) in self.dots.iter().enumerate()
         {
-            let ([red, green, blue], row) = (PALETTE[usize::from(*is_marked)], -(row as f64));
+            let [red, green, blue] = PALETTE[usize::from(*is_marked)];
+            let row = -(row as f64);
             let style = RGBColor(red, green, blue).filled();
             let bar = [(value - spread, row), (value + spread, row)];
             chart.draw_series([PathElement::new(bar, style.stroke_width(2))])?;

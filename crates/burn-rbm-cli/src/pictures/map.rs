@@ -19,7 +19,8 @@ const MOST_LANES: usize = 6;
 
 /// Live units are each scaled by themselves. The others keep a live unit's scale, and so look flat.
 pub(super) fn map_png(tiles: &Tiles, groups: &Groups, live: &[bool]) -> Result<Vec<u8>> {
-    let ([rows, columns], units) = (groups.map(), groups.units());
+    let [rows, columns] = groups.map();
+    let units = groups.units();
     let (length, stride) = match groups.layout() {
         GroupLayout::Torus { side, stride } => (side, stride),
         _ => (groups.size(), units / groups.count()),
@@ -58,7 +59,8 @@ pub(super) fn map_png(tiles: &Tiles, groups: &Groups, live: &[bool]) -> Result<V
         );
     }
     for piece in &bars.pieces {
-        let (at, offset) = (piece.position, GAP + piece.lane * LANE);
+        let at = piece.position;
+        let offset = GAP + piece.lane * LANE;
         let length = |axis: usize| size[axis] + if piece.is_last { 0 } else { GAP };
         if below > 0 {
             let [top, left] = corner(at / across, at % across);
@@ -105,7 +107,8 @@ impl Bars {
     fn along(extent: usize, length: usize, stride: usize) -> Self {
         let stride = stride * length.div_ceil(stride).div_ceil(MOST_LANES);
         // Whether each position of each lane is taken.
-        let (mut lanes, mut pieces) = (Vec::<Vec<bool>>::new(), Vec::new());
+        let mut lanes = Vec::<Vec<bool>>::new();
+        let mut pieces = Vec::new();
         for (start, colour) in (0..extent).step_by(stride).zip(PALETTE[..6].iter().cycle()) {
             let positions = (start..start + length).map(|position| position % extent);
             let is_free = |lane: &Vec<bool>| positions.clone().all(|position| !lane[position]);

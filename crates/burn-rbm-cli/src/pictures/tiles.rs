@@ -52,7 +52,9 @@ impl Tiles {
     /// The size of a unit's largest weight.
     pub(super) fn peak(&self, unit: usize) -> f32 {
         let weights = &self.weights[unit * self.visible..][..self.visible];
-        (weights.iter()).fold(f32::MIN_POSITIVE, |peak, weight| peak.max(weight.abs()))
+        weights
+            .iter()
+            .fold(f32::MIN_POSITIVE, |peak, weight| peak.max(weight.abs()))
     }
 
     /// A tile's `[height, width]` in pixels, for a picture of `[down, across]` tiles.

@@ -73,7 +73,10 @@ impl Folder {
     pub(super) fn try_writing(&self) -> Result<()> {
         let path = std::path::absolute(&self.path).with_context(|| self.unwritable())?;
         let nearest = path.ancestors().find(|folder| folder.exists());
-        (nearest.map(tempfile::tempfile_in).transpose()).with_context(|| self.unwritable())?;
+        nearest
+            .map(tempfile::tempfile_in)
+            .transpose()
+            .with_context(|| self.unwritable())?;
         let files = Self::FILES.map(|name| self.path.join(name));
         for file in files.iter().filter(|file| file.exists()) {
             prepare_output(file)?;

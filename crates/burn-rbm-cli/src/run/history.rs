@@ -41,15 +41,22 @@ fn leading_names(stage: &Stage) -> Vec<String> {
 fn cells(stage: &Stage, epoch: &Epoch) -> Cells {
     // Adding zero turns −0 into 0.
     let figure = |value: f64| (value as f32 + 0.0).to_string();
-    let leading = (stage.layer.map(|layer| layer.to_string()).into_iter()).chain([
-        epoch.number.to_string(),
-        epoch.steps.to_string(),
-        format!("{:.4}", epoch.elapsed.as_secs_f64()),
-        figure(epoch.learning_rate),
-        figure(epoch.train),
-    ]);
+    let leading = stage
+        .layer
+        .map(|layer| layer.to_string())
+        .into_iter()
+        .chain([
+            epoch.number.to_string(),
+            epoch.steps.to_string(),
+            format!("{:.4}", epoch.elapsed.as_secs_f64()),
+            figure(epoch.learning_rate),
+            figure(epoch.train),
+        ]);
     let valid = format!("valid_{}", measure_names(stage.measure).0);
-    let figures = (epoch.validation.map(|value| (valid, value)).into_iter())
+    let figures = epoch
+        .validation
+        .map(|value| (valid, value))
+        .into_iter()
         .chain(epoch.penalties.iter().cloned())
         .map(|(name, value)| (name, figure(value)));
     let structure = structure(epoch)
@@ -73,16 +80,20 @@ fn cells(stage: &Stage, epoch: &Epoch) -> Cells {
 
 /// The columns that a model with groups adds.
 fn structure(epoch: &Epoch) -> impl Iterator<Item = (&'static str, Option<f64>)> {
-    (epoch.evaluation.iter().zip(&epoch.topography)).flat_map(|(figures, map)| {
-        [
-            ("squared_error", Some(figures.squared_error)),
-            ("live_units", Some(figures.live_units as f64)),
-            ("activation_sparseness", Some(figures.activation_sparseness)),
-            ("weight_sparseness", Some(figures.weight_sparseness)),
-            ("tof", Some(map.tof)),
-            ("order_same", map.order.same),
-            ("order_next", map.order.next),
-            ("order_far", map.order.far),
-        ]
-    })
+    epoch
+        .evaluation
+        .iter()
+        .zip(&epoch.topography)
+        .flat_map(|(figures, map)| {
+            [
+                ("squared_error", Some(figures.squared_error)),
+                ("live_units", Some(figures.live_units as f64)),
+                ("activation_sparseness", Some(figures.activation_sparseness)),
+                ("weight_sparseness", Some(figures.weight_sparseness)),
+                ("tof", Some(map.tof)),
+                ("order_same", map.order.same),
+                ("order_next", map.order.next),
+                ("order_far", map.order.far),
+            ]
+        })
 }

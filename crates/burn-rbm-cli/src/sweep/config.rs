@@ -44,7 +44,8 @@ impl Config {
 
     fn assignments(&self, key: &str) -> Vec<(&str, &str)> {
         let list = self.0.get(key).and_then(Value::as_array);
-        (list.into_iter().flatten())
+        list.into_iter()
+            .flatten()
             .filter_map(|item| item.as_str()?.split_once('='))
             .collect()
     }

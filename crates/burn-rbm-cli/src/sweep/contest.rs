@@ -35,13 +35,16 @@ impl<'a> Contest<'a> {
                 folder.record(&job.id)
             })
         };
-        (design.groups.iter())
+        design
+            .groups
+            .iter()
             .map(|group| Self::new(group, design.select, record))
             .collect()
     }
 
     fn new(group: &'a Group, select: Option<Criterion>, record: impl Fn(&Job) -> Record) -> Self {
-        let (mut field, mut rounds) = (Vec::from_iter(&group.candidates), Vec::new());
+        let mut field = Vec::from_iter(&group.candidates);
+        let mut rounds = Vec::new();
         for (stage, &keep) in group.keeps.iter().enumerate() {
             if field.is_empty() {
                 break;
@@ -96,7 +99,9 @@ impl<'a> Round<'a> {
             |criterion: &Criterion| sound.iter().all(|record| criterion.loss(record).is_some());
         let criterion = select.or_else(|| Criterion::PREFERRED.into_iter().find(is_measured));
         let criterion = criterion.filter(|_| !sound.is_empty());
-        let is_open = (entries.iter().flat_map(Entry::records))
+        let is_open = entries
+            .iter()
+            .flat_map(Entry::records)
             .any(|record| record.status == Status::Pending);
         let mut ranks = Vec::from_iter(entries.iter().enumerate().filter_map(|(index, entry)| {
             let criterion = criterion.filter(|_| !is_open)?;

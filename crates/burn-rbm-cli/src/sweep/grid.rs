@@ -30,7 +30,8 @@ impl Choice {
         let label = label(&value);
         let change = match (key, key.split_once('.')) {
             (LAMBDA, _) => Change::Lambda(
-                (value.try_into())
+                value
+                    .try_into()
                     .map_err(|_| wrong_call!("{LAMBDA} takes numbers, not {label}"))?,
             ),
             ("out", _) => return Err(wrong_call!("a plan has no key \"out\"; give --out DIR")),
@@ -78,7 +79,8 @@ impl Axis {
                 Ok(vec![Self(choices.collect::<Result<_>>()?)])
             }
             Value::Table(lists) => {
-                let axes = (lists.into_iter())
+                let axes = lists
+                    .into_iter()
                     .map(|(name, list)| Self::all(&format!("{key}.{name}"), list));
                 Ok(axes.collect::<Result<Vec<_>>>()?.concat())
             }
@@ -104,8 +106,9 @@ pub(super) fn product<'a, T>(lists: impl IntoIterator<Item = &'a [T]>) -> Result
         if ways.len().saturating_mul(list.len()) > MOST_RUNS {
             return Err(too_many());
         }
-        let longer =
-            (ways.iter()).flat_map(|way| list.iter().map(|item| [&way[..], &[item]].concat()));
+        let longer = ways
+            .iter()
+            .flat_map(|way| list.iter().map(|item| [&way[..], &[item]].concat()));
         Ok(longer.collect())
     })
 }

@@ -49,7 +49,9 @@ impl Design {
         };
         let mut groups = Vec::new();
         for cases in product(plan.comparisons.iter().map(|each| &each.cases[..]))? {
-            let part = (cases.iter()).fold(plan.base.clone(), |part, case| part.under(&case.part));
+            let part = cases
+                .iter()
+                .fold(plan.base.clone(), |part, case| part.under(&case.part));
             let names = Vec::from_iter(cases.iter().map(|case| case.name.clone()));
             groups.push(maker.group(names, part)?);
         }
@@ -158,10 +160,8 @@ struct Maker {
 
 impl Maker {
     fn group(&mut self, cases: Vec<String>, mut part: Part) -> Result<Group> {
-        let (axes, mut stages) = (
-            std::mem::take(&mut part.axes),
-            std::mem::take(&mut part.stages),
-        );
+        let axes = std::mem::take(&mut part.axes);
+        let mut stages = std::mem::take(&mut part.stages);
         if stages.is_empty() {
             stages.push(Stage {
                 part: Part::default(),
@@ -198,10 +198,11 @@ impl Maker {
         mut choices: Vec<Choice>,
         stages: &[Stage],
     ) -> Result<Candidate> {
-        let part = (choices.iter()).fold(part.clone(), |part, choice| {
+        let part = choices.iter().fold(part.clone(), |part, choice| {
             part.with(choice.change.clone())
         });
-        let (mut jobs, mut has_penalty) = (Vec::new(), false);
+        let mut jobs = Vec::new();
+        let mut has_penalty = false;
         for stage in stages {
             let part = part.clone().under(&stage.part);
             let mut config = part.config.under(&self.flags);
@@ -217,7 +218,8 @@ impl Maker {
             let likelihood = part.likelihood.flatten().or(asked);
             let configs = match &part.seeds {
                 None => vec![config],
-                Some(seeds) => (seeds.iter())
+                Some(seeds) => seeds
+                    .iter()
                     .map(|&seed| {
                         Ok(config
                             .clone()

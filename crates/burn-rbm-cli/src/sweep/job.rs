@@ -1,7 +1,6 @@
 //! One run of a sweep.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -43,14 +42,8 @@ impl Task {
 
 /// A digest of the task and of the files that it reads. It names the run's folder, so a finished
 /// run is found again under any plan that has it.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, derive_more::Display)]
 pub(super) struct RunId(String);
-
-impl fmt::Display for RunId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Job {

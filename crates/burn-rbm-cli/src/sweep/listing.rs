@@ -40,7 +40,7 @@ impl Listing {
                 settings: turn.job.task.config.clone(),
             }));
         }
-        let open = (contests.iter()).filter(|contest| contest.is_open());
+        let open = contests.iter().filter(|contest| contest.is_open());
         let later = open.flat_map(|Contest { group, rounds }| {
             (rounds.len()..group.keeps.len()).map(|stage| group.runs(stage))
         });
@@ -61,11 +61,7 @@ impl fmt::Display for Listing {
             ..
         } in &self.runs
         {
-            writeln!(
-                out,
-                "{run}  stage {stage}  {:<8}  {name}",
-                status.to_string()
-            )?;
+            writeln!(out, "{run}  stage {stage}  {status:<8}  {name}")?;
         }
         let open = self
             .runs

@@ -126,7 +126,8 @@ impl Part {
         let stages = take::<Vec<Table>>(&mut table, "stage")?
             .into_iter()
             .flatten();
-        let stages = (stages.zip(1..))
+        let stages = stages
+            .zip(1..)
             .map(|(table, number)| Stage::of(table).with_context(|| format!("stage {number}")));
         let axes = grid
             .into_iter()
@@ -138,7 +139,7 @@ impl Part {
             stages: stages.collect::<Result<_>>()?,
             ..Self::default()
         };
-        (table.into_iter()).try_fold(part, |part, (key, value)| {
+        table.into_iter().try_fold(part, |part, (key, value)| {
             Ok(part.with(Choice::new(&key, value)?.change))
         })
     }

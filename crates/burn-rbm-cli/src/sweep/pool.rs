@@ -40,8 +40,11 @@ impl Pool<'_> {
         let interrupt = Interrupt::watch();
         for stage in 0..self.design.stages() {
             let turns = turns(&Contest::all(self.design, Some(self.folder)), stage);
-            (turns.iter()).try_for_each(|turn| self.require_criterion(&turn.record))?;
-            let (mut own, mut others) = (VecDeque::new(), VecDeque::new());
+            turns
+                .iter()
+                .try_for_each(|turn| self.require_criterion(&turn.record))?;
+            let mut own = VecDeque::new();
+            let mut others = VecDeque::new();
             for (position, turn) in turns.into_iter().enumerate() {
                 match self.shard.is_none_or(|shard| shard.owns(position)) {
                     true if !turn.record.is_settled() => own.push_back(turn),
@@ -64,7 +67,8 @@ impl Pool<'_> {
                         .inspect_err(|_| locked(&queue).clear())
                 };
                 let lanes = Vec::from_iter((0..count).map(|_| scope.spawn(work)));
-                (lanes.into_iter())
+                lanes
+                    .into_iter()
                     .try_for_each(|lane| lane.join().ok().context("a run's thread failed")?)
             })?;
         }

@@ -1,11 +1,10 @@
 //! What a run of a sweep leaves to be judged by: its `result.json`.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(super) enum Status {
     Ok,
     Diverged,
@@ -13,12 +12,6 @@ pub(super) enum Status {
     Failed,
     /// It has no record.
     Pending,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,8 +59,21 @@ impl Record {
 /// A model's figures on one data set.
 pub(super) type Figures = std::collections::BTreeMap<Figure, f64>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub(super) enum Figure {
     /// The probe's or the classifier's, as a share of the rows.
     Error,
@@ -80,23 +86,7 @@ pub(super) enum Figure {
     Rmse,
 }
 
-impl fmt::Display for Figure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
-}
-
 impl Figure {
-    pub(super) const ALL: [Self; 7] = [
-        Self::Error,
-        Self::LogLikelihood,
-        Self::ReverseLogLikelihood,
-        Self::CrossEntropy,
-        Self::SquaredError,
-        Self::ActiveUnits,
-        Self::Rmse,
-    ];
-
     /// Its name for people, and the factor that gives that unit.
     pub(super) fn shown(self) -> (&'static str, f64) {
         match self {

@@ -26,7 +26,8 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = (text.split_once('/'))
+        let numbers = text
+            .split_once('/')
             .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
         match numbers {
             Some((number, count)) if (1..=count).contains(&number) => Ok(Self {

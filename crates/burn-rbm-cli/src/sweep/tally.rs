@@ -53,7 +53,8 @@ impl Tally {
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} runs{msg}")?;
         Ok(Self {
             console,
-            bar: (console.bar())
+            bar: console
+                .bar()
                 .map(|bar| bar.with_style(style).with_finish(ProgressFinish::AndClear)),
             started: Instant::now(),
             select: design.select,
@@ -98,12 +99,15 @@ impl Tally {
             None => record.status.to_string(),
         };
         let say = || {
-            let (done, all, left) = (self.done.runs, self.runs(), self.time_left());
+            let done = self.done.runs;
+            let all = self.runs();
+            let left = self.time_left();
             self.console.progress(format_args!(
                 "run {done}/{all}{left}: {}: {outcome}",
                 turn.name
             ));
-            (warnings.iter())
+            warnings
+                .iter()
                 .for_each(|warning| self.console.warn(format_args!("{}: {warning}", turn.name)));
         };
         match &self.bar {

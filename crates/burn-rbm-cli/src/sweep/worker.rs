@@ -4,8 +4,8 @@ use std::io::{self, BufRead, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Output, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
 use std::time::Instant;
-use std::{fmt, thread};
 
 use anyhow::{Context, Result, ensure};
 use burn_rbm_workflow::{Checkpoints, Training};
@@ -36,11 +36,15 @@ pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
     let output = wait_for(child, lifeline)?;
 
     let said = String::from_utf8_lossy(&output.stderr);
-    let lines =
-        |prefix| (said.lines()).filter_map(move |line| Some(line.strip_prefix(prefix)?.to_owned()));
+    let lines = |prefix| {
+        said.lines()
+            .filter_map(move |line| Some(line.strip_prefix(prefix)?.to_owned()))
+    };
     let record = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| Record {
         message: Some(
-            (lines("error: ").next_back()).unwrap_or(format!("it ended with {}", output.status)),
+            lines("error: ")
+                .next_back()
+                .unwrap_or(format!("it ended with {}", output.status)),
         ),
         ..Record::bare(Status::Failed)
     });
@@ -52,7 +56,9 @@ pub(super) fn start(task: &Task, out: &Path) -> Result<(Record, Vec<String>)> {
 fn wait_for(child: Child, mut lifeline: ChildStdin) -> Result<Output> {
     let (sender, receiver) = channel();
     let wait = move || drop(sender.send(child.wait_with_output()));
-    (thread::Builder::new().spawn(wait)).context("cannot start a thread")?;
+    thread::Builder::new()
+        .spawn(wait)
+        .context("cannot start a thread")?;
     while !interrupt::has_come() {
         match receiver.recv_timeout(interrupt::POLL) {
             Err(RecvTimeoutError::Timeout) => {}
@@ -92,11 +98,6 @@ pub(crate) fn work(out: &Path, console: Console) -> Result<()> {
     console.result(&Reply(measure(&run, &task.likelihood())?))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, derive_more::Display)]
+#[display("{}", _0.status)]
 struct Reply(Record);
-
-impl fmt::Display for Reply {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.status.fmt(formatter)
-    }
-}

@@ -5,6 +5,7 @@ use std::fmt;
 use anyhow::{Result, bail};
 use burn_rbm_data::write_atomically;
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::winner::{Winner, shown};
 use super::{csv, markdown, plots};
@@ -118,7 +119,9 @@ impl fmt::Display for Report {
         for winner in &self.selected {
             let criterion = winner.selected_on.figure();
             let valid = ("validation", criterion, shown(&winner.valid, criterion));
-            let tests = (Figure::ALL.into_iter())
+            let tests = Figure::VARIANTS
+                .iter()
+                .copied()
                 .filter(|&figure| {
                     [criterion, Figure::Error, Figure::LogLikelihood].contains(&figure)
                 })

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::statistics::Mean;
 use crate::sweep::contest::{Contest, Entry};
@@ -34,7 +35,10 @@ impl Winner {
         let sound = entry.runs.iter().filter(|(_, record)| record.is_sound());
         let runs = Vec::from_iter(sound.map(|(job, _)| job.id.to_string()));
         Some(Self {
-            cases: (design.comparisons.iter().cloned())
+            cases: design
+                .comparisons
+                .iter()
+                .cloned()
                 .zip(contest.group.cases.clone())
                 .collect(),
             settings: design.keys.iter().filter_map(label).collect(),
@@ -65,7 +69,9 @@ pub(super) fn means(entry: &Entry<'_>, split: fn(&Record) -> &Figures) -> BTreeM
                 .filter_map(|record| split(record).get(&figure).copied()),
         )
     };
-    (Figure::ALL.into_iter())
+    Figure::VARIANTS
+        .iter()
+        .copied()
         .filter_map(|figure| Some((figure, mean(figure)?)))
         .collect()
 }

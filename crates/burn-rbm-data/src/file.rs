@@ -102,7 +102,8 @@ pub(crate) fn labels(
 pub(crate) fn check_count(name: &str, labels: Labels, options: &ReadOptions) -> Result<Labels> {
     match options.expected_rows {
         Some(rows) if rows != labels.len() => {
-            let (labels, rows) = (counted(labels.len(), "label"), counted(rows, "row"));
+            let labels = counted(labels.len(), "label");
+            let rows = counted(rows, "row");
             Err(
                 problem!("it has {labels}, but the data has {rows}; give one label a row")
                     .in_file(name),

@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let model = folder.path().join("model.safetensors");
     std::fs::write(&csv, PETS)?;
 
-    let pets: Data = csv.to_string_lossy().parse()?;
+    let pets = Data::from(csv.as_path());
     let run = train(Settings::new(pets))?;
     run.fitted().save(&model)?;
 

@@ -58,8 +58,8 @@ pub use data::{
 #[cfg(feature = "clap")]
 pub use declaration::flags::word as word_parser;
 pub use error::{
-    Cell, DataError, Error, Learner, LikelihoodUse, Load, ModelError, Place, Result, ResumeError,
-    SettingError, WidthHint,
+    Cell, ClassifierKind, DataError, Error, LikelihoodUse, Load, ModelError, Place, Result,
+    ResumeError, SettingError, WidthHint,
 };
 pub use fitted::{
     Array, BaselineRows, Binarization, ChainSampler, ChainSettings, Columns, DeepEvaluation, Drawn,
@@ -79,6 +79,6 @@ pub use settings::{
 pub use spelling::{Mention, mention, spell};
 pub use swaps::SwapRates;
 pub use training::{
-    Checkpoints, ClassErrors, HeldOutFigures, Length, NetworkReport, RbmReport, Report, Run,
+    Checkpoints, ClassErrors, HeldOutFigures, NetworkReport, RbmReport, Report, Run, RunLength,
     SplitFigures, SquaredErrors, StackReport, Stage, Training, finetune, pretrain, train,
 };

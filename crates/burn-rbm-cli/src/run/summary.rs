@@ -4,7 +4,7 @@ use std::fmt;
 
 use burn_rbm::Topography;
 use burn_rbm_workflow::{
-    ClassErrors, Length, NetworkReport, RbmReport, Report, SquaredErrors, StackReport,
+    ClassErrors, NetworkReport, RbmReport, Report, RunLength, SquaredErrors, StackReport,
 };
 use serde::Serialize;
 
@@ -110,8 +110,8 @@ fn network(out: &mut fmt::Formatter<'_>, report: &NetworkReport) -> fmt::Result 
     Ok(())
 }
 
-fn length(length: &Length) -> String {
-    let Length {
+fn length(length: &RunLength) -> String {
+    let RunLength {
         epochs,
         model_epoch,
         seconds,

@@ -92,6 +92,13 @@ impl Data {
 
 as_text!(Data);
 
+/// The file itself, whatever it is called.
+impl From<&Path> for Data {
+    fn from(path: &Path) -> Self {
+        Self::Source(path.into())
+    }
+}
+
 impl FromStr for Data {
     type Err = burn_rbm_data::Error;
 

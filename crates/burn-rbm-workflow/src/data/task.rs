@@ -4,7 +4,7 @@ use burn_rbm_data::Target;
 use serde::{Deserialize, Serialize};
 
 use super::Input;
-use crate::error::{DataError, Learner, Result, SettingError};
+use crate::error::{ClassifierKind, DataError, Result, SettingError};
 use crate::observer::{Note, Observer};
 
 /// What the labels are.
@@ -42,19 +42,19 @@ impl Input {
         }
     }
 
-    /// Refuses a quantity, which the `learner` cannot predict.
+    /// Refuses a quantity, which the `classifier` cannot predict.
     pub(crate) fn require_classes(
         &self,
         given: Option<Task>,
-        learner: Learner,
+        classifier: ClassifierKind,
         observer: &dyn Observer,
     ) -> Result<Task> {
         match (given, self.why_a_quantity()) {
-            (Some(Task::Regress), _) => Err(SettingError::Regression { learner }.into()),
+            (Some(Task::Regress), _) => Err(SettingError::Regression { classifier }.into()),
             (None, Some(reason)) => Err(DataError::Quantity {
                 data: self.name().to_owned(),
                 reason,
-                learner,
+                classifier,
             }
             .into()),
             _ => Ok(self.task(given, observer).unwrap_or(Task::Classify)),

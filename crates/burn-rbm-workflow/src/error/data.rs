@@ -90,13 +90,13 @@ pub enum DataError {
     #[error("{data} has the label {label:?}, and a regression needs numbers")]
     LabelNotNumber { data: String, label: String },
     #[error(
-        "the labels of {data} are a quantity, since {reason}, and {learner} does no regression; \
+        "the labels of {data} are a quantity, since {reason}, and {classifier} does no regression; \
          ‹probe()› fits a ridge regression to a model's features, and ‹task = classify› takes the labels as classes"
     )]
     Quantity {
         data: String,
         reason: &'static str,
-        learner: Learner,
+        classifier: ClassifierKind,
     },
     #[error("every row of {data} has the label {label:?}, and a classifier needs two classes")]
     OneClass { data: String, label: String },
@@ -184,7 +184,7 @@ pub enum WidthHint {
 /// What is to learn the labels.
 #[derive(Clone, Copy, Debug, PartialEq, derive_more::Display)]
 #[non_exhaustive]
-pub enum Learner {
+pub enum ClassifierKind {
     /// An RBM with label units.
     #[display("‹classifier›")]
     Rbm,

@@ -6,7 +6,7 @@ mod resume;
 mod root;
 mod setting;
 
-pub use data::{Cell, DataError, Learner, LikelihoodUse, WidthHint};
+pub use data::{Cell, ClassifierKind, DataError, LikelihoodUse, WidthHint};
 pub use model::ModelError;
 pub use resume::ResumeError;
 pub(crate) use root::Within;

@@ -1,6 +1,6 @@
 //! Settings that are wrong, by themselves or for the data or the model.
 
-use super::Learner;
+use super::ClassifierKind;
 
 /// The settings are at fault.
 #[derive(Debug, thiserror::Error)]
@@ -57,14 +57,17 @@ pub enum SettingError {
     NoValidation { setting: &'static str },
     #[error("‹{split}_labels› needs ‹{split}›")]
     LabelsWithoutData { split: burn_rbm_data::Split },
-    #[error("{learner} needs labels, and {data} has none; give ‹labels› or ‹label_column›")]
-    NoLabels { learner: Learner, data: String },
+    #[error("{classifier} needs labels, and {data} has none; give ‹labels› or ‹label_column›")]
+    NoLabels {
+        classifier: ClassifierKind,
+        data: String,
+    },
     #[error("{data} has no labels; give ‹labels› or ‹label_column›, or train an ‹autoencoder›")]
     NoLabelsToTune { data: String },
     #[error(
-        "{learner} predicts classes, and does no regression; ‹probe()› fits a ridge regression to a model's features"
+        "{classifier} predicts classes, and does no regression; ‹probe()› fits a ridge regression to a model's features"
     )]
-    Regression { learner: Learner },
+    Regression { classifier: ClassifierKind },
     #[error(
         "‹{setting}› names the column {column:?}, which holds words or is named by another setting too"
     )]

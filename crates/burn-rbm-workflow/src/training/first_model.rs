@@ -8,7 +8,7 @@ use burn_rbm_data::Categorical;
 
 use super::classes::Classes;
 use crate::data::{Input, Task, takes_big_values};
-use crate::error::{DataError, Learner, Result, SettingError};
+use crate::error::{ClassifierKind, DataError, Result, SettingError};
 use crate::settings::Settings;
 
 /// More than this is a column of measurements or of names, taken for labels by mistake.
@@ -136,14 +136,14 @@ fn require_same_units(
 }
 
 fn class_count(train: &Input) -> Result<usize> {
-    Ok(class_names(train, Learner::Rbm)?.len())
+    Ok(class_names(train, ClassifierKind::Rbm)?.len())
 }
 
 /// The labels of a new classifier.
-pub(super) fn class_names(train: &Input, learner: Learner) -> Result<Vec<String>> {
+pub(super) fn class_names(train: &Input, classifier: ClassifierKind) -> Result<Vec<String>> {
     let data = train.name().to_owned();
     match train.label_names() {
-        None => Err(SettingError::NoLabels { learner, data }.into()),
+        None => Err(SettingError::NoLabels { classifier, data }.into()),
         Some(names) if names.len() == 1 => Err(DataError::OneClass {
             data,
             label: names[0].clone(),

@@ -4,7 +4,7 @@ use burn_rbm::{Activation, Autoencoder, Dbn, DeepClassifier, Model, ModelFile};
 
 use super::first_model::class_names;
 use crate::data::{Input, Task};
-use crate::error::{Learner, ModelError, Result};
+use crate::error::{ClassifierKind, ModelError, Result};
 use crate::observer::{Note, Observer, Warning};
 use crate::settings::TuningSettings;
 
@@ -39,7 +39,7 @@ pub(super) fn first_network(
             }
             observer.note(Note::NewHead);
         }
-        train.require_classes(settings.task, Learner::Network, observer)?;
+        train.require_classes(settings.task, ClassifierKind::Network, observer)?;
     }
     let kept = match settings.from_scratch() {
         true => 0,
@@ -56,7 +56,7 @@ pub(super) fn first_network(
         encoder = encoder.with_activation(activation, train)?;
     }
     encoder = encoder.randomized_above(kept, settings.seed());
-    let names = class_names(train, Learner::Network)?;
+    let names = class_names(train, ClassifierKind::Network)?;
     let classifier = DeepClassifier::new(encoder.clone(), names.len())?;
     // Without its old head, the model can take the new names.
     let mut file = file

@@ -22,5 +22,5 @@ pub use checkpoints::Checkpoints;
 pub use classes::ClassErrors;
 pub use entry::{Training, finetune, pretrain, train};
 pub use held_out::{HeldOutFigures, SplitFigures};
-pub use report::{Length, NetworkReport, RbmReport, Report, SquaredErrors, StackReport};
+pub use report::{NetworkReport, RbmReport, Report, RunLength, SquaredErrors, StackReport};
 pub use run::{Run, Stage};

@@ -35,7 +35,7 @@ pub struct RbmReport {
     pub hidden: usize,
     /// How long it trained.
     #[serde(flatten)]
-    pub length: Length,
+    pub length: RunLength,
     /// On the training data.
     pub train: Evaluation,
     /// On the validation data.
@@ -67,7 +67,7 @@ pub struct StackReport {
     /// Of all the layers' training.
     pub seconds: f64,
     /// How long each trained.
-    pub layers: Vec<Length>,
+    pub layers: Vec<RunLength>,
     /// What is wrong with the lowest, if anything.
     pub flaw: Option<Flaw>,
     /// Through the whole stack.
@@ -87,7 +87,7 @@ pub struct NetworkReport {
     pub rows: usize,
     /// How long it trained.
     #[serde(flatten)]
-    pub length: Length,
+    pub length: RunLength,
     /// If it is a classifier.
     pub classifier: Option<ClassErrors>,
     /// If it is an autoencoder.
@@ -97,7 +97,7 @@ pub struct NetworkReport {
 /// How long training went on.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Length {
+pub struct RunLength {
     /// Why it ended.
     pub stop: Stop,
     /// Those that were begun.
@@ -110,7 +110,7 @@ pub struct Length {
     pub seconds: f64,
 }
 
-impl Length {
+impl RunLength {
     fn of(stage: &Stage) -> Self {
         let last = stage.history.last();
         Self {
@@ -177,7 +177,7 @@ impl Run {
         Ok(RbmReport {
             visible,
             hidden,
-            length: Length::of(self.last_stage()),
+            length: RunLength::of(self.last_stage()),
             train,
             valid: data.valid.as_ref().map(evaluate).transpose()?,
             test: data.test.as_ref().map(evaluate).transpose()?,
@@ -211,7 +211,7 @@ impl Run {
         if let Some(flaw) = flaw {
             observer.warn(Warning::Flaw(flaw));
         }
-        let layers = Vec::from_iter(self.stages.iter().map(Length::of));
+        let layers = Vec::from_iter(self.stages.iter().map(RunLength::of));
         Ok(StackReport {
             visible: model.dims()[0],
             widths: model.widths(),
@@ -233,7 +233,7 @@ impl Run {
             visible: model.dims()[0],
             widths: model.widths(),
             rows: train.dims()[0],
-            length: Length::of(self.last_stage()),
+            length: RunLength::of(self.last_stage()),
             classifier: self.class_errors()?,
             autoencoder: (!is_classifier)
                 .then(|| self.squared_errors())

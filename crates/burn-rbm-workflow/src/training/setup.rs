@@ -10,7 +10,7 @@ use super::classes::Classes;
 use super::splits::Splits;
 use super::{Checkpoints, first_model};
 use crate::data::{Input, Reader, Selection, Task, models_inputs};
-use crate::error::{DataError, Learner, LikelihoodUse, Result};
+use crate::error::{ClassifierKind, DataError, LikelihoodUse, Result};
 use crate::observer::{GapFate, Observer, Silent};
 use crate::settings::Settings;
 
@@ -132,7 +132,7 @@ fn task(
     let has_classes = init.is_some_and(|file| file.model().classes().is_some());
     Ok(match settings.objective() {
         Some(_) if has_classes => Some(Task::Classify),
-        Some(_) => Some(train.require_classes(settings.task, Learner::Rbm, observer)?),
+        Some(_) => Some(train.require_classes(settings.task, ClassifierKind::Rbm, observer)?),
         None if settings.no_probe() => train.task(settings.task, &Silent),
         None => train.task(settings.task, observer),
     })

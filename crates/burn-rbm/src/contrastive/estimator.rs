@@ -3,7 +3,7 @@
 use burn_rbm_kernels::Thinning;
 
 use super::gradient::BatchGradient;
-use super::{Chains, Gradients, Masker, Memory, Offsets, VarianceMode};
+use super::{Chains, Gradients, Masker, Memory, Offsets, Sampler, VarianceMode};
 use crate::labels::LabelGroup;
 use crate::machine::Machine;
 use crate::primitives::Primitives;
@@ -122,13 +122,20 @@ impl Estimator {
         }
     }
 
+    /// A small first batch then does not leave persistent chains few for good.
+    pub(crate) fn keep_at_least(&mut self, chains: usize) {
+        if self.chains.sampler != Sampler::Cd {
+            self.chains.fewest = chains;
+        }
+    }
+
     pub(crate) fn tempers(&self) -> bool {
         self.chains.temperatures > 1
     }
 
     /// Refuses a model that the chains, the masks or a regularizer do not fit.
     pub(crate) fn check(&self, rbm: &Rbm) -> Result<()> {
-        self.chains.check(rbm.dims(), &rbm.device())?;
+        self.chains.check(rbm)?;
         self.masker.check(rbm)?;
         check_all(&self.regularizers, rbm)
     }

@@ -6,7 +6,7 @@ use super::{ContrastiveDivergence, Sampler};
 use crate::primitives::Portable;
 use crate::sampling::Ensemble;
 use crate::state::State;
-use crate::{BaseRates, Rbm, Result};
+use crate::{BaseRates, Error, Rbm, Result};
 
 impl ContrastiveDivergence {
     /// The persistent chains' hidden states.
@@ -22,29 +22,28 @@ impl ContrastiveDivergence {
     /// All that its steps on this model have changed.
     pub(crate) fn state(&self, rbm: &Rbm) -> State {
         let mut state = State::default();
+        state.put("temperatures", self.estimator.chains.temperatures);
         self.estimator
             .save(&portable(rbm), &self.memory, &mut state);
         if let Some(rates) = &self.estimator.base_rates {
-            let dims = [rates.biases().len()];
-            state.put_array("base_rates.biases", &dims, rates.biases());
-            state.put_array("base_rates.deviations", &dims, rates.deviations());
+            rates.save(&mut state);
         }
         state
     }
 
     /// A state without chains, as that of plain CD is, leaves any that there are.
     pub(crate) fn restore(&mut self, rbm: &Rbm, state: &State) -> Result<()> {
+        let was: usize = state.get("temperatures")?;
+        let is = self.estimator.chains.temperatures;
+        if was != is {
+            return Err(Error::other_run("the number of temperatures", was, is));
+        }
         let memory = self.estimator.restore(&rbm.machine(portable(rbm)), state)?;
         self.memory.offsets = memory.offsets;
         if memory.chains.is_some() {
             self.memory.chains = memory.chains;
         }
-        let rates = state.part("base_rates");
-        if !rates.is_empty() {
-            let layer = rbm.visible_layer().clone();
-            let rates = BaseRates::new(layer, rates.array("biases")?, rates.array("deviations")?)?;
-            self.estimator.base_rates = Some(rates);
-        }
+        self.estimator.base_rates = BaseRates::restored(rbm.visible_layer(), state)?;
         Ok(())
     }
 

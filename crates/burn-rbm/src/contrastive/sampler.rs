@@ -1,7 +1,7 @@
 //! The two phases of a step: the data, and samples that stand in for the model's distribution.
 
 use burn::Tensor;
-use burn::tensor::{Device, Int};
+use burn::tensor::Int;
 use burn_rbm_kernels::Thinning;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::gpu::require_buffer;
 use crate::machine::Machine;
 use crate::primitives::{Known, Primitives};
 use crate::sampling::{Bridge, Ensemble, require_temperatures};
-use crate::{BaseRates, Error, Generator, Result};
+use crate::{BaseRates, Error, Generator, Rbm, Result, Side};
 
 /// The chains hold 1 GiB in their wider layer.
 const MOST_VALUES: usize = 1 << 28;
@@ -49,6 +49,8 @@ pub(crate) struct Chains {
     pub(crate) sampler: Sampler,
     pub(crate) steps: usize,
     pub(crate) count: Option<usize>,
+    /// Without a count, there are so many or as many as the first batch's rows.
+    pub(crate) fewest: usize,
     /// Once [checked](Self::checked), it is 1 without tempering.
     pub(crate) temperatures: usize,
     pub(crate) gaussian_step: GaussianStep,
@@ -75,14 +77,19 @@ impl Chains {
         Ok(self)
     }
 
-    /// Refuses chains that would not fit in memory.
-    pub(super) fn check(self, [visible, hidden]: [usize; 2], device: &Device) -> Result<()> {
+    /// Refuses chains that would not fit in memory, or would not draw a user's units.
+    pub(super) fn check(self, rbm: &Rbm) -> Result<()> {
+        if self.gaussian_step == GaussianStep::Mean && rbm.standardization().is_some() {
+            rbm.visible_layer()
+                .require_built_in("a Gaussian step to the mean", Side::Visible)?;
+        }
+        let [visible, hidden] = rbm.dims();
         let count = self.count.unwrap_or(0);
         let widest = visible.max(hidden);
         let fits = count.saturating_mul(self.temperatures * widest.max(64)) <= MOST_VALUES;
         let expected = "few enough to fit in memory";
         require(fits, "the number of chains", expected, count)?;
-        require_buffer("the chains", &[count, widest], device)
+        require_buffer("the chains", &[count, widest], &rbm.device())
     }
 
     /// For one step, without the hidden units that are `dropped`.
@@ -223,11 +230,16 @@ impl<P: Primitives> Sampling<'_, P> {
     /// The rows of `hidden` in turn, until each chain has one.
     fn repeated(&self, hidden: P::Matrix) -> P::Matrix {
         let ops = &self.machine.ops;
-        let Some(count) = self.settings.count else {
+        let [given, _] = ops.dims(&hidden);
+        let count = self
+            .settings
+            .count
+            .unwrap_or(given.max(self.settings.fewest));
+        if count == given {
             return hidden;
-        };
+        }
         let rows = Tensor::<1, Int>::arange(0..count as i64, ops.device());
-        let rows = rows.remainder_scalar(ops.dims(&hidden)[0] as i64);
+        let rows = rows.remainder_scalar(given as i64);
         ops.load(ops.unload(&hidden).select(0, rows))
     }
 }

@@ -51,6 +51,7 @@ macro_rules! with_estimator_settings {
                     sampler: self.sampler,
                     steps: self.gibbs_steps,
                     count: self.chains,
+                    fewest: 1,
                     temperatures: self.temperatures,
                     gaussian_step: self.gaussian_step,
                 };

@@ -225,10 +225,18 @@ pub enum Error {
     #[non_exhaustive]
     OpenLength { setting: &'static str },
 
-    /// A step after the last one of a session.
-    #[error("the session has taken all its {steps} steps")]
+    /// Steps beyond a session's length.
+    #[error("that would make {wanted} steps, and the session's length is {length}")]
     #[non_exhaustive]
-    SessionOver { steps: u64 },
+    SessionOver { wanted: u64, length: u64 },
+
+    /// A part of a trainer that only a whole run can use, for a session.
+    #[error("{what} is for a whole run, and a session would ignore it; {instead}")]
+    #[non_exhaustive]
+    NotForSession {
+        what: &'static str,
+        instead: &'static str,
+    },
 
     /// Gradients from a session that began with another model.
     #[error("the gradients are those of another model")]
@@ -306,7 +314,7 @@ pub enum Error {
     #[non_exhaustive]
     CheckpointFile { path: PathBuf, reason: String },
 
-    /// A checkpoint of a run with another setting, shape or number of rows. The values are JSON.
+    /// A checkpoint of a run with another setting, shape or number of rows.
     #[error("cannot resume from the checkpoint: {name} was {was}, and is now {is}")]
     #[non_exhaustive]
     CheckpointOfOtherRun {
@@ -326,4 +334,14 @@ pub enum Error {
     #[error("cannot resume from the checkpoint: its {name:?} is missing or does not fit")]
     #[non_exhaustive]
     CheckpointEntry { name: String },
+}
+
+impl Error {
+    pub(crate) fn other_run(name: &str, was: impl ToString, is: impl ToString) -> Self {
+        Self::CheckpointOfOtherRun {
+            name: name.to_owned(),
+            was: was.to_string(),
+            is: is.to_string(),
+        }
+    }
 }

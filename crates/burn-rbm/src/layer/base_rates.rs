@@ -6,6 +6,7 @@ use super::moments::moments;
 use super::{Layer, Standardization, Units, Values, VisibleLayer};
 use crate::error::{require_deviations, require_finite, require_size};
 use crate::primitives::Primitives;
+use crate::state::State;
 use crate::tensors::{tensor, total};
 use crate::{Error, Examples, Result, Side};
 
@@ -86,6 +87,26 @@ impl BaseRates {
 
     pub(crate) fn deviations(&self) -> &[f32] {
         &self.deviations
+    }
+
+    pub(crate) fn save(&self, state: &mut State) {
+        let dims = [self.biases.len()];
+        state.put_array("base_rates.biases", &dims, &self.biases);
+        state.put_array("base_rates.deviations", &dims, &self.deviations);
+    }
+
+    /// `None` if none were saved.
+    pub(crate) fn restored(layout: &VisibleLayer, state: &State) -> Result<Option<Self>> {
+        let state = state.part("base_rates");
+        if state.is_empty() {
+            return Ok(None);
+        }
+        Self::new(
+            layout.clone(),
+            state.array("biases")?,
+            state.array("deviations")?,
+        )
+        .map(Some)
     }
 
     /// These rates, on states that are encoded as those of `layer` are.

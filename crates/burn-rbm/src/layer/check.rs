@@ -1,10 +1,12 @@
 //! Refusing data that a model's units cannot take.
 
+use std::ops::Range;
+
 use burn::Tensor;
 use burn::tensor::Device;
 
 use super::{Units, Values, VisibleLayer};
-use crate::batch::{Span, spans};
+use crate::batch::{PartialRows, Span, spans};
 use crate::error::require_size;
 use crate::tensors::checked;
 use crate::{Error, Examples, Result};
@@ -62,6 +64,25 @@ impl VisibleLayer {
             }
         }
         values
+    }
+
+    /// Refuses a categorical group of which only a part is known.
+    pub(crate) fn check_gaps(&self, rows: &PartialRows) -> Result<()> {
+        for (row, gaps) in rows.gaps().chunks(self.width()).enumerate() {
+            let is_mixed = |group: &&Range<usize>| {
+                gaps[(*group).clone()]
+                    .iter()
+                    .any(|&gap| gap != gaps[group.start])
+            };
+            if let Some(columns) = self.groups().iter().find(is_mixed).cloned() {
+                return Err(Error::NotOneHot {
+                    row,
+                    columns,
+                    sum: f32::NAN,
+                });
+            }
+        }
+        Ok(())
     }
 
     /// Whether one row holds probabilities.

@@ -14,8 +14,8 @@ use crate::primitives::Primitives;
 use crate::tensors::{tensor, values};
 use crate::{Error, Generator, Result, Side};
 
-/// The bias for a mean is sought between these, where `exp` is finite, by so many halvings.
-const LARGEST_BIAS: f32 = 80.0;
+/// The bias for a mean is bracketed by so many doublings, and then found by so many halvings.
+const DOUBLINGS: usize = 24;
 const HALVINGS: usize = 24;
 
 /// A mean is moved by this share towards that at no input, so that a constant column's bias is finite.
@@ -96,12 +96,19 @@ impl Custom {
         let mut inputs = means.zeros_like();
         let centres = self.formulas.mean(inputs.clone(), &self.shape);
         let targets = means * (1.0 - SHRINKAGE) + centres * SHRINKAGE;
-        let mut step = LARGEST_BIAS;
+        let excess = |inputs| self.formulas.mean(inputs, &self.shape) - targets.clone();
+        let mut steps = inputs.ones_like();
+        for _ in 0..DOUBLINGS {
+            let is_above = excess(steps.clone()).lower_elem(0.0);
+            let is_below = excess(-steps.clone()).greater_elem(0.0);
+            steps = steps
+                .clone()
+                .mask_where(is_above.bool_or(is_below), steps * 2.0);
+        }
         for _ in 0..HALVINGS {
-            step /= 2.0;
-            let found = self.formulas.mean(inputs.clone(), &self.shape);
-            let is_low = found.lower(targets.clone());
-            inputs = (inputs.clone() - step).mask_where(is_low, inputs + step);
+            steps = steps / 2.0;
+            let is_low = excess(inputs.clone()).lower_elem(0.0);
+            inputs = (inputs.clone() - steps.clone()).mask_where(is_low, inputs + steps.clone());
         }
         inputs
     }
@@ -197,6 +204,11 @@ fn row_sums(terms: Tensor<2>) -> Tensor<1> {
 }
 
 impl Variable for CustomUnits {
+    fn is_bounded(&self) -> bool {
+        let range = self.0.range();
+        f32::MIN < *range.start() && *range.end() < f32::MAX
+    }
+
     fn arity(&self, _size: usize) -> Option<usize> {
         self.0.states().map(|states| states.len())
     }
@@ -215,7 +227,7 @@ impl Variable for CustomUnits {
         let states = self.0.states().filter(|_| wanted == Values::States);
         let takes = |value| match &states {
             Some(states) => states.contains(&value),
-            None => range.contains(&value),
+            None => range.contains(&value) && f32::is_finite(value),
         };
         match first_without(values, takes, place) {
             Some((row, column, value)) => Err(Error::NotTaken {
@@ -225,15 +237,6 @@ impl Variable for CustomUnits {
                 units: format!("{self:?}"),
             }),
             None => Ok(()),
-        }
-    }
-
-    /// The state that is nearest to the mean.
-    fn to_mode(&self, means: &mut [f32]) {
-        let distance = |state: f32| (state - means[0]).abs();
-        let states = self.0.states().into_iter().flatten();
-        if let Some(state) = states.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {
-            means[0] = state;
         }
     }
 }

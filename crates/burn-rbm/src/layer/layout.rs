@@ -159,6 +159,24 @@ impl VisibleLayer {
             .all(|run| run.units.variable().has_probabilities())
     }
 
+    pub(crate) fn is_bounded(&self) -> bool {
+        self.runs
+            .iter()
+            .all(|run| run.units.variable().is_bounded())
+    }
+
+    /// Refuses units of a user's own type, for `work` that has no formula for them.
+    pub(crate) fn require_built_in(&self, work: &'static str, side: Side) -> Result<()> {
+        match self
+            .runs
+            .iter()
+            .find(|run| matches!(run.units, Units::Custom(_)))
+        {
+            Some(run) => Err(run.units.refused_by(work, side)),
+            None => Ok(()),
+        }
+    }
+
     /// The parameters that one of its types has of its own, with the device and the precision of `like`.
     pub(crate) fn initial_shape(&self, side: Side, like: &Tensor<2>) -> Option<Tensor<2>> {
         let units = *self.shaped_types(side).first()?;

@@ -18,6 +18,10 @@ use crate::Generator;
 /// *shape*, which come as a tensor `[1, units]` each. Autodiff gives their gradient, and training may
 /// move them to any real number, so hold a positive one as its logarithm.
 ///
+/// Only one type in a layer may have a shape, and Gaussian visible units count as having one. Only
+/// one of the two layers may have units of an unbounded [`range`](Self::range). Those need a lower
+/// learning rate than binary ones, and in a run that diverges their inputs may be any number, or NaN.
+///
 /// Two types are the same if they print the same with `{:?}`.
 ///
 /// ```

@@ -23,7 +23,8 @@ pub enum Units {
     Categorical,
     /// A real number, which is normal given the other layer. A hidden one has the variance 1.
     Gaussian,
-    /// A type of your own. burn's records hold such a model, and a [`ModelFile`](crate::ModelFile) does not.
+    /// A type of your own. burn's records hold such a model. A [`ModelFile`](crate::ModelFile) does not,
+    /// and a config that has one cannot be loaded again.
     #[serde(skip_deserializing)]
     Custom(CustomUnits),
 }

@@ -30,6 +30,10 @@ pub(crate) trait Variable {
         false
     }
 
+    fn is_bounded(&self) -> bool {
+        self.has_probabilities()
+    }
+
     /// The number of its states, if that is finite.
     fn arity(&self, _size: usize) -> Option<usize> {
         None

@@ -53,7 +53,8 @@ impl Rbm {
     ///
     /// # Errors
     ///
-    /// Gaussian units on both sides are refused, since large weights leave them no distribution.
+    /// Unbounded units, such as Gaussian ones, are refused on both sides at once, since the weights
+    /// can then leave the model no distribution.
     pub fn with_hidden_units(mut self, units: Units) -> Result<Self> {
         if units == self.hidden_units {
             return Ok(self);
@@ -80,16 +81,8 @@ impl Rbm {
 
     /// Refuses units of a user's own type on either side.
     pub(crate) fn require_built_in(&self, work: &'static str) -> Result<()> {
-        let visible = self
-            .layer
-            .types()
-            .into_iter()
-            .map(|units| (units, Side::Visible));
-        let mut all = visible.chain([(self.hidden_units, Side::Hidden)]);
-        match all.find(|(units, _)| matches!(units, Units::Custom(_))) {
-            Some((units, side)) => Err(units.refused_by(work, side)),
-            None => Ok(()),
-        }
+        self.layer.require_built_in(work, Side::Visible)?;
+        self.hidden_layer().require_built_in(work, Side::Hidden)
     }
 
     fn initial_shape(&self, layer: &VisibleLayer, side: Side) -> Option<Param<Tensor<2>>> {
@@ -99,8 +92,8 @@ impl Rbm {
 }
 
 fn require_bounded(visible: &VisibleLayer, hidden: Units) -> Result<()> {
-    if hidden == Units::Gaussian && visible.has(Units::Gaussian) {
-        return Err(hidden.refused_by("a model with Gaussian visible units", Side::Hidden));
+    if !hidden.variable().is_bounded() && !visible.is_bounded() {
+        return Err(hidden.refused_by("a model with unbounded visible units", Side::Hidden));
     }
     Ok(())
 }

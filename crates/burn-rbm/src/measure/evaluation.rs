@@ -13,7 +13,8 @@ use crate::{Examples, Rbm, Result};
 /// A unit whose probability never leaves this distance from 0, or from 1, tells no rows apart.
 const STUCK: f32 = 0.05;
 
-/// A model's figures on a data set. See [`Rbm::evaluate`].
+/// A model's figures on a data set. See [`Rbm::evaluate`]. Its counts of active, dead and saturated
+/// units are meant for binary hidden units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evaluation {

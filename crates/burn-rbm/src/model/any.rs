@@ -100,7 +100,11 @@ impl Model {
     pub fn encoder(&self) -> Result<Encoder> {
         match (self, self.body()) {
             (Self::ClassRbm(_), _) => Err(Error::NoEncoder { kind: self.kind() }),
-            (_, Body::Rbms(layers)) => Ok(Dbn::new(layers.to_vec())?.encoder()),
+            (_, Body::Rbms(layers)) => {
+                layers[0].require_binary_hidden("an encoder")?;
+                layers[0].require_built_in("an encoder")?;
+                Ok(Dbn::new(layers.to_vec())?.encoder())
+            }
             (_, Body::Network(network)) => Ok(network.encoder().clone()),
         }
     }

@@ -7,7 +7,7 @@ use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::{
     Content, Devices, Module, ModuleDisplay, ModuleDisplayDefault, ModuleMapper, ModuleVisitor,
-    Param,
+    Param, ParamId,
 };
 use burn::optim::{GradientsParams, ModuleOptimizer};
 use burn::store::{ModuleRecord, RecordError};
@@ -30,12 +30,15 @@ const DIGIT_BITS: u32 = 24;
 ///
 /// Its batches are tensors, as a [`LoaderRows`](super::LoaderRows) gives them. Its record, and so a
 /// `Learner`'s checkpoint, holds the chains at every temperature, the place in their random numbers,
-/// centering's means and the regularizers' state. Clones share those.
+/// centering's means and the regularizers' state. Clones share those, so the record of a clone that
+/// has been left behind has only the model, the coldest chains and the step count.
 #[derive(Clone, Debug)]
 pub struct Trainee {
     recorded: Recorded,
     /// That of the record that was loaded, until a step has taken it up.
     loaded: Option<Arc<State>>,
+    /// It is new whenever a record is loaded.
+    lineage: ParamId,
     /// `TrainStep::step` cannot change its module, and a `Learner` clones that at every step.
     shared: Arc<Mutex<Shared>>,
 }
@@ -56,8 +59,8 @@ struct Recorded {
 struct Shared {
     step: ContrastiveDivergence,
     steps: u64,
-    /// The count of the module whose state this is. Any other module is of another time.
-    owner: Option<u64>,
+    /// The lineage and the count of the module whose state this is.
+    owner: Option<(ParamId, u64)>,
 }
 
 impl Trainee {
@@ -79,6 +82,7 @@ impl Trainee {
                 rbm,
             },
             loaded: None,
+            lineage: ParamId::new(),
             shared: Arc::new(Mutex::new(Shared {
                 step,
                 steps: 0,
@@ -112,16 +116,20 @@ impl Trainee {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn owns(&self, shared: &Shared) -> bool {
+        shared.owner == Some((self.lineage, self.steps()))
+    }
+
     fn try_step(&self, batch: Tensor<2>) -> Result<(GradientsParams, BatchFigures)> {
         let figures = BatchFigures::of(self.rbm(), batch.clone())?;
         let steps = self.steps();
         let mut shared = self.shared();
-        if shared.owner != Some(steps) {
+        if !self.owns(&shared) {
             shared.step.start_from(self.chains(), steps);
             if let Some(state) = &self.loaded {
                 shared.step.restore(self.rbm(), state)?;
             }
-            shared.owner = Some(steps);
+            shared.owner = Some((self.lineage, steps));
             shared.steps = steps;
         }
         shared.steps += 1;
@@ -134,7 +142,7 @@ impl Trainee {
             return Some(State::clone(state));
         }
         let shared = self.shared();
-        (shared.owner == Some(self.steps())).then(|| shared.step.state(self.rbm()))
+        self.owns(&shared).then(|| shared.step.state(self.rbm()))
     }
 
     fn changed(self, change: impl FnOnce(Recorded) -> Recorded) -> Self {
@@ -162,9 +170,14 @@ impl TrainStep for Trainee {
         gradients: GradientsParams,
     ) -> Self {
         let mut shared = self.shared();
+        // Its step was refused before it began.
+        if !self.owns(&shared) {
+            drop(shared);
+            return self;
+        }
         let steps = shared.steps;
         let chains = shared.step.chains().cloned();
-        shared.owner = Some(steps);
+        shared.owner = Some((self.lineage, steps));
         drop(shared);
 
         self.loaded = None;
@@ -215,7 +228,7 @@ impl Module for Trainee {
             .take()
             .map(|snapshot| snapshot.state());
         self.loaded = state.transpose()?.map(Arc::new);
-        self.shared().owner = None;
+        self.lineage = ParamId::new();
         Ok(self)
     }
 

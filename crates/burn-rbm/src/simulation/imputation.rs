@@ -10,7 +10,7 @@ use crate::layer::Values;
 use crate::primitives::{Primitives, with_primitives};
 use crate::sampling::{Bridge, Clamp};
 use crate::tensors::{tensor, values};
-use crate::{Examples, Model, Result};
+use crate::{Examples, Model, Result, Side};
 
 /// Without tempering, a row's chain starts anew after so many steps, so that the modes that fit the
 /// row all count.
@@ -20,7 +20,8 @@ const ROUND: usize = 50;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fill {
-    /// The likeliest value of that variable alone, and the mean for a Gaussian one.
+    /// The likeliest value of that variable alone, and the mean for a Gaussian one. A
+    /// [`UnitType`](crate::UnitType) has none.
     Mode,
     /// The mean of each unit, which for a binary or categorical one is a probability.
     Mean,
@@ -40,6 +41,11 @@ impl<'a> Simulator<'a> {
         fill: Fill,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'s, 'a>> {
         self.check(model)?;
+        if fill == Fill::Mode {
+            model
+                .input_layer()
+                .require_built_in("filling with the mode", Side::Visible)?;
+        }
         let rbm = &model.rbms()?[0];
         let rates = self.rates(model)?;
         let layer = model.input_layer();

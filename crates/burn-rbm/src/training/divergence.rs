@@ -3,16 +3,11 @@
 use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
-use crate::primitives::{Primitives, with_primitives};
-use crate::tensors::{total, with_values};
-use crate::{Backend, Rbm, Units};
+use crate::Backend;
+use crate::tensors::with_values;
 
 /// A logistic unit saturates at inputs of 20. No model that still learns has a parameter this big.
 const LARGEST_SANE: f32 = 1e4;
-
-/// Gaussian units do not saturate, and run far off long before a parameter is that big. A model has
-/// blown up when it reconstructs them this many times worse than their means do.
-const WORST_RATIO: f64 = 2.0;
 
 /// Each new start divides the rate by this, so many times at most.
 const RATE_DIVISOR: f64 = 3.0;
@@ -46,38 +41,4 @@ pub(crate) fn has_diverged<'a>(mut parameters: impl Iterator<Item = &'a Tensor<2
         }),
         false => (tensor.clone().abs().lower_elem(LARGEST_SANE).all()).into_scalar(),
     })
-}
-
-/// The reconstruction error beyond which a model's Gaussian units have blown up.
-pub(super) struct ErrorLimit(f64);
-
-impl ErrorLimit {
-    /// For a run that starts from this model, if it has Gaussian units.
-    pub(super) fn new(rbm: &Rbm, rows: &Tensor<2>) -> Option<Self> {
-        rbm.standardization()?;
-        // Standardized columns have a variance of 1 each.
-        let of_means = rbm
-            .visible_layer()
-            .are(Units::Gaussian)
-            .filter(|&is| is)
-            .count();
-        Some(Self(WORST_RATIO * error(rbm, rows)?.max(of_means as f64)))
-    }
-
-    pub(super) fn allows(&self, rbm: &Rbm, rows: &Tensor<2>) -> bool {
-        error(rbm, rows).is_none_or(|error| error <= self.0)
-    }
-}
-
-/// The squared error of the standardized Gaussian units, as a mean over the rows.
-fn error(rbm: &Rbm, rows: &Tensor<2>) -> Option<f64> {
-    let squares = with_primitives!(&rows.device(), |ops| {
-        let machine = rbm.machine(ops.clone());
-        let visible = machine.load_rows(rows.clone());
-        let means = machine.reconstruction(&machine.hidden_means(&visible));
-        let residuals = ops.add_scaled(means, &visible, -1.0);
-        let residuals = machine.visible.scaling()?.standardized(&ops, &residuals);
-        ops.row_dots(&residuals, &residuals)
-    });
-    Some(total(squares) / rows.dims()[0] as f64)
 }

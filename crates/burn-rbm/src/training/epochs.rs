@@ -6,8 +6,8 @@ use super::convergence::{Convergence, Outlook};
 use super::divergence::lowered;
 use super::ledger::{restore_history, save_history};
 use super::{
-    Checkpoint, Clock, Epoch, Feed, Hooks, Identity, Loss, OnDivergence, Plan, Progress, Stop,
-    Trained, Trial,
+    Checkpoint, Clock, Epoch, Feed, Hooks, Identity, Loss, OnDivergence, Origin, Plan, Progress,
+    Stop, Trained, Trial,
 };
 use crate::state::{Exact, State, unfit};
 use crate::{Batch, Error, Measure, Result};
@@ -331,6 +331,9 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
     }
 
     fn restore(&mut self, state: &State) -> Result<()> {
+        if !state.part(Origin::PART).is_empty() {
+            return Err(Error::other_run("the training", "a session", "a whole run"));
+        }
         self.training.identity().require_same(state)?;
         self.training.clock().restore(&state.part("clock"))?;
         self.restore_plan(&state.part("plan"))?;

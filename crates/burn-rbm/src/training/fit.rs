@@ -1,10 +1,13 @@
 //! From a trainer, a model and data to a whole run, or to a session.
 
 use super::run::Run;
-use super::{Feed, Length, Session, Trained, Trainer, run_epochs};
+use super::{Feed, Length, Origin, Session, Trained, Trainer, run_epochs};
 use crate::batch::{Joint, MeanFilled};
 use crate::layer::Values;
 use crate::{BaseRates, Error, Examples, Measure, Objective, Rbm, Result};
+
+/// A batch size above both this and the first chunk stands for "all the rows", not for so many chains.
+const USUAL_BATCH: usize = 1000;
 
 /// What an RBM is trained on.
 #[derive(Clone, Copy)]
@@ -63,31 +66,59 @@ impl Trainer<'_> {
     /// `first` is the first chunk of the data, or a sample of it. No step is taken on it. It gives
     /// tempering its hot end, gaps their first values, and a learned variance its floor.
     ///
-    /// The `length` takes the place of the epochs. Validation, callbacks and early stopping belong to
-    /// whole runs, and a session leaves them to you. It does go on [from a checkpoint](Self::resuming).
+    /// The `length` takes the place of the epochs, and no callback is called. Persistent chains are as
+    /// many as the batch size, or the first batch's rows, unless the config says otherwise.
+    ///
+    /// To go on [from a checkpoint](Self::resuming), give a model of the same units and any chunk.
+    ///
+    /// # Errors
+    ///
+    /// Validation data, early stopping and saving checkpoints by the clock belong to whole runs.
     pub fn session(self, rbm: Rbm, first: &dyn Examples, length: Length) -> Result<Session> {
         self.open(rbm, TrainingData::Rows(first), length, Ok)
     }
 
     /// `finish` makes the session's model of the RBM that it trains.
     pub(crate) fn open<M>(
-        self,
-        rbm: Rbm,
+        mut self,
+        mut rbm: Rbm,
         first: TrainingData<'_>,
         length: Length,
         finish: fn(Rbm) -> Result<M>,
     ) -> Result<Session<M>> {
         self.check(&rbm)?;
+        self.check_for_session()?;
         length.check(&self.method)?;
-        self.method
-            .plan()
-            .check_batch(first.visible(), rbm.dims()[1], &rbm.device())?;
-        let base_rates = rbm.base_rates(first.visible())?;
-        let mut session = Session::new(self.method, rbm, first, Some(base_rates), length, finish)?;
+        let rows = first.visible();
+        let plan = self.method.plan();
+        plan.check_batch(rows, rbm.dims()[1], &rbm.device())?;
+        let base_rates = rbm.base_rates(rows)?;
+        let mut origin = Origin::new(self.method.config.seed, &rbm, rows, Some(base_rates));
+        if let Some(checkpoint) = &self.hooks.resumed {
+            let state = checkpoint.state.part(Origin::PART);
+            if state.is_empty() {
+                return Err(Error::other_run("the training", "a whole run", "a session"));
+            }
+            (origin, rbm) = Origin::restored(rbm, &state)?;
+        }
+        let chains = plan.batch_size.min(origin.rows.max(USUAL_BATCH));
+        self.method.estimator.keep_at_least(chains);
+        let mut session = Session::new(self.method, rbm, first, origin, length, finish)?;
         if let Some(checkpoint) = self.hooks.resumed {
             session.resume(&checkpoint.state)?;
         }
         Ok(session)
+    }
+
+    fn check_for_session(&self) -> Result<()> {
+        let refuse = |what, instead| Err(Error::NotForSession { what, instead });
+        if self.hooks.saver.is_some() {
+            return refuse("`with_checkpoints`", "call `Session::checkpoint`");
+        }
+        if self.validation.is_some() || self.method.config.early_stopping.is_some() {
+            return refuse("validation", "measure `Session::model` between passes");
+        }
+        Ok(())
     }
 
     pub(crate) fn run(

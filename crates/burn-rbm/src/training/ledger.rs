@@ -46,11 +46,7 @@ impl Identity {
         for (name, was) in state.get::<BTreeMap<String, String>>("identity")? {
             let is = self.0.get(&name).map_or("unknown", String::as_str);
             if is != was {
-                return Err(Error::CheckpointOfOtherRun {
-                    is: is.to_owned(),
-                    name,
-                    was,
-                });
+                return Err(Error::other_run(&name, was, is));
             }
         }
         Ok(())

@@ -1,18 +1,18 @@
 //! A session that is watched from its first epoch to its last.
 
-use super::divergence::ErrorLimit;
 use super::monitor::Monitor;
-use super::{Clock, Contrastive, Epoch, Identity, Length, Session, Training, TrainingData};
+use super::soundness::Soundness;
+use super::{Clock, Contrastive, Epoch, Identity, Length, Origin, Session, Training, TrainingData};
 use crate::primitives::with_primitives;
 use crate::regularizer::penalty_values;
 use crate::state::State;
-use crate::{BaseRates, Batch, Examples, Groups, Objective, Rbm, Result};
+use crate::{BaseRates, Batch, Examples, Groups, Rbm, Result};
 
 pub(super) struct Run<'d> {
     session: Session,
     monitor: Monitor<'d>,
     groups: Option<Groups>,
-    error_limit: Option<ErrorLimit>,
+    soundness: Option<Soundness>,
 }
 
 impl<'d> Run<'d> {
@@ -25,22 +25,18 @@ impl<'d> Run<'d> {
         watched: &dyn Examples,
         validation: Option<&'d dyn Examples>,
     ) -> Result<Self> {
-        let (classes, objective) = data.supervision().unzip();
+        let classes = data.supervision().map(|(classes, _)| classes);
         let monitor = Monitor::new(&method.config, &rbm, classes, watched, validation)?;
         let groups = method.groups.clone();
         let length = Length::Steps(method.plan().steps(watched.dims()[0]));
-        let session = Session::new(method, rbm, data, base_rates, length, Ok)?;
-        let error_limit = match objective {
-            None | Some(Objective::Generative) => {
-                ErrorLimit::new(&session.last_good()?, &monitor.sample)
-            }
-            Some(_) => None,
-        };
+        let origin = Origin::new(method.config.seed, &rbm, watched, base_rates);
+        let session = Session::new(method, rbm, data, origin, length, Ok)?;
+        let soundness = session.soundness(|| Ok(monitor.sample.clone()))?;
         Ok(Self {
             session,
             monitor,
             groups,
-            error_limit,
+            soundness,
         })
     }
 
@@ -69,8 +65,7 @@ impl Training for Run<'_> {
     }
 
     fn is_sound(&self, rbm: &Rbm) -> bool {
-        let limit = self.error_limit.as_ref();
-        limit.is_none_or(|limit| limit.allows(rbm, &self.monitor.sample))
+        self.soundness.as_ref().is_none_or(|own| own.allows(rbm))
     }
 
     fn measure(&self, mut epoch: Epoch, rbm: &Rbm) -> Result<Epoch> {

@@ -3,53 +3,21 @@
 use std::any::Any;
 use std::fmt;
 
+use burn::Tensor;
 use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
 use burn::module::ParamId;
 use burn::tensor::Device;
-use burn_rbm_kernels::Noise;
 
+use super::soundness::Soundness;
 use super::stepper::{AnyStepper, Stepper, with_stepper};
-use super::{Checkpoint, Clock, Contrastive, Identity, Schedule, TrainingData};
-use crate::error::require;
+use super::{Checkpoint, Clock, Contrastive, Identity, Length, Origin, TrainingData};
+use crate::batch::{MeanFilled, sample};
 use crate::layer::Values;
 use crate::machine::Parameters;
 use crate::primitives::with_primitives;
 use crate::regularizer::Regularizer;
 use crate::state::State;
-use crate::tensors::values;
-use crate::{BaseRates, Batch, Error, Examples, Rbm, Result};
-
-/// How long a [`Session`] goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Length {
-    /// So many steps, which the [`Schedule`] and any averaging follow.
-    Steps(u64),
-    /// For as long as data comes. The schedule must be constant or one of burn's, with no averaging.
-    Open,
-}
-
-impl Length {
-    pub(super) fn check(self, method: &Contrastive) -> Result<()> {
-        let config = &method.config;
-        let falls = config.schedule != Schedule::Constant && method.scheduler.is_none();
-        let setting = match self {
-            Self::Steps(steps) => {
-                return require(steps > 0, "the length", "at least 1 step", steps);
-            }
-            Self::Open if falls => "a falling schedule",
-            Self::Open if config.averaging > 0.0 => "averaging",
-            Self::Open => return Ok(()),
-        };
-        Err(Error::OpenLength { setting })
-    }
-
-    fn steps(self) -> u64 {
-        match self {
-            Self::Steps(steps) => steps,
-            Self::Open => u64::MAX,
-        }
-    }
-}
+use crate::{BaseRates, Batch, Error, Examples, Objective, Rbm, Result};
 
 /// The gradient of one batch, for [`Session::apply`]. It holds the weights' part as thin factors.
 pub struct Gradients {
@@ -89,8 +57,11 @@ pub struct Session<M = Rbm> {
     scheduler: Option<ModuleLrScheduler>,
     pub(super) identity: Identity,
     device: Device,
-    /// Of the steps' noise and the shuffling.
-    seed: u64,
+    origin: Origin,
+    /// Whether it models its inputs, and so can be judged by what it makes of them.
+    is_generative: bool,
+    /// Whether a pass has left it [unsound](Soundness).
+    has_run_off: bool,
     batch_size: usize,
     passes: u64,
     last_good: Rbm,
@@ -99,7 +70,8 @@ pub struct Session<M = Rbm> {
 
 impl Session {
     /// Takes a step on each batch of `chunk`, in a random order. Passes over one data set give the
-    /// weights that as many epochs of [`fit`](super::Trainer::fit) do, unless it has gaps.
+    /// weights that as many epochs of [`fit`](super::Trainer::fit) do, unless it has gaps or less
+    /// than a batch of rows. A session that diverges does not start again at a lower rate.
     ///
     /// # Errors
     ///
@@ -120,6 +92,7 @@ impl<M> Session<M> {
     /// The direction of a step on `batch`, penalties included. It moves the chains on.
     ///
     /// The batch's values are not read back to be checked; [`Rbm::check`] does that for a data set.
+    /// One NaN ruins the model, unless the batch is made [with gaps](Batch::with_gaps).
     pub fn gradients(&mut self, batch: impl Into<Batch>) -> Result<Gradients> {
         self.require_steps(1)?;
         let steps = self.steps();
@@ -168,11 +141,12 @@ impl<M> Session<M> {
     }
 
     /// The model after the last pass that did not diverge, or else the one that it began with.
+    /// Single steps do not change it, so between those keep a [`model`](Self::model) of your own.
     pub fn last_good(&self) -> Result<M> {
         (self.finish)(self.last_good.clone())
     }
 
-    /// All that it needs to [go on later](super::Trainer::resuming), from the same model and first chunk.
+    /// All that it needs to [go on later](super::Trainer::resuming), whatever chunk then comes first.
     pub fn checkpoint(&self) -> Result<Checkpoint> {
         if with_stepper!(&self.stepper, |stepper| stepper.has_optimizer()) {
             return Err(Error::CheckpointOfOptimizer);
@@ -182,6 +156,9 @@ impl<M> Session<M> {
         self.identity.save(&mut state);
         state.put_part("clock", |state| self.clock.save(state));
         state.put_count("passes", self.passes);
+        state.put_part(Origin::PART, |state| {
+            self.origin.save(&self.last_good, state)
+        });
         self.save(&self.last_good, &mut state);
         Ok(Checkpoint::new(state))
     }
@@ -191,10 +168,28 @@ impl<M> Session<M> {
         layer.check(chunk.visible(), Values::Partial, &self.device)?;
         let feed = chunk.feed(self)?;
         self.require_steps(feed.steps(self.batch_size) as u64)?;
+        let soundness = self.soundness(|| {
+            let means = &self
+                .origin
+                .base_rates
+                .as_ref()
+                .map(BaseRates::means)
+                .unwrap_or_default();
+            let data = chunk.visible();
+            sample(
+                &MeanFilled { data, means },
+                self.last_good.dims()[1],
+                0,
+                &self.device,
+            )
+        })?;
         for batch in feed.epoch(self.passes as usize, self.batch_size, 0) {
             // The next chunk's rows will have the same numbers.
             let numbers = None;
             self.step(Batch { numbers, ..batch? })?;
+        }
+        if let Some(soundness) = soundness {
+            self.has_run_off = !soundness.allows(&self.sane_rbm()?);
         }
         self.last_good = self.sane_rbm()?;
         self.passes += 1;
@@ -202,16 +197,19 @@ impl<M> Session<M> {
     }
 
     fn require_steps(&self, count: u64) -> Result<()> {
-        let steps = self.clock.total();
-        match self.steps().saturating_add(count) <= steps {
+        let length = self.clock.total();
+        let wanted = self.steps().saturating_add(count);
+        match wanted <= length {
             true => Ok(()),
-            false => Err(Error::SessionOver { steps }),
+            false => Err(Error::SessionOver { wanted, length }),
         }
     }
 
     fn sane_rbm(&self) -> Result<Rbm> {
         let epoch = self.passes as usize + 1;
-        self.rbm().ok_or(Error::Diverged { epoch })
+        self.rbm()
+            .filter(|_| !self.has_run_off)
+            .ok_or(Error::Diverged { epoch })
     }
 }
 
@@ -221,25 +219,23 @@ impl<M> Session<M> {
         mut method: Contrastive,
         rbm: Rbm,
         data: TrainingData<'_>,
-        base_rates: Option<BaseRates>,
+        origin: Origin,
         length: Length,
         finish: fn(Rbm) -> Result<M>,
     ) -> Result<Self> {
         let config = method.config.clone();
         let rbm = rbm.with_keep_rate(1.0 - config.dropout)?;
         let device = rbm.device().without_autodiff();
-        let seed = config.seed ^ past_training(&rbm);
+        let objective = data.supervision().map(|(_, objective)| objective);
         let names = method.estimator.regularizers.iter().map(|each| each.name());
         let identity = Identity::of(&config)
             .with("shape", rbm.dims())
             .with("visible", rbm.visible_layer())
             .with("hidden", rbm.hidden_units())
             .with("regularizers", Vec::from_iter(names))
-            .with(
-                "objective",
-                data.supervision().map(|(_, objective)| objective),
-            )
-            .with("rows", data.visible().dims()[0]);
+            .with("objective", objective)
+            .with("scheduler", method.scheduler.is_some())
+            .with("rows", origin.rows);
         Ok(Self {
             scheduler: method.scheduler.take(),
             stepper: with_primitives!(&device, |ops| {
@@ -248,16 +244,17 @@ impl<M> Session<M> {
                     method,
                     rbm.clone(),
                     data,
-                    base_rates,
+                    origin.clone(),
                     length.steps(),
-                    seed,
                 )?
                 .into()
             }),
             clock: Clock::start(config.plan(), length.steps()),
             identity,
             device,
-            seed,
+            origin,
+            is_generative: matches!(objective, None | Some(Objective::Generative)),
+            has_run_off: false,
             batch_size: config.batch_size,
             passes: 0,
             last_good: rbm,
@@ -270,7 +267,18 @@ impl<M> Session<M> {
     }
 
     pub(super) fn seed(&self) -> u64 {
-        self.seed
+        self.origin.seed
+    }
+
+    /// The test for models that come of the last good one, if its units call for one.
+    pub(super) fn soundness(
+        &self,
+        rows: impl FnOnce() -> Result<Tensor<2>>,
+    ) -> Result<Option<Soundness>> {
+        if !self.is_generative || !Soundness::concerns(&self.last_good) {
+            return Ok(None);
+        }
+        Soundness::new(&self.last_good, rows()?, self.origin.base_rates.as_ref()).map(Some)
     }
 
     /// `None` if it has diverged.
@@ -321,16 +329,4 @@ impl<M> Session<M> {
     fn names(&self) -> Parameters<&'static str> {
         with_stepper!(&self.stepper, |stepper| stepper.machine.names())
     }
-}
-
-/// A digest of the hidden biases, or 0 while they are all alike, as in a new model. With the seed
-/// alone, a second run on a model would draw the noise of its first, and learn it.
-fn past_training(rbm: &Rbm) -> u64 {
-    let biases = values(rbm.hidden_bias().without_autodiff());
-    let are_alike = biases.iter().all(|&bias| bias == biases[0]);
-    if are_alike && (biases.len() > 1 || biases[0] == 0.0) {
-        return 0;
-    }
-    let bits = biases.iter().map(|bias| u64::from(bias.to_bits()));
-    bits.fold(Noise::new(0), Noise::child).bits()
 }

@@ -8,7 +8,7 @@ use super::average::Average;
 use super::gaps::GapFiller;
 use super::update::Update;
 use super::variance::VarianceLimits;
-use super::{Contrastive, InputMode, TrainingData, has_diverged};
+use super::{Contrastive, InputMode, Origin, TrainingData, has_diverged};
 use crate::batch::Rows;
 use crate::contrastive::{Estimator, Gradients, Memory, Supervision};
 use crate::labels::LabelGroup;
@@ -16,7 +16,7 @@ use crate::machine::Machine;
 use crate::primitives::{Portable, Primitives, Tuned};
 use crate::random::Stream;
 use crate::state::State;
-use crate::{BaseRates, Batch, Error, Generator, ModelKind, Objective, Rbm, Result, VarianceMode};
+use crate::{Batch, Error, Generator, ModelKind, Objective, Rbm, Result, VarianceMode};
 
 pub(super) struct Stepper<P: Primitives> {
     /// The module that the machine's values go back into.
@@ -84,6 +84,7 @@ impl<P: Primitives> Stepper<P> {
         let Rows::Partial(rows) = rows else {
             return Ok(machine.load_batch(rows));
         };
+        machine.visible.layout().check_gaps(&rows)?;
         let filler = self.gap_filler.as_mut().ok_or(Error::Gaps)?;
         Ok(match self.supervision.as_ref().map(|own| own.objective) {
             None | Some(Objective::Generative) => filler.draw(machine, &rows, batch.numbers, steps),
@@ -94,15 +95,14 @@ impl<P: Primitives> Stepper<P> {
 }
 
 impl<P: Primitives> Stepper<P> {
-    /// For a session of so many `steps`. It takes gaps if it has the `base_rates`.
+    /// For a session of so many `steps`.
     pub(super) fn new(
         ops: P,
         method: Contrastive,
         rbm: Rbm,
         data: TrainingData<'_>,
-        base_rates: Option<BaseRates>,
+        origin: Origin,
         steps: u64,
-        seed: u64,
     ) -> Result<Self> {
         let Contrastive {
             config,
@@ -110,6 +110,10 @@ impl<P: Primitives> Stepper<P> {
             optimizer,
             ..
         } = method;
+        let Origin {
+            seed, base_rates, ..
+        } = origin;
+        let steps_an_epoch = origin.rows.div_ceil(config.batch_size) as u64;
         let rows = data.visible();
         let machine = rbm.machine(ops);
         let variance_limits = match config.variance {
@@ -122,7 +126,7 @@ impl<P: Primitives> Stepper<P> {
         });
         let gap_filler = base_rates
             .as_ref()
-            .map(|rates| GapFiller::new(rates, rows, config.batch_size, seed));
+            .map(|rates| GapFiller::new(rates, rows, steps_an_epoch, seed));
         estimator.reseed(seed);
         estimator.base_rates = base_rates;
         Ok(Self {

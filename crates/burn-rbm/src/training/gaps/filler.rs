@@ -36,14 +36,14 @@ impl GapFiller {
     pub(crate) fn new(
         rates: &BaseRates,
         data: &dyn Examples,
-        batch_size: usize,
+        steps_an_epoch: u64,
         seed: u64,
     ) -> Self {
         Self {
             means: rates.means(),
             keeps_draws: data.block_rows().is_none(),
             draws: HashMap::new(),
-            recall: Recall::new(data.dims()[0].div_ceil(batch_size) as u64),
+            recall: Recall::new(steps_an_epoch),
             donors: Donors::default(),
             generator: Generator::stream(seed, Stream::Gaps),
         }

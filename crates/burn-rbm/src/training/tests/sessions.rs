@@ -7,7 +7,7 @@ use crate::regularizer::{SparsityConfig, WarmUp};
 use crate::testing::{Exact, Plain, assert_close, default_device, parameter_values};
 use crate::{
     Batch, Bits, Error, Labelled, Length, Objective, Rbm, RbmConfig, Sampler, Schedule, Session,
-    Trainer, TrainerConfig,
+    Trainer, TrainerConfig, Units, VisibleLayer,
 };
 
 on_every_backend!(bits_give_the_steps_of_their_floats);
@@ -64,7 +64,10 @@ fn passes_are_the_epochs_of_a_run_on_any_thread_and_across_a_checkpoint() {
         assert_eq!(weights(&session), expected);
         assert!(matches!(
             session.pass(&data),
-            Err(Error::SessionOver { steps: 18 })
+            Err(Error::SessionOver {
+                wanted: 21,
+                length: 18
+            })
         ));
     }
 }
@@ -224,4 +227,93 @@ fn a_session_refuses_what_it_cannot_do_and_keeps_its_last_good_model() {
     ));
     assert!(session.model().is_err() && session.checkpoint().is_err());
     assert_eq!(parameter_values(&session.last_good().unwrap()), good);
+}
+
+#[test]
+fn a_session_resumes_with_another_first_chunk() {
+    let device = default_device();
+    let data = Plain::signed(0, [25, 3], 4.0).tensor(&device) + 10.0;
+    let start = |first: &Tensor<2>| {
+        let rbm = RbmConfig::for_layer(VisibleLayer::gaussian(3), 2).init(&device);
+        rbm.unwrap().with_base_rates_of(first).unwrap()
+    };
+    let mut session = trainer(1)
+        .session(start(&data), &data, Length::Steps(9))
+        .unwrap();
+    session.pass(&data).unwrap();
+    let checkpoint = session.checkpoint().unwrap();
+    let run = trainer(3)
+        .resuming(checkpoint.clone())
+        .fit(start(&data), &data);
+    assert!(matches!(run, Err(Error::CheckpointOfOtherRun { .. })));
+
+    let later = data.clone().narrow(0, 0, 4) * 2.0;
+    let resumed = trainer(1)
+        .resuming(checkpoint)
+        .session(start(&later), &later, Length::Steps(9));
+    let [unbroken, resumed] = [session, resumed.unwrap()].map(|mut session| {
+        session.pass(&data).unwrap();
+        session
+            .model()
+            .unwrap()
+            .free_energy(data.clone())
+            .unwrap()
+            .into_data()
+    });
+    assert_eq!(resumed, unbroken);
+}
+
+#[test]
+fn a_first_batch_of_one_row_leaves_as_many_chains_as_the_batch_size() {
+    let (rbm, data) = case();
+    let trainer = TrainerConfig::new()
+        .with_sampler(Sampler::Pcd)
+        .init()
+        .unwrap();
+    let row = data.narrow(0, 0, 1);
+    let mut session = trainer.session(rbm, &row, Length::Open).unwrap();
+    session.pass(&row).unwrap();
+    let state = session.checkpoint().unwrap().state;
+    assert_eq!(
+        state
+            .tensor::<2>("chains.hidden.0", &row.device())
+            .unwrap()
+            .dims(),
+        [10, 4]
+    );
+}
+
+#[test]
+fn gaussian_units_that_run_off_in_a_pass_are_no_good_model() {
+    let device = default_device();
+    let data = Plain::signed(0, [40, 8], 2.0).tensor(&device);
+    let rbm = RbmConfig::for_layer(VisibleLayer::gaussian(8), 200)
+        .init(&device)
+        .unwrap();
+    let mut session = open(&rbm, &data);
+    assert!(matches!(
+        session.pass(&data),
+        Err(Error::Diverged { epoch: 1 })
+    ));
+    assert!(session.model().is_err());
+    assert_eq!(
+        parameter_values(&session.last_good().unwrap()),
+        parameter_values(&rbm)
+    );
+}
+
+#[test]
+fn a_session_refuses_a_saver_and_half_a_group() {
+    let device = default_device();
+    let layer = VisibleLayer::default().then(Units::Categorical, 2);
+    let rbm = RbmConfig::for_layer(layer, 2).init(&device).unwrap();
+    let row = Tensor::<2>::from_floats([[0., 1.]], &device);
+    let saving = trainer(1).with_checkpoints(std::time::Duration::ZERO, |_| Ok(()));
+    let saving = saving.session(rbm.clone(), &row, Length::Steps(5));
+    assert!(matches!(saving, Err(Error::NotForSession { .. })));
+    let half = Batch::with_gaps(Tensor::from_floats([[f32::NAN, 1.]], &device)).unwrap();
+    assert!(matches!(
+        open(&rbm, &row).step(half),
+        Err(Error::NotOneHot { .. })
+    ));
 }

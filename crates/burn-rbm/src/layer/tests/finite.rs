@@ -399,6 +399,12 @@ fn what_has_no_formula_for_a_unit_type_refuses_it_by_name() {
         ClassRbm::from_rbm(&rbm, 2).unwrap_err(),
         Model::from(rbm.clone()).encoder().unwrap_err(),
         rbm.pseudo_likelihood(&rows).unwrap_err(),
+        SimulatorConfig::new()
+            .init()
+            .unwrap()
+            .impute(&rbm.clone().into(), &rows, crate::Fill::Mode)
+            .err()
+            .unwrap(),
         trainer()
             .with_dropout(0.5)
             .init()

@@ -1,0 +1,2 @@
+mod finite;
+mod unbounded;

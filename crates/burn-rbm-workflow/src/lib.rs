@@ -34,9 +34,6 @@
 //! The features `flex` (default), `ndarray`, `wgpu`, `vulkan`, `metal` and `cuda` select burn's
 //! backends. With `clap`, each group of settings is a `clap::Args`.
 
-// A setting's doc comment is its help, which ends in `[default: …]`.
-#![allow(rustdoc::broken_intra_doc_links)]
-
 mod data;
 mod declaration;
 mod error;

@@ -27,6 +27,8 @@ macro_rules! settings {
         #[serde(default, rename_all = "kebab-case")]
         #[non_exhaustive]
         pub struct $name {$(
+            // The help may end in `[default: …]`, which is no link.
+            #[allow(rustdoc::broken_intra_doc_links)]
             #[doc = $help]
             $(#[cfg_attr(feature = "clap", arg($($arg)*))])?
             $(#[cfg_attr(feature = "clap", command($($command)*))])?

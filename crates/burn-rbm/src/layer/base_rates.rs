@@ -15,7 +15,8 @@ use crate::{Error, Examples, Result, Side};
 ///
 /// It is an RBM without weights: the start of training and of annealing, and the likelihood that
 /// any model should beat. [`Rbm::base_rates`](crate::Rbm::base_rates) fits one. It adds one to the
-/// count of each value, so that no rate is zero.
+/// count of each value, so that no rate is zero. A [`UnitType`](crate::UnitType) is fitted to its
+/// columns' means alone, and keeps its initial shape.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BaseRates {
     layout: VisibleLayer,

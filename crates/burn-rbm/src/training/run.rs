@@ -2,8 +2,8 @@
 
 use super::monitor::Monitor;
 use super::soundness::Soundness;
+use super::stepper::{AnyStepper, with_stepper};
 use super::{Clock, Contrastive, Epoch, Identity, Length, Origin, Session, Training, TrainingData};
-use crate::primitives::with_primitives;
 use crate::regularizer::penalty_values;
 use crate::state::State;
 use crate::{BaseRates, Batch, Examples, Groups, Rbm, Result};
@@ -70,11 +70,12 @@ impl Training for Run<'_> {
 
     fn measure(&self, mut epoch: Epoch, rbm: &Rbm) -> Result<Epoch> {
         let monitor = &self.monitor;
-        with_primitives!(self.session.device(), |ops| {
-            let machine = rbm.machine(ops);
-            (epoch.train, epoch.validation) = monitor.figures(&machine)?;
+        with_stepper!(&self.session.stepper, |stepper| {
+            let averaged = stepper.averaged(rbm);
+            let machine = averaged.as_ref().unwrap_or(&stepper.machine);
+            (epoch.train, epoch.validation) = monitor.figures(machine)?;
             let sample = machine.load_rows(monitor.sample.clone());
-            epoch.penalties = penalty_values(self.session.regularizers(), &machine, &sample);
+            epoch.penalties = penalty_values(&stepper.estimator.regularizers, machine, &sample);
         });
         if let Some(groups) = &self.groups {
             epoch.evaluation = Some(rbm.evaluate(monitor.held_out())?);

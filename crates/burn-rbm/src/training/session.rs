@@ -15,7 +15,6 @@ use crate::batch::{MeanFilled, sample};
 use crate::layer::Values;
 use crate::machine::Parameters;
 use crate::primitives::with_primitives;
-use crate::regularizer::Regularizer;
 use crate::state::State;
 use crate::{BaseRates, Batch, Error, Examples, Objective, Rbm, Result};
 
@@ -52,7 +51,7 @@ impl fmt::Debug for Gradients {
 /// # Ok::<(), burn_rbm::Error>(())
 /// ```
 pub struct Session<M = Rbm> {
-    stepper: AnyStepper,
+    pub(super) stepper: AnyStepper,
     pub(super) clock: Clock,
     scheduler: Option<ModuleLrScheduler>,
     pub(super) identity: Identity,
@@ -284,10 +283,6 @@ impl<M> Session<M> {
     /// `None` if it has diverged.
     pub(super) fn rbm(&self) -> Option<Rbm> {
         with_stepper!(&self.stepper, |stepper| stepper.model())
-    }
-
-    pub(super) fn regularizers(&self) -> &[Box<dyn Regularizer>] {
-        with_stepper!(&self.stepper, |stepper| &stepper.estimator.regularizers)
     }
 
     pub(super) fn swap_rates(&self) -> Vec<f64> {

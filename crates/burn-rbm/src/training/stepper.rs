@@ -62,6 +62,12 @@ impl<P: Primitives> Stepper<P> {
         is_sane.then(|| self.rbm.clone().with_tensors(tensors))
     }
 
+    /// The machine of its [`model`](Self::model), unless that is the one that takes the steps.
+    pub(super) fn averaged(&self, model: &Rbm) -> Option<Machine<P>> {
+        self.average.mean()?;
+        Some(model.machine(self.machine.ops.clone()))
+    }
+
     /// The states of all the visible units, with the label as a group and no gaps.
     fn load(&mut self, batch: Batch, steps: u64) -> Result<P::Matrix> {
         let machine = &self.machine;

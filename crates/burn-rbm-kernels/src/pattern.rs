@@ -1,7 +1,7 @@
 //! Where a matrix is not zero.
 
 use crate::isa::with_simd;
-use crate::line::{Line, WIDTH};
+use crate::line::{Line, WIDTH, low_bits};
 use crate::matrix::Pattern;
 use crate::target::Target;
 use crate::{Cpu, Matrix};
@@ -24,9 +24,11 @@ impl Pattern {
             |((panel, masks), binary)| {
                 *binary = with_simd!(cpu.isa(), |simd| {
                     let mut binary = true;
+                    // An infinity in a product leaves NaN in the padding, which is no column.
+                    let columns = low_bits(matrix.width(*panel));
                     for (mask, line) in masks.iter_mut().zip(matrix.panel(*panel)) {
-                        *mask = simd.differing(&line.0, 0.0);
-                        binary = binary && *mask == !simd.differing(&line.0, 1.0);
+                        *mask = simd.differing(&line.0, 0.0) & columns;
+                        binary = binary && *mask == !simd.differing(&line.0, 1.0) & columns;
                     }
                     binary
                 });

@@ -73,3 +73,15 @@ fn weights_too_large_for_the_caches_go_down_in_one_piece() {
         cpu.draw_transposed(&hidden, &weights, &bias, noise)
     });
 }
+
+#[test]
+fn an_infinity_that_spills_into_the_padding_is_no_column() {
+    let cpu = crate::Cpu::detect();
+    let weights = crate::Matrix::from_rows(&[1.0, 0.0, 0.0, 0.0, 0.0, 0.0], [2, 3]);
+    let mut rows = [0.0; 16];
+    rows[0] = f32::INFINITY;
+    let hidden = cpu.product(&crate::Matrix::from_rows(&rows, [8, 2]), &weights);
+    let visible = cpu.product_transposed(&hidden, &weights).to_rows();
+    assert!(!visible[0].is_finite());
+    assert_eq!(visible[2..], [0.0; 14]);
+}

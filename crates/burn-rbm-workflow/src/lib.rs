@@ -70,8 +70,8 @@ pub use observer::{
 };
 pub use probing::{ProbeComparison, ProbeErrors, ProbeOutcome};
 pub use settings::{
-    Binarize, Classifier, DEFAULT_HOLDOUT, Penalty, Period, Preset, Ramp, Settings, Sources,
-    StackSettings, StopOn, TuningSettings, Visible, Widths, read_toml,
+    Binarize, Classifier, DEFAULT_HOLDOUT, HiddenUnits, Penalty, Period, Preset, Ramp, Settings,
+    Sources, StackSettings, StopOn, TuningSettings, Visible, Widths, read_toml,
 };
 pub use spelling::{Mention, mention, spell};
 pub use swaps::SwapRates;

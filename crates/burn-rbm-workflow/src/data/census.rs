@@ -20,6 +20,8 @@ pub(super) struct Tally {
     pub(super) min: f32,
     pub(super) max: f32,
     pub(super) is_whole: bool,
+    /// Whether twice each value is whole.
+    pub(super) is_in_halves: bool,
     /// Each value with its count, and one more than [`MOST_VALUES`] at most.
     values: Vec<(f32, usize)>,
 }
@@ -35,6 +37,7 @@ impl Tally {
             min: f32::INFINITY,
             max: f32::NEG_INFINITY,
             is_whole: true,
+            is_in_halves: true,
             values: Vec::new(),
         };
         let mut tallies = vec![empty; matrix.columns()];
@@ -64,6 +67,7 @@ impl Tally {
         self.min = self.min.min(value);
         self.max = self.max.max(value);
         self.is_whole &= value as i64 as f32 == value;
+        self.is_in_halves &= (2.0 * value) as i64 as f32 == 2.0 * value;
         if self.values.len() <= MOST_VALUES {
             match self.values.iter_mut().find(|(own, _)| *own == value) {
                 Some((_, total)) => *total += count,

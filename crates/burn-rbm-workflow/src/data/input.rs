@@ -234,7 +234,7 @@ impl Input {
     /// Whether the steps alone, on a whole row at once, give its units.
     fn is_uniform(&self) -> bool {
         !self.layer.has(Units::Categorical)
-            && (self.steps().is_empty() || !self.layer.has(Units::Gaussian))
+            && (self.steps().is_empty() || self.layer.has_only_probabilities())
             && !self.has_strays
             && !self.types.has_own_values()
     }
@@ -260,6 +260,7 @@ impl Examples for Input {
             for column in (0..variables.len()).filter(|&column| self.is_bernoulli(column)) {
                 variables[column] = self.unit_value(column, variables[column]);
             }
+            self.types.encode_grades(variables);
             self.layer.encode(variables, out)?;
         }
         if let Some(gaps) = self.gaps() {

@@ -16,6 +16,7 @@ enum Column {
     Real(Option<f32>),
     /// The values that 0 and 1 stand for.
     Binary([f32; 2]),
+    Ordinal(Units, Coding),
 }
 
 impl Column {
@@ -23,6 +24,7 @@ impl Column {
         match units {
             Units::Categorical => Self::Categorical,
             Units::Bernoulli => Self::Binary(ends),
+            Units::Ordinal(_) => Self::Ordinal(units, coding),
             _ => Self::Real(coding.constant()),
         }
     }
@@ -66,6 +68,7 @@ impl Inverse {
             }
             Column::Real(constant) => constant.unwrap_or(units[0]),
             Column::Binary([off, on]) => (1.0 - units[0]) * off + units[0] * on,
+            Column::Ordinal(kind, coding) => coding.decode_as(kind, units[0]),
         }
     }
 }

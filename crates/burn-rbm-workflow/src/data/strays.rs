@@ -1,4 +1,4 @@
-//! Values that an inferred binary unit was not made for.
+//! Values that an inferred binary unit, or an ordinal one, was not made for.
 
 use burn_rbm::{Choice, Units};
 
@@ -13,7 +13,7 @@ const NEAR: std::ops::RangeInclusive<f32> = -1.0..=2.0;
 /// Fewer odd cells than these do not show that a whole file is on another scale.
 const FEWEST_FOR_A_SCALE: u64 = 8;
 
-/// Counts of the cells of the inferred binary units.
+/// Counts of the cells of those units.
 #[derive(Default)]
 struct Cells {
     /// Above 0 and at most 1, as the unit takes them.
@@ -51,7 +51,8 @@ impl Cells {
                     cells.far += 1;
                     mark(1);
                 }
-                if let Some(pair) = input.types().coding(column).values() {
+                let pair = input.types().coding(column).values();
+                if let Some(pair) = pair.filter(|_| input.is_bernoulli(column)) {
                     let place = pair.iter().position(|&own| own == values[column]);
                     cells.own[place.unwrap_or(2)] += 1;
                     if place.is_none() {
@@ -72,11 +73,14 @@ pub(super) enum Rows {
 }
 
 impl Input {
-    /// The binary units that take any value.
+    /// The binary and ordinal units that take any value.
     pub(super) fn lenient_columns(&self) -> Vec<usize> {
-        let mut columns = self.types().columns_of(Units::Bernoulli);
-        columns.retain(|&column| self.types().coding(column).choice() == Choice::Inferred);
-        columns
+        let types = self.types();
+        let is_lenient = |&column: &usize| {
+            matches!(types.kinds[column], Units::Bernoulli | Units::Ordinal(_))
+                && types.coding(column).choice() == Choice::Inferred
+        };
+        (0..types.kinds.len()).filter(is_lenient).collect()
     }
 
     /// Makes room for a few values that the training rows did not show, and says how many there are.

@@ -4,6 +4,7 @@ use burn_rbm::{Choice, Coding, Preprocessing, Units, VisibleLayer};
 use burn_rbm_data::{Categorical, Dataset};
 
 use super::census::Tally;
+use super::grades::{grade, kind_of, require_counts};
 use super::inference::{Guess, Meaning, Numbers};
 use super::scaling::takes_big_values;
 use crate::error::{Place, Result, SettingError, Within};
@@ -13,7 +14,7 @@ pub(crate) struct Typing<'a> {
     /// The kind of the numbers that are not named; `None` leaves it to their values.
     pub(crate) rest: Option<Units>,
     /// Each kind with its setting, and the columns that this names.
-    pub(crate) named: [(Units, &'static str, &'a [String]); 2],
+    pub(crate) named: [(Units, &'static str, &'a [String]); 4],
     pub(crate) categorical: Categorical,
     /// What is to be done to the values of binary units.
     pub(crate) steps: Vec<Preprocessing>,
@@ -47,14 +48,15 @@ impl Types {
         codings.map_or_else(Coding::default, |codings| codings[column])
     }
 
+    /// Ordinal columns count as one kind, whatever their scales.
     pub(crate) fn columns_of(&self, units: Units) -> Vec<usize> {
         let columns = 0..self.kinds.len();
         columns
-            .filter(|&column| self.kinds[column] == units)
+            .filter(|&column| kind_of(self.kinds[column]) == units)
             .collect()
     }
 
-    /// Whether any binary unit stands for other values than 0 and 1.
+    /// Whether any binary or ordinal unit stands for other values than its states.
     pub(crate) fn has_own_values(&self) -> bool {
         self.codings
             .iter()
@@ -62,16 +64,35 @@ impl Types {
             .any(|coding| coding.values().is_some())
     }
 
-    /// What a binary unit gets for a value of its column, which may lie outside 0 to 1.
+    /// What a binary unit gets for a value of its column, which may lie outside 0 to 1. For an ordinal
+    /// unit it is the share of the way along its scale.
     pub(super) fn unit_value(&self, column: usize, value: f32) -> f32 {
-        let mut values = [self.coding(column).encode(value)];
+        let coding = self.coding(column);
+        if let units @ Units::Ordinal(highest) = self.kinds[column] {
+            return coding.encode_as(units, value) / f32::from(highest);
+        }
+        let mut values = [coding.encode(value)];
         self.steps.iter().for_each(|step| step.apply(&mut values));
         values[0]
+    }
+
+    /// Turns the values of a `row`'s ordinal columns into their units' states. One that is off an
+    /// inferred scale is read as the nearer end.
+    pub(super) fn encode_grades(&self, row: &mut [f32]) {
+        for (column, value) in row.iter_mut().enumerate() {
+            if let units @ Units::Ordinal(highest) = self.kinds[column] {
+                let coding = self.coding(column);
+                *value = coding.encode_as(units, *value);
+                if coding.choice() == Choice::Inferred {
+                    *value = value.clamp(0.0, highest.into());
+                }
+            }
+        }
     }
 }
 
 /// One column's units and coding.
-type Column = (Units, Coding);
+pub(super) type Column = (Units, Coding);
 
 impl Typing<'_> {
     pub(super) fn types(&self, dataset: &Dataset) -> Result<Types> {
@@ -98,6 +119,8 @@ impl Typing<'_> {
         }
 
         let mut columns = Vec::from_iter(columns.into_iter().flatten());
+        require_counts(&columns, &tallies, dataset)?;
+        grade(&mut columns, &tallies, dataset)?;
         for ((units, coding), tally) in columns.iter_mut().zip(&tallies) {
             if *units == Units::Gaussian && tally.min == tally.max {
                 *coding = coding.with_constant(tally.min)?;

@@ -58,6 +58,14 @@ pub enum DataError {
     )]
     OtherScale { cell: Cell },
     #[error(
+        "column {column} cannot be ordinal: its values must be whole numbers or halves, at most {most} steps apart; name it in ‹gaussian›"
+    )]
+    NotGrades { column: String, most: u16 },
+    #[error(
+        "column {column} has a fraction or a negative value, and so holds no counts; name it in ‹gaussian›"
+    )]
+    NotCounts { column: String },
+    #[error(
         "it holds only zeros and ones, and the model was trained on image bytes; \
          pass ‹pixels = fractions› if 1 is white, or ‹pixels = bytes› if 255 is"
     )]

@@ -18,7 +18,7 @@ pub enum ModelError {
     #[error("the model is neither a classifier nor an autoencoder")]
     NoNetwork,
     #[error(
-        "the model's hidden units are {units}, and exported arrays stand for binary ones; read its parameters from Rust"
+        "the features of {units} hidden units are not those of plain layers; export the network that ‹finetune()› makes of the stack, or its lowest RBM with ‹depth = 1›"
     )]
     HiddenUnitsToExport { units: burn_rbm::Units },
     #[error("these figures are of a run that trains one RBM")]

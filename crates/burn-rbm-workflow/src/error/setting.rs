@@ -76,7 +76,7 @@ pub enum SettingError {
         column: String,
     },
     #[error(
-        "‹visible = categorical› leaves no column for ‹gaussian› or ‹bernoulli›; name the categorical ones with ‹categorical›"
+        "‹visible = categorical› leaves no column for ‹gaussian›, ‹bernoulli›, ‹ordinal› or ‹count›; name the categorical ones with ‹categorical›"
     )]
     AllCategorical,
     #[error("‹threshold› goes only with ‹binarize = threshold›")]
@@ -108,13 +108,17 @@ pub enum SettingError {
     #[error("‹hidden› is {hidden}, but the model of ‹init› has {own} hidden units")]
     InitWidth { hidden: usize, own: usize },
     #[error(
-        "the model of ‹init› has {categorical} categorical columns, {gaussian} Gaussian and {binary} binary, which ‹visible› and the settings that name columns cannot change"
+        "the model of ‹init› has {categorical} categorical columns, {gaussian} Gaussian and {binary} binary{}, which ‹visible› and the settings that name columns cannot change",
+        if *whole > 0 { format!(", and {whole} ordinal or count") } else { String::new() }
     )]
     InitColumns {
         categorical: usize,
         gaussian: usize,
         binary: usize,
+        whole: usize,
     },
+    #[error("the model of ‹init› has {own} hidden units, which ‹hidden_units› cannot change")]
+    InitHiddenUnits { own: burn_rbm::Units },
     #[error("‹classifier› is none, but the model of ‹init› is a classifier")]
     InitClassifier,
     #[error("{load} takes at least {:.1} GB of memory, and there are {:.1} GB; {}", needed / 1e9, *capacity as f64 / 1e9, load.advice())]
@@ -138,7 +142,7 @@ pub enum SettingError {
     #[error("‹{setting}› is for the data's columns, which only layer 1 sees")]
     NotForUpperLayers { setting: &'static str },
     #[error(
-        "it takes probabilities, so its units are bernoulli or gaussian, and it has no threshold"
+        "it takes the features of the layer below, so its units are bernoulli or gaussian, and it has no threshold"
     )]
     UpperUnits,
     #[error("its preset trains a classifier; ‹finetune()› does that for a stack")]
@@ -171,6 +175,14 @@ pub enum SettingError {
     FixedLevel { fix: String, known: Vec<String> },
     #[error("‹fix = {fix}›: the value must be a finite number")]
     FixedNumber { fix: String },
+    #[error("‹fix = {fix}›: the value must be a whole number from 0 up")]
+    FixedCount { fix: String },
+    #[error("‹fix = {fix}›: the value must be on the column's scale, from {lowest} to {highest}")]
+    FixedGrade {
+        fix: String,
+        lowest: f32,
+        highest: f32,
+    },
     #[error("‹fix = {fix}›: the value must be {off} or {on}")]
     FixedState { fix: String, off: f32, on: f32 },
 }

@@ -83,6 +83,21 @@ pub(super) fn given_row(fixed: &[Fixed], file: &ModelFile) -> Result<Vec<f32>, S
                 row[span.start + level] = 1.0;
             }
             (None, Some(value)) if units == Units::Gaussian => row[span.start] = value,
+            (None, value) if units == Units::Count => {
+                let count = value.filter(|value| *value >= 0.0 && value.fract() == 0.0);
+                row[span.start] = count.ok_or(SettingError::FixedCount { fix })?;
+            }
+            (None, value) if let Units::Ordinal(top) = units => {
+                let coding = file.coding(column);
+                let is_state =
+                    |state: &f32| state.fract() == 0.0 && (0.0..=top.into()).contains(state);
+                let state = value.map(|value| coding.encode_as(units, value));
+                row[span.start] = state.filter(is_state).ok_or(SettingError::FixedGrade {
+                    fix,
+                    lowest: coding.decode_as(units, 0.0),
+                    highest: coding.decode_as(units, top.into()),
+                })?;
+            }
             (None, Some(value)) if value == off || value == on => {
                 row[span.start] = f32::from(value == on);
             }

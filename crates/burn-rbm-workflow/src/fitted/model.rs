@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use burn_rbm::{Backend, Model, ModelFile, Units};
+use burn_rbm::{Backend, Model, ModelFile};
 
 use crate::data::{Input, Reader, Selection, TableSettings};
 use crate::error::Result;
@@ -97,11 +97,15 @@ impl Fitted {
         self.file
     }
 
-    /// Whether its features are probabilities. A network's are not, nor are Gaussian hidden units'.
+    /// Whether its features are probabilities. A network's are not, nor are those of real-valued
+    /// hidden units.
     pub fn gives_probabilities(&self) -> bool {
         match self.file.model() {
-            Model::Rbm(rbm) => matches!(rbm.hidden_units(), Units::Bernoulli | Units::Categorical),
-            Model::ClassRbm(_) | Model::Dbn(_) => true,
+            Model::Rbm(rbm) => rbm.hidden_units().has_probabilities(),
+            Model::Dbn(dbn) => dbn.layers()[dbn.depth() - 1]
+                .hidden_units()
+                .has_probabilities(),
+            Model::ClassRbm(_) => true,
             _ => false,
         }
     }

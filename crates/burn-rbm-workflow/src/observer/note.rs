@@ -44,7 +44,7 @@ pub enum Note {
     #[display("{data} is not divided by 255, unlike the model's training data")]
     NotDividedBy255 { data: String },
     #[display(
-        "{example}, a little outside the range of its binary unit; such values ({count} in all) are read as the nearer end"
+        "{example}, a little outside the range of its unit; such values ({count} in all) are read as the nearer end"
     )]
     NearValues { example: Cell, count: u64 },
     #[display("{data} lacks {gaps} of its {cells} values; {fate}")]
@@ -100,6 +100,8 @@ pub enum Note {
         "the model was trained with dropout: scale its downward pass, and a classifier's softplus sums, by keep_rate"
     )]
     ExportedKeepRate,
+    #[display("the hidden units are {units}, and hidden_shape holds their own parameters")]
+    ExportedHiddenUnits { units: Units },
     #[display(
         "groups holds the start and end of each one-hot group, a classifying RBM's classes last; their names stay in the model file's metadata"
     )]
@@ -141,6 +143,8 @@ impl fmt::Display for Kind {
         let word = match self.units {
             Units::Gaussian => "Gaussian",
             Units::Categorical => "categorical",
+            Units::Ordinal(_) => "ordinal",
+            Units::Count => "count",
             _ => "binary",
         };
         write!(out, "{} {word}", self.count)?;

@@ -51,6 +51,10 @@ pub enum Work {
     FillingGaps,
     #[display("choosing the lasso's strength by trials on a part of the training rows")]
     LassoTrials,
+    #[display(
+        "choosing between binary and Gaussian hidden units by filling cells that are held back"
+    )]
+    HiddenUnitsTrial,
     #[display("fitting a linear model to the features")]
     ProbingFeatures,
     #[display("fitting a linear model to the raw inputs")]

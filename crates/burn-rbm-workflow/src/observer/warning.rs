@@ -62,7 +62,7 @@ pub enum Warning {
     )]
     IdleGaussianSettings,
     #[display(
-        "‹binarize› and ‹divide_by› have no effect on Gaussian units, which are standardized"
+        "‹binarize› and ‹divide_by› are for binary units, and there are none; Gaussian units are standardized"
     )]
     IdlePreprocessing,
     #[display(

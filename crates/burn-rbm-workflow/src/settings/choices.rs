@@ -1,6 +1,6 @@
 //! The settings that are one of a few words, and have no type in the library.
 
-use burn_rbm::Preprocessing;
+use burn_rbm::{Preprocessing, Units};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::error::SettingError;
@@ -20,6 +20,44 @@ pub enum Visible {
     Gaussian,
     /// A one-hot group for each column.
     Categorical,
+    /// Grades on an even scale, such as ratings.
+    Ordinal,
+    /// Whole numbers from 0 up.
+    Count,
+}
+
+/// The type of the hidden units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum HiddenUnits {
+    /// Off or on. The features are probabilities.
+    Bernoulli,
+    /// Real numbers. The features are linear, as factors are.
+    Gaussian,
+    /// Real numbers from 0 up.
+    Relu,
+    /// Real numbers, with a slope of its own on either side of 0.
+    Drelu,
+}
+
+impl From<HiddenUnits> for Units {
+    fn from(units: HiddenUnits) -> Self {
+        match units {
+            HiddenUnits::Bernoulli => Self::Bernoulli,
+            HiddenUnits::Gaussian => Self::Gaussian,
+            HiddenUnits::Relu => Self::Relu,
+            HiddenUnits::Drelu => Self::Drelu,
+        }
+    }
+}
+
+impl HiddenUnits {
+    /// `None` for a type that only Rust can choose.
+    pub(super) fn of(units: Units) -> Option<Self> {
+        let all = [Self::Bernoulli, Self::Gaussian, Self::Relu, Self::Drelu];
+        all.into_iter().find(|&own| Units::from(own) == units)
+    }
 }
 
 /// How the values of binary units become zeros and ones.

@@ -6,7 +6,7 @@ use burn_rbm::{
     GaussianStep, Groups, Model, ModelFile, Objective, Preprocessing, Sampler, Units, VarianceMode,
 };
 
-use super::choices::{Binarize, Classifier, StopOn};
+use super::choices::{Binarize, Classifier, HiddenUnits, StopOn};
 use super::file::{self, state_defaults};
 use super::{Settings, Widths};
 use crate::declaration::Slot;
@@ -84,7 +84,7 @@ impl Settings {
 
     pub(super) fn for_config(mut self) -> Result<Self> {
         // A later release's presets and defaults must not change the run.
-        state_defaults!(self: seed, backend, no_probe, binarize, visible, classifier);
+        state_defaults!(self: seed, backend, no_probe, binarize, visible, classifier, hidden_units);
         state_defaults!(self: max_norm, dropout, dropconnect, averaging, centered);
         let data = self.data();
         Ok(Self {
@@ -102,6 +102,7 @@ impl Settings {
 pub(super) fn implied_by(model: &ModelFile) -> Result<Settings> {
     let rbm = model.model().rbm().within(Place::Setting("init"))?;
     let mut settings = Settings::default().with_hidden(Widths(model.model().widths()));
+    settings.hidden_units = HiddenUnits::of(rbm.hidden_units());
     settings.groups = model.groups().map(Groups::layout);
     // Variances that are all alike were not learned.
     let is_fixed = |logs: Vec<f32>| {

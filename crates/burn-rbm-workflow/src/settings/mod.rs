@@ -18,7 +18,7 @@ mod units;
 mod warm_up;
 mod widths;
 
-pub use choices::{Binarize, Classifier, StopOn, Visible};
+pub use choices::{Binarize, Classifier, HiddenUnits, StopOn, Visible};
 pub use file::read_toml;
 pub use network::TuningSettings;
 pub use penalty::Penalty;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use burn_rbm::{Units, VisibleLayer};
 
-use super::choices::Classifier;
+use super::choices::{Classifier, HiddenUnits};
 use crate::declaration::forms::as_text;
 use crate::error::SettingError;
 
@@ -22,6 +22,7 @@ pub(super) enum Rule {
     Features,
     Generative,
     Gaussian,
+    Factors,
 }
 
 /// Settings to start from. It is parsed from its name, such as `generative`.
@@ -70,10 +71,18 @@ const CLASSIFIER: Preset = Preset {
 
 const GAUSSIAN: Preset = Preset {
     name: "gaussian",
-    description: "Features of real values (the default when a column is Gaussian).",
+    description: "Features of real values (the default when a column is Gaussian, ordinal or a count).",
     base: include_str!("../../presets/gaussian.toml"),
     own: "",
     rule: Some(Rule::Gaussian),
+};
+
+const FACTORS: Preset = Preset {
+    name: "factors",
+    description: "Real-valued features (the default with --hidden-units gaussian, relu or drelu).",
+    base: include_str!("../../presets/factors.toml"),
+    own: "",
+    rule: Some(Rule::Factors),
 };
 
 const PRETRAIN: Preset = Preset {
@@ -116,6 +125,7 @@ const PRESETS: &[Preset] = &[
     GENERATIVE,
     PLAIN,
     GAUSSIAN,
+    FACTORS,
     CLASSIFIER,
     PRETRAIN,
     on_patches!("topographic", "An ordered ring of edge detectors, from the output of `rbm patches`.", "tosgrbm"),
@@ -148,13 +158,25 @@ impl Preset {
     pub(super) fn default_for(
         classifier: Option<Classifier>,
         layer: &VisibleLayer,
+        hidden: HiddenUnits,
         role: Role,
     ) -> Self {
         match classifier {
             Some(Classifier::Discriminative | Classifier::Hybrid) => CLASSIFIER,
-            _ if layer.has(Units::Gaussian) => GAUSSIAN,
+            _ if hidden != HiddenUnits::Bernoulli => FACTORS,
+            _ if !layer.has_only_probabilities() => GAUSSIAN,
             _ if role == Role::Layer => PRETRAIN,
             Some(Classifier::None | Classifier::Generative) | None => FEATURES,
+        }
+    }
+
+    /// The preset whose settings stand for this one's with these units. Persistent chains mix too
+    /// slowly between two real-valued layers, so `generative` gives way to `factors` there.
+    pub(super) fn suited_to(self, layer: &VisibleLayer, hidden: HiddenUnits) -> Self {
+        let are_real = hidden != HiddenUnits::Bernoulli && layer.has(Units::Gaussian);
+        match self.rule {
+            Some(Rule::Generative) if are_real => FACTORS,
+            _ => self,
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use burn_rbm::regularizer::Reach;
 use burn_rbm::{Backend, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
 
-use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, StopOn, Visible};
+use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, HiddenUnits, StopOn, Visible};
 use super::sources::data_shorthands;
 use super::{Penalty, Period, Preset, Ramp, Sources, Widths};
 use crate::data::{Data, TableSettings, Task};
@@ -27,7 +27,7 @@ settings! {
         #[arg(long, value_name = "DIR")]
         #[scope(Run)]
         out: Option<PathBuf>,
-        /// The settings to start from; `rbm presets` lists them [default: features, gaussian or classifier]
+        /// The settings to start from; `rbm presets` lists them [default: features, gaussian, factors or classifier]
         #[arg(long, value_name = "NAME", hide_possible_values = true)]
         preset: Option<Preset>,
         /// Continue from this model's parameters, with its unit types, groups, preprocessing, dropout and objective
@@ -75,6 +75,9 @@ settings! {
         #[arg(long, value_name = "N", help_heading = "Model")]
         #[scope(Run)]
         hidden: Option<Widths>,
+        /// The type of the hidden units [default: bernoulli, or with --preset generative gaussian if a trial favours it]
+        #[arg(long, value_parser = flags::word::<HiddenUnits>(), value_name = "TYPE", help_heading = "Model")]
+        hidden_units: Option<HiddenUnits> => HiddenUnits::Bernoulli,
         /// The kind of the columns that no flag names; auto goes by their values
         #[arg(long, value_parser = flags::word::<Visible>(), help_heading = "Model")]
         #[scope(Lowest)]
@@ -94,6 +97,16 @@ settings! {
         #[serde(deserialize_with = "forms::columns")]
         #[scope(Columns)]
         bernoulli: Option<Vec<String>>,
+        /// Make these columns ordinal: grades on an even scale, such as ratings
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Model")]
+        #[serde(deserialize_with = "forms::columns")]
+        #[scope(Columns)]
+        ordinal: Option<Vec<String>>,
+        /// Make these columns counts, which are Poisson given the hidden units
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Model")]
+        #[serde(deserialize_with = "forms::columns")]
+        #[scope(Columns)]
+        count: Option<Vec<String>>,
         /// Whether the Gaussian units' variance is trained [default: as in the preset, else fixed]
         #[arg(long, value_parser = flags::word::<VarianceMode>(), help_heading = "Model")]
         variance: Option<VarianceMode> => VarianceMode::Fixed,
@@ -213,8 +226,8 @@ impl Settings {
             .unwrap_or(Data::Sample(burn_rbm_data::Split::Train))
     }
 
-    /// The hidden units of one RBM. Every preset gives them, or its rule does.
-    pub(crate) fn hidden_units(&self) -> usize {
+    /// The number of one RBM's hidden units. Every preset gives them, or its rule does.
+    pub(crate) fn hidden_count(&self) -> usize {
         self.hidden.iter().flat_map(|widths| &widths.0).sum()
     }
 }

@@ -59,10 +59,15 @@ impl Settings {
         }
         let mut implied = init.map(implied_by).transpose()?.unwrap_or_default();
         let classifier = self.classifier.or(implied.classifier);
-        let preset = self
-            .preset
-            .unwrap_or(Preset::default_for(classifier, &profile.layer, role));
-        let base = Self::from_toml(&preset.text())?.with_preset(preset);
+        let hidden = self.hidden_units.unwrap_or(implied.hidden_units());
+        let named = self.preset.unwrap_or(Preset::default_for(
+            classifier,
+            &profile.layer,
+            hidden,
+            role,
+        ));
+        let preset = named.suited_to(&profile.layer, hidden);
+        let base = Self::from_toml(&preset.text())?.with_preset(named);
         if self.preset.is_some() && base.classifier.is_some() {
             implied.classifier = None;
         } else if self.preset.is_none() && implied.classifier.is_some() {
@@ -207,6 +212,17 @@ impl Resolved {
         {
             each.value = strength.into();
         }
+        self
+    }
+
+    /// Counts the type of the hidden units among what followed from the data.
+    pub(crate) fn with_derived_hidden_units(mut self) -> Self {
+        let derived = toml::Value::try_from(self.settings.hidden_units()).map(|value| Derived {
+            setting: "hidden_units",
+            item: None,
+            value,
+        });
+        self.derived.splice(..0, derived);
         self
     }
 

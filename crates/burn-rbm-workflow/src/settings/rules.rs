@@ -7,7 +7,7 @@ use serde::Serialize;
 use toml::Value;
 
 use super::preset::Rule;
-use super::{Binarize, Penalty, Period, Ramp, Settings, Widths};
+use super::{Binarize, HiddenUnits, Penalty, Period, Ramp, Settings, Widths};
 use crate::data::Input;
 use crate::declaration::Named;
 use crate::observer::Derived;
@@ -43,7 +43,7 @@ pub(crate) struct Profile {
 impl Profile {
     pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
         Self {
-            is_grey: !layer.has(Units::Gaussian) && !train.is_binary(),
+            is_grey: layer.has_only_probabilities() && !train.is_binary(),
             ..Self::of_shape(train.dims()[0], layer.clone())
         }
     }
@@ -73,11 +73,11 @@ impl Profile {
     }
 
     /// The inverse of the curvature bounds the rate, so that dense or mostly white pictures do not
-    /// saturate the units. Gaussian units do not saturate, and get only a `share` of the rate.
+    /// saturate the units. Other units do not saturate, and get only a `share` of the rate.
     fn rate(&self, share: f64) -> f64 {
-        match self.layer.has(Units::Gaussian) {
-            true => share * self.curvature().recip().min(0.1),
-            false => self.curvature().recip().min(0.4),
+        match self.layer.has_only_probabilities() {
+            true => self.curvature().recip().min(0.4),
+            false => share * self.curvature().recip().min(0.1),
         }
     }
 }
@@ -115,18 +115,29 @@ macro_rules! fill {
 impl Draft {
     /// The settings that the first model and the preparation of the data need.
     pub(super) fn fill_model(&mut self, profile: &Profile) {
-        if self.rule != Some(Rule::Generative) {
-            return;
+        match self.rule {
+            Some(Rule::Generative) => self.generative_model(profile),
+            Some(Rule::Factors) => self.factors_model(profile),
+            _ => {}
         }
+    }
+
+    fn generative_model(&mut self, profile: &Profile) {
         if !self.learn_variance(profile, 0.3) && profile.is_grey {
             fill!(self.binarize = Binarize::Sample);
         }
         let hidden = profile.layer.width().saturating_mul(5).clamp(32, 500);
         fill!(self.hidden = Widths(vec![hidden]));
         // Sparse hidden units end up better, if the run is long enough to wake them.
-        if profile.rows >= MANY_ROWS {
+        if profile.rows >= MANY_ROWS && !self.settings.has_real_hidden_units() {
             fill!(self.hidden_bias = -3.0);
         }
+    }
+
+    /// As many linear units as columns can give any covariance.
+    fn factors_model(&mut self, profile: &Profile) {
+        let width = profile.layer.width();
+        fill!(self.hidden = Widths(vec![width.min(100)]));
     }
 
     /// The others.
@@ -135,6 +146,7 @@ impl Draft {
             Some(Rule::Features) => self.features(profile),
             Some(Rule::Generative) => self.generative(profile),
             Some(Rule::Gaussian) => self.gaussian(profile),
+            Some(Rule::Factors) => self.factors(profile),
             None => {}
         }
     }
@@ -149,19 +161,20 @@ impl Draft {
             _ => 50,
         };
         fill!(self.batch_size = batch);
-        let rate = profile.rate(0.3) * (self.batch() / 20.0).min(1.0);
+        let rate = self.rate(profile, 0.3) * (self.batch() / 20.0).min(1.0);
         fill!(self.learning_rate = rounded(rate));
         let fewest_steps = (8e6 / width as f64).clamp(2000.0, 30_000.0);
         let steps = (60.0 * rows as f64 / self.batch()).max(fewest_steps);
         self.epochs(profile, steps, FEATURE_ROWS);
         if rows < 1000
             || spread.is_some_and(|spread| spread.squared_mean > spread.variance)
-            || profile.layer.has(Units::Gaussian)
+            || !profile.layer.has_only_probabilities()
+            || self.settings.has_real_hidden_units()
         {
             fill!(self.centered = true);
         }
         // Few units are needed all the time. Without this penalty, most die on some tables.
-        if self.hidden() >= 100.0 {
+        if self.hidden() >= 100.0 && !self.settings.has_real_hidden_units() {
             fill!(self.regularizer["sparsity"] = Penalty::new, 1.0);
         }
     }
@@ -169,7 +182,8 @@ impl Draft {
     fn generative(&mut self, profile: &Profile) {
         let rows = profile.rows as f64;
         fill!(self.batch_size = profile.rows.min(100));
-        fill!(self.learning_rate = rounded(profile.rate(1.0)));
+        let rate = self.rate(profile, 1.0);
+        fill!(self.learning_rate = rounded(rate));
         self.epochs(
             profile,
             (30.0 * rows.powf(0.8)).max(4000.0),
@@ -206,6 +220,31 @@ impl Draft {
         self.learn_variance(profile, rounded(floor.clamp(0.1, 0.3)));
     }
 
+    fn factors(&mut self, profile: &Profile) {
+        let rows = profile.rows as f64;
+        fill!(self.batch_size = profile.rows.min(100));
+        fill!(self.learning_rate = rounded(0.3 * profile.curvature().recip().min(0.1)));
+        self.epochs(
+            profile,
+            (20.0 * rows / self.batch()).max(6000.0),
+            FEATURE_ROWS,
+        );
+        // A low variance needs weights near their limit, which is made for linear units.
+        let floor = match self.settings.hidden_units() {
+            HiddenUnits::Gaussian => 0.05,
+            _ => 0.3,
+        };
+        self.learn_variance(profile, floor);
+    }
+
+    /// A real-valued hidden unit has the variance 1, and a binary one at most a quarter of that.
+    fn rate(&self, profile: &Profile, share: f64) -> f64 {
+        match self.settings.has_real_hidden_units() {
+            true => profile.rate(share) / 4.0,
+            false => profile.rate(share),
+        }
+    }
+
     /// Down to this `floor`, if there are Gaussian units that can learn theirs. Says whether there are.
     fn learn_variance(&mut self, profile: &Profile, floor: f64) -> bool {
         let can_learn = profile.layer.has(Units::Gaussian)
@@ -232,7 +271,7 @@ impl Draft {
     }
 
     fn hidden(&self) -> f64 {
-        self.settings.hidden_units().max(1) as f64
+        self.settings.hidden_count().max(1) as f64
     }
 
     fn record(

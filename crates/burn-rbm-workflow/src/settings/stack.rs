@@ -187,10 +187,18 @@ impl Layers {
 
     /// The visible units of a layer above the lowest.
     pub(crate) fn upper_units(&self, index: usize) -> VisibleLayer {
-        let width = self.0[index - 1].hidden_units();
-        match self.0[index].visible {
-            Some(Visible::Gaussian) => VisibleLayer::gaussian(width),
+        let width = self.0[index - 1].hidden_count();
+        match self.upper_kind(index) {
+            Visible::Gaussian => VisibleLayer::gaussian(width),
             _ => VisibleLayer::binary(width),
+        }
+    }
+
+    fn upper_kind(&self, index: usize) -> Visible {
+        match self.0[index].visible() {
+            Visible::Auto if self.0[index - 1].has_real_hidden_units() => Visible::Gaussian,
+            Visible::Auto => Visible::Bernoulli,
+            given => given,
         }
     }
 
@@ -203,7 +211,7 @@ impl Layers {
             layer: BTreeMap<String, Settings>,
         }
 
-        let widths = Widths(resolved.iter().map(Settings::hidden_units).collect());
+        let widths = Widths(resolved.iter().map(Settings::hidden_count).collect());
         let shared = resolved[0]
             .clone()
             .for_config()?
@@ -217,12 +225,7 @@ impl Layers {
                 Scope::Run | Scope::Alone => false,
             });
             if index > 0 {
-                let is_gaussian = self.0[index].visible == Some(Visible::Gaussian);
-                own.visible = Some(if is_gaussian {
-                    Visible::Gaussian
-                } else {
-                    Visible::Bernoulli
-                });
+                own.visible = Some(self.upper_kind(index));
                 own.binarize
                     .take_if(|binarize| *binarize == Binarize::Threshold);
             }
@@ -258,7 +261,8 @@ fn check_own(settings: &Settings, number: usize, depth: usize) -> Result<(), Set
     if number == 1 {
         return Ok(());
     }
-    if settings.visible() == Visible::Categorical || settings.binarize() == Binarize::Threshold {
+    let kinds = [Visible::Auto, Visible::Bernoulli, Visible::Gaussian];
+    if !kinds.contains(&settings.visible()) || settings.binarize() == Binarize::Threshold {
         return Err(SettingError::UpperUnits);
     }
     match settings.first_given_in(Scope::Columns) {

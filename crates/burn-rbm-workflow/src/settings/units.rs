@@ -3,14 +3,16 @@
 use burn_rbm::{GaussianStep, Groups, Preprocessing, RbmConfig, Units, VarianceMode, VisibleLayer};
 use burn_rbm_data::Categorical;
 
-use super::{Settings, Visible};
-use crate::data::Typing;
+use super::preset::Rule;
+use super::{HiddenUnits, Settings, Visible};
+use crate::data::{ORDINAL, Typing};
 use crate::error::{Result, SettingError};
 use crate::observer::{Observer, Warning};
 
 impl Settings {
     pub(super) fn check_units(&self) -> Result<()> {
-        let names_others = !(names(&self.gaussian).is_empty() && names(&self.bernoulli).is_empty());
+        let named = self.typing().named;
+        let names_others = named.iter().any(|(_, _, names)| !names.is_empty());
         if self.visible() == Visible::Categorical && names_others {
             return Err(SettingError::AllCategorical.into());
         }
@@ -27,7 +29,7 @@ impl Settings {
             Visible::Categorical => Categorical::All,
             Visible::Bernoulli if named.is_empty() => Categorical::None,
             Visible::Bernoulli => Categorical::Columns(named),
-            Visible::Auto | Visible::Gaussian => Categorical::Inferred(named),
+            _ => Categorical::Inferred(named),
         }
     }
 
@@ -38,10 +40,14 @@ impl Settings {
                 Visible::Bernoulli => Some(Units::Bernoulli),
                 Visible::Gaussian => Some(Units::Gaussian),
                 Visible::Categorical => Some(Units::Categorical),
+                Visible::Ordinal => Some(ORDINAL),
+                Visible::Count => Some(Units::Count),
             },
             named: [
                 (Units::Gaussian, "gaussian", names(&self.gaussian)),
                 (Units::Bernoulli, "bernoulli", names(&self.bernoulli)),
+                (ORDINAL, "ordinal", names(&self.ordinal)),
+                (Units::Count, "count", names(&self.count)),
             ],
             categorical: self.categorical(),
             steps: self.preprocessing(),
@@ -60,15 +66,46 @@ impl Settings {
     pub(crate) fn groups(&self) -> Result<Option<Groups>> {
         let groups = self
             .groups
-            .map(|layout| Groups::new(layout, self.hidden_units()));
+            .map(|layout| Groups::new(layout, self.hidden_count()));
         Ok(groups.transpose()?)
     }
 
     pub(crate) fn model(&self, layer: VisibleLayer) -> RbmConfig {
-        RbmConfig::for_layer(layer, self.hidden_units())
+        RbmConfig::for_layer(layer, self.hidden_count())
+            .with_hidden_units(Some(self.hidden_units().into()))
             .with_hidden_bias(self.hidden_bias())
             .with_variance(self.initial_variance())
             .with_seed(self.init_seed.unwrap_or(self.seed()))
+    }
+
+    pub(super) fn has_real_hidden_units(&self) -> bool {
+        self.hidden_units() != HiddenUnits::Bernoulli
+    }
+
+    /// Whether these settings of a user's ask for a good model of the data, and say nothing that was
+    /// meant for binary hidden units.
+    pub(crate) fn leaves_hidden_units_open(&self) -> bool {
+        let is_generative = self.preset.and_then(|preset| preset.rule) == Some(Rule::Generative);
+        let of_model = [
+            self.hidden_units.is_some(),
+            self.hidden.is_some(),
+            self.hidden_bias.is_some(),
+            self.init.is_some(),
+            self.groups.is_some(),
+            self.classifier.is_some(),
+        ];
+        let of_training = [
+            self.sampler.is_some(),
+            self.chains.is_some(),
+            self.temperatures.is_some(),
+            self.gaussian_step.is_some(),
+            self.learning_rate.is_some(),
+            self.dropout.is_some(),
+            !self.regularizer.is_empty(),
+            !self.warm_up.is_empty(),
+            !self.every.is_empty(),
+        ];
+        is_generative && !of_model.contains(&true) && !of_training.contains(&true)
     }
 
     /// Warns of each setting that has no units in `layer` to act on.
@@ -80,7 +117,7 @@ impl Settings {
             observer.warn(Warning::IdleGaussianSettings);
         }
         let for_binary = !self.preprocessing().is_empty();
-        if for_binary && layer.has(Units::Gaussian) && !layer.has(Units::Bernoulli) {
+        if for_binary && !layer.has_only_probabilities() && !layer.has(Units::Bernoulli) {
             observer.warn(Warning::IdlePreprocessing);
         }
     }

@@ -2,7 +2,7 @@
 
 use burn_rbm::{Choice, Units};
 
-use crate::data::{Input, Meaning, Types};
+use crate::data::{Input, Meaning, ORDINAL, Types};
 use crate::observer::{BinaryValues, Kind, Note, Observer, Warning};
 use crate::settings::Settings;
 
@@ -29,7 +29,14 @@ pub(super) fn note_kinds(train: &Input, observer: &dyn Observer) {
             values: binary_values(types, &columns).filter(|_| units == Units::Bernoulli),
         }
     };
-    let kinds = [Units::Gaussian, Units::Categorical, Units::Bernoulli].map(kind);
+    let kinds = [
+        Units::Gaussian,
+        ORDINAL,
+        Units::Count,
+        Units::Categorical,
+        Units::Bernoulli,
+    ];
+    let kinds = kinds.map(kind);
     observer.note(Note::Columns {
         data: train.name().to_owned(),
         kinds: kinds.into_iter().filter(|kind| kind.count > 0).collect(),

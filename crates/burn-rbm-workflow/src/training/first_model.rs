@@ -7,7 +7,7 @@ use burn_rbm::{
 use burn_rbm_data::Categorical;
 
 use super::classes::Classes;
-use crate::data::{Input, Task, takes_big_values};
+use crate::data::{Input, ORDINAL, Task, kind_of, takes_big_values};
 use crate::error::{ClassifierKind, DataError, Result, SettingError};
 use crate::settings::Settings;
 
@@ -66,9 +66,16 @@ fn fresh(settings: &Settings, train: &Input, device: &Device) -> Result<ModelFil
 /// The model of `init`, with the preprocessing of this run. An RBM may become a classifier.
 fn continued(mut file: ModelFile, settings: &Settings, train: &Input) -> Result<ModelFile> {
     let own = file.model().dims()[1];
-    let hidden = settings.hidden_units();
+    let hidden = settings.hidden_count();
     if hidden != own {
         return Err(SettingError::InitWidth { hidden, own }.into());
+    }
+    let own = file.model().rbm()?.hidden_units();
+    if settings
+        .hidden_units
+        .is_some_and(|given| Units::from(given) != own)
+    {
+        return Err(SettingError::InitHiddenUnits { own }.into());
     }
     require_same_units(&file, settings, train)?;
     if let Model::Dbn(dbn) = file.model() {
@@ -104,7 +111,7 @@ fn require_same_units(
         file.model()
             .input_layer()
             .variables()
-            .map(|(units, _)| units),
+            .map(|(units, _)| kind_of(units)),
     );
     let count = |kind| units.iter().filter(|&&units| units == kind).count();
     let categorical = count(Units::Categorical);
@@ -132,6 +139,7 @@ fn require_same_units(
         categorical,
         gaussian: count(Units::Gaussian),
         binary: count(Units::Bernoulli),
+        whole: count(ORDINAL) + count(Units::Count),
     })
 }
 

@@ -52,7 +52,10 @@ pub(super) fn first_network(
     }
 
     let mut encoder = model.encoder()?;
-    if let Some(activation) = settings.activation {
+    if let Some(activation) = settings
+        .activation
+        .or(bend_for(&model, encoder.activations()))
+    {
         encoder = encoder.with_activation(activation, train)?;
     }
     encoder = encoder.randomized_above(kept, settings.seed());
@@ -78,11 +81,19 @@ fn autoencoder(model: Model, settings: &TuningSettings, train: &Input) -> Result
     };
     let own = autoencoder.encoder().activations();
     let hidden = settings.activation.unwrap_or(own[0]);
+    let code = code.filter(|_| own[own.len() - 1] == Activation::Sigmoid);
     let code = settings
         .code_activation
         .or(code)
         .unwrap_or(own[own.len() - 1]);
     Ok(autoencoder.with_activations(hidden, code, train)?)
+}
+
+/// Rectifiers for a stack whose layers are all linear, since a classifier on those would be linear too.
+fn bend_for(model: &Model, own: &[Activation]) -> Option<Activation> {
+    let is_stack = matches!(model, Model::Rbm(_) | Model::Dbn(_));
+    let is_linear = own.iter().all(|&own| own == Activation::Identity);
+    (is_stack && is_linear).then_some(Activation::Relu)
 }
 
 /// Random weights are a better start than an RBM that has learned nothing.

@@ -7,6 +7,7 @@ mod entry;
 mod first_model;
 mod first_network;
 mod held_out;
+mod hidden_trial;
 mod journal;
 mod network;
 mod rbm;

@@ -6,6 +6,7 @@ use burn_rbm::{Checkpoint, Examples, Labelled, Model, ModelFile, Objective, Trai
 
 use super::checkpoints::{CONFIG, Checkpoints};
 use super::classes::validating;
+use super::hidden_trial::with_best_hidden_units;
 use super::journal::Journal;
 use super::run::{Kind, Run, Stage};
 use super::setup::{Setup, read_training_data};
@@ -85,7 +86,7 @@ impl RbmTraining {
         journal.note(CONFIG, settings.to_config()?);
         let subject = Subject::Rbm {
             visible: setup.data.train.dims()[1],
-            hidden: settings.hidden_units(),
+            hidden: settings.hidden_count(),
             objective: settings.objective(),
         };
         let past = journal.checkpoints.past.take();
@@ -132,7 +133,7 @@ fn resolve(
         .map_or(train.layer(), |file| file.model().input_layer());
     let mut profile = Profile::of(&train, layer);
     let draft = given.draft(init.as_ref(), &profile, Role::Alone)?;
-    let size = [width, draft.settings.hidden_units()];
+    let size = [width, draft.settings.hidden_count()];
     require_room_to_train(&[size], 0)?;
 
     let device = given.backend().device()?;
@@ -142,7 +143,7 @@ fn resolve(
     }
     let resolved = draft.resolve(&profile)?;
     require_room_to_train(&[size], resolved.settings.rows_a_step(rows))?;
-    Ok((resolved, setup))
+    with_best_hidden_units(given, &profile, resolved, setup, &**observer)
 }
 
 /// The trainer that the `settings` describe, which the observer watches and the `journal` saves.

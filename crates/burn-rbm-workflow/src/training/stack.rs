@@ -68,6 +68,9 @@ impl StackTraining {
             rbms.push(settings.model(given.upper_units(index)).init(&device)?);
         }
 
+        // Layers that do not go together must not cost the training of those below.
+        Dbn::new(rbms.clone())?;
+
         let open_centering: Vec<bool> = match checkpoints.past_note(OPEN_CENTERING) {
             Some(note) => note.chars().map(|digit| digit == '1').collect(),
             None => given.open_centering().collect(),
@@ -188,7 +191,7 @@ fn require_room(layers: &[Settings], train: &Input) -> Result<()> {
     let [rows, width] = train.dims();
     let widths = [width]
         .into_iter()
-        .chain(layers.iter().map(Settings::hidden_units));
+        .chain(layers.iter().map(Settings::hidden_count));
     let sizes = Vec::from_iter(Vec::from_iter(widths).array_windows().copied());
     require_room_to_train(&sizes, 0)?;
     for (&size, layer) in sizes.iter().zip(layers) {

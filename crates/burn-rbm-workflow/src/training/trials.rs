@@ -35,7 +35,7 @@ pub(super) fn with_best_lasso(
     let [rows, width] = setup.data.train.dims();
     let steps = settings.epochs() as f64 * rows.div_ceil(settings.batch_size()) as f64;
     let is_cheap =
-        ROWS.contains(&rows) && steps * (width * settings.hidden_units()) as f64 <= MOST_WORK;
+        ROWS.contains(&rows) && steps * (width * settings.hidden_count()) as f64 <= MOST_WORK;
     let has_likelihood = !setup.data.train.has_gaps() && settings.objective().is_none();
     let Some(first) = resolved
         .derived_strength("lasso")

@@ -1,16 +1,20 @@
 //! The gradient of one batch.
 
+use burn::Tensor;
 use burn_rbm_kernels::Thinning;
 
 use super::gradient::BatchGradient;
+use super::scale::rescaling;
 use super::{Chains, Gradients, Masker, Memory, Offsets, Sampler, VarianceMode};
 use crate::labels::LabelGroup;
+use crate::layer::WholeSpread;
 use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::regularizer::{Regularizer, check_all};
 use crate::sampling::Ensemble;
 use crate::state::State;
+use crate::tensors::tensor;
 use crate::{BaseRates, Generator, Objective, Rbm, Result};
 
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
@@ -23,7 +27,7 @@ pub(crate) struct Estimator {
     is_centered: bool,
     generator: Generator,
     pub(crate) regularizers: Vec<Box<dyn Regularizer>>,
-    /// Tempering's hot end.
+    /// Tempering's hot end, and the spread of any counts.
     pub(crate) base_rates: Option<BaseRates>,
 }
 
@@ -64,9 +68,31 @@ impl Estimator {
         }
         gradient.add_penalties(&mut self.regularizers, memory.offsets.as_ref());
         if self.direction == Direction::Descent {
-            gradient.precondition();
+            gradient.precondition(self.step_factors(machine));
         }
-        gradient.finish(memory.offsets.as_ref())
+        let rescaling = rescaling(machine, gradient.batch());
+        let gradients = gradient.finish(memory.offsets.as_ref());
+        rescaling.into_iter().fold(gradients, |sum, more| {
+            sum.merge(more, |sum, more| sum.plus(&machine.ops, more))
+        })
+    }
+
+    /// One for each visible unit, unless all are 1: a Gaussian unit's `σ²`, or the inverse of a count's
+    /// variance.
+    fn step_factors<P: Primitives>(&self, machine: &Machine<P>) -> Option<Tensor<2>> {
+        let layout = machine.visible.layout();
+        let rates = self.base_rates.as_ref();
+        let of_counts = rates.and_then(|rates| WholeSpread::of(layout, rates));
+        let of_counts = of_counts.map(|spread| {
+            let factors = spread.step_factors(self.is_centered);
+            tensor(factors, [1, layout.width()], machine.ops.device())
+        });
+        let scaling = machine.visible.scaling();
+        let of_gaussians = scaling.map(|scaling| scaling.variances.clone());
+        of_gaussians
+            .into_iter()
+            .chain(of_counts)
+            .reduce(Tensor::mul)
     }
 
     fn add_likelihood<P: Primitives>(

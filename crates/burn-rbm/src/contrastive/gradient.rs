@@ -11,12 +11,12 @@ use burn_rbm_kernels::Thinning;
 use super::masks::WeightMask;
 use super::sampler::Phase;
 use super::{Offsets, VarianceMode};
-use crate::Side;
 use crate::labels::LabelGroup;
 use crate::layer::Statistics;
 use crate::machine::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::regularizer::{PenaltyGradients, Regularizer};
+use crate::{Side, Units};
 
 pub(crate) type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
 
@@ -150,30 +150,30 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         });
     }
 
-    /// Multiplies the gradients of each scaled unit's weights and bias by its `σ²`.
+    /// Multiplies the gradients of each visible unit's weights and bias by its factor.
     ///
-    /// The loss curves as `1/σ²` along them, so that otherwise a unit with a small variance would
+    /// The loss curves as the factor's inverse along them, so that otherwise one unit would
     /// decide the learning rate for all. The points at which training comes to rest stay the same.
-    pub(super) fn precondition(&mut self) {
+    pub(super) fn precondition(&mut self, factors: Option<Tensor<2>>) {
         let machine = self.machine;
-        let Some(scaling) = machine.visible.scaling() else {
+        let Some(factors) = factors else {
             return;
         };
         let ops = &machine.ops;
-        let variances = &ops.load(scaling.variances.clone());
+        let factors = &ops.load(factors);
         self.settle_batch_term();
         let weight = &mut self.rest.weight;
         let mut terms = mem::take(&mut weight.terms);
         for term in &mut terms {
-            term.left = ops.multiply(&term.left, variances);
+            term.left = ops.multiply(&term.left, factors);
         }
         if weight.dense.is_some() || weight.decay != 0.0 {
             let by_unit = ops.transposed(&ops.densify(weight, &machine.weight));
-            *weight = Gradient::dense(ops.transposed(&ops.multiply(&by_unit, variances)));
+            *weight = Gradient::dense(ops.transposed(&ops.multiply(&by_unit, factors)));
         }
         weight.terms = terms;
         let bias = ops.densify(&self.rest.visible_bias, &machine.visible.bias);
-        self.rest.visible_bias = Gradient::dense(ops.multiply(&bias, variances));
+        self.rest.visible_bias = Gradient::dense(ops.multiply(&bias, factors));
     }
 
     pub(super) fn finish(mut self, offsets: Option<&Offsets<P::Matrix>>) -> Gradients<P> {
@@ -213,7 +213,10 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
             Side::Hidden => &machine.hidden,
         };
         let is_fixed = layer.scaling().is_some() && self.variance == VarianceMode::Fixed;
-        if layer.shape.is_none() || is_fixed {
+        // The only parameter of such hidden units is their scale.
+        let is_scale = [Units::Gaussian, Units::Relu].map(|units| layer.layout().has(units));
+        let is_scale = side == Side::Hidden && is_scale.contains(&true);
+        if layer.shape.is_none() || is_fixed || is_scale {
             return None;
         }
         let statistics = phases.map(|(phase, weight)| {

@@ -9,6 +9,7 @@ mod memory;
 #[cfg(feature = "train")]
 mod resumption;
 mod sampler;
+mod scale;
 mod settings;
 mod step;
 #[cfg(test)]

@@ -11,7 +11,7 @@ use crate::gpu::require_buffer;
 use crate::machine::Machine;
 use crate::primitives::{Known, Primitives};
 use crate::sampling::{Bridge, Ensemble, require_temperatures};
-use crate::{BaseRates, Error, Generator, Rbm, Result, Side};
+use crate::{BaseRates, Error, Generator, Rbm, Result, Side, Units};
 
 /// The chains hold 1 GiB in their wider layer.
 const MOST_VALUES: usize = 1 << 28;
@@ -77,11 +77,14 @@ impl Chains {
         Ok(self)
     }
 
-    /// Refuses chains that would not fit in memory, or would not draw a user's units.
+    /// Refuses chains that would not fit in memory, or would leave some units undrawn.
     pub(super) fn check(self, rbm: &Rbm) -> Result<()> {
         if self.gaussian_step == GaussianStep::Mean && rbm.standardization().is_some() {
-            rbm.visible_layer()
-                .require_built_in("a Gaussian step to the mean", Side::Visible)?;
+            let mut types = rbm.visible_layer().types().into_iter();
+            let is_drawn = |units: &Units| units.has_probabilities() || *units == Units::Gaussian;
+            if let Some(units) = types.find(|units| !is_drawn(units)) {
+                return Err(units.refused_by("a Gaussian step to the mean", Side::Visible));
+            }
         }
         let [visible, hidden] = rbm.dims();
         let count = self.count.unwrap_or(0);

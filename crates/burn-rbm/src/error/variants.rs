@@ -69,7 +69,7 @@ pub enum Error {
         value: f32,
     },
 
-    /// A value that units of a user's own type cannot take.
+    /// A value that units of another type cannot take.
     #[error("row {}, column {} is {value}, which {units} units cannot take", row + 1, column + 1)]
     #[non_exhaustive]
     NotTaken {
@@ -152,6 +152,19 @@ pub enum Error {
         side: Side,
     },
 
+    /// Two layers that no weights but zeros are sure to give a distribution.
+    #[error(
+        "{visible} visible units cannot be paired with {hidden} hidden units, because neither has a bound and the model would have no distribution; take binary hidden units"
+    )]
+    #[non_exhaustive]
+    Pairing { visible: String, hidden: String },
+
+    /// Two unbounded layers whose weights are too large.
+    #[error(
+        "the weights are too large for two unbounded layers to have a distribution; call `Rbm::confined`"
+    )]
+    Unconfined,
+
     /// Two unit types with parameters of their own in one layer.
     #[error("{} and {} units both have parameters of their own, and only one type in a layer may", units[0], units[1])]
     #[non_exhaustive]
@@ -177,8 +190,17 @@ pub enum Error {
     #[non_exhaustive]
     CategoricalAbove { index: usize },
 
+    /// Visible units in a stack that cannot take the features of the layer below.
+    #[error("layer {} has {visible} visible units, which cannot take the features of the {hidden} units below; make them Gaussian", index + 1)]
+    #[non_exhaustive]
+    UnitsAbove {
+        index: usize,
+        visible: String,
+        hidden: String,
+    },
+
     /// A coding that does not suit its variable's units.
-    #[error("column {} has a coding for other units: only a binary unit can stand for two values, and only a Gaussian one for a constant", column + 1)]
+    #[error("column {} has a coding for other units: only a binary or ordinal unit can stand for a range of values, and only a Gaussian one for a constant", column + 1)]
     #[non_exhaustive]
     Coding { column: usize },
 

@@ -8,7 +8,7 @@ use crate::error::{require_deviations, require_finite, require_size};
 use crate::primitives::Primitives;
 use crate::state::State;
 use crate::tensors::{tensor, total};
-use crate::{Error, Examples, Result, Side};
+use crate::{Error, Examples, Result};
 
 /// Independent variables, each with the rates that it has in a data set, or with its mean and
 /// deviation there.
@@ -129,7 +129,7 @@ impl BaseRates {
             of_gaussians(&self.deviations, 1.0),
         );
         let zeros = tensor(vec![0.0; width], [1, width], &device);
-        let shape = self.layout.initial_shape(Side::Visible, &zeros);
+        let shape = self.layout.initial_shape(&zeros);
         let layout = self.layout.clone();
         self.in_terms_of(&Layer::new(
             ops,

@@ -7,12 +7,13 @@ use burn::Tensor;
 use burn::tensor::{Device, Int, TensorData};
 use burn_rbm_kernels::Noise;
 
-use super::law::SharedLaw;
-use super::variable::{Place, Variable, first_without};
+use super::law::{SharedLaw, Stretch};
+use super::rectified::Scalable;
+use super::variable::{Place, Variable, require_taken};
 use super::{CustomUnits, Law, Statistics, UnitType, Values};
 use crate::primitives::Primitives;
 use crate::tensors::{tensor, values};
-use crate::{Error, Generator, Result, Side};
+use crate::{Generator, Result, Side, Units};
 
 /// The bias for a mean is bracketed by so many doublings, and then found by so many halvings.
 const DOUBLINGS: usize = 24;
@@ -27,6 +28,8 @@ const FIRST_FREE_CHILD: u64 = 2;
 #[derive(Clone)]
 pub(super) struct Custom {
     formulas: &'static dyn UnitType,
+    /// The same formulas, if they are those of a rectified unit.
+    scalable: Option<&'static dyn Scalable>,
     /// Its units' places in the layer.
     columns: Vec<usize>,
     /// `None` if it fills the layer.
@@ -62,6 +65,7 @@ impl Custom {
         });
         let mut law = Self {
             formulas: units.0,
+            scalable: None,
             columns,
             gathering,
             shape: Vec::new(),
@@ -70,6 +74,18 @@ impl Custom {
             law.shape = law.gather(shape.clone()).split(1, 0);
         }
         law
+    }
+
+    pub(super) fn scalable(
+        formulas: &'static dyn Scalable,
+        mask: &[bool],
+        shape: Option<&Tensor<2>>,
+        device: &Device,
+    ) -> Self {
+        Self {
+            scalable: Some(formulas),
+            ..Self::new(CustomUnits(formulas), mask, shape, device)
+        }
     }
 
     fn gather(&self, layer: Tensor<2>) -> Tensor<2> {
@@ -150,6 +166,13 @@ impl<P: Primitives> Law<P> for Custom {
         if self.shape.is_empty() {
             return None;
         }
+        if let (Some(formulas), Side::Hidden) = (self.scalable, side) {
+            let terms = phases.iter().filter_map(|phase| {
+                let inputs = self.inputs(ops, &phase.inputs, bias);
+                Some(formulas.reshaping(inputs, &self.shape)? * phase.weight)
+            });
+            return terms.reduce(Tensor::add).map(|sum| ops.load(sum));
+        }
         let leaves = self
             .shape
             .iter()
@@ -183,6 +206,16 @@ impl<P: Primitives> Law<P> for Custom {
             shape: self.gather(shape.clone()).split(1, 0),
             ..self.clone()
         }))
+    }
+
+    fn tail_deviations(&self, _ops: &P) -> Option<Tensor<2>> {
+        let curvatures = self.scalable?.tail_curvatures(&self.shape);
+        Some(self.scatter(curvatures.sqrt().recip()))
+    }
+
+    fn stretch(&self, ops: &P, inputs: &P::Matrix, bias: &P::Matrix) -> Option<Stretch> {
+        let formulas = self.scalable?;
+        Some(formulas.stretch(self.inputs(ops, inputs, bias), &self.shape))
     }
 
     fn match_rates(
@@ -229,14 +262,6 @@ impl Variable for CustomUnits {
             Some(states) => states.contains(&value),
             None => range.contains(&value) && f32::is_finite(value),
         };
-        match first_without(values, takes, place) {
-            Some((row, column, value)) => Err(Error::NotTaken {
-                row,
-                column,
-                value,
-                units: format!("{self:?}"),
-            }),
-            None => Ok(()),
-        }
+        require_taken(values, takes, Units::Custom(*self), place)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use super::law::SharedLaw;
+use super::law::{SharedLaw, Stretch};
 use super::registry::laws;
 use super::{Density, Law, Scaling, Standardization, Statistics, Units, VisibleLayer};
 use crate::Side;
@@ -37,6 +37,7 @@ pub(crate) struct Response<M> {
 }
 
 impl<P: Primitives> Layer<P> {
+    /// A visible layer.
     pub(crate) fn new(
         ops: P,
         layout: VisibleLayer,
@@ -44,8 +45,28 @@ impl<P: Primitives> Layer<P> {
         shape: Option<Tensor<2>>,
         standardization: Option<&Standardization>,
     ) -> Self {
+        Self::on(Side::Visible, ops, layout, bias, shape, standardization)
+    }
+
+    pub(crate) fn hidden(
+        ops: P,
+        layout: VisibleLayer,
+        bias: Tensor<2>,
+        shape: Option<Tensor<2>>,
+    ) -> Self {
+        Self::on(Side::Hidden, ops, layout, bias, shape, None)
+    }
+
+    fn on(
+        side: Side,
+        ops: P,
+        layout: VisibleLayer,
+        bias: Tensor<2>,
+        shape: Option<Tensor<2>>,
+        standardization: Option<&Standardization>,
+    ) -> Self {
         Self {
-            laws: laws(&ops, &layout, &bias, shape.as_ref(), standardization).into(),
+            laws: laws(&ops, side, &layout, &bias, shape.as_ref(), standardization).into(),
             is_binary: layout.types() == [Units::Bernoulli],
             layout: Arc::new(layout),
             bias: ops.load(bias),
@@ -262,6 +283,18 @@ impl<P: Primitives> Layer<P> {
     ) -> Option<P::Matrix> {
         let gradient = |law: &SharedLaw<P>| law.shape_gradient(&self.ops, side, &self.bias, phases);
         self.laws.iter().find_map(gradient)
+    }
+
+    /// For the units whose potential grows at least as `γx²/2`: `1/√γ`, with 0 for the others.
+    pub(crate) fn tail_deviations(&self) -> Option<Tensor<2>> {
+        let deviations = |law: &SharedLaw<P>| law.tail_deviations(&self.ops);
+        self.laws.iter().find_map(deviations)
+    }
+
+    /// For a hidden layer whose scale is free.
+    pub(crate) fn stretch(&self, inputs: &P::Matrix) -> Option<Stretch> {
+        let stretch = |law: &SharedLaw<P>| law.stretch(&self.ops, inputs, &self.bias);
+        self.laws.iter().find_map(stretch)
     }
 
     /// Makes the laws those of the [`shape`](Self::shape) as it is now.

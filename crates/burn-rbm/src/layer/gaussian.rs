@@ -1,4 +1,4 @@
-//! Gaussian units. Their shape is `ln σ²`, which for hidden units is 0.
+//! Gaussian visible units. Their shape is `ln σ²`.
 //!
 //! In terms of the [scaled](Scaling) value `u`, the potential is `U = σ²u²/2 + ln deviation`, whose
 //! second term makes `exp(−E)/Z` a density over the data's own units. The offset `b²/2σ²` completes
@@ -20,7 +20,11 @@ use crate::tensors::{tensor, values};
 /// A Gaussian variable is a real number, and no more.
 pub(super) struct Real;
 
-impl Variable for Real {}
+impl Variable for Real {
+    fn has_quadratic_tails(&self) -> bool {
+        true
+    }
+}
 
 pub(super) struct Gaussian<M> {
     scaling: Scaling<M>,
@@ -131,6 +135,10 @@ impl<P: Primitives> Law<P> for Gaussian<P::Matrix> {
             curvatures[unit] = (variances[unit].powi(2) / variance) as f32;
         }
         self.with_curvatures(ops, &tensor(curvatures, [1, biases.len()], ops.device()))
+    }
+
+    fn tail_deviations(&self, ops: &P) -> Option<Tensor<2>> {
+        Some(ops.unload(&self.deviations))
     }
 
     fn curvatures(&self) -> Option<&Tensor<2>> {

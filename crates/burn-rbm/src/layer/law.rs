@@ -20,6 +20,14 @@ pub(crate) struct Statistics<'a, M> {
     pub(crate) weight: f32,
 }
 
+/// What it takes to fix the scale of units that can trade it against their weights.
+pub(crate) struct Stretch {
+    /// One row: the mean of `Γ″` over some rows.
+    pub(crate) variances: Tensor<2>,
+    /// The slope of the shape in `ln k`, as the units are divided by `k`.
+    pub(crate) shape: Tensor<2>,
+}
+
 /// The distribution of a layer's units of one type, given their `inputs`.
 ///
 /// Matrices have the width of the whole layer, with zeros for the units of other types. A value for
@@ -77,6 +85,16 @@ pub(super) trait Law<P: Primitives>: Send + Sync {
         _biases: &mut [f32],
         _deviations: &[f32],
     ) -> Option<SharedLaw<P>> {
+        None
+    }
+
+    /// For unbounded units whose potential grows at least as `γx²/2`: `1/√γ`, with 0 for other units.
+    fn tail_deviations(&self, _ops: &P) -> Option<Tensor<2>> {
+        None
+    }
+
+    /// For hidden units whose scale is free.
+    fn stretch(&self, _ops: &P, _inputs: &P::Matrix, _bias: &P::Matrix) -> Option<Stretch> {
         None
     }
 

@@ -153,7 +153,13 @@ impl VisibleLayer {
             .map(|units| units.variable().has_probabilities())
     }
 
-    pub(crate) fn has_only_probabilities(&self) -> bool {
+    /// Whether it has ordinal or count units.
+    pub fn has_whole_numbers(&self) -> bool {
+        self.runs.iter().any(|run| run.units.variable().is_whole())
+    }
+
+    /// Whether all its units are binary or categorical.
+    pub fn has_only_probabilities(&self) -> bool {
         self.runs
             .iter()
             .all(|run| run.units.variable().has_probabilities())
@@ -178,17 +184,17 @@ impl VisibleLayer {
     }
 
     /// The parameters that one of its types has of its own, with the device and the precision of `like`.
-    pub(crate) fn initial_shape(&self, side: Side, like: &Tensor<2>) -> Option<Tensor<2>> {
-        let units = *self.shaped_types(side).first()?;
-        let firsts = units.initial_shape(side);
+    pub(crate) fn initial_shape(&self, like: &Tensor<2>) -> Option<Tensor<2>> {
+        let units = *self.shaped_types().first()?;
+        let firsts = units.initial_shape();
         let row = |&first: &f32| self.are(units).map(move |is_own| f32::from(is_own) * first);
         let values = firsts.iter().flat_map(row).collect();
         Some(tensor(values, [firsts.len(), self.width], &like.device()).cast(like.dtype()))
     }
 
-    fn shaped_types(&self, side: Side) -> Vec<Units> {
+    fn shaped_types(&self) -> Vec<Units> {
         let mut types = self.types();
-        types.retain(|units| !units.initial_shape(side).is_empty());
+        types.retain(|units| !units.initial_shape().is_empty());
         types
     }
 
@@ -213,8 +219,11 @@ impl VisibleLayer {
         for units in self.types() {
             let arity = units.variable().arity(1);
             require_some("the number of a unit's states", arity.unwrap_or(1))?;
+            if let Units::Ordinal(highest) = units {
+                require_some("an ordinal unit's highest value", highest.into())?;
+            }
         }
-        if let [first, second, ..] = self.shaped_types(Side::Visible)[..] {
+        if let [first, second, ..] = self.shaped_types()[..] {
             let units = [first, second].map(|units| units.to_string());
             return Err(Error::TwoShapes { units });
         }

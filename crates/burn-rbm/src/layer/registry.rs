@@ -6,10 +6,14 @@ use burn::Tensor;
 
 use super::bernoulli::Bernoulli;
 use super::categorical::OneHotGroups;
+use super::count::Poissons;
 use super::custom::Custom;
 use super::gaussian::Gaussian;
 use super::law::SharedLaw;
+use super::linear::Linear;
 use super::masked::Masked;
+use super::ordinal::Binomials;
+use super::rectified::{Drelu, Relu, Scalable};
 use super::{Scaling, Standardization, Units, VisibleLayer};
 use crate::Side;
 use crate::primitives::Primitives;
@@ -18,6 +22,7 @@ use crate::tensors::tensor;
 /// They take the device and the precision of `bias`.
 pub(super) fn laws<P: Primitives>(
     ops: &P,
+    side: Side,
     layout: &VisibleLayer,
     bias: &Tensor<2>,
     shape: Option<&Tensor<2>>,
@@ -26,7 +31,7 @@ pub(super) fn laws<P: Primitives>(
     let device = bias.device().without_autodiff();
     let row = |values| tensor(values, [1, layout.width()], &device).cast(bias.dtype());
     let constant = |value| row(vec![value; layout.width()]);
-    let shape_of = |units: Units| shape.filter(|_| !units.initial_shape(Side::Visible).is_empty());
+    let shape_of = |units: Units| shape.filter(|_| !units.initial_shape().is_empty());
     let mut laws = Vec::new();
 
     if layout.has(Units::Bernoulli) || layout.has(Units::Categorical) {
@@ -40,9 +45,30 @@ pub(super) fn laws<P: Primitives>(
         }
         laws.push(law);
     }
+    let highest = Vec::from_iter(layout.units().map(|units| match units {
+        Units::Ordinal(highest) => highest,
+        _ => 0,
+    }));
+    if highest.iter().any(|&highest| highest > 0) {
+        let law = Binomials::new(highest, |values| ops.load(row(values)));
+        laws.push(Arc::new(law));
+    }
     for units in layout.types() {
+        let mask = || Vec::from_iter(layout.are(units));
+        let rectified = |formulas: &'static dyn Scalable| {
+            // A network's inputs come without a shape.
+            let shape = shape.cloned().or_else(|| layout.initial_shape(bias));
+            Arc::new(Custom::scalable(formulas, &mask(), shape.as_ref(), &device))
+        };
         match units {
-            Units::Bernoulli | Units::Categorical => {}
+            Units::Bernoulli | Units::Categorical | Units::Ordinal(_) => {}
+            Units::Count => laws.push(Arc::new(Poissons::new(mask(), row))),
+            Units::Relu => laws.push(rectified(&Relu)),
+            Units::Drelu => laws.push(rectified(&Drelu)),
+            Units::Gaussian if side == Side::Hidden => {
+                let logs = shape.cloned().unwrap_or_else(|| constant(0.0));
+                laws.push(Linear::shared(ops, &logs));
+            }
             Units::Gaussian => {
                 let mask = row(layout.are(units).map(f32::from).collect());
                 let standardization = match standardization {
@@ -54,10 +80,9 @@ pub(super) fn laws<P: Primitives>(
                 laws.push(Gaussian::shared(ops, scaling));
             }
             Units::Custom(custom) => {
-                let mask = Vec::from_iter(layout.are(units));
                 laws.push(Arc::new(Custom::new(
                     custom,
-                    &mask,
+                    &mask(),
                     shape_of(units),
                     &device,
                 )));

@@ -1,6 +1,6 @@
 //! What a unit type tells of one variable's values, on the host.
 
-use crate::{Error, Result};
+use crate::{Error, Result, Units};
 
 /// A column is constant if its deviation is below this share of its mean, or below the other.
 const RESOLUTION: f64 = 4.0 * f32::EPSILON as f64;
@@ -20,6 +20,13 @@ pub(crate) enum Values {
     States,
 }
 
+impl Values {
+    /// Whether units whose states are whole numbers can be given this value.
+    pub(super) fn allows_as_whole(self, value: f32) -> bool {
+        self != Self::States || value.fract() == 0.0
+    }
+}
+
 /// The row and the column of a value's index.
 pub(super) type Place<'a> = &'a dyn Fn(usize) -> (usize, usize);
 
@@ -32,6 +39,16 @@ pub(crate) trait Variable {
 
     fn is_bounded(&self) -> bool {
         self.has_probabilities()
+    }
+
+    /// Whether its potential grows as `x²`, so that small weights can join it to another such.
+    fn has_quadratic_tails(&self) -> bool {
+        false
+    }
+
+    /// Whether it counts something, and meets the weights unscaled however large it is.
+    fn is_whole(&self) -> bool {
+        false
     }
 
     /// The number of its states, if that is finite.
@@ -88,6 +105,24 @@ pub(super) fn first_without(
     Some((row, column, values[index]))
 }
 
+/// Refuses the first of the `values` that these `units` cannot take.
+pub(super) fn require_taken(
+    values: &[f32],
+    takes: impl Fn(f32) -> bool,
+    units: Units,
+    place: Place<'_>,
+) -> Result<()> {
+    match first_without(values, takes, place) {
+        Some((row, column, value)) => Err(Error::NotTaken {
+            row,
+            column,
+            value,
+            units: units.to_string(),
+        }),
+        None => Ok(()),
+    }
+}
+
 /// Those of one unit's column.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Moments {
@@ -120,8 +155,15 @@ impl Moments {
 
 /// One unit's distribution.
 pub(crate) enum Density {
-    Discrete { log_on: f32, log_off: f32 },
-    Normal { mean: f32, variance: f32 },
+    /// Its log-probability is linear in its value, but for the potential.
+    Discrete {
+        log_on: f32,
+        log_off: f32,
+    },
+    Normal {
+        mean: f32,
+        variance: f32,
+    },
 }
 
 impl Density {

@@ -7,13 +7,18 @@ use burn::tensor::Device;
 use super::Rbm;
 use crate::error::{require, require_finite, require_size, require_some};
 use crate::gpu::require_buffer;
-use crate::primitives::Portable;
+use crate::layer::WholeSpread;
+use crate::primitives::{Portable, Primitives};
 use crate::random::Stream;
 use crate::tensors::{tensor, values};
 use crate::{BaseRates, Examples, Generator, Units, VisibleLayer};
 
 /// 4 GB of weights, of which training holds several copies.
 const MOST_WEIGHTS: usize = 1 << 30;
+
+/// [Confined](Rbm::confined) weights are too small for a `relu` unit that is half off to explain much of
+/// its inputs. With this bias it starts on, where it is linear.
+const OPEN_RELU_BIAS: f64 = 2.0;
 
 /// Configures a new [`Rbm`].
 #[derive(Config, Debug)]
@@ -30,7 +35,8 @@ pub struct RbmConfig {
     #[config(default = 0.01)]
     pub(crate) weight_deviation: f64,
     /// The initial bias of every hidden unit. One well below zero keeps most units off, which
-    /// lets Gaussian visible units bear a high learning rate.
+    /// lets Gaussian visible units bear a high learning rate. For `relu` units above real-valued ones,
+    /// 0 stands for 2.
     #[config(default = 0.0)]
     hidden_bias: f64,
     /// The initial `σ²` of the Gaussian units, in standardized units.
@@ -65,7 +71,11 @@ impl RbmConfig {
             "from 0 to 1e6",
             deviation,
         )?;
-        let bias = self.hidden_bias;
+        let units = self.hidden_units.unwrap_or(Units::Bernoulli);
+        let bias = match self.hidden_bias {
+            0.0 if units == Units::Relu && !layer.is_bounded() => OPEN_RELU_BIAS,
+            bias => bias,
+        };
         let variance = self.variance;
         require(
             bias.abs() <= 100.0,
@@ -84,11 +94,12 @@ impl RbmConfig {
             tensor(vec![bias as f32; hidden], [hidden], device),
         )
         .with_visible_layer(layer)?
-        .with_hidden_units(self.hidden_units.unwrap_or(Units::Bernoulli))?;
-        match rbm.log_variance() {
-            Some(zeros) => rbm.with_log_variance(zeros + variance.ln()),
-            None => Ok(rbm),
-        }
+        .with_hidden_units(units)?;
+        let rbm = match rbm.log_variance() {
+            Some(zeros) => rbm.with_log_variance(zeros + variance.ln())?,
+            None => rbm,
+        };
+        Ok(rbm.confined())
     }
 }
 
@@ -132,6 +143,7 @@ impl Rbm {
     ///
     /// Gaussian units get that from a [`Standardization`](crate::Standardization) by their
     /// columns' means and deviations, which the model keeps. A constant column is only shifted.
+    /// In a new model, the weights of ordinal and count units shrink to suit their columns' spread.
     pub fn with_base_rates_of(self, data: &dyn Examples) -> crate::Result<Self> {
         let rates = self.base_rates(data)?;
         self.with_base_rates(&rates)
@@ -146,8 +158,15 @@ impl Rbm {
             self = self.with_standardization(means, deviations)?;
         }
         let machine = self.machine(Portable::new(&self.device().without_autodiff()));
-        let mut tensors = self.tensors();
+        let mut tensors = self.plain_tensors();
+        let is_new = values(self.visible_bias()).iter().all(|&bias| bias == 0.0);
         tensors.visible_bias = rates.in_terms_of(&machine.visible).bias;
+        if let Some(spread) = WholeSpread::of(self.visible_layer(), rates).filter(|_| is_new) {
+            let column = |values| tensor::<2>(values, [self.dims()[0], 1], machine.ops.device());
+            let means = column(spread.means);
+            tensors.weight = tensors.weight / column(spread.variances).sqrt();
+            tensors.hidden_bias = tensors.hidden_bias - (tensors.weight.clone() * means).sum_dim(0);
+        }
         Ok(self.with_tensors(tensors))
     }
 }

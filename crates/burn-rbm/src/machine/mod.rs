@@ -1,5 +1,6 @@
 //! The restricted Boltzmann machine: two layers, and the weights between them.
 
+mod confinement;
 mod features;
 mod formulas;
 mod init;

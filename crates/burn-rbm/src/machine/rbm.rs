@@ -32,7 +32,7 @@ pub struct Rbm {
     /// These two are there if any visible unit is Gaussian.
     pub(super) log_variance: Option<Param<Tensor<1>>>,
     pub(super) standardization: Option<Standardization>,
-    /// These two are there for a `UnitType` that has a shape.
+    /// These two are there for other units that have a shape.
     pub(super) visible_shape: Option<Param<Tensor<2>>>,
     pub(super) hidden_shape: Option<Param<Tensor<2>>>,
     #[module(skip)]
@@ -208,12 +208,11 @@ impl Rbm {
                 tensors.visible_shape,
                 self.standardization(),
             ),
-            hidden: Layer::new(
+            hidden: Layer::hidden(
                 ops.clone(),
                 self.hidden_layer(),
                 tensors.hidden_bias,
                 tensors.hidden_shape,
-                None,
             ),
             weight: ops.load(tensors.weight),
             keep_rate: self.keep_rate,

@@ -101,7 +101,6 @@ impl Model {
         match (self, self.body()) {
             (Self::ClassRbm(_), _) => Err(Error::NoEncoder { kind: self.kind() }),
             (_, Body::Rbms(layers)) => {
-                layers[0].require_binary_hidden("an encoder")?;
                 layers[0].require_built_in("an encoder")?;
                 Ok(Dbn::new(layers.to_vec())?.encoder())
             }

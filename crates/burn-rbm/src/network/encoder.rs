@@ -109,7 +109,8 @@ impl Encoder {
     /// An encoder with another activation after every layer, and much the same features.
     ///
     /// Each sigmoid unit keeps its direction, and is scaled and shifted so that on a sample of
-    /// `data` its new output is nearest to its old one. Only sigmoid layers can be changed.
+    /// `data` its new output is nearest to its old one. Otherwise only a wholly linear encoder can be changed, to
+    /// rectifiers.
     pub fn with_activation(self, activation: Activation, data: &dyn Examples) -> Result<Self> {
         let wanted = vec![activation; self.depth()];
         let layers = refit::layers(&self, &wanted, data)?;

@@ -30,6 +30,7 @@ pub(super) fn layers(
     if activations == wanted {
         return Ok(layers);
     }
+    let is_linear = activations.iter().all(|&own| own == Activation::Identity);
     let widest = encoder.widths().into_iter().max().unwrap_or(1);
     let rows = sample(data, widest, 0, &device)?;
     match encoder.takes_raw_values {
@@ -64,6 +65,8 @@ pub(super) fn layers(
                 let scales = slopes(inputs - means.clone(), before.clone());
                 layer.then_affine(scales.clone(), before.clone().mean_dim(0) - means * scales)
             }
+            // A stack of Gaussian units is linear, and would stay so however it was fine-tuned.
+            (Activation::Identity, Activation::Relu) if is_linear => layer,
             _ => {
                 return Err(Error::NotSigmoid {
                     index: fitted.len(),

@@ -7,21 +7,25 @@ use burn::Tensor;
 use super::Simulator;
 use crate::batch::PartialRows;
 use crate::layer::Values;
+use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
 use crate::sampling::{Bridge, Clamp};
 use crate::tensors::{tensor, values};
-use crate::{Examples, Model, Result, Side};
+use crate::{Examples, Model, Result, Side, Units};
 
 /// Without tempering, a row's chain starts anew after so many steps, so that the modes that fit the
 /// row all count.
 const ROUND: usize = 50;
 
+/// Steps without noise, which are cheap. Columns that are near copies of each other take many.
+const SETTLING_STEPS: usize = 400;
+
 /// What goes into a gap, given the rest of its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fill {
-    /// The likeliest value of that variable alone, and the mean for a Gaussian one. A
-    /// [`UnitType`](crate::UnitType) has none.
+    /// The likeliest value of that variable alone, and the mean for a real number. An ordinal or count
+    /// unit gets the whole number nearest its mean. A [`UnitType`](crate::UnitType) has none.
     Mode,
     /// The mean of each unit, which for a binary or categorical one is a probability.
     Mean,
@@ -123,15 +127,41 @@ impl<'a> Simulator<'a> {
                 },
             );
         }
-        let mut means = values(machine.unload_rows(ops.scale(sum, 1.0 / count)));
-        // Rounding may leave a probability a little above 1.
-        let units = zip(
-            &mut means,
-            machine.visible.layout().have_probabilities().cycle(),
-        );
-        for (mean, _) in units.filter(|(_, is_probability)| *is_probability) {
-            *mean = mean.min(1.0);
+        let means = settled(machine, ops.scale(sum, 1.0 / count), given, &clamp);
+        let mut means = values(machine.unload_rows(means));
+        // Rounding may leave a mean a little above the highest state.
+        for (mean, units) in zip(&mut means, machine.visible.layout().units().cycle()) {
+            match units {
+                Units::Bernoulli | Units::Categorical => *mean = mean.min(1.0),
+                Units::Ordinal(highest) => *mean = mean.min(highest.into()),
+                _ => {}
+            }
         }
         tensor(means, [chains, width], ops.device())
     }
+}
+
+/// Takes the chains' noise out of the Gaussian gaps' `means`, if the hidden units are Gaussian too.
+///
+/// Given the other units, both are then linear in each other. So their means are the point at which
+/// steps without noise come to rest, with the other units held at their own means.
+fn settled<P: Primitives>(
+    machine: &Machine<P>,
+    means: P::Matrix,
+    given: &PartialRows,
+    clamp: &Clamp<P::Matrix>,
+) -> P::Matrix {
+    let ops = &machine.ops;
+    let layout = machine.visible.layout();
+    if !machine.hidden.layout().has(Units::Gaussian) || !layout.has(Units::Gaussian) {
+        return means;
+    }
+    let is_free = zip(given.gaps(), layout.are(Units::Gaussian).cycle());
+    let is_free = is_free.map(|(&is_gap, is_gaussian)| f32::from(is_gap && is_gaussian));
+    let free = ops.load(tensor(is_free.collect(), given.dims(), ops.device()));
+    (0..SETTLING_STEPS).fold(clamp.apply(ops, &means), |means, _| {
+        let next = machine.visible_means(&machine.hidden_means(&means));
+        let change = ops.multiply(&ops.add_scaled(next, &means, -1.0), &free);
+        ops.add_scaled(means, &change, 1.0)
+    })
 }

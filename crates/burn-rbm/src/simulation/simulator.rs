@@ -216,7 +216,7 @@ impl<'a> Simulator<'a> {
     }
 
     pub(super) fn check(&self, model: &Model) -> crate::Result<()> {
-        model.rbms()?;
+        model.rbms()?.iter().try_for_each(Rbm::require_confined)?;
         match (self.class, model.classes()) {
             (Some(_), None) => Err(Error::NotClassifier { kind: model.kind() }),
             (Some(class), Some(classes)) => require(

@@ -6,7 +6,11 @@ use crate::tensors::tensor;
 use crate::{Activation, Autoencoder, Encoder, Rbm, Standardization, Units};
 
 impl Dbn {
-    /// Sigmoid layers whose outputs are the stack's [hidden probabilities](Self::hidden_probs).
+    /// Layers whose outputs are the stack's [features](Self::hidden_probs): sigmoid ones for binary
+    /// hidden units, and linear ones for Gaussian units.
+    ///
+    /// The mean of a rectified unit is no such layer's output, so this is only a start for fine-tuning.
+    /// A `relu` unit gives its likeliest value, and a `drelu` unit a line with its two sides' mean slope.
     pub fn encoder(&self) -> Encoder {
         let lowest = &self.layers()[0];
         let layers = self.layers().iter().enumerate().map(|(index, rbm)| {
@@ -14,7 +18,8 @@ impl Dbn {
                 Some([means, deviations]) => upward(rbm).after_standardizing(means, deviations),
                 None => upward(rbm),
             };
-            (layer, Activation::Sigmoid)
+            let activation = activation_of(rbm.hidden_units());
+            (layer, activation.expect("a stack has no other units"))
         });
         let standardization = lowest.standardization().map(Standardization::copied);
         Encoder::new(
@@ -29,12 +34,15 @@ impl Dbn {
     /// (Hinton and Salakhutdinov 2006).
     ///
     /// It [reconstructs](Self::reconstruct) as the stack does, except that the mean of a Gaussian unit
-    /// above the lowest layer gives way to the sigmoid that touches it at ½.
+    /// above a binary layer gives way to the sigmoid that touches it at ½.
     pub fn unroll(&self) -> Autoencoder {
         let decoder = self.layers().iter().enumerate().rev().map(|(index, rbm)| {
             let Some([means, deviations]) = scaling(rbm).filter(|_| index > 0) else {
                 return downward(rbm);
             };
+            if self.layers()[index - 1].hidden_units() != Units::Bernoulli {
+                return downward(rbm).then_affine(deviations, means);
+            }
             let units = rbm.visible_layer().variables();
             let mask = units.map(|(units, _)| f32::from(units == Units::Gaussian));
             let mask = tensor(mask.collect(), means.dims(), &means.device());
@@ -45,6 +53,16 @@ impl Dbn {
     }
 }
 
+/// `None` for hidden units that a stack cannot have.
+pub(super) fn activation_of(units: Units) -> Option<Activation> {
+    match units {
+        Units::Bernoulli => Some(Activation::Sigmoid),
+        Units::Relu => Some(Activation::Relu),
+        Units::Gaussian | Units::Drelu => Some(Activation::Identity),
+        _ => None,
+    }
+}
+
 fn scaling(rbm: &Rbm) -> Option<[burn::Tensor<2>; 2]> {
     rbm.standardization().map(Standardization::plain_rows)
 }
@@ -52,11 +70,17 @@ fn scaling(rbm: &Rbm) -> Option<[burn::Tensor<2>; 2]> {
 /// From standardized values to the hidden units' inputs.
 fn upward(rbm: &Rbm) -> Dense {
     let tensors = rbm.plain_tensors();
-    let layer = Dense {
+    let mut layer = Dense {
         weight: tensors.weight,
         bias: tensors.hidden_bias,
     };
-    match tensors.visible_shape {
+    if let Some(shape) = tensors.hidden_shape {
+        // The shape starts with each side's `ln γ`, and the mean's slope there is `1/γ`.
+        let sides = shape.dims()[0].min(2);
+        let slopes = (-shape.narrow(0, 0, sides)).exp().mean_dim(0);
+        layer = layer.then_affine(slopes.clone(), slopes.zeros_like());
+    }
+    match rbm.log_variance().and(tensors.visible_shape) {
         Some(logs) => layer.after_scaling((-logs).exp()),
         None => layer,
     }

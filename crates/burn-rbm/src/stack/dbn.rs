@@ -4,10 +4,11 @@ use burn::Tensor;
 use burn::module::Module;
 use burn::tensor::Device;
 
+use super::conversion::activation_of;
 use crate::error::{require_depth, require_device, require_some};
 use crate::machine::{Compute, Machine};
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Error, Examples, Features, Rbm, Result, Units};
+use crate::{Error, Examples, Features, Rbm, Result, Side, Units};
 
 /// A deep belief net (Hinton, Osindero and Teh 2006): RBMs of which each models the hidden
 /// probabilities of the one below.
@@ -32,12 +33,15 @@ pub struct Dbn {
 }
 
 impl Dbn {
-    /// Stacks these RBMs, the lowest first. Their hidden units are binary, and the visible units of
-    /// an upper one are binary or Gaussian.
+    /// Stacks these RBMs, the lowest first. Their hidden units are binary, Gaussian or rectified. The
+    /// visible units of an upper one are Gaussian, or binary if the hidden ones below are.
     pub fn new(layers: Vec<Rbm>) -> Result<Self> {
         require_some("the number of layers", layers.len())?;
         for layer in &layers {
-            layer.require_binary_hidden("a stack")?;
+            let units = layer.hidden_units();
+            if activation_of(units).is_none() {
+                return Err(units.refused_by("a stack", Side::Hidden));
+            }
             layer.require_built_in("a stack")?;
         }
         for (index, [below, layer]) in (1..).zip(layers.array_windows()) {
@@ -52,6 +56,18 @@ impl Dbn {
             }
             if layer.visible_layer().has(Units::Categorical) {
                 return Err(Error::CategoricalAbove { index });
+            }
+            let hidden = below.hidden_units();
+            let fits = |&units: &Units| {
+                units == Units::Gaussian || [units, hidden] == [Units::Bernoulli; 2]
+            };
+            let mut types = layer.visible_layer().types().into_iter();
+            if let Some(units) = types.find(|units| !fits(units)) {
+                return Err(Error::UnitsAbove {
+                    index,
+                    visible: units.to_string(),
+                    hidden: hidden.to_string(),
+                });
             }
             require_device(&layer.device(), &below.device())?;
         }

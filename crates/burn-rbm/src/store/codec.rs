@@ -33,10 +33,10 @@ impl ModelFile {
             kind: metadata.kind,
             lowest: Layer {
                 visible: metadata.visible.clone(),
+                hidden: metadata.hidden,
                 keep_rate: metadata.keep_rate,
                 standardization: metadata.standardization.clone(),
             },
-            hidden: metadata.hidden,
             upper: metadata.upper_layers.clone(),
             activations: metadata.activations.clone(),
             arrays,
@@ -51,7 +51,7 @@ impl ModelFile {
             checksum: String::new(),
             kind: stored.kind,
             visible: stored.lowest.visible.clone(),
-            hidden: stored.hidden,
+            hidden: stored.lowest.hidden,
             keep_rate: stored.lowest.keep_rate,
             objective: self.objective(),
             preprocessing: self.preprocessing().to_vec(),
@@ -65,7 +65,7 @@ impl ModelFile {
             index_base: self.index_base(),
             base_rate_biases: self.base_rates().map(|rates| rates.biases().to_vec()),
             base_rate_deviations: (self.base_rates())
-                .filter(|_| stored.lowest.standardization.is_some())
+                .filter(|_| !stored.lowest.visible.has_only_probabilities())
                 .map(|rates| rates.deviations().to_vec()),
             standardization: stored.lowest.standardization.clone(),
             groups: self.groups().map(Groups::layout),

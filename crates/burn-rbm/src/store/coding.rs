@@ -4,8 +4,8 @@ use std::iter::repeat_n;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::error::{require, require_size};
+use crate::{Result, Units};
 
 /// Who chose a variable's kind of unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,15 +47,27 @@ impl Coding {
     }
 
     /// That of a binary unit which is off for the lower of two values, and on for the higher.
-    pub fn with_values(self, [off, on]: [f32; 2]) -> Result<Self> {
+    pub fn with_values(self, values: [f32; 2]) -> Result<Self> {
+        Ok(Self {
+            values: self
+                .with_range(values)?
+                .values
+                .filter(|&own| own != [0.0, 1.0]),
+            ..self
+        })
+    }
+
+    /// That of an ordinal unit whose states stand for evenly spaced values, from the first of these
+    /// to the second.
+    pub fn with_range(self, [off, on]: [f32; 2]) -> Result<Self> {
         require(
             off < on && (on - off).is_normal(),
-            "a binary column's values",
+            "a column's two ends",
             "finite, with the lower first",
             format_args!("{off} and {on}"),
         )?;
         Ok(Self {
-            values: Some([off, on]).filter(|&values| values != [0.0, 1.0]),
+            values: Some([off, on]),
             ..self
         })
     }
@@ -80,12 +92,12 @@ impl Coding {
         self.choice
     }
 
-    /// What off and on stand for, unless that is 0 and 1.
+    /// What off and on stand for, unless that is 0 and 1. For an ordinal unit, the ends of its range.
     pub fn values(self) -> Option<[f32; 2]> {
         self.values
     }
 
-    /// From a file's value to the unit's, before any [`Preprocessing`](crate::Preprocessing).
+    /// From a file's value to a binary unit's, before any [`Preprocessing`](crate::Preprocessing).
     pub fn encode(self, value: f32) -> f32 {
         match self.values {
             Some([off, on]) => (value - off) / (on - off),
@@ -93,7 +105,25 @@ impl Coding {
         }
     }
 
-    /// From the unit's state to the file's value, or from its probability to the mean value.
+    /// From the state or the mean of such `units` to the file's value.
+    pub fn decode_as(self, units: Units, unit: f32) -> f32 {
+        let Units::Ordinal(highest) = units else {
+            return self.decode(unit);
+        };
+        let [lowest, top] = self.values.unwrap_or([0.0, highest.into()]);
+        lowest + unit * ((top - lowest) / f32::from(highest))
+    }
+
+    /// The inverse of [`decode_as`](Self::decode_as).
+    pub fn encode_as(self, units: Units, value: f32) -> f32 {
+        let Units::Ordinal(highest) = units else {
+            return self.encode(value);
+        };
+        let [lowest, top] = self.values.unwrap_or([0.0, highest.into()]);
+        (value - lowest) / ((top - lowest) / f32::from(highest))
+    }
+
+    /// From a binary unit's state to the file's value, or from its probability to the mean value.
     pub fn decode(self, unit: f32) -> f32 {
         match self.values {
             Some([off, on]) => (1.0 - unit) * off + unit * on,
@@ -130,7 +160,8 @@ impl CodingRun {
         require_size("codings", variables, count.fold(0, usize::saturating_add))?;
         let mut codings = Vec::with_capacity(variables);
         for run in runs {
-            let coding = Coding::new(run.choice).with_values(run.values.unwrap_or([0.0, 1.0]))?;
+            let coding =
+                (run.values.into_iter()).try_fold(Coding::new(run.choice), Coding::with_range)?;
             let coding = (run.constant.into_iter()).try_fold(coding, Coding::with_constant)?;
             codings.extend(repeat_n(coding, run.count));
         }

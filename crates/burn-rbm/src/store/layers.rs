@@ -12,16 +12,19 @@ use crate::state::{Array, Arrays};
 use crate::tensors::{tensor, values};
 use crate::{
     Activation, Autoencoder, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Model, ModelKind, Rbm,
-    Result, Standardization, Units,
+    Result, Side, Standardization, Units,
 };
+
+const SHAPES: [(Side, &str); 2] = [
+    (Side::Visible, "visible_shape"),
+    (Side::Hidden, "hidden_shape"),
+];
 
 /// All that a file says of the model itself.
 pub(super) struct Stored {
     pub(super) kind: ModelKind,
     /// The lowest layer, or the only one.
     pub(super) lowest: Layer,
-    /// An RBM's hidden units, unless they are binary.
-    pub(super) hidden: Option<Units>,
     /// Of a stack.
     pub(super) upper: Vec<Layer>,
     /// Of a network's encoder.
@@ -65,13 +68,13 @@ impl Stored {
     fn of_rbms(kind: ModelKind, rbms: &[Rbm]) -> Result<Self> {
         let describe = |rbm: &Rbm| Layer {
             visible: rbm.visible_layer().clone(),
+            hidden: Some(rbm.hidden_units()).filter(|&units| units != Units::Bernoulli),
             keep_rate: Some(rbm.keep_rate()).filter(|&rate| rate != 1.0),
             standardization: rbm.standardization().map(Moments::of),
         };
         let mut stored = Self {
             kind,
             lowest: describe(&rbms[0]),
-            hidden: Some(rbms[0].hidden_units()).filter(|&units| units != Units::Bernoulli),
             upper: rbms[1..].iter().map(describe).collect(),
             activations: Vec::new(),
             arrays: Arrays::new(),
@@ -87,6 +90,11 @@ impl Stored {
                 rbm.clone().with_log_variance(logs.clone())?;
                 stored.put(name("log_variance"), logs)?;
             }
+            for (side, key) in SHAPES {
+                if let Some(shape) = rbm.shape(side) {
+                    stored.put(name(key), shape)?;
+                }
+            }
         }
         Ok(stored)
     }
@@ -97,10 +105,10 @@ impl Stored {
             kind,
             lowest: Layer {
                 visible: encoder.input_layer().clone(),
+                hidden: None,
                 keep_rate: None,
                 standardization: encoder.standardization().map(Moments::of),
             },
-            hidden: None,
             upper: Vec::new(),
             activations: encoder.activations().to_vec(),
             arrays: Arrays::new(),
@@ -128,7 +136,7 @@ impl Stored {
             ModelKind::Rbm | ModelKind::ClassRbm | ModelKind::Dbn
         );
         if is_network == self.activations.is_empty()
-            || self.kind != ModelKind::Rbm && self.hidden.is_some()
+            || is_network && self.lowest.hidden.is_some()
             || self.kind != ModelKind::Dbn && !self.upper.is_empty()
         {
             return Err(Flaw("its layers are not those of its kind".to_owned()));
@@ -161,10 +169,15 @@ impl Stored {
             self.take(&name("hidden_bias"), device)?,
         )?
         .with_visible_layer(layer.visible)?
-        .with_hidden_units(self.hidden.unwrap_or(Units::Bernoulli))?
+        .with_hidden_units(layer.hidden.unwrap_or(Units::Bernoulli))?
         .with_keep_rate(layer.keep_rate.unwrap_or(1.0))?;
         if rbm.visible_layer().has(Units::Gaussian) {
             rbm = rbm.with_log_variance(self.take(&name("log_variance"), device)?)?;
+        }
+        for (side, key) in SHAPES {
+            if rbm.shape(side).is_some() {
+                rbm = rbm.with_shape(side, self.take(&name(key), device)?)?;
+            }
         }
         if let Some(moments) = layer.standardization {
             let [means, deviations] = moments.into_tensors(rbm.dims()[0], device)?;

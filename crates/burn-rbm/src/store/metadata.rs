@@ -16,7 +16,7 @@ pub(super) struct Metadata {
     pub(super) kind: ModelKind,
     /// A classifier's last run is its label group.
     pub(super) visible: VisibleLayer,
-    /// An RBM's, unless they are binary.
+    /// Those of an RBM, or of a stack's lowest, unless they are binary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) hidden: Option<Units>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -61,6 +61,9 @@ pub(super) struct Metadata {
 #[serde(deny_unknown_fields)]
 pub(super) struct Layer {
     pub(super) visible: VisibleLayer,
+    /// Unless they are binary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) hidden: Option<Units>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) keep_rate: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

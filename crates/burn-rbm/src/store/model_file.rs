@@ -123,7 +123,7 @@ impl ModelFile {
         let variables = self.model.input_layer().variables();
         require_size("codings", variables.clone().count(), codings.len())?;
         let misfits = |((units, _), coding): ((Units, _), &Coding)| {
-            units != Units::Bernoulli && coding.values().is_some()
+            !matches!(units, Units::Bernoulli | Units::Ordinal(_)) && coding.values().is_some()
                 || units != Units::Gaussian && coding.constant().is_some()
         };
         if let Some(column) = variables.zip(&codings).position(misfits) {

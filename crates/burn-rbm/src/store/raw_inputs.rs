@@ -57,9 +57,11 @@ impl ModelFile {
         let mut offsets = Vec::new();
         let mut divisors = Vec::new();
         for (index, (units, span)) in self.model().input_layer().variables().enumerate() {
-            let [off, on] = self.coding(index).values().unwrap_or([0.0, 1.0]);
+            let coding = self.coding(index);
+            let [off, on] = coding.values().unwrap_or([0.0, 1.0]);
             let own = match units {
                 Units::Bernoulli => (on - off) * divisor,
+                Units::Ordinal(_) => coding.decode_as(units, 1.0) - off,
                 _ => 1.0,
             };
             offsets.resize(span.end, off);
@@ -75,9 +77,9 @@ impl ModelFile {
         let codings = self.codings().into_iter().flatten();
         let has_own = |coding: &Coding| coding.values().is_some() || coding.constant().is_some();
         let columns = codings.zip(layer.variables());
-        for (coding, (_, span)) in columns.filter(|(coding, _)| has_own(coding)) {
+        for (coding, (units, span)) in columns.filter(|(coding, _)| has_own(coding)) {
             for mean in rows.iter_mut().skip(span.start).step_by(layer.width()) {
-                *mean = coding.decode(*mean);
+                *mean = coding.decode_as(units, *mean);
             }
         }
     }

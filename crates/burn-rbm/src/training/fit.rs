@@ -141,7 +141,8 @@ impl Trainer<'_> {
         }
         plan.require_validation(validation)?;
 
-        let needs_rates = has_gaps || self.method.estimator.tempers();
+        let needs_rates =
+            has_gaps || self.method.estimator.tempers() || rbm.visible_layer().has_whole_numbers();
         let base_rates = needs_rates.then(|| rbm.base_rates(rows)).transpose()?;
         let means = &base_rates
             .as_ref()

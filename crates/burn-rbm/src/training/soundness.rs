@@ -37,7 +37,9 @@ impl Soundness {
         others.retain(|&units| units != Units::Gaussian);
         others.push(rbm.hidden_units());
         let mut most_fall = None;
-        if others.iter().any(|units| !units.variable().is_bounded()) {
+        let is_open = others.iter().any(|units| !units.variable().is_bounded());
+        // Confined layers have no state to fall to.
+        if is_open && !rbm.needs_confinement() {
             let rates = rates.cloned().map_or_else(|| rbm.base_rates(&rows), Ok)?;
             let baseline =
                 with_primitives!(&rows.device(), |ops| rates.log_likelihood(ops, &rows))?;

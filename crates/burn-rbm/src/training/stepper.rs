@@ -50,7 +50,8 @@ impl<P: Primitives> Stepper<P> {
 
     /// It is the last of so many `steps`.
     pub(super) fn apply(&mut self, gradients: Gradients<P>, rates: ModuleLearningRate, steps: u64) {
-        self.update.apply(&mut self.machine, gradients, rates);
+        self.update
+            .apply(&mut self.machine, gradients, rates, steps);
         self.average.observe(&self.machine, steps);
     }
 
@@ -59,7 +60,7 @@ impl<P: Primitives> Stepper<P> {
         let parameters = self.average.mean().unwrap_or(self.machine.parameters());
         let tensors = parameters.map(|matrix| self.machine.ops.unload(matrix));
         let is_sane = !has_diverged(tensors.as_ref().all());
-        is_sane.then(|| self.rbm.clone().with_tensors(tensors))
+        is_sane.then(|| self.rbm.clone().with_tensors(tensors).confined())
     }
 
     /// The machine of its [`model`](Self::model), unless that is the one that takes the steps.

@@ -60,11 +60,13 @@ impl<P: Primitives> Update<P> {
         }
     }
 
+    /// It is the last of so many `steps`.
     pub(super) fn apply(
         &mut self,
         machine: &mut Machine<P>,
         gradients: Gradients<P>,
         rates: ModuleLearningRate,
+        steps: u64,
     ) {
         let learns_visible_shape = gradients.visible_shape.is_some();
         match &mut self.optimizer {
@@ -104,6 +106,12 @@ impl<P: Primitives> Update<P> {
             machine.visible.refresh_laws();
         }
         machine.hidden.refresh_laws();
+        if steps.is_multiple_of(confinement_period(machine.dims()))
+            && machine.confine()
+            && let Optimizer::Burn { module, .. } = &mut self.optimizer
+        {
+            **module = Rbm::clone(module).with_tensors(machine.tensors());
+        }
     }
 
     pub(super) fn has_optimizer(&self) -> bool {
@@ -130,4 +138,10 @@ impl<P: Primitives> Update<P> {
         }
         Ok(())
     }
+}
+
+/// Confining two unbounded layers costs the cube of the narrower one's width, and so is rarer for wide
+/// ones. In the steps between, the weights do not get far enough for a short chain to run off.
+fn confinement_period([visible, hidden]: [usize; 2]) -> u64 {
+    (visible.min(hidden) as u64 / 4).clamp(1, 100)
 }

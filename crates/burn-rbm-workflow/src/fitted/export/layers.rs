@@ -1,13 +1,19 @@
 //! A stack or a network as the state of PyTorch's `nn.Linear` layers.
 
 use burn_rbm::burn::nn::Linear;
-use burn_rbm::{Model, ModelFile};
+use burn_rbm::{Model, ModelFile, Rbm, Units};
 
 use super::Array;
 use super::raw_values::threshold;
-use crate::error::Result;
+use crate::error::{ModelError, Result};
 
 pub(super) fn arrays(file: &ModelFile) -> Result<Vec<Array>> {
+    if let Model::Dbn(dbn) = file.model() {
+        let mut kinds = dbn.layers().iter().map(Rbm::hidden_units);
+        if let Some(units) = kinds.find(|units| matches!(units, Units::Relu | Units::Drelu)) {
+            return Err(ModelError::HiddenUnitsToExport { units }.into());
+        }
+    }
     let threshold = threshold(file);
     let encoder = match threshold {
         Some(_) => file.model().encoder()?,

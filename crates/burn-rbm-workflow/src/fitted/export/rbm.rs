@@ -1,11 +1,11 @@
 //! An RBM's parameters.
 
 use burn_rbm::burn::Tensor;
-use burn_rbm::{ModelFile, Units};
+use burn_rbm::{ModelFile, Side, Units};
 
 use super::Array;
 use super::raw_values::threshold;
-use crate::error::{ModelError, Result};
+use crate::error::Result;
 use crate::observer::{Note, Observer};
 
 /// It marks the arrays that take the units' values, from 0 to 1.
@@ -15,11 +15,6 @@ pub(crate) const UNIT_PREFIX: &str = "unit_";
 /// the units' values, the model's own two follow.
 pub(super) fn arrays(file: &ModelFile, observer: &dyn Observer) -> Result<Vec<Array>> {
     let rbm = file.model().rbm()?;
-    let units = rbm.hidden_units();
-    if units != Units::Bernoulli {
-        return Err(ModelError::HiddenUnitsToExport { units }.into());
-    }
-
     let upward = |prefix: &str, (weight, bias): (Tensor<2>, Tensor<1>)| -> Result<[Array; 2]> {
         Ok([
             Array::of(format!("{prefix}weight"), weight)?,
@@ -49,6 +44,26 @@ pub(super) fn arrays(file: &ModelFile, observer: &dyn Observer) -> Result<Vec<Ar
         ] {
             arrays.push(Array::of(name, values)?);
         }
+    }
+    if rbm.visible_layer().has_whole_numbers() {
+        let of_each = |figure: fn(Units) -> f32| {
+            let kinds = rbm.visible_layer().variables();
+            Vec::from_iter(kinds.flat_map(|(units, span)| span.map(move |_| figure(units))))
+        };
+        let highest = of_each(|units| match units {
+            Units::Ordinal(highest) => highest.into(),
+            _ => 0.0,
+        });
+        arrays.push(Array::vector("ordinal", highest));
+        let counts = of_each(|units| f32::from(units == Units::Count));
+        arrays.push(Array::vector("count", counts));
+    }
+    let units = rbm.hidden_units();
+    if units != Units::Bernoulli {
+        observer.note(Note::ExportedHiddenUnits { units });
+    }
+    if let Some(shape) = rbm.shape(Side::Hidden) {
+        arrays.push(Array::of("hidden_shape", shape)?);
     }
     if rbm.keep_rate() < 1.0 {
         observer.note(Note::ExportedKeepRate);

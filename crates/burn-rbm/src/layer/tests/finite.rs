@@ -11,8 +11,8 @@ use crate::tensors::{log_sum_exp, values};
 use crate::testing::{Plain, assert_close, default_device};
 use crate::{
     ClassRbm, ContrastiveDivergenceConfig, Dbn, Error, Generator, LikelihoodConfig,
-    LikelihoodMethod, Model, ModelFile, Rbm, RbmConfig, Sampler, Side, SimulatorConfig,
-    TrainerConfig, UnitType, Units, VisibleLayer,
+    LikelihoodMethod, Model, ModelFile, Rbm, RbmConfig, Sampler, SimulatorConfig, TrainerConfig,
+    UnitType, Units, VisibleLayer,
 };
 
 on_every_backend!(
@@ -390,7 +390,6 @@ fn what_has_no_formula_for_a_unit_type_refuses_it_by_name() {
     let rows = Sums::of(&rbm).visible.tensor(&device);
     let trainer = || TrainerConfig::new().with_epochs(1);
     let folder = tempfile::tempdir().unwrap();
-    let gaussian = RbmConfig::for_layer(VisibleLayer::gaussian(2), 2);
     for error in [
         ModelFile::new(rbm.clone())
             .save(folder.path().join("model"))
@@ -417,16 +416,6 @@ fn what_has_no_formula_for_a_unit_type_refuses_it_by_name() {
             "{error}"
         );
     }
-    let both = gaussian
-        .with_hidden_units(Some(Units::Gaussian))
-        .init(&device);
-    assert!(matches!(
-        both,
-        Err(Error::UnitType {
-            side: Side::Hidden,
-            ..
-        })
-    ));
     let shapes = RbmConfig::for_layer(VisibleLayer::gaussian(2).then(ternary(), 1), 2);
     assert!(matches!(shapes.init(&device), Err(Error::TwoShapes { .. })));
     let beyond =

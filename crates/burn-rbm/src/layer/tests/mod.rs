@@ -1,2 +1,5 @@
 mod finite;
+mod laws;
+mod pairs;
+mod real_hidden;
 mod unbounded;

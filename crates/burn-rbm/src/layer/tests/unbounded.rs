@@ -133,7 +133,7 @@ fn a_run_that_blows_up_at_the_default_rate_ends_near_independent_columns_at_a_lo
 fn what_has_no_distribution_is_refused() {
     let device = default_device();
     let both = RbmConfig::for_layer(normals(2), 2).with_hidden_units(Some(Units::Gaussian));
-    assert!(matches!(both.init(&device), Err(Error::UnitType { .. })));
+    assert!(matches!(both.init(&device), Err(Error::Pairing { .. })));
     let rbm = RbmConfig::for_layer(normals(1).then(Units::Gaussian, 1), 2)
         .init(&device)
         .unwrap();

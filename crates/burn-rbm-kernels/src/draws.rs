@@ -1,0 +1,96 @@
+//! Exact draws that take a varying number of random numbers, and so are made one at a time.
+
+use std::convert::Infallible;
+
+use rand_core::TryRng;
+use rand_core::utils::fill_bytes_via_next_word;
+use rand_distr::{Binomial, Distribution, Exp1, Poisson, StandardNormal, StandardUniform};
+
+use crate::Noise;
+
+/// The random numbers of one place in a matrix. Each method gives NaN for a parameter that is NaN.
+pub struct Draws {
+    key: Noise,
+    used: u64,
+}
+
+impl Draws {
+    /// Those of the value at `index`, which no other value's draw changes.
+    pub fn new(noise: Noise, index: usize) -> Self {
+        Self {
+            key: noise.child(index as u64),
+            used: 0,
+        }
+    }
+
+    /// The successes in so many `trials`.
+    pub fn binomial(&mut self, trials: u16, probability: f32) -> f32 {
+        let probability = f64::from(probability).clamp(0.0, 1.0);
+        let law = Binomial::new(trials.into(), probability);
+        law.map_or(f32::NAN, |law| law.sample(self) as f32)
+    }
+
+    /// A Poisson count. A mean of 0, or one whose deviation is lost in rounding, is its own draw.
+    pub fn poisson(&mut self, mean: f32) -> f32 {
+        let law = Poisson::new(f64::from(mean));
+        law.map_or(mean, |law| law.sample(self) as f32)
+    }
+
+    /// Whether an event of this `probability` happens.
+    pub fn happens(&mut self, probability: f32) -> bool {
+        let uniform: f64 = StandardUniform.sample(self);
+        uniform < f64::from(probability)
+    }
+
+    /// A normal number with this `centre` and the variance 1, given that it is at least 0.
+    pub fn positive_normal(&mut self, centre: f32) -> f32 {
+        let centre = f64::from(centre);
+        if !centre.is_finite() {
+            return f32::NAN;
+        }
+        if centre < 0.0 {
+            return self.excess_over(-centre) as f32;
+        }
+        loop {
+            let normal: f64 = StandardNormal.sample(self);
+            if centre + normal >= 0.0 {
+                return (centre + normal) as f32;
+            }
+        }
+    }
+
+    /// How far a standard normal number is above a `bound` that it is above, by rejection from an
+    /// exponential (Robert 1995). It never forms the number itself, and so loses no digits in the tail.
+    fn excess_over(&mut self, bound: f64) -> f64 {
+        let lead = 2.0 / (bound + (bound * bound + 4.0).sqrt());
+        loop {
+            let [proposal, allowance]: [f64; 2] = [Exp1.sample(self), Exp1.sample(self)];
+            let excess = proposal / (bound + lead);
+            if (excess - lead).powi(2) <= 2.0 * allowance {
+                return excess;
+            }
+        }
+    }
+}
+
+impl TryRng for Draws {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        self.try_next_u64().map(|bits| (bits >> 32) as u32)
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        self.used += 1;
+        Ok(self.key.child(self.used).bits())
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        fill_bytes_via_next_word(bytes, || self.try_next_u64())
+    }
+}
+
+/// `ln count!`, and the smooth curve between the whole numbers.
+pub fn log_factorial(count: f32) -> f64 {
+    libm::lgamma(f64::from(count) + 1.0)
+}

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use crate::categorical::{Levels, Unseen};
 use crate::columns::positions;
-use crate::error::{Result, counted, problem};
+use crate::error::{Parsed, Result, counted, problem};
 use crate::form::Form;
 use crate::roles::Roles;
-use crate::{Ids, IndexBase, Labels, Matrix, Message};
+use crate::weights::WeightList;
+use crate::{Ids, IndexBase, Labels, Matrix, Message, ReadOptions, weights};
 
 /// How the pixels of an image follow one another in a row of the matrix.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub enum PixelOrder {
     ByColumn,
 }
 
-/// Examples, and their labels, identifiers and column names where they have them.
+/// Examples, and their labels, weights, identifiers and column names where they have them.
 #[derive(Debug, Clone)]
 pub struct Dataset {
     /// The file or named set, for messages.
@@ -40,6 +41,8 @@ pub struct Dataset {
     pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
     pub(crate) label_column: Option<String>,
+    pub(crate) weights: Option<Vec<f32>>,
+    pub(crate) weight_column: Option<String>,
     pub(crate) ids: Option<Ids>,
     pub(crate) column_names: Option<Vec<String>>,
     pub(crate) levels: Levels,
@@ -76,6 +79,8 @@ impl From<Matrix> for Dataset {
             text: None,
             labels: None,
             label_column: None,
+            weights: None,
+            weight_column: None,
             ids: None,
             column_names: None,
             levels: Levels::default(),
@@ -88,7 +93,7 @@ impl From<Matrix> for Dataset {
 }
 
 impl Dataset {
-    /// The values, without the label and ID columns.
+    /// The values, without the label, weight and ID columns.
     pub fn matrix(&self) -> &Matrix {
         &self.matrix
     }
@@ -123,6 +128,17 @@ impl Dataset {
     /// The name in the header of the column that the labels came from.
     pub fn label_column(&self) -> Option<&str> {
         self.label_column.as_deref()
+    }
+
+    /// How much each row counts: a weight of 2 is the row twice. Each is finite and not negative.
+    /// Some are positive, unless a [selection](Self::select) has left those out.
+    pub fn weights(&self) -> Option<&[f32]> {
+        self.weights.as_deref()
+    }
+
+    /// The name in the header of the column that was taken out as weights.
+    pub fn weight_column(&self) -> Option<&str> {
+        self.weight_column.as_deref()
     }
 
     /// An identifier for each row.
@@ -171,18 +187,18 @@ impl Dataset {
 
     /// Sets the labels, of which there must be one a row.
     pub fn with_labels(mut self, labels: Labels) -> Result<Self> {
-        if labels.len() != self.matrix.rows() {
-            let (rows, labels) = (
-                counted(self.matrix.rows(), "row"),
-                counted(labels.len(), "label"),
-            );
-            return Err(
-                problem!("it has {rows} but is given {labels}; give one label a row")
-                    .in_file(&self.name),
-            );
-        }
+        self.check_one_a_row(labels.len(), "label")?;
         self.labels = Some(labels);
         self.label_column = None;
+        Ok(self)
+    }
+
+    /// Sets the [weights](Self::weights), of which there must be one a row. Negative, non-finite
+    /// and all-zero ones are refused.
+    pub fn with_weights(mut self, weights: Vec<f32>) -> Result<Self> {
+        self.check_one_a_row(weights.len(), "weight")?;
+        weights::check(&weights).map_err(|problem| problem.in_file(&self.name))?;
+        self.weights = Some(weights);
         Ok(self)
     }
 
@@ -202,6 +218,8 @@ impl Dataset {
             roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
+            weights: self.weights_of(rows),
+            weight_column: self.weight_column.clone(),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
             column_names: self.column_names.clone(),
             levels: self.levels.clone(),
@@ -214,7 +232,7 @@ impl Dataset {
 
     /// Like [`select`](Self::select), for more rows than could be listed.
     pub fn select_ranges(&self, ranges: &[Range<usize>]) -> Dataset {
-        if self.matrix.block_rows().is_none() || self.labels.is_some() {
+        if self.matrix.block_rows().is_none() || self.labels.is_some() || self.weights.is_some() {
             return self.select(&Vec::from_iter(ranges.iter().cloned().flatten()));
         }
         // A file that stays on the disk says nothing else of its rows.
@@ -281,6 +299,7 @@ impl Dataset {
         Self {
             unseen: self.unseen_in(&list),
             empty_rows: self.empty_rows_in(&list),
+            weights: self.weights_of(&list),
             gaps: self.gaps.map(|gaps| gaps.select(&list)),
             text: None,
             matrix: self.matrix.into_rows(rows),
@@ -292,6 +311,38 @@ impl Dataset {
 
     pub(crate) fn unseen_level(&self, row: usize, column: usize) -> Option<&str> {
         self.unseen.as_ref()?.level(row, column)
+    }
+
+    /// Takes the weights that its file had in a column of this `name`.
+    pub(crate) fn set_weights(
+        &mut self,
+        list: WeightList,
+        name: Option<String>,
+        options: &ReadOptions,
+    ) -> Parsed<()> {
+        self.weight_column = name.filter(|name| !name.is_empty());
+        self.weights = match list.finish() {
+            Err(_) if options.drops_faulty_weights => None,
+            weights => Some(weights?),
+        };
+        Ok(())
+    }
+
+    fn check_one_a_row(&self, count: usize, noun: &str) -> Result<()> {
+        if count == self.matrix.rows() {
+            return Ok(());
+        }
+        let rows = counted(self.matrix.rows(), "row");
+        let given = counted(count, noun);
+        Err(
+            problem!("it has {rows} but is given {given}; give one {noun} a row")
+                .in_file(&self.name),
+        )
+    }
+
+    fn weights_of(&self, rows: &[usize]) -> Option<Vec<f32>> {
+        let weights = self.weights.as_ref()?;
+        Some(rows.iter().map(|&row| weights[row]).collect())
     }
 
     fn is_empty_row(&self, row: usize) -> bool {

@@ -102,10 +102,11 @@ pub(crate) fn labels(
 pub(crate) fn check_count(name: &str, labels: Labels, options: &ReadOptions) -> Result<Labels> {
     match options.expected_rows {
         Some(rows) if rows != labels.len() => {
-            let labels = counted(labels.len(), "label");
+            let noun = options.listing.noun();
+            let labels = counted(labels.len(), noun);
             let rows = counted(rows, "row");
             Err(
-                problem!("it has {labels}, but the data has {rows}; give one label a row")
+                problem!("it has {labels}, but the data has {rows}; give one {noun} a row")
                     .in_file(name),
             )
         }

@@ -15,6 +15,8 @@ pub enum Hint {
     LabelColumn,
     /// [`ReadOptions::with_id_column`](crate::ReadOptions::with_id_column).
     IdColumn,
+    /// [`ReadOptions::with_weight_column`](crate::ReadOptions::with_weight_column).
+    WeightColumn,
     /// [`ReadOptions::with_ignored_columns`](crate::ReadOptions::with_ignored_columns), with the
     /// positions from 1 of those that are meant, if any are.
     IgnoredColumns(Vec<usize>),
@@ -43,6 +45,7 @@ impl fmt::Display for Hint {
         match self {
             Self::LabelColumn => write!(f, "`with_label_column`"),
             Self::IdColumn => write!(f, "`with_id_column`"),
+            Self::WeightColumn => write!(f, "`with_weight_column`"),
             Self::IgnoredColumns(columns) if columns.is_empty() => {
                 write!(f, "`with_ignored_columns`")
             }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::ReadOptions;
 use crate::codes::{self, value_of};
 use crate::error::Parsed;
-use crate::spelling::{canonical, case_notice, is_missing, sort_names};
+use crate::spelling::{canonical, case_notice, is_missing, sort_names, spelled};
 
 /// A label a row, as text. Numbers are canonical: `7`, `7.0` and a byte 7 are all `"7"`. Where a
 /// file has both `1.1` and `1.10`, they are codes, and stay two labels.
@@ -30,7 +30,7 @@ impl Labels {
             self.rows.push(String::new());
             return Ok(());
         }
-        let label = canonical(text)?;
+        let label = spelled(options.listing.noun(), text)?;
         if options.unlabelled.as_ref() == Some(&label) {
             self.rows.push(String::new());
             return Ok(());

@@ -45,6 +45,7 @@ mod spelling;
 mod spreadsheet;
 mod store;
 mod target;
+mod weights;
 mod write;
 
 pub use atomic::{create_folder, prepare_output, write_atomically};
@@ -60,7 +61,7 @@ pub use matrix::{Matrix, Summary};
 pub use message::Message;
 pub use named::Split;
 pub use options::ReadOptions;
-pub use read::{read, read_bytes, read_label_bytes, read_labels};
+pub use read::{read, read_bytes, read_label_bytes, read_labels, read_weight_bytes, read_weights};
 pub use source::Source;
 pub use spreadsheet::field as csv_field;
 pub use store::Store;

@@ -23,11 +23,33 @@ pub(crate) enum Delimiting {
     Commas,
 }
 
+/// What a file of one column lists.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Listing {
+    #[default]
+    Labels,
+    Weights,
+}
+
+impl Listing {
+    /// What messages call an item.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Labels => "label",
+            Self::Weights => "weight",
+        }
+    }
+}
+
 /// How to read a file. A column is given by its name, its position from 1, or `last`.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
     pub(crate) optional_label_column: Option<String>,
+    pub(crate) weight_column: Option<String>,
+    pub(crate) optional_weight_column: Option<String>,
+    pub(crate) drops_faulty_weights: bool,
+    pub(crate) listing: Listing,
     pub(crate) unlabelled_rows: bool,
     pub(crate) unlabelled: Option<String>,
     pub(crate) gaps: bool,
@@ -59,6 +81,26 @@ impl ReadOptions {
     /// [`with_label_column`](Self::with_label_column) overrides it.
     pub fn with_optional_label_column(mut self, name: impl Into<String>) -> Self {
         self.optional_label_column = Some(name.into());
+        self
+    }
+
+    /// Takes this column out of the matrix, as the rows' [weights](crate::Dataset::weights).
+    pub fn with_weight_column(mut self, name: impl Into<String>) -> Self {
+        self.weight_column = Some(name.into());
+        self
+    }
+
+    /// Takes this column out as the weights if a table's header has this name, and does nothing
+    /// otherwise. [`with_weight_column`](Self::with_weight_column) overrides it.
+    pub fn with_optional_weight_column(mut self, name: impl Into<String>) -> Self {
+        self.optional_weight_column = Some(name.into());
+        self
+    }
+
+    /// Gives no weights, in place of an error, if their column has a fault. This suits work that
+    /// treats each row by itself.
+    pub fn with_faulty_weights_dropped(mut self) -> Self {
+        self.drops_faulty_weights = true;
         self
     }
 
@@ -113,7 +155,7 @@ impl ReadOptions {
         self
     }
 
-    /// Says how many labels a file must hold, which settles whether its first line is a header.
+    /// Says how many labels or weights a file must hold, which settles whether its first line is a header.
     /// It has no effect on reading data.
     pub fn with_expected_rows(mut self, rows: usize) -> Self {
         self.expected_rows = Some(rows);
@@ -179,6 +221,19 @@ impl ReadOptions {
         self
     }
 
+    /// The options for a file of weights, which is read as one of labels is.
+    pub(crate) fn for_weights(&self) -> Self {
+        Self {
+            listing: Listing::Weights,
+            label_column: self.weight_column.clone(),
+            weight_column: None,
+            // A gap is refused afterwards, with its row.
+            unlabelled_rows: true,
+            unlabelled: None,
+            ..self.clone()
+        }
+    }
+
     /// Whether a table's columns of words are categorical without being named.
     pub(crate) fn infers_categories(&self) -> bool {
         self.known_columns.is_empty() && matches!(self.categorical, Categorical::Inferred(_))
@@ -222,6 +277,7 @@ impl ReadOptions {
         };
         self.label_column
             .iter()
+            .chain(&self.weight_column)
             .chain(&self.id_column)
             .chain(&self.ignored_columns)
             .chain(categorical)

@@ -5,7 +5,9 @@ use std::io;
 use crate::error::{Error, Result, problem};
 use crate::file::{check_count, dataset, labels, named};
 use crate::source::Location;
-use crate::{Dataset, Hint, Labels, Message, Orientation, ReadOptions, Source, formats, limits};
+use crate::{
+    Dataset, Hint, Labels, Message, Orientation, ReadOptions, Source, formats, limits, weights,
+};
 
 const STANDARD_INPUT: &str = "standard input";
 
@@ -41,6 +43,16 @@ pub fn read_labels(source: &Source, options: &ReadOptions) -> Result<Labels> {
     }
 }
 
+/// Reads a [weight](Dataset::weights) for each row from a one-column array or table, or from the
+/// weight column of a wider one.
+pub fn read_weights(source: &Source, options: &ReadOptions) -> Result<Vec<f32>> {
+    if let Location::Named(..) = source.0 {
+        return Err(problem!("a named set has no weights; give a file of them").in_file(source));
+    }
+    let list = read_labels(source, &options.for_weights())?;
+    weights::listed_in(&list).map_err(|problem| problem.in_file(source))
+}
+
 /// Like [`read`], for the contents of a file. Messages call it `name`.
 pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Dataset> {
     dataset(name, bytes, None, options)
@@ -49,6 +61,12 @@ pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Dat
 /// Like [`read_labels`], for the contents of a file. Messages call it `name`.
 pub fn read_label_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Labels> {
     labels(name, bytes, None, options)
+}
+
+/// Like [`read_weights`], for the contents of a file. Messages call it `name`.
+pub fn read_weight_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Vec<f32>> {
+    let list = read_label_bytes(name, bytes, &options.for_weights())?;
+    weights::listed_in(&list).map_err(|problem| problem.in_file(name))
 }
 
 fn standard_input() -> Result<Vec<u8>> {

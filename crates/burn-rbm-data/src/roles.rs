@@ -1,13 +1,15 @@
-//! Which columns hold labels and identifiers, and which hold values.
+//! Which columns hold labels, identifiers and weights, and which hold values.
 
 use crate::columns::folded;
 use crate::error::{Parsed, counted, listed, problem, quoted};
+use crate::options::Listing;
 use crate::{Hint, Message, ReadOptions};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Roles {
     pub(crate) label: Option<usize>,
     pub(crate) id: Option<usize>,
+    pub(crate) weight: Option<usize>,
     /// The other columns that are no values, rising.
     ignored: Vec<usize>,
     pub(crate) columns: usize,
@@ -29,14 +31,15 @@ impl Roles {
         };
         let label = find(Hint::LabelColumn, &options.label_column)?;
         let id = find(Hint::IdColumn, &options.id_column)?;
-        if label.is_some() && label == id {
-            let options = Message::from(Hint::LabelColumn)
-                .then(" and ")
-                .then(Hint::IdColumn);
-            return Err(options.then(" are the same column; leave one out"));
-        }
-        let optional = || {
-            let wanted = options.optional_label_column.as_ref()?;
+        let weight = find(Hint::WeightColumn, &options.weight_column)?;
+        let given = [
+            (Hint::LabelColumn, label),
+            (Hint::IdColumn, id),
+            (Hint::WeightColumn, weight),
+        ];
+        check_apart(&given)?;
+        let optional = |wanted: &Option<String>| {
+            let wanted = wanted.as_ref()?;
             let found = named(wanted, names?).into_iter().next();
             // A column that the model takes keeps its role, whatever the case of its name.
             let is_known = |&column: &usize| {
@@ -47,11 +50,13 @@ impl Roles {
                         .iter()
                         .any(|known| known.name.as_ref() == name)
             };
-            found.filter(|column| Some(*column) != id && !is_known(column))
+            let is_free = |&column: &usize| given.iter().all(|role| role.1 != Some(column));
+            found.filter(|column| is_free(column) && !is_known(column))
         };
         let mut roles = Self {
-            label: label.or_else(optional),
+            label: label.or_else(|| optional(&options.optional_label_column)),
             id,
+            weight,
             ..Self::only_values(columns)
         };
         let ignored = options
@@ -63,10 +68,13 @@ impl Roles {
                 .collect::<Parsed<Vec<_>>>()
                 .map_err(|problem| problem.about(Hint::IGNORED_COLUMNS))?,
         );
+        // Ignoring the column is the way to do without a model's weights.
+        let is_free = |&column: &usize| roles.is_value(column);
+        roles.weight = weight.or(optional(&options.optional_weight_column).filter(is_free));
         Ok(roles)
     }
 
-    /// Labels and IDs keep their roles.
+    /// Labels, IDs and weights keep their roles.
     pub(crate) fn ignore(&mut self, columns: impl IntoIterator<Item = usize>) {
         let columns = Vec::from_iter(columns.into_iter().filter(|&column| self.is_value(column)));
         self.ignored.extend(columns);
@@ -78,6 +86,7 @@ impl Roles {
         Self {
             label: None,
             id: None,
+            weight: None,
             ignored: Vec::new(),
             columns,
         }
@@ -90,7 +99,7 @@ impl Roles {
 
     /// How many of the columns before this one go into the matrix.
     pub(crate) fn values_before(&self, column: usize) -> usize {
-        let others = [self.label, self.id].into_iter().flatten();
+        let others = [self.label, self.id, self.weight].into_iter().flatten();
         column
             - others.filter(|&other| other < column).count()
             - self.ignored.partition_point(|&other| other < column)
@@ -98,7 +107,7 @@ impl Roles {
 
     #[inline]
     pub(crate) fn is_value(&self, column: usize) -> bool {
-        ![self.label, self.id].contains(&Some(column))
+        ![self.label, self.id, self.weight].contains(&Some(column))
             && self.ignored.binary_search(&column).is_err()
     }
 
@@ -107,7 +116,7 @@ impl Roles {
         let in_file = names.map(|names| {
             let name = |column| match self.is_value(column) {
                 true => names[self.values_before(column)].clone(),
-                false => "(labels, IDs or ignored)".to_owned(),
+                false => "(labels, IDs, weights or ignored)".to_owned(),
             };
             Vec::from_iter((0..self.columns).map(name))
         });
@@ -117,6 +126,10 @@ impl Roles {
     /// The column of the file that a user means, which must hold values.
     pub(crate) fn chosen(&self, wanted: &str, names: Option<&[String]>) -> Parsed<usize> {
         let column = position(wanted, names, self.columns)?;
+        if self.weight == Some(column) {
+            let column = quoted(wanted);
+            return Err(problem!("column {column} holds the weights; leave it out"));
+        }
         if !self.is_value(column) {
             return Err(problem!(
                 "column {} holds the labels or IDs, or is ignored; leave it out",
@@ -129,16 +142,22 @@ impl Roles {
     /// The width of the matrix.
     pub(crate) fn value_columns(&self) -> Parsed<usize> {
         match self.values_before(self.columns) {
+            0 if self.weight.is_some() => Err(problem!("no columns are left beside the weights")),
             0 => Err(problem!("no columns are left beside the labels and IDs")),
             count => Ok(count),
         }
     }
 
-    /// The column to read from a file of labels.
-    pub(crate) fn label_or_only_column(&self) -> Parsed<usize> {
+    /// The column to read from a file of labels or weights.
+    pub(crate) fn label_or_only_column(&self, listing: Listing) -> Parsed<usize> {
         let mut values = self.values();
         match (self.label, values.next(), values.next()) {
             (Some(column), ..) | (None, Some(column), None) => Ok(column),
+            _ if listing == Listing::Weights => Err(problem!(
+                "it has {}, but weights are one column of numbers (with decimal points)",
+                counted(self.columns, "column")
+            )
+            .advise("keep one")),
             _ => Err(problem!(
                 "it has {}, but labels are one column of classes (not one-hot)",
                 counted(self.columns, "column")
@@ -147,6 +166,20 @@ impl Roles {
             .remedy("choose it with", [Hint::LabelColumn], "")),
         }
     }
+}
+
+/// No column may be given two roles.
+fn check_apart(roles: &[(Hint, Option<usize>)]) -> Parsed<()> {
+    for (index, (first, column)) in roles.iter().enumerate() {
+        let mut later = roles[index + 1..].iter();
+        if let Some((second, _)) = later.find(|role| column.is_some() && role.1 == *column) {
+            let options = Message::from(first.clone())
+                .then(" and ")
+                .then(second.clone());
+            return Err(options.then(" are the same column; leave one out"));
+        }
+    }
+    Ok(())
 }
 
 /// The columns of this name; failing that, those whose names differ from it only in their spelling.

@@ -5,6 +5,7 @@ use crate::error::{Parsed, Problem, counted, problem};
 use crate::matrix::{MatrixBuilder, as_byte};
 use crate::roles::Roles;
 use crate::spelling::is_missing;
+use crate::weights::{self, WeightList};
 use crate::{Dataset, Hint, Ids, Labels, Matrix, ReadOptions, limits};
 
 pub(super) trait Grid: Sized {
@@ -44,6 +45,9 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
     if let Some(column) = roles.id {
         dataset.ids = Some(Ids::new(String::new(), texts(grid, column)?));
     }
+    if let Some(column) = roles.weight {
+        dataset.set_weights(weight_column(grid, column), None, options)?;
+    }
     dataset.roles = roles;
     coding.finish(&mut dataset);
     Ok(dataset)
@@ -52,7 +56,9 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
 pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> {
     let column = match grid.size() {
         [_, 1] => 0,
-        [_, columns] => Roles::find(options, None, columns)?.label_or_only_column()?,
+        [_, columns] => {
+            Roles::find(options, None, columns)?.label_or_only_column(options.listing)?
+        }
     };
     label_column(grid, column, options)
 }
@@ -69,7 +75,11 @@ pub(crate) fn with_categories(mut dataset: Dataset, options: &ReadOptions) -> Pa
 }
 
 pub(super) fn locate(problem: Problem, row: usize, column: usize) -> Problem {
-    problem.at(format_args!("row {}, column {}", row + 1, column + 1))
+    problem.at(place(row, column))
+}
+
+fn place(row: usize, column: usize) -> String {
+    format!("row {}, column {}", row + 1, column + 1)
 }
 
 pub(super) fn cell_by_cell(grid: &impl Grid, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
@@ -112,6 +122,17 @@ fn label_column(grid: &impl Grid, column: usize, options: &ReadOptions) -> Parse
         (labels.push(text, options)).map_err(|problem| locate(problem, row, column))?;
     }
     Ok(labels)
+}
+
+fn weight_column(grid: &impl Grid, column: usize) -> WeightList {
+    let mut list = WeightList::default();
+    for row in 0..grid.size()[0] {
+        let weight = grid
+            .text(row, column)
+            .and_then(|text| weights::parse(&text));
+        list.push(weight, || place(row, column));
+    }
+    list
 }
 
 fn texts(grid: &impl Grid, column: usize) -> Parsed<Vec<String>> {

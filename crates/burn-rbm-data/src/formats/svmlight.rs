@@ -76,6 +76,7 @@ fn dataset(input: Input) -> Parsed<Dataset> {
     let is_transposed = options.orientation == Orientation::ColumnPerExample;
     let misfit = (is_transposed.then_some(Hint::ColumnPerExample))
         .or(options.label_column.as_ref().map(|_| Hint::LabelColumn))
+        .or(options.weight_column.as_ref().map(|_| Hint::WeightColumn))
         .or(options.id_column.as_ref().map(|_| Hint::IdColumn));
     if let Some(option) = misfit {
         let problem = problem!("an svmlight file has an example a line, with its label first");

@@ -26,4 +26,5 @@ mod sparse;
 mod streaming;
 mod support;
 mod tables;
+mod weights;
 mod writing;

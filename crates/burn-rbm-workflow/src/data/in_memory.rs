@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use burn_rbm_data::{
     Dataset, Header, Labels, ReadOptions, csv_field, read_bytes, read_label_bytes,
+    read_weight_bytes,
 };
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
@@ -61,6 +62,10 @@ impl Memory {
 
     pub(super) fn labels(&self, options: &ReadOptions) -> burn_rbm_data::Result<Labels> {
         read_label_bytes(&self.name, &self.bytes, &self.described(options))
+    }
+
+    pub(super) fn weights(&self, options: &ReadOptions) -> burn_rbm_data::Result<Vec<f32>> {
+        read_weight_bytes(&self.name, &self.bytes, &self.described(options))
     }
 
     fn described(&self, options: &ReadOptions) -> ReadOptions {

@@ -6,6 +6,7 @@ use burn_rbm::{IndexBase, ModelFile};
 use burn_rbm_data::{Categorical, Dataset, Header, Hint, Labels, Orientation, ReadOptions, Store};
 
 use super::scaling::Pixels;
+use super::selection::Purpose;
 use super::{Data, HasHeader, Input, Selection, TableSettings, columns, index_base, sample};
 use crate::error::{DataError, Place, Result, Within};
 use crate::memory::room_for_data;
@@ -13,8 +14,10 @@ use crate::observer::{Note, Observer};
 
 pub(crate) struct Reader {
     options: ReadOptions,
-    /// The other settings describe the data, and not a file of labels.
+    /// The other settings describe the data, and not a file of labels or weights.
     label_options: ReadOptions,
+    /// The one that was asked for. Whether the data must have it depends on its [`Purpose`].
+    weight_column: Option<String>,
     index_base: Option<IndexBase>,
     observer: Arc<dyn Observer>,
     /// Whether the levels are a model's, and so must stay whatever rows are selected.
@@ -61,6 +64,7 @@ impl Reader {
         Self {
             options,
             label_options,
+            weight_column: table.weight_column.clone(),
             index_base: table.index_base,
             observer: Arc::clone(observer),
             for_model: false,
@@ -80,13 +84,15 @@ impl Reader {
     pub(crate) fn with_text_kept(self) -> Self {
         Self {
             options: self.options.with_text_kept(),
-            keeps_empty_rows: true,
             ..self
         }
+        .with_empty_rows()
     }
 
+    /// For a row of output for each row, which no weight changes.
     pub(crate) fn with_empty_rows(self) -> Self {
         Self {
+            options: self.options.with_faulty_weights_dropped(),
             keeps_empty_rows: true,
             ..self
         }
@@ -105,6 +111,9 @@ impl Reader {
         if let Some(name) = file.label_column() {
             options = options.with_optional_label_column(name);
         }
+        if let Some(name) = file.weight_column() {
+            options = options.with_optional_weight_column(name);
+        }
         Self {
             options,
             for_model: true,
@@ -112,10 +121,13 @@ impl Reader {
         }
     }
 
-    /// The chosen rows with their labels, not yet preprocessed.
+    /// The chosen rows with their labels and weights, not yet preprocessed.
     pub(crate) fn input(&self, selection: &Selection) -> Result<Input> {
         let data = &selection.data;
-        let mut dataset = self.dataset(data)?;
+        let mut dataset = self.dataset_for(data, selection.purpose)?;
+        if let Some(weights) = &selection.weights {
+            dataset = self.weighted(dataset, data, weights)?;
+        }
         if let Some(labels) = &selection.labels {
             dataset = self.labelled(dataset, data, labels)?;
         }
@@ -135,22 +147,38 @@ impl Reader {
             }
             dataset = dataset.without_empty_rows();
         }
+        // The rows that are left may all weigh nothing.
+        if let Some(weights) = dataset.weights().filter(|_| !self.keeps_empty_rows) {
+            let weights = weights.to_vec();
+            dataset = dataset.with_weights(weights)?;
+        }
         let mut input = Input::new(data.to_string(), dataset, first_row);
         input.pixels = self.pixels;
         Ok(input)
     }
 
     pub(crate) fn dataset(&self, data: &Data) -> Result<Dataset> {
+        self.dataset_for(data, Purpose::Main)
+    }
+
+    fn dataset_for(&self, data: &Data, purpose: Purpose) -> Result<Dataset> {
+        let mut options = self.options.clone();
+        if let Some(name) = &self.weight_column {
+            let is_position = name == "last" || name.parse::<usize>().is_ok();
+            options = match purpose == Purpose::HeldOut && !is_position {
+                true => options.with_optional_weight_column(name),
+                false => options.with_weight_column(name),
+            };
+        }
         let dataset = match data {
-            Data::Sample(split) => sample::load(*split, &self.options)?,
+            Data::Sample(split) => sample::load(*split, &options)?,
             Data::Source(source) => {
-                let mut options = self.options.clone();
                 if let Some(bytes) = room_for_data()? {
                     options = options.with_memory_limit(bytes);
                 }
                 burn_rbm_data::read(source, &options)?
             }
-            Data::Memory(memory) => memory.dataset(&self.options)?,
+            Data::Memory(memory) => memory.dataset(&options)?,
         };
         if dataset.matrix().block_rows().is_some() {
             let data = data.to_string();
@@ -163,7 +191,7 @@ impl Reader {
     }
 
     /// The `dataset` that was read from `data`, with the labels in `labels`.
-    fn labelled(&self, mut dataset: Dataset, data: &Data, labels: &Data) -> Result<Dataset> {
+    fn labelled(&self, dataset: Dataset, data: &Data, labels: &Data) -> Result<Dataset> {
         if let Some(column) = dataset.label_column() {
             self.observer.note(Note::LabelsReplaced {
                 data: data.to_string(),
@@ -171,16 +199,34 @@ impl Reader {
                 column: column.to_owned(),
             });
         }
-        let mut given = self.labels(labels, dataset.matrix().rows());
-        // Empty rows that have no labels are only spacing.
-        if given.is_err() && !dataset.empty_rows().is_empty() {
-            dataset = dataset.without_empty_rows();
-            given = self.labels(labels, dataset.matrix().rows()).or(given);
-        }
-        dataset.with_labels(given?).within(Place::Labels {
+        let (dataset, given) = one_a_row(dataset, |rows| self.labels(labels, rows))?;
+        dataset.with_labels(given).within(Place::Labels {
             labels: labels.to_string(),
             data: data.to_string(),
         })
+    }
+
+    /// The `dataset` that was read from `data`, with the weights in `weights`.
+    fn weighted(&self, dataset: Dataset, data: &Data, weights: &Data) -> Result<Dataset> {
+        if let Some(column) = dataset.weight_column() {
+            let notice = format!("{data}: the weights in {weights} replace its column {column:?}");
+            self.observer.note(Note::Reading(notice.into()));
+        }
+        let (dataset, given) = one_a_row(dataset, |rows| self.weights(weights, rows))?;
+        Ok(dataset.with_weights(given)?)
+    }
+
+    fn weights(&self, data: &Data, rows: usize) -> Result<Vec<f32>> {
+        let options = self.label_options.clone().with_expected_rows(rows);
+        let weights = match data {
+            Data::Sample(_) => {
+                let data = data.to_string();
+                return Err(DataError::NoWeights { data }.into());
+            }
+            Data::Source(source) => burn_rbm_data::read_weights(source, &options),
+            Data::Memory(memory) => memory.weights(&options),
+        };
+        Ok(weights.map_err(of_label_file)?)
     }
 
     fn labels(&self, data: &Data, rows: usize) -> Result<Labels> {
@@ -207,7 +253,27 @@ impl Reader {
     }
 }
 
-/// The other options describe the data, and do not reach a file of labels.
+/// Records in the model how its training data was read, so that new data needs no settings.
+pub(crate) fn with_reading(mut file: ModelFile, train: &Dataset) -> ModelFile {
+    if let Some(name) = train.weight_column() {
+        file = file.with_weight_column(name.to_owned());
+    }
+    file
+}
+
+/// What `read` gives for the number of rows. Empty rows that it has nothing for are only spacing.
+fn one_a_row<T>(dataset: Dataset, read: impl Fn(usize) -> Result<T>) -> Result<(Dataset, T)> {
+    match read(dataset.matrix().rows()) {
+        Err(fault) if !dataset.empty_rows().is_empty() => {
+            let dataset = dataset.without_empty_rows();
+            let given = read(dataset.matrix().rows()).or(Err(fault))?;
+            Ok((dataset, given))
+        }
+        given => Ok((dataset, given?)),
+    }
+}
+
+/// The other options describe the data, and do not reach a file of labels or weights.
 fn of_label_file(mut error: burn_rbm_data::Error) -> burn_rbm_data::Error {
     error.retain_hints(&|hint| *hint == Hint::Encoding);
     error

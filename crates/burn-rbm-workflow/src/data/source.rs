@@ -8,7 +8,7 @@ use burn_rbm_data::{Source, Split};
 use super::Memory;
 use crate::declaration::forms::as_text;
 
-/// Rows or labels that are yet to be read.
+/// Rows, labels or weights that are yet to be read.
 ///
 /// It is parsed from the name of a file, of an array or sheet in one (`data.npz:x`), of a named set
 /// (`mnist:train`, `sample:test`), or from `-` for standard input. Data in memory is treated just as
@@ -41,7 +41,7 @@ impl Data {
     }
 
     /// Numbers in row-major order, in which NaN is a gap. The `shape` is `[rows, columns]`, or
-    /// `[rows, height, width]` for pictures, or `[rows]` for labels.
+    /// `[rows, height, width]` for pictures, or `[rows]` for labels or weights.
     pub fn array<T: npyz::AutoSerialize>(
         values: &[T],
         shape: &[usize],

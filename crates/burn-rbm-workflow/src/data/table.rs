@@ -32,6 +32,10 @@ settings! {
         #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
         #[serde(deserialize_with = "forms::label")]
         unlabelled: Option<String>,
+        /// The column that says how much each row counts; a weight of 2 is the row twice
+        #[arg(long, value_name = "NAME")]
+        #[serde(deserialize_with = "forms::column")]
+        weight_column: Option<String>,
         /// The column that names the rows; it is carried through to CSV output
         #[arg(long, value_name = "NAME")]
         #[serde(deserialize_with = "forms::column")]

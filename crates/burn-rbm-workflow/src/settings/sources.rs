@@ -10,11 +10,14 @@ use crate::error::{Result, SettingError};
 pub const DEFAULT_HOLDOUT: f64 = 0.1;
 
 settings! {
-    /// The labels of a run, and the data that it validates and tests on.
+    /// The labels and weights of a run, and the data that it validates and tests on.
     pub struct Sources {
         /// Labels for the training data
         #[arg(long, value_name = "DATA", help_heading = "Data")]
         labels: Option<Data>,
+        /// A weight for each row of the training data; a weight of 2 is the row twice
+        #[arg(long, value_name = "DATA", help_heading = "Data")]
+        row_weights: Option<Data>,
         /// Validation data [default: that of a named set]
         #[arg(long, value_name = "DATA", help_heading = "Data")]
         valid: Option<Data>,
@@ -43,6 +46,7 @@ impl Sources {
             &self.valid,
             &self.test,
             &self.labels,
+            &self.row_weights,
             &self.valid_labels,
             &self.test_labels,
         ]
@@ -52,9 +56,10 @@ impl Sources {
 
     /// Drops what `upper` makes void. `data` has the training data of these and of `upper`.
     pub(super) fn yield_to(&mut self, upper: &Self, data: [&Option<Data>; 2]) {
-        // The labels of one file would fit another of the same length, and be wrong.
+        // The labels or weights of one file would fit another of the same length, and be wrong.
         for (labels, pair) in [
             (&mut self.labels, data),
+            (&mut self.row_weights, data),
             (&mut self.valid_labels, [&self.valid, &upper.valid]),
             (&mut self.test_labels, [&self.test, &upper.test]),
         ] {
@@ -111,15 +116,18 @@ impl Sources {
     pub(crate) fn training(&self, data: Data) -> Selection {
         Selection::new(data)
             .with_labels(self.labels.clone())
+            .with_weights(self.row_weights.clone())
             .with_rows(self.rows)
     }
 
     pub(crate) fn validation(&self) -> Option<Selection> {
-        Some(Selection::new(self.valid.clone()?).with_labels(self.valid_labels.clone()))
+        let valid = Selection::new(self.valid.clone()?).held_out();
+        Some(valid.with_labels(self.valid_labels.clone()))
     }
 
     pub(crate) fn testing(&self) -> Option<Selection> {
-        Some(Selection::new(self.test.clone()?).with_labels(self.test_labels.clone()))
+        let test = Selection::new(self.test.clone()?).held_out();
+        Some(test.with_labels(self.test_labels.clone()))
     }
 
     /// The same, as a config file names them so that they are found from any folder.
@@ -135,6 +143,7 @@ impl Sources {
             &mut self.valid,
             &mut self.test,
             &mut self.labels,
+            &mut self.row_weights,
             &mut self.valid_labels,
             &mut self.test_labels,
         ];
@@ -145,7 +154,7 @@ impl Sources {
     }
 }
 
-/// The methods that name a run's data and its labels, for settings with `data`, `sources` and `table`.
+/// The methods that name a run's data and its labels and weights, for settings with `data`, `sources` and `table`.
 macro_rules! data_shorthands {
     () => {
         /// The defaults, for training on this `data`.
@@ -162,6 +171,18 @@ macro_rules! data_shorthands {
         /// Takes the labels from other data.
         pub fn with_labels(mut self, labels: Data) -> Self {
             self.sources = self.sources.with_labels(labels);
+            self
+        }
+
+        /// Takes the rows' weights from this column: a name, a position from 1, or `last`.
+        pub fn with_weight_column(mut self, name: &str) -> Self {
+            self.table = self.table.with_weight_column(name);
+            self
+        }
+
+        /// Takes the rows' weights from other data.
+        pub fn with_row_weights(mut self, weights: Data) -> Self {
+            self.sources = self.sources.with_row_weights(weights);
             self
         }
     };

@@ -14,6 +14,7 @@ use crate::matrix::MatrixBuilder;
 use crate::options::Delimiting;
 use crate::roles::Roles;
 use crate::spelling::is_missing;
+use crate::weights::WeightList;
 use crate::{
     Dataset, Header, Hint, Ids, Labels, Message, Orientation, ReadOptions, columns, limits,
 };
@@ -60,6 +61,7 @@ pub(super) fn read(
     let (mut builder, mut marks) = (MatrixBuilder::new(columns), Marks::default());
     let (mut labels, mut ids) = (Labels::default(), Vec::new());
     let mut spellings = Spellings::default();
+    let mut weights = WeightList::default();
     let mut row = 0;
     let may_lack_labels = options.label_column.is_none() && !options.unlabelled_rows;
     let counts = for_each_row(text, &layout, |cells, place| {
@@ -76,6 +78,12 @@ pub(super) fn read(
                 }
             } else if Some(column) == roles.id {
                 ids.push(fields::id(text));
+            } else if Some(column) == roles.weight {
+                let weight = match cells.iter().all(|cell| cell.is_empty()) {
+                    true => Ok(0.0),
+                    false => fields::weight(text, column, &mut marks, place),
+                };
+                weights.push(weight, || place(column));
             } else if roles.is_value(column) {
                 let value = fields::value(text, [row, column], &mut coding, &mut marks, place);
                 let is_units = || {
@@ -117,6 +125,9 @@ pub(super) fn read(
     dataset.ids = roles
         .id
         .map(|column| Ids::new(name_of(column).unwrap_or_default(), ids));
+    if let Some(column) = roles.weight {
+        dataset.set_weights(weights, name_of(column), options)?;
+    }
     dataset.column_names = roles.values().map(name_of).collect();
     dataset.roles = roles;
     dataset.notices = layout.notices;
@@ -157,7 +168,7 @@ pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
         Some(delimiter) => {
             let find = |options: &ReadOptions| {
                 let mut layout = Layout::detect(text, delimiter, options)?;
-                let column = roles(&mut layout, options)?.label_or_only_column()?;
+                let column = roles(&mut layout, options)?.label_or_only_column(options.listing)?;
                 Parsed::Ok((layout, column))
             };
             // Too many columns are a fault whatever the first row is, so that is the one to report.

@@ -1,4 +1,4 @@
-//! A cell as a value, a level, a label or an ID.
+//! A cell as a value, a level, a label, a weight or an ID.
 
 use super::amounts::{self, Dress};
 use super::cell::{self, Cell};
@@ -7,7 +7,7 @@ use crate::error::{Parsed, Problem, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::spelling::canonical;
 use crate::spreadsheet::unguarded;
-use crate::{Hint, Labels, ReadOptions};
+use crate::{Hint, Labels, ReadOptions, weights};
 
 /// What the matrix holds for a cell.
 #[inline]
@@ -25,11 +25,7 @@ pub(super) fn value(
         Cell::Missing if coding.has_level(column, text) => Cell::Text,
         cell => cell,
     };
-    if let Cell::Number(_, mark) = cell {
-        marks.note(mark, text, column, || {
-            format!("{} at {}", quoted(text), place(column))
-        });
-    }
+    note_mark(cell, text, column, marks, place);
     if cell == Cell::Missing {
         return coding
             .gap(row, column)
@@ -38,6 +34,31 @@ pub(super) fn value(
     let code = coding.code(row, column, |coder| coder.code(&cell::plain(text)))?;
     code.or(cell.value().filter(|value| value.is_finite()))
         .ok_or_else(|| not_a_value(cell, text))
+}
+
+pub(super) fn weight(
+    text: &str,
+    column: usize,
+    marks: &mut Marks,
+    place: &dyn Fn(usize) -> String,
+) -> Parsed<f32> {
+    note_mark(Cell::parse(text), text, column, marks, place);
+    weights::parse(&cell::plain(text))
+}
+
+#[inline]
+fn note_mark(
+    cell: Cell,
+    text: &str,
+    column: usize,
+    marks: &mut Marks,
+    place: &dyn Fn(usize) -> String,
+) {
+    if let Cell::Number(_, mark) = cell {
+        marks.note(mark, text, column, || {
+            format!("{} at {}", quoted(text), place(column))
+        });
+    }
 }
 
 pub(super) fn label(text: &str) -> Parsed<String> {

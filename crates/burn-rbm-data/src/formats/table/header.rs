@@ -60,18 +60,20 @@ pub(super) fn judge(first: &Row, rest: &[Row], options: &ReadOptions) -> Verdict
     }
 }
 
-/// The row that names the optional label column. That column may be empty in any row below, so
+/// The row that names the optional label or weight column. That column may be empty in any row below, so
 /// widths are no guide.
 pub(super) fn with_optional_label(
     sample: &[Row],
     columns: usize,
     options: &ReadOptions,
 ) -> Option<usize> {
-    let name = (options.optional_label_column.as_ref())
-        .filter(|name| options.header != Header::Absent && cell::is_text(name))?;
+    let mut names = (options.optional_label_column.iter())
+        .chain(&options.optional_weight_column)
+        .filter(|name| options.header != Header::Absent && cell::is_text(name));
     let index = sample.iter().position(|row| row.width() >= columns)?;
     let row = &sample[index];
-    (row.width() > options.known_columns.len() && row.cells.contains(name)).then_some(index)
+    (row.width() > options.known_columns.len() && names.any(|name| row.cells.contains(name)))
+        .then_some(index)
 }
 
 /// pandas calls its columns 0, 1, 2, …, and other programs 1, 2, 3, ….

@@ -8,6 +8,7 @@ use super::empty_rows::EmptyRows;
 use super::layout::{Layout, ambiguous, no_rows};
 use super::rows::{Row, Rows};
 use crate::error::{Parsed, problem, quoted};
+use crate::options::Listing;
 use crate::{Header, ReadOptions, limits};
 
 const USUAL_HEADERS: &[&str] = &[
@@ -30,8 +31,9 @@ pub(super) fn with_gaps_marked<'a>(text: &'a str, options: &ReadOptions) -> Pars
     if filled() == rows && lines[rows..].iter().all(|line| line.is_empty()) {
         if lines.len() > rows && !lines[1..].contains(&lines[0]) {
             return Err(problem!(
-                "either its first line {} is a header and the last label is missing, or it ends in an empty line; write NA there, or remove the line",
-                quoted(lines[0])
+                "either its first line {} is a header and the last {} is missing, or it ends in an empty line; write NA there, or remove the line",
+                quoted(lines[0]),
+                options.listing.noun()
             ));
         }
         return Ok(text.into());
@@ -54,7 +56,10 @@ pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
     }
     let first = all.first().ok_or_else(no_rows)?;
     let skipped = heading_rows(&all, options).ok_or_else(|| {
-        ambiguous(text, first).advise("give the file a header, and below it a label for each row")
+        ambiguous(text, first).advise(match options.listing {
+            Listing::Labels => "give the file a header, and below it a label for each row",
+            Listing::Weights => "give the file a header, and below it a weight for each row",
+        })
     })?;
     let start = all.get(skipped).ok_or_else(no_rows)?.offset;
     Ok(Layout {

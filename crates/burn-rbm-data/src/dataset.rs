@@ -31,6 +31,7 @@ pub struct Dataset {
     pub(crate) name: String,
     pub(crate) matrix: Matrix,
     pub(crate) gaps: Option<Matrix>,
+    pub(crate) gap_value: Option<String>,
     /// Those of the gaps that hold a level which the model has not seen.
     pub(crate) unseen: Option<Unseen>,
     /// The rows that have not one filled cell in their file, rising.
@@ -74,6 +75,7 @@ impl From<Matrix> for Dataset {
             roles: Roles::only_values(matrix.columns()),
             matrix,
             gaps: None,
+            gap_value: None,
             unseen: None,
             empty_rows: Vec::new(),
             text: None,
@@ -102,6 +104,11 @@ impl Dataset {
     /// [matrix](Self::matrix) repeats another value of the column, or 0 if it has none.
     pub fn gaps(&self) -> Option<&Matrix> {
         self.gaps.as_ref()
+    }
+
+    /// The value that [was taken](crate::ReadOptions::with_gap_value) as a gap.
+    pub fn gap_value(&self) -> Option<&str> {
+        self.gap_value.as_deref()
     }
 
     /// How many of the [gaps](Self::gaps) hold a level that the model
@@ -212,6 +219,7 @@ impl Dataset {
             matrix: self.matrix.select(rows),
             gaps: (self.gaps.as_ref().map(|gaps| gaps.select(rows)))
                 .filter(|gaps| gaps.summary().nonzero() > 0),
+            gap_value: self.gap_value.clone(),
             unseen: self.unseen_in(rows),
             empty_rows: self.empty_rows_in(rows),
             text: None,

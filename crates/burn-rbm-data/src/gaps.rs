@@ -3,6 +3,32 @@
 use crate::Matrix;
 use crate::matrix::{Entry, MatrixBuilder};
 
+/// What a file writes for a missing value, beside the usual spellings.
+#[derive(Debug, Clone)]
+pub(crate) struct GapValue {
+    pub(crate) text: String,
+    /// Numbers are compared as the matrix would hold them, so `-999.0` is `-999`.
+    pub(crate) number: Option<f32>,
+}
+
+impl GapValue {
+    pub(crate) fn new(text: &str) -> Self {
+        let text = text.trim();
+        let number = text.replace(',', ".").parse().ok();
+        Self {
+            text: text.to_owned(),
+            number: number.filter(|number: &f32| !number.is_nan()),
+        }
+    }
+
+    pub(crate) fn is(&self, text: &str) -> bool {
+        match self.number {
+            Some(number) => text.parse() == Ok(number),
+            None => text.eq_ignore_ascii_case(&self.text),
+        }
+    }
+}
+
 /// Collects the gaps of a matrix, row after row.
 pub(crate) struct GapList {
     builder: MatrixBuilder,

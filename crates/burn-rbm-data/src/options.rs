@@ -1,5 +1,6 @@
 //! What a caller can tell the readers.
 
+use crate::gaps::GapValue;
 use crate::{Categorical, Encoding, Header, IndexBase, KnownColumn, Orientation, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +54,7 @@ pub struct ReadOptions {
     pub(crate) unlabelled_rows: bool,
     pub(crate) unlabelled: Option<String>,
     pub(crate) gaps: bool,
+    pub(crate) gap_value: Option<GapValue>,
     pub(crate) keeps_text: bool,
     pub(crate) id_column: Option<String>,
     pub(crate) ignored_columns: Vec<String>,
@@ -115,6 +117,13 @@ impl ReadOptions {
     pub fn with_gaps(mut self) -> Self {
         self.gaps = true;
         self
+    }
+
+    /// Takes this number or word, such as 0, -999 or `missing`, as a [gap](Self::with_gaps) too.
+    /// Labels, IDs and weights keep it. If it is 0, so are the cells that a sparse file leaves out.
+    pub fn with_gap_value(mut self, value: &str) -> Self {
+        self.gap_value = Some(GapValue::new(value));
+        self.with_gaps()
     }
 
     /// Keeps a table's text, so that [`write_filled`](crate::write_filled) can change nothing but

@@ -16,7 +16,7 @@ use crate::files::{has_extension, require_extension};
 pub(crate) struct Impute {
     #[command(flatten)]
     model: ModelArgument,
-    /// The data; an empty cell, NA or NaN is a gap
+    /// The data; an empty cell, NA, NaN or the --gap-value is a gap
     data: Data,
     /// The file to write; a table stays as it is but for its gaps, unless this ends in .npy
     #[arg(long, value_name = "FILE")]

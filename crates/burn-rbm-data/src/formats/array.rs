@@ -148,7 +148,7 @@ impl Grid for View<'_> {
         let (array, [_, columns]) = (self.array, self.size());
         let is_stored_so = (array.order, self.examples) == (Order::C, Examples::First)
             && roles.value_columns()? == columns
-            && !coding.has_categories();
+            && coding.is_plain();
         let mut decoder = RowDecoder::new(array.element, columns);
         match is_stored_so.then(|| decoder.push(array.data)).flatten() {
             Some(()) => Ok(decoder.finish()),

@@ -2,7 +2,7 @@
 
 use crate::categorical::{Code, Coder, Levels, UnseenList};
 use crate::error::{Parsed, counted, problem, quoted};
-use crate::gaps::{GapList, with_stand_ins};
+use crate::gaps::{GapList, GapValue, with_stand_ins};
 use crate::roles::Roles;
 use crate::spelling::case_notice;
 use crate::{Categorical, Dataset, Hint, Message, ReadOptions, columns, limits};
@@ -18,6 +18,7 @@ pub(super) struct Coding {
     /// Whether the levels are the file's, and not a model's.
     learns_levels: bool,
     may_lack_values: bool,
+    gap_value: Option<GapValue>,
     gaps: GapList,
     unseen: UnseenList,
 }
@@ -36,6 +37,7 @@ impl Coding {
             level_count: 0,
             learns_levels: options.known_columns.is_empty(),
             may_lack_values: options.gaps,
+            gap_value: options.gap_value.clone(),
             gaps: GapList::new(width),
             unseen: UnseenList::new(width),
         };
@@ -92,9 +94,24 @@ impl Coding {
         matches!(self.coders.get(column), Some(Some(coder)) if coder.has_level(text))
     }
 
-    /// Whether the column's zeros are gaps, since the model has not seen that level.
+    #[inline]
+    pub(super) fn gap_value(&self) -> Option<&GapValue> {
+        self.gap_value.as_ref()
+    }
+
+    /// Whether the matrix holds each number as the file does.
+    pub(super) fn is_plain(&self) -> bool {
+        !self.has_categories() && self.gap_value.is_none()
+    }
+
+    pub(super) fn are_zeros_gaps(&self) -> bool {
+        self.gap_value().is_some_and(|gap| gap.number == Some(0.0))
+    }
+
+    /// Whether the column's zeros are gaps, as all may be, or as a level that the model has not seen.
     pub(super) fn lacks_zero(&self, column: usize) -> bool {
-        matches!(self.coders.get(column), Some(Some(coder)) if coder.is_gap("0"))
+        self.are_zeros_gaps()
+            || matches!(self.coders.get(column), Some(Some(coder)) if coder.is_gap("0"))
     }
 
     /// What `code` makes of a cell, or `None` if the column is not categorical.
@@ -152,6 +169,7 @@ impl Coding {
             }
             dataset.levels = Levels::new(levels);
         }
+        dataset.gap_value = self.gap_value.map(|gap| gap.text);
         if let Some(gaps) = self.gaps.finish(dataset.matrix.rows()) {
             dataset.matrix = with_stand_ins(&dataset.matrix, &gaps);
             dataset.gaps = Some(gaps);

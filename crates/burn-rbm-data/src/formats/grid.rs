@@ -2,6 +2,7 @@
 
 use super::coding::Coding;
 use crate::error::{Parsed, Problem, counted, problem};
+use crate::gaps::GapValue;
 use crate::matrix::{MatrixBuilder, as_byte};
 use crate::roles::Roles;
 use crate::spelling::is_missing;
@@ -67,7 +68,8 @@ pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> 
 pub(crate) fn with_categories(mut dataset: Dataset, options: &ReadOptions) -> Parsed<Dataset> {
     let roles = Roles::only_values(dataset.matrix.columns());
     let mut coding = Coding::plan(options, &roles, dataset.column_names())?;
-    if options.has_categories() {
+    // The gaps of a file that stays on the disk are found as its rows are read.
+    if !coding.is_plain() && dataset.matrix.block_rows().is_none() {
         dataset.matrix = cell_by_cell(&dataset.matrix, &roles, &mut coding)?;
     }
     coding.finish(&mut dataset);
@@ -100,6 +102,15 @@ pub(super) fn value(
     column: usize,
     coding: &mut Coding,
 ) -> Parsed<f32> {
+    let is_gap_value = |gap: &GapValue| match grid.number(row, column) {
+        Ok(number) => gap.number == Some(number),
+        Err(_) => grid.text(row, column).is_ok_and(|text| gap.is(text.trim())),
+    };
+    if coding.gap_value().is_some_and(is_gap_value)
+        && let Some(stand_in) = coding.gap(row, column)
+    {
+        return Ok(stand_in);
+    }
     let code = coding.code(row, column, |coder| match grid.byte(row, column) {
         Some(byte) => coder.code_byte(byte),
         None => coder.code(&grid.text(row, column)?),

@@ -54,6 +54,7 @@ pub(crate) fn left_on_disk(path: &Path, options: &ReadOptions) -> Parsed<Option<
         rows: shape[0],
         columns: shape[1..].iter().product(),
         may_have_gaps: options.gaps,
+        gap_value: options.gap_value.as_ref().and_then(|gap| gap.number),
     };
     let block_values = BLOCK_VALUES.min(limit / BLOCKS_IN_THE_LIMIT / size_of::<f32>() as u64);
     let block_rows = (block_values as usize / array.columns).max(1);
@@ -94,6 +95,7 @@ struct ArrayFile {
     rows: usize,
     columns: usize,
     may_have_gaps: bool,
+    gap_value: Option<f32>,
 }
 
 impl ArrayFile {
@@ -110,7 +112,8 @@ impl ArrayFile {
     /// Names the first cell that is neither a finite number nor a gap.
     fn check_cells(&self, bytes: &[u8], first_row: usize) -> Parsed<()> {
         for (index, cell) in bytes.chunks(self.element.size()).enumerate() {
-            if !(self.may_have_gaps && self.element.wide(cell).is_some_and(f64::is_nan)) {
+            let is_gap = |value: f64| value.is_nan() || Some(value as f32) == self.gap_value;
+            if !(self.may_have_gaps && self.element.wide(cell).is_some_and(is_gap)) {
                 let row = first_row + index / self.columns;
                 let located = |problem| locate(problem, row, index % self.columns);
                 self.element.number(cell).map_err(located)?;
@@ -131,7 +134,13 @@ impl RowSource for ArrayFile {
             problem!("row {row} cannot be read ({error}); the file must stay as it is while in use")
         })?;
         let mut values = Vec::new();
-        let is_sound = self.element.convert(&bytes, &mut values).is_some()
+        let are_numbers = self.element.convert(&bytes, &mut values).is_some();
+        if let Some(gap) = self.gap_value {
+            for value in values.iter_mut().filter(|value| **value == gap) {
+                *value = f32::NAN;
+            }
+        }
+        let is_sound = are_numbers
             && match self.may_have_gaps {
                 true => !values
                     .iter()

@@ -39,7 +39,7 @@ pub(crate) fn streamed(path: &Path, options: &ReadOptions) -> Option<Dataset> {
 
 /// The array that `reader` holds, if it has at most `limit` bytes.
 pub(super) fn array(mut reader: impl Read, limit: u64, options: &ReadOptions) -> Option<Dataset> {
-    if !takes_rows_as_they_are(options) {
+    if !takes_rows_as_they_are(options) || options.gap_value.is_some() {
         return None;
     }
     let mut start = Vec::new();

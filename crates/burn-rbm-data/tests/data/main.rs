@@ -9,6 +9,7 @@ mod empty_rows;
 mod encodings;
 mod excel;
 mod frames;
+mod gap_values;
 mod gaps;
 mod hints;
 mod inference;

@@ -86,6 +86,12 @@ pub(crate) fn npy(dictionary: &str, data: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x02\0", &length[..], dictionary.as_bytes(), data].concat()
 }
 
+/// An NPY file of float32, with a shape such as `3, 2`.
+pub(crate) fn floats(shape: &str, values: &[f32]) -> Vec<u8> {
+    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");
+    npy(&header, bytemuck::cast_slice(values))
+}
+
 pub(crate) fn idx(code: u8, shape: &[u32], data: &[u8]) -> Vec<u8> {
     let mut bytes = vec![0, 0, code, shape.len() as u8];
     bytes.extend(shape.iter().flat_map(|length| length.to_be_bytes()));

@@ -2,15 +2,10 @@
 
 use burn_rbm_data::{Dataset, KnownColumn, Matrix, ReadOptions, read_bytes, read_weight_bytes};
 
-use crate::support::{assert_error, assert_refused, lenient, names, npy, options, read_table};
+use crate::support::{assert_error, assert_refused, floats, lenient, names, options, read_table};
 
 fn weighted() -> ReadOptions {
     lenient().with_weight_column("w")
-}
-
-fn array(shape: &str, values: &[f32]) -> Vec<u8> {
-    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");
-    npy(&header, bytemuck::cast_slice(values))
 }
 
 #[test]
@@ -30,7 +25,7 @@ fn the_column_is_no_input_and_follows_the_rows() {
     }
 
     let last = options().with_weight_column("last");
-    let dataset = read_bytes("input", &array("2, 2", &[1.0, 2.0, 3.0, 4.0]), &last).unwrap();
+    let dataset = read_bytes("input", &floats("2, 2", &[1.0, 2.0, 3.0, 4.0]), &last).unwrap();
     assert_eq!(dataset.matrix().to_vec(), [1.0, 3.0]);
     assert_eq!(dataset.weights().unwrap(), [2.0, 4.0]);
 }
@@ -75,7 +70,7 @@ fn a_file_of_weights_is_a_column_or_a_vector() {
         b"weight\r\n2\r\n0.25\r\n0\r\n\r\n",
         b"0\n2\n0.25\n0\n",
         b",weight\n0,2\n1,0.25\n2,0\n",
-        &array("3,", &[2.0, 0.25, 0.0]),
+        &floats("3,", &[2.0, 0.25, 0.0]),
     ] {
         assert_eq!(read(bytes).unwrap(), [2.0, 0.25, 0.0]);
     }

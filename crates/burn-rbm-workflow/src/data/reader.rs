@@ -18,6 +18,7 @@ pub(crate) struct Reader {
     label_options: ReadOptions,
     /// The one that was asked for. Whether the data must have it depends on its [`Purpose`].
     weight_column: Option<String>,
+    gap_value: Option<String>,
     index_base: Option<IndexBase>,
     observer: Arc<dyn Observer>,
     /// Whether the levels are a model's, and so must stay whatever rows are selected.
@@ -55,6 +56,9 @@ impl Reader {
         if let Some(name) = &table.id_column {
             options = options.with_id_column(name);
         }
+        if let Some(value) = &table.gap_value {
+            options = options.with_gap_value(value);
+        }
         if let Some(first) = table.index_base {
             options = index_base::counting_from(options, first);
         }
@@ -65,6 +69,7 @@ impl Reader {
             options,
             label_options,
             weight_column: table.weight_column.clone(),
+            gap_value: table.gap_value.clone(),
             index_base: table.index_base,
             observer: Arc::clone(observer),
             for_model: false,
@@ -110,6 +115,9 @@ impl Reader {
         };
         if let Some(name) = file.label_column() {
             options = options.with_optional_label_column(name);
+        }
+        if let Some(value) = self.gap_value.as_deref().or(file.gap_value()) {
+            options = options.with_gap_value(value);
         }
         if let Some(name) = file.weight_column() {
             options = options.with_optional_weight_column(name);
@@ -257,6 +265,9 @@ impl Reader {
 pub(crate) fn with_reading(mut file: ModelFile, train: &Dataset) -> ModelFile {
     if let Some(name) = train.weight_column() {
         file = file.with_weight_column(name.to_owned());
+    }
+    if let Some(value) = train.gap_value() {
+        file = file.with_gap_value(value.to_owned());
     }
     file
 }

@@ -44,6 +44,10 @@ settings! {
         #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
         #[serde(deserialize_with = "forms::columns")]
         ignore_columns: Option<Vec<String>>,
+        /// A number or word that stands for a missing value, such as 0 or -999 [default: the model's]
+        #[arg(long, value_name = "X", allow_hyphen_values = true)]
+        #[serde(deserialize_with = "forms::label")]
+        gap_value: Option<String>,
         /// Whether the first row holds the columns' names [default: detected]
         #[arg(long, value_parser = word::<HasHeader>())]
         header: Option<HasHeader>,

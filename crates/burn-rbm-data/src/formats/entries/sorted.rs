@@ -82,6 +82,12 @@ impl Grid for Sorted {
     }
 
     fn values(&self, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
+        if coding.are_zeros_gaps() {
+            // Each gap has a stand-in, so the matrix is sparse no more.
+            let bytes = self.size[0] as u64 * self.size[1] as u64 * size_of::<f32>() as u64;
+            limits::check_sparse_bytes(bytes, self.file_bytes)
+                .map_err(|problem| problem.at("its zeros are gaps"))?;
+        }
         let background = match coding.has_categories() {
             true => self.background(roles, coding)?,
             false => Vec::new(),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::gaps::GapValue;
 use crate::spelling::is_missing;
 use crate::spreadsheet::unguarded;
 
@@ -63,6 +64,15 @@ impl Cell {
                 .and_then(|text| text.parse().ok())
                 .map_or(Self::Text, |value| Self::Number(value, Mark::Comma))
         }
+    }
+
+    /// Whether this cell, which is spelled `text`, holds the `gap` value.
+    #[inline]
+    pub(super) fn is(self, gap: Option<&GapValue>, text: &str) -> bool {
+        gap.is_some_and(|gap| match self {
+            Self::Number(number, _) => gap.number == Some(number),
+            _ => gap.is(text),
+        })
     }
 
     pub(super) fn value(self) -> Option<f32> {

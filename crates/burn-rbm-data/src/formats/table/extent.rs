@@ -1,6 +1,7 @@
 //! Which columns of a file the table takes up.
 
 use super::rows::Row;
+use crate::gaps::GapValue;
 
 /// The commonest width among the rows that hold numbers; in a tie, the one that comes first.
 pub(super) fn usual_width(sample: &[Row]) -> Option<usize> {
@@ -38,6 +39,16 @@ pub(super) fn remove_margin(sample: &mut [Row]) -> usize {
         row.cells.drain(..margin.min(indent(row)));
     }
     margin
+}
+
+/// Spells a word for gaps in the usual way, so that it does not make a row look like a header. A row
+/// of other words may be one, and keeps it as a name.
+pub(super) fn mark_gap_words(sample: &mut [Row], gap: &GapValue) {
+    let is_data = |row: &&mut Row| row.has_value() || row.filled().all(|cell| gap.is(cell));
+    let cells = (sample.iter_mut().filter(is_data)).flat_map(|row| &mut row.cells);
+    for cell in cells.filter(|cell| gap.number.is_none() && gap.is(cell)) {
+        *cell = "NA".to_owned();
+    }
 }
 
 /// Makes a row that ends in gaps as wide as the others. Above the first full row it could be a

@@ -19,6 +19,7 @@ pub(super) fn value(
     place: &dyn Fn(usize) -> String,
 ) -> Parsed<f32> {
     let cell = match Cell::parse(text) {
+        cell if cell.is(coding.gap_value(), text) => Cell::Missing,
         Cell::Text if !coding.is_categorical(column) && cell::is_gap_among_numbers(text) => {
             Cell::Missing
         }

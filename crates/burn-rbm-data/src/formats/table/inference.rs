@@ -34,7 +34,7 @@ fn with_words(text: &str, options: &ReadOptions) -> Parsed<Option<Dataset>> {
             }
         }
     };
-    let (tallies, fault) = tally(text, &table);
+    let (tallies, fault) = tally(text, &table, options);
     let holds_words = |&column: &usize| tallies[column].holds_words();
     let mut columns: Vec<usize> = table.roles.values().filter(holds_words).collect();
     if columns.is_empty() {
@@ -76,11 +76,12 @@ impl Tally {
 }
 
 /// A tally for each column, as far as the first row that does not fit the table.
-fn tally(text: &str, table: &Table) -> (Vec<Tally>, Parsed<()>) {
+fn tally(text: &str, table: &Table, options: &ReadOptions) -> (Vec<Tally>, Parsed<()>) {
     let mut tallies = vec![Tally::default(); table.layout.columns];
     let outcome = body::for_each_row(text, &table.layout, |cells, _| {
         for (tally, cell) in tallies.iter_mut().zip(cells) {
             match Cell::parse(cell) {
+                parsed if parsed.is(options.gap_value.as_ref(), cell) => {}
                 _ if cell::is_two_faced(cell) => {}
                 Cell::Number(..) => tally.numbers += 1,
                 Cell::Boolean(_) => tally.booleans += 1,

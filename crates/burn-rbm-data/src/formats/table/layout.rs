@@ -3,7 +3,9 @@
 use super::cell;
 use super::delimiter::Delimiter;
 use super::empty_rows::EmptyRows;
-use super::extent::{mark_trailing_gaps, remove_margin, usual_width, usual_width_of_words};
+use super::extent::{
+    mark_gap_words, mark_trailing_gaps, remove_margin, usual_width, usual_width_of_words,
+};
 use super::header::{self, Verdict};
 use super::rows::{Row, Rows};
 use super::{amounts, heading, marks, row_names};
@@ -29,6 +31,9 @@ impl Layout {
     pub(super) fn detect(text: &str, delimiter: Delimiter, options: &ReadOptions) -> Parsed<Self> {
         let mut sample = Rows::new(text, 0, delimiter).sample();
         sample.iter().try_for_each(|row| row.check_quotes(text))?;
+        if let Some(gap) = &options.gap_value {
+            mark_gap_words(&mut sample, gap);
+        }
         let margin = remove_margin(&mut sample);
         if options.gaps {
             mark_trailing_gaps(&mut sample);

@@ -54,6 +54,11 @@ pub(crate) fn are_same_output(first: &Path, second: &Path) -> Result<bool> {
     Ok(resolved(first)? == resolved(second)?)
 }
 
+/// Whether a file to write has a place for IDs and for words, which an array has not.
+pub(crate) fn is_table(path: &Path) -> bool {
+    has_extension(path, "csv") || has_extension(path, "parquet")
+}
+
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))

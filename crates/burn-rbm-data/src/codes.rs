@@ -3,6 +3,8 @@
 //! A code is the canonical text with the zeros that ended its fraction. Those are dropped again
 //! unless they tell two codes of a column apart, so `0.50` alone is still `0.5`.
 
+use std::collections::HashMap;
+
 /// The code of a cell that is `written` so, and whose canonical text is `canonical`.
 pub(crate) fn code(mut canonical: String, written: &str) -> String {
     let written = written.trim();
@@ -10,6 +12,12 @@ pub(crate) fn code(mut canonical: String, written: &str) -> String {
         canonical.push_str(&written[value_of(written).len()..]);
     }
     canonical
+}
+
+/// Whether two of these, such as `1.1` and `1.10`, would be one float.
+pub(crate) fn has_twins<'a>(mut codes: impl Iterator<Item = &'a str>) -> bool {
+    let mut first = HashMap::new();
+    codes.any(|code| *first.entry(value_of(code)).or_insert(code) != code)
 }
 
 /// The code without the zeros that end its fraction.

@@ -13,7 +13,7 @@ pub enum Header {
     Absent,
 }
 
-/// How the examples lie in an array.
+/// How the examples lie in an array or a table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Orientation {

@@ -62,10 +62,11 @@ pub(crate) struct KeptText {
     pub(crate) cells: Vec<usize>,
 }
 
-/// Text that can be written again with its gaps filled.
+/// A table that can be written again with its gaps filled. `cells` are those of [`KeptText`].
 pub(crate) trait Refill: Debug + Send + Sync + RefUnwindSafe {
-    /// `fill` gives the values for the `dataset`'s gaps, one after the other.
-    fn filled(&self, dataset: &Dataset, cells: &[usize], fill: &mut dyn FnMut() -> f32) -> String;
+    fn as_text(&self, dataset: &Dataset, cells: &[usize], fills: &[f32]) -> Parsed<String>;
+
+    fn as_parquet(&self, dataset: &Dataset, cells: &[usize], fills: &[f32]) -> Parsed<Vec<u8>>;
 }
 
 impl From<Matrix> for Dataset {
@@ -117,7 +118,7 @@ impl Dataset {
         self.unseen.as_ref().map_or(0, Unseen::count)
     }
 
-    /// Whether it is a table whose text [was kept](crate::ReadOptions::with_text_kept).
+    /// Whether it is a table that [was kept](crate::ReadOptions::with_text_kept).
     pub fn has_text(&self) -> bool {
         self.text.is_some()
     }
@@ -315,6 +316,23 @@ impl Dataset {
             ids: self.ids.map(|ids| ids.select(&list)),
             ..self
         }
+    }
+
+    /// Visits the row, the column and the fill of each gap, but for those that keep an unseen level.
+    pub(crate) fn for_each_fill(&self, fills: &[f32], mut visit: impl FnMut(usize, usize, f32)) {
+        let Some(gaps) = self.gaps() else { return };
+        let mut fills = fills.iter();
+        for row in 0..gaps.rows() {
+            gaps.for_each_nonzero(row, |column, _| match fills.next() {
+                Some(&fill) if self.unseen_level(row, column).is_none() => visit(row, column, fill),
+                _ => {}
+            });
+        }
+    }
+
+    /// The level that a value of a categorical column stands for.
+    pub(crate) fn level(&self, column: usize, value: f32) -> Option<&String> {
+        self.levels(column)?.get(value as usize)
     }
 
     pub(crate) fn unseen_level(&self, row: usize, column: usize) -> Option<&str> {

@@ -26,6 +26,10 @@ impl Ids {
         self.values.get(row).map(String::as_str)
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.values.iter().map(String::as_str)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.values.len()
     }

@@ -1,7 +1,7 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
-//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight, XLSX and text
-//! tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
+//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight, Parquet,
+//! XLSX and text tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
 //! and [`write_npz`] write results atomically. [`patches`] turns pictures into rows.
 //! An NPY or IDX file that is too large for memory [stays on the disk](ReadOptions::with_memory_limit).
 //!

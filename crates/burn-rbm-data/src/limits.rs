@@ -80,6 +80,18 @@ pub(crate) fn check_sparse_bytes(bytes: u64, file_bytes: usize) -> Parsed<()> {
     Ok(())
 }
 
+/// So is what the columns of a Parquet file take once they are decoded.
+pub(crate) fn check_decoded_bytes(bytes: u64, file_bytes: usize) -> Parsed<()> {
+    let limit = inflated_bytes(file_bytes);
+    if bytes > limit {
+        return Err(problem!(
+            "its columns take more than the limit of {} MiB once they are decoded; keep fewer rows or columns",
+            limit >> 20
+        ));
+    }
+    Ok(())
+}
+
 pub(crate) fn check_column_levels(levels: usize) -> Parsed<()> {
     const MOST: usize = 10_000;
     if levels > MOST {
@@ -160,7 +172,7 @@ pub(crate) fn check_working_picture((width, height): (u32, u32)) -> Parsed<()> {
 
 pub(crate) fn too_large_to_hold() -> Problem {
     problem!(
-        "it holds more than the limit of {} MiB, and a larger file must be read in blocks: an uncompressed NPY file in C order, with an example a row and no column that is labels, IDs, ignored or categorical; save it so, with numpy.save, or split it",
+        "it holds more than the limit of {} MiB, and a larger file must be read in blocks: an uncompressed NPY file in C order, with an example a row and no column that is labels, weights, IDs, ignored or categorical; save it so, with numpy.save, or split it",
         FILE_BYTES >> 20
     )
 }

@@ -126,7 +126,7 @@ impl ReadOptions {
         self.with_gaps()
     }
 
-    /// Keeps a table's text, so that [`write_filled`](crate::write_filled) can change nothing but
+    /// Keeps a table as its file has it, so that [`write_filled`](crate::write_filled) can change nothing but
     /// its gaps.
     pub fn with_text_kept(mut self) -> Self {
         self.keeps_text = true;
@@ -178,7 +178,8 @@ impl ReadOptions {
         self
     }
 
-    /// Says how the examples lie in an array. A table must have an example a row.
+    /// Says how the examples lie. If they are a table's columns, its first row may hold their IDs
+    /// and its first column the names, and the options that name a column then name a row of the file.
     pub fn with_orientation(mut self, orientation: Orientation) -> Self {
         self.orientation = orientation;
         self
@@ -274,21 +275,31 @@ impl ReadOptions {
             .filter(|names| !names.is_empty())
     }
 
+    /// Whether the column of this name is a model's input, or was named as categorical.
+    pub(crate) fn takes(&self, name: &str) -> bool {
+        let mut known = self.known_columns.iter();
+        let mut named = self.categorical_columns().iter();
+        known.any(|column| column.name.as_deref() == Some(name)) || named.any(|own| own == name)
+    }
+
     /// The columns that were asked for by name or position, and so must exist.
     pub(crate) fn requested_columns(&self) -> impl Iterator<Item = &String> {
-        let categorical = match &self.categorical {
-            Categorical::Columns(columns) | Categorical::Inferred(columns)
-                if self.known_columns.is_empty() =>
-            {
-                &columns[..]
-            }
-            _ => &[],
-        };
         self.label_column
             .iter()
             .chain(&self.weight_column)
             .chain(&self.id_column)
             .chain(&self.ignored_columns)
-            .chain(categorical)
+            .chain(self.categorical_columns())
+    }
+
+    fn categorical_columns(&self) -> &[String] {
+        match &self.categorical {
+            Categorical::Columns(columns) | Categorical::Inferred(columns)
+                if self.known_columns.is_empty() =>
+            {
+                columns
+            }
+            _ => &[],
+        }
     }
 }

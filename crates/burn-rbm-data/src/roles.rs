@@ -168,6 +168,12 @@ impl Roles {
     }
 }
 
+/// Such as `column 2 ("age")`.
+pub(crate) fn column_place(column: usize, name: Option<&String>) -> String {
+    let name = name.map(|name| format!(" ({})", quoted(name)));
+    format!("column {}{}", column + 1, name.unwrap_or_default())
+}
+
 /// No column may be given two roles.
 fn check_apart(roles: &[(Hint, Option<usize>)]) -> Parsed<()> {
     for (index, (first, column)) in roles.iter().enumerate() {

@@ -15,6 +15,15 @@ pub fn field(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Adds a line of such fields.
+pub(crate) fn push_line(text: &mut String, cells: impl IntoIterator<Item: AsRef<str>>) {
+    for (column, cell) in cells.into_iter().enumerate() {
+        text.push_str(if column == 0 { "" } else { "," });
+        text.push_str(&field(cell.as_ref()));
+    }
+    text.push('\n');
+}
+
 /// Removes the apostrophe that [`field`] adds.
 pub(crate) fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'')

@@ -9,8 +9,7 @@ pub(crate) fn parse(text: &str) -> Parsed<f32> {
     let text = text.trim();
     if is_missing(text) {
         return Err(problem!(
-            "the weight is missing ({}); fill it in, or write 0 to leave the row out",
-            quoted(text)
+            "the weight is missing; fill it in, or write 0 to leave the row out"
         ));
     }
     let number = text

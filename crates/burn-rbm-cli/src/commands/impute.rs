@@ -18,7 +18,7 @@ pub(crate) struct Impute {
     model: ModelArgument,
     /// The data; an empty cell, NA, NaN or the --gap-value is a gap
     data: Data,
-    /// The file to write; a table stays as it is but for its gaps, unless this ends in .npy
+    /// The file to write, such as .csv or .parquet; a table stays as it is but for its gaps, unless this ends in .npy
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -37,13 +37,13 @@ struct Summary {
 
 impl Impute {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["csv", "tsv", "txt", "npy"])?;
+        require_extension("--out", &self.out, &["csv", "tsv", "txt", "npy", "parquet"])?;
         self.model.prepare_output(&self.out, Some(&self.data))?;
         let fitted = self.model.load(backend, console)?.with_table(self.table);
         let imputer = fitted.imputer(&self.data, &self.settings)?;
         let dataset = imputer.dataset();
         if !dataset.has_text() {
-            require_extension("--out", &self.out, &["csv", "npy"])?;
+            require_extension("--out", &self.out, &["csv", "npy", "parquet"])?;
         }
         let keeps_text = dataset.has_text() && !has_extension(&self.out, "npy");
         if !keeps_text {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
 use crate::failure::wrong_call;
-use crate::files::{has_extension, require_extension};
+use crate::files::{has_extension, is_table, require_extension};
 use crate::pictures::samples_png;
 use crate::written::Written;
 
@@ -23,7 +23,7 @@ const MOST_PIXELS: usize = 1 << 28;
 pub(crate) struct Sample {
     #[command(flatten)]
     model: ModelArgument,
-    /// The file to write: .npy or .csv for rows, or .png for a grid of the inputs' means
+    /// The file to write: .npy, .csv or .parquet for rows, or .png for a grid of the inputs' means
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -40,7 +40,7 @@ struct Summary {
 
 impl Sample {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["npy", "csv", "png"])?;
+        require_extension("--out", &self.out, &["npy", "csv", "png", "parquet"])?;
         self.model.prepare_output(&self.out, None)?;
         let fitted = self.model.load(backend, console)?;
         let swap_rates = match has_extension(&self.out, "png") {
@@ -71,11 +71,11 @@ impl Sample {
         Ok(swap_rates)
     }
 
-    /// Only CSV ends with a classifier's label.
+    /// Only a table ends with a classifier's label.
     fn write_rows(&self, fitted: &Fitted) -> Result<Option<SwapRates>> {
         let drawn = fitted.sample_columns();
         let width = drawn.names.len();
-        let columns = match has_extension(&self.out, "csv") {
+        let columns = match is_table(&self.out) {
             true => drawn,
             false => fitted.input_columns(),
         };

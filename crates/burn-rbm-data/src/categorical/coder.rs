@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::codes::{self, value_of};
 use crate::error::{Parsed, listed, problem, quoted};
-use crate::spelling::{sort_names, spelled};
+use crate::spelling::{is_missing, sort_names, spelled};
 use crate::{UnseenLevels, limits};
 
 /// What a cell of a categorical column comes to.
@@ -62,8 +62,18 @@ impl Coder {
         if let Some(&code) = self.codes.get(text) {
             return Ok(Code::Level(code));
         }
-        let level = spelled("value", text)?;
-        let level = codes::code(level, text);
+        self.code_level(codes::code(spelled("value", text)?, text), text)
+    }
+
+    /// The same for a file with nulls of its own, in which `NA` is a word like any other.
+    pub(crate) fn code_word(&mut self, text: &str) -> Parsed<Code> {
+        match is_missing(text) {
+            true => self.code_level(text.to_owned(), text),
+            false => self.code(text),
+        }
+    }
+
+    fn code_level(&mut self, level: String, text: &str) -> Parsed<Code> {
         let known = (self.codes.get(&level)).or_else(|| {
             self.codes
                 .get(value_of(&level))

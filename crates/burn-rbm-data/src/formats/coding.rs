@@ -89,6 +89,11 @@ impl Coding {
         matches!(self.coders.get(column), Some(Some(_)))
     }
 
+    /// Whether the column is categorical, and has or would take a level that is spelled so.
+    pub(super) fn takes_level(&self, column: usize, text: &str) -> bool {
+        (self.learns_levels && self.is_categorical(column)) || self.has_level(column, text)
+    }
+
     /// Whether the column is categorical, and has a level that is spelled so.
     pub(super) fn has_level(&self, column: usize, text: &str) -> bool {
         matches!(self.coders.get(column), Some(Some(coder)) if coder.has_level(text))

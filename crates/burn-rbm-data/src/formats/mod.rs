@@ -18,6 +18,7 @@ mod matrix_market;
 mod npy;
 mod npz;
 mod numbers;
+mod parquet;
 mod registry;
 mod safetensors;
 mod scipy;
@@ -40,6 +41,7 @@ const FORMATS: &[Format] = &[
     safetensors::FORMAT,
     idx::FORMAT,
     npy::FORMAT,
+    parquet::FORMAT,
     excel::FORMAT,
     npz::FORMAT,
     mat::FORMAT,

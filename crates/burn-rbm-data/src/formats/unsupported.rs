@@ -5,7 +5,8 @@ use crate::error::{Parsed, Problem, problem};
 
 const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
     (b"\x89HDF", "an HDF5 file"),
-    (b"PAR1\x15", "a Parquet file"),
+    (b"PARE\x15", "an encrypted Parquet file"),
+    (b"ARROW1\0", "an Arrow or Feather file"),
     (
         b"\xd0\xcf\x11\xe0",
         "an .xls workbook, or one with a password",

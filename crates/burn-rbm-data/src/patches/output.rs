@@ -41,7 +41,7 @@ impl Patches {
         &self.cut.skipped
     }
 
-    /// Writes a patch a row to `.npy` or `.csv`, and the preparation
+    /// Writes a patch a row to `.npy`, `.csv` or `.parquet`, and the preparation
     /// [beside](Preparation::path_beside) it. Neither is replaced until both are written.
     pub fn save(&self, path: &Path) -> Result<()> {
         let pixels = self.preparation.recipe.pixels();
@@ -63,13 +63,13 @@ impl Patches {
 
 /// `a.npy` and `a.csv` have one preparation, so neither may change it while the other is there.
 fn refuse_if_shared(path: &Path) -> Result<()> {
-    let is_csv = path
-        .extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case("csv"));
-    let other = path.with_extension(if is_csv { "npy" } else { "csv" });
-    if !other.exists() {
+    let own = path.extension().unwrap_or_default();
+    let mut others = (["npy", "csv", "parquet"].into_iter())
+        .filter(|extension| !own.eq_ignore_ascii_case(extension))
+        .map(|extension| path.with_extension(extension));
+    let Some(other) = others.find(|other| other.exists()) else {
         return Ok(());
-    }
+    };
     let message = format!(
         "that would replace the preparation of {}; remove that file, or choose another name",
         other.display()

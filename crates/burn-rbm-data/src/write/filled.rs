@@ -1,33 +1,41 @@
 //! Writing a data set with its gaps filled.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::Path;
 
 use super::RowWriter;
 use crate::atomic::{failed, invalid, write_with};
+use crate::dataset::KeptText;
+use crate::error::Problem;
 use crate::{Dataset, Result};
 
 /// Writes `dataset` with the `fills` in its [gaps](Dataset::gaps), row after row. That of a
 /// categorical column is the index of a level. A cell with an
 /// [unseen level](crate::UnseenLevels::Gap) keeps it, and its fill is passed over.
 ///
-/// A table whose text [was kept](crate::ReadOptions::with_text_kept) changes in nothing else, unless
-/// `path` ends in `.npy`. Other data is written as a [`RowWriter`] does.
+/// A table that [was kept](crate::ReadOptions::with_text_kept) changes in nothing else, unless `path`
+/// ends in `.npy`. It is written as Parquet if `path` ends in `.parquet`, and else as text. Parquet
+/// keeps its types, so a column of integers gets its fills rounded. Other data is written as a
+/// [`RowWriter`] does.
 pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()> {
     let count = dataset.gaps().map_or(0, |gaps| gaps.summary().nonzero());
     if fills.len() as u64 != count || fills.iter().any(|fill| !fill.is_finite()) {
         let error = invalid(format!("each of the {count} gaps needs one finite value"));
         return Err(failed(path)(error));
     }
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if let Some(KeptText { table, form, cells }) = &dataset.text
+        && extension != "npy"
+    {
+        let refused = |problem: Problem| invalid(problem.to_string());
+        return write_with(path, |out| match extension == "parquet" {
+            true => out.write_all(&table.as_parquet(dataset, cells, fills).map_err(refused)?),
+            false => form.write(out, &table.as_text(dataset, cells, fills).map_err(refused)?),
+        });
+    }
     let mut fills = fills.iter().copied();
     let mut fill = || fills.next().unwrap_or_default();
-    let is_array = path
-        .extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case("npy"));
-    if let Some(text) = dataset.text.as_ref().filter(|_| !is_array) {
-        let filled = text.table.filled(dataset, &text.cells, &mut fill);
-        return write_with(path, |out| text.form.write(out, &filled));
-    }
     let (matrix, columns) = (dataset.matrix(), 0..dataset.matrix().columns());
     let numbered = || columns.clone().map(|column| format!("v{column}")).collect();
     let names: Vec<String> = dataset.column_names().map_or_else(numbered, <[_]>::to_vec);

@@ -1,14 +1,14 @@
 //! A column of labels, such as a classifier's predictions.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 
 use npyz::{AutoSerialize, DType};
 
 use super::npy;
+use super::parquet::{self, ColumnType};
 use crate::atomic::{invalid, write_with};
-use crate::codes::value_of;
+use crate::codes::has_twins;
 use crate::error::{Result, quoted};
 use crate::spelling::canonical;
 use crate::{Ids, spreadsheet};
@@ -18,6 +18,7 @@ use crate::{Ids, spreadsheet};
 /// | extension | contents |
 /// | --- | --- |
 /// | `.csv` | A column called `name`, after the IDs. |
+/// | `.parquet` | The same, as the type that holds every label exactly. |
 /// | `.txt` | The labels alone, one a line. A label with a line break is refused. |
 /// | `.npy` | A vector of int64, float64 or strings: the first that holds every label exactly. |
 pub fn write_labels(path: &Path, name: &str, labels: &[&str], ids: Option<&Ids>) -> Result<()> {
@@ -26,9 +27,10 @@ pub fn write_labels(path: &Path, name: &str, labels: &[&str], ids: Option<&Ids>)
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
             Some("csv") => write_csv(out, name, labels, ids),
+            Some("parquet") => write_parquet(out, name, labels, ids),
             Some("txt") => write_lines(out, labels),
             Some("npy") => write_npy(out, labels),
-            _ => Err(invalid("the name must end in .csv, .txt or .npy")),
+            _ => Err(invalid("the name must end in .csv, .parquet, .txt or .npy")),
         }
     })
 }
@@ -78,25 +80,44 @@ fn write_csv(
         .try_for_each(|(label, row)| write_row(ids.and_then(|ids| ids.get(row)), label))
 }
 
+fn write_parquet(
+    out: &mut impl Write,
+    name: &str,
+    labels: &[&str],
+    ids: Option<&Ids>,
+) -> io::Result<()> {
+    let mut columns = Vec::from_iter(ids.map(|ids| (ids.name(), Vec::from_iter(ids.iter()))));
+    columns.push((name, labels.to_vec()));
+    let types = columns
+        .iter()
+        .map(|(_, cells)| ColumnType::of_codes(cells.iter().copied()));
+    let types = Vec::from_iter(types);
+    let fields = types
+        .iter()
+        .zip(&columns)
+        .map(|(own, (name, _))| own.field(name));
+    let mut file = parquet::start(fields.collect::<std::result::Result<_, _>>()?, None)?;
+    let mut group = file.next_row_group()?;
+    for (own, (_, cells)) in types.iter().zip(&columns) {
+        own.write(&mut group, cells.iter().copied().map(Some))?;
+    }
+    group.close()?;
+    out.write_all(&file.into_inner()?)
+}
+
 fn write_npy(out: &mut impl Write, labels: &[&str]) -> io::Result<()> {
     let integers = labels.iter().map(|label| label.parse::<i64>().ok());
     if let Some(integers) = Option::<Vec<_>>::from_iter(integers) {
         return npy::write_vector(out, i64::default_dtype(), &integers);
     }
     let floats = Option::<Vec<_>>::from_iter(labels.iter().map(|label| exact_float(label)));
-    if let Some(floats) = floats.filter(|_| !has_twins(labels)) {
+    if let Some(floats) = floats.filter(|_| !has_twins(labels.iter().copied())) {
         return npy::write_vector(out, f64::default_dtype(), &floats);
     }
     let lengths = labels.iter().map(|label| label.chars().count());
     let dtype = format!("<U{}", lengths.max().unwrap_or(1));
     let dtype = DType::Plain(dtype.parse().map_err(io::Error::other)?);
     npy::write_vector(out, dtype, labels)
-}
-
-/// Whether two labels such as `1.1` and `1.10` would be one float.
-fn has_twins(labels: &[&str]) -> bool {
-    let mut first = HashMap::new();
-    (labels.iter()).any(|label| *first.entry(value_of(label)).or_insert(label) != label)
 }
 
 /// The label as a float, if that reads back as the same class.

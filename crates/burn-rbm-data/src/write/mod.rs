@@ -4,6 +4,8 @@ mod filled;
 mod labels;
 mod npy;
 mod npz;
+pub(crate) mod parquet;
+mod parquet_rows;
 mod rows;
 
 pub use filled::write_filled;

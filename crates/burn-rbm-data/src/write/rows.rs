@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::npy;
+use super::parquet_rows::ParquetRows;
 use crate::atomic::{self, AtomicFile, failed, invalid};
 use crate::{Ids, Result, spreadsheet};
 
-/// Writes rows to `.npy` (float32) or `.csv`, as the extension says. Nothing appears or is
-/// replaced until [`finish`](Self::finish).
+/// Writes rows to `.npy`, `.parquet` (both float32) or `.csv`, as the extension says. Nothing appears
+/// or is replaced until [`finish`](Self::finish).
 #[derive(Debug)]
 pub struct RowWriter {
     path: PathBuf,
@@ -25,10 +26,11 @@ pub struct RowWriter {
 enum Encoding {
     Npy,
     Csv(Option<Ids>),
+    Parquet(Box<ParquetRows>),
 }
 
 impl RowWriter {
-    /// Starts a file of `rows` rows. CSV gets the names as its header and the IDs as its first
+    /// Starts a file of `rows` rows. CSV and Parquet get the names, and the IDs as their first
     /// column; NPY holds neither.
     pub fn create(
         path: &Path,
@@ -41,7 +43,7 @@ impl RowWriter {
 
     /// Takes the values of each column that has `levels` as their indices, and writes the levels.
     /// NPY can hold only those that are numbers.
-    pub fn with_levels(self, levels: Vec<Option<Vec<String>>>) -> Result<Self> {
+    pub fn with_levels(mut self, levels: Vec<Option<Vec<String>>>) -> Result<Self> {
         if levels.len() != self.columns {
             let (lists, columns) = (levels.len(), self.columns);
             let error = invalid(format!("there are levels for {lists} of {columns} columns"));
@@ -53,6 +55,9 @@ impl RowWriter {
                 "NPY cannot hold a level such as {word:?}; write .csv"
             ));
             return Err(failed(&self.path)(error));
+        }
+        if let Encoding::Parquet(rows) = &mut self.encoding {
+            **rows = rows.with_levels(&levels).map_err(failed(&self.path))?;
         }
         let has_levels = levels.iter().any(Option::is_some);
         Ok(Self {
@@ -67,15 +72,16 @@ impl RowWriter {
     }
 
     /// Puts the file in place, if every row was written.
-    pub fn finish(self) -> Result<()> {
-        if self.written == self.rows {
-            atomic::commit(self.file)
-        } else {
-            Err(invalid(format!(
+    pub fn finish(mut self) -> Result<()> {
+        match self.encoding {
+            _ if self.written != self.rows => Err(invalid(format!(
                 "only {} of {} rows were written",
                 self.written, self.rows
-            )))
+            ))),
+            Encoding::Parquet(rows) => rows.finish(&mut self.file),
+            _ => Ok(()),
         }
+        .and_then(|()| atomic::commit(self.file))
         .map_err(failed(&self.path))
     }
 
@@ -83,7 +89,10 @@ impl RowWriter {
         let encoding = match path.extension().map(|text| text.to_ascii_lowercase()) {
             Some(extension) if extension == "npy" => Encoding::Npy,
             Some(extension) if extension == "csv" => Encoding::Csv(ids.cloned()),
-            _ => return Err(invalid("the name must end in .npy or .csv")),
+            Some(extension) if extension == "parquet" => {
+                Encoding::Parquet(Box::new(ParquetRows::new(names, ids, &[])?))
+            }
+            _ => return Err(invalid("the name must end in .npy or .csv or .parquet")),
         };
         if names.is_empty() {
             return Err(invalid("there are no columns"));
@@ -97,6 +106,7 @@ impl RowWriter {
         let mut file = atomic::create(path)?;
         match encoding {
             Encoding::Npy => npy::write_header(&mut file, &[rows, names.len()])?,
+            Encoding::Parquet(_) => {}
             Encoding::Csv(_) => {
                 let names = ids
                     .map(Ids::name)
@@ -147,7 +157,8 @@ impl RowWriter {
                     .as_str(),
             )
         };
-        match &self.encoding {
+        match &mut self.encoding {
+            Encoding::Parquet(rows) => rows.append(out, values)?,
             Encoding::Npy if self.levels.is_empty() => npy::write_values(out, values)?,
             Encoding::Npy => {
                 let number = |(&value, column)| {

@@ -1,17 +1,8 @@
 //! A number or word of the user's own for gaps. The oracle is the same data with empty cells.
 
-use burn_rbm_data::{Dataset, read, read_bytes, write_filled};
+use burn_rbm_data::{read, read_bytes};
 
-use crate::support::{assert_refused, floats, lenient, names, read_table};
-
-#[track_caller]
-fn assert_alike(found: &Dataset, expected: &Dataset) {
-    assert_eq!(found.gaps(), expected.gaps());
-    assert_eq!(found.matrix(), expected.matrix());
-    for column in 0..expected.matrix().columns() {
-        assert_eq!(found.levels(column), expected.levels(column));
-    }
-}
+use crate::support::{assert_alike, assert_refused, filled, floats, lenient, names, read_table};
 
 #[test]
 fn it_is_a_gap_before_the_columns_get_their_types() {
@@ -82,9 +73,8 @@ fn a_vast_sparse_matrix_of_gaps_is_refused() {
 fn filling_replaces_it() {
     let options = lenient().with_gap_value("0").with_text_kept();
     let dataset = read_table("a,b,y\n0,4,0\n3,0.0,1\n", &options.with_label_column("y"));
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("filled.csv");
-    write_filled(&path, &dataset, &[2.5, 5.0]).unwrap();
-    let filled = std::fs::read_to_string(path).unwrap();
-    assert_eq!(filled, "a,b,y\n2.5,4,0\n3,5,1\n");
+    assert_eq!(
+        filled(&dataset, &[2.5, 5.0], "csv"),
+        b"a,b,y\n2.5,4,0\n3,5,1\n"
+    );
 }

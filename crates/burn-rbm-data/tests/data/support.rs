@@ -1,7 +1,9 @@
 use std::fmt::Debug;
 use std::io::{Cursor, Read, Write};
 
-use burn_rbm_data::{Categorical, Dataset, Matrix, ReadOptions, Result, Source, Store, read_bytes};
+use burn_rbm_data::{
+    Categorical, Dataset, Matrix, ReadOptions, Result, Source, Store, read_bytes, write_filled,
+};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::test_runner::{Config, RngSeed};
@@ -34,6 +36,24 @@ pub(crate) fn read_table(text: &str, options: &ReadOptions) -> Dataset {
 #[track_caller]
 pub(crate) fn assert_refused(text: &str, options: &ReadOptions, expected: &str) {
     assert_error(read_bytes("input", text.as_bytes(), options), expected);
+}
+
+/// They have the same values, gaps and levels.
+#[track_caller]
+pub(crate) fn assert_alike(found: &Dataset, expected: &Dataset) {
+    assert_eq!(found.gaps(), expected.gaps());
+    assert_eq!(found.matrix(), expected.matrix());
+    for column in 0..expected.matrix().columns() {
+        assert_eq!(found.levels(column), expected.levels(column));
+    }
+}
+
+/// The file with this `extension` that has these `fills` in the gaps.
+pub(crate) fn filled(dataset: &Dataset, fills: &[f32], extension: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("filled").with_extension(extension);
+    write_filled(&path, dataset, fills).unwrap();
+    std::fs::read(path).unwrap()
 }
 
 pub(crate) fn notices(dataset: &Dataset) -> Vec<String> {

@@ -179,7 +179,7 @@ fn labels_in_csv_follow_their_ids_and_are_never_formulas() {
     assert_error(write_labels(&list, "y", &["a\nb"], None), "not one line");
     assert_error(
         write_labels(&path.with_extension("xls"), "y", &labels, None),
-        ".csv, .txt or .npy",
+        ".csv, .parquet, .txt or .npy",
     );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 

@@ -36,7 +36,7 @@ settings! {
         #[arg(long, value_name = "NAME")]
         #[serde(deserialize_with = "forms::column")]
         weight_column: Option<String>,
-        /// The column that names the rows; it is carried through to CSV output
+        /// The column that names the rows; it is carried through to CSV and Parquet output
         #[arg(long, value_name = "NAME")]
         #[serde(deserialize_with = "forms::column")]
         id_column: Option<String>,
@@ -58,7 +58,7 @@ settings! {
         #[arg(long, value_name = "INDEX", value_parser = index_base::parser())]
         #[serde(with = "index_base")]
         index_base: Option<IndexBase>,
-        /// The arrays hold an example a column
+        /// The data holds an example a column, and flags that name a column then name a row
         #[arg(long, num_args = 0, default_missing_value = "true")]
         transpose: Option<bool> => false,
         /// What a file of only zeros and ones holds, for a model of image bytes

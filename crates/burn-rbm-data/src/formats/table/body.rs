@@ -3,23 +3,22 @@
 use super::delimiter::Delimiter;
 use super::empty_rows::EmptyTally;
 use super::fields::{self, add_label};
-use super::layout::{Layout, no_rows};
+use super::layout::{Layout, Origin, no_rows};
 use super::marks::Marks;
 use super::rows::{Row, Rows};
 use super::spellings::Spellings;
-use super::{amounts, cell, filling, index, label_list};
-use crate::error::{Parsed, Problem, counted, listed, problem, quoted};
+use super::{amounts, casting, cell, filling, label_list};
+use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::formats::coding::Coding;
 use crate::matrix::MatrixBuilder;
 use crate::options::Delimiting;
-use crate::roles::Roles;
+use crate::roles::{Roles, column_place};
 use crate::spelling::is_missing;
 use crate::weights::WeightList;
-use crate::{
-    Dataset, Header, Hint, Ids, Labels, Message, Orientation, ReadOptions, columns, limits,
-};
+use crate::{Dataset, Header, Ids, Labels, Message, ReadOptions, limits};
 
 /// A table whose layout is settled, and whose rows are yet to be read.
+#[derive(Clone)]
 pub(super) struct Table {
     pub(super) layout: Layout,
     pub(super) roles: Roles,
@@ -32,10 +31,6 @@ pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
 }
 
 pub(super) fn locate(text: &str, options: &ReadOptions) -> Parsed<Table> {
-    if options.orientation == Orientation::ColumnPerExample {
-        let fault = " is for arrays, and this is a table; save it with an example a row, or as NPY";
-        return Err(Message::from(Hint::ColumnPerExample).then(fault));
-    }
     let delimiter = match options.delimiting {
         Delimiting::Commas => None,
         Delimiting::Unknown if options.has_categories() => {
@@ -185,41 +180,14 @@ pub(crate) fn labels(text: &str, options: &ReadOptions) -> Parsed<Labels> {
 }
 
 fn roles(layout: &mut Layout, options: &ReadOptions) -> Parsed<Roles> {
-    let mut roles = Roles::find(options, layout.names.as_deref(), layout.columns)?;
-    if let Some(names) = &layout.names {
-        layout
-            .notices
-            .extend(index::set_aside(names, &mut roles, options));
-    }
-    if let (Some(names), Some(known)) = (&layout.names, options.known_names()) {
-        let values = Vec::from_iter(roles.values());
-        let own = Vec::from_iter(values.iter().map(|&column| names[column].clone()));
-        let extra = Vec::from_iter(
-            columns::unwanted(&own, &known)
-                .into_iter()
-                .map(|index| values[index]),
-        );
-        if !extra.is_empty() {
-            let notice = Message::from(format!(
-                "left out {} that the model does not know: {}",
-                counted(extra.len(), "column"),
-                listed(extra.iter().map(|&column| quoted(&names[column])))
-            ));
-            let mut notice = notice.pass([Hint::IGNORED_COLUMNS], "if that is meant");
-            if options.id_column.is_none() {
-                notice = notice.pass([Hint::IdColumn], "if one names the rows");
-            }
-            layout.notices.push(notice);
-        }
-        roles.ignore(extra);
-    }
-    Ok(roles)
+    let names = layout.names.as_deref();
+    casting::roles(names, layout.columns, 0, options, &mut layout.notices)
 }
 
 #[derive(Default)]
 pub(super) struct Counts {
     rows: usize,
-    empty: EmptyTally,
+    pub(super) empty: EmptyTally,
 }
 
 /// Calls `visit` with each row's cells, and a way to describe where a column of that row is.
@@ -239,19 +207,14 @@ pub(super) fn for_each_row(
         }
         counts.rows += 1;
         limits::check_text_rows(counts.rows)?;
-        let row_place = || format!("row {} (line {})", counts.rows, row.line(text));
+        let row_place = || match layout.origin {
+            Origin::File => format!("row {} (line {})", counts.rows, row.line(text)),
+            Origin::Transposed => format!("row {}", counts.rows),
+        };
         let cells = cells_within(&row, layout).map_err(|problem| problem.at(row_place()))?;
         visit(cells, &|column| {
-            let name = layout
-                .names
-                .as_ref()
-                .map(|names| format!(" ({})", quoted(&names[column])));
-            format!(
-                "{}, column {}{}",
-                row_place(),
-                column + 1,
-                name.unwrap_or_default()
-            )
+            let name = layout.names.as_ref().map(|names| &names[column]);
+            format!("{}, {}", row_place(), column_place(column, name))
         })?;
     }
     if counts.rows == 0 {

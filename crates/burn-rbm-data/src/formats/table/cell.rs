@@ -88,6 +88,14 @@ pub(super) fn is_value(text: &str) -> bool {
     Cell::parse(text).value().is_some()
 }
 
+/// A truth value, or a number that has no comma, which only a whole table could make sense of.
+pub(crate) fn plain_value(text: &str) -> Option<f32> {
+    match Cell::parse(text) {
+        Cell::Number(_, Mark::Comma) => None,
+        cell => cell.value(),
+    }
+}
+
 pub(super) fn is_text(text: &str) -> bool {
     Cell::parse(text) == Cell::Text
 }

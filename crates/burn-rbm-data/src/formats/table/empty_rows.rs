@@ -1,6 +1,6 @@
 //! Rows without a filled cell: examples whose values are all missing, or mere spacing.
 
-use super::layout::Layout;
+use super::layout::{Layout, Origin};
 use super::rows::{Row, Rows, line_break};
 use crate::error::counted;
 use crate::formats::text::line_after;
@@ -79,7 +79,7 @@ impl EmptyTally {
 
     pub(super) fn notices(&self, text: &str, layout: &Layout) -> Vec<String> {
         let mut notices = Vec::new();
-        if self.count > 0 {
+        if self.count > 0 && matches!(layout.origin, Origin::File) {
             let rows = counted(self.count, "row");
             let line = line_after(&text[..self.first_offset]);
             notices.push(match layout.empty_rows {

@@ -3,15 +3,27 @@
 use super::amounts;
 use super::body::{self, Table};
 use super::cell::{self, Cell};
-use crate::error::{Parsed, counted, problem, quoted};
+use crate::error::{Parsed, Problem, counted, problem, quoted};
 use crate::formats::coding::Coding;
+use crate::roles::column_place;
 use crate::{Categorical, Dataset, Header, Hint, ReadOptions};
 
 /// Words are looked for only once reading without them has failed, so a table of numbers pays
 /// nothing for inference, and one with a fault keeps its error.
-pub(crate) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
+pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
     match body::dataset(text, options) {
         Err(fault) if options.infers_categories() => with_words(text, options)?.ok_or(fault),
+        outcome => outcome,
+    }
+}
+
+/// The same for a `table` whose layout is known.
+pub(super) fn dataset_in(text: &str, table: Table, options: &ReadOptions) -> Parsed<Dataset> {
+    let coding = Coding::plan(options, &table.roles, table.layout.names.as_deref())?;
+    match body::read(text, table.clone(), coding, options) {
+        Err(fault) if options.infers_categories() => {
+            read_words(text, table, None, options)?.ok_or(fault)
+        }
         outcome => outcome,
     }
 }
@@ -34,6 +46,16 @@ fn with_words(text: &str, options: &ReadOptions) -> Parsed<Option<Dataset>> {
             }
         }
     };
+    read_words(text, table, doubt, options)
+}
+
+/// A `doubt` about the header counts only if there are words.
+fn read_words(
+    text: &str,
+    table: Table,
+    doubt: Option<Problem>,
+    options: &ReadOptions,
+) -> Parsed<Option<Dataset>> {
     let (tallies, fault) = tally(text, &table, options);
     let holds_words = |&column: &usize| tallies[column].holds_words();
     let mut columns: Vec<usize> = table.roles.values().filter(holds_words).collect();
@@ -49,14 +71,30 @@ fn with_words(text: &str, options: &ReadOptions) -> Parsed<Option<Dataset>> {
         coding.add(column)?;
     }
     let dataset = body::read(text, table, coding, options)?;
-    for column in columns {
-        let levels = dataset.levels(roles.values_before(column));
-        let name = (names.as_ref()).map(|names| format!(" ({})", quoted(&names[column])));
-        check_recurrence(levels.unwrap_or_default(), dataset.matrix().rows()).map_err(
-            |problem| problem.at(format!("column {}{}", column + 1, name.unwrap_or_default())),
-        )?;
-    }
+    check_levels(&dataset, &columns, names.as_deref())?;
     Ok(Some(dataset))
+}
+
+/// Refuses any of these `columns` of the file, which hold words, whose words are no categories.
+pub(crate) fn check_levels(
+    dataset: &Dataset,
+    columns: &[usize],
+    names: Option<&[String]>,
+) -> Parsed<()> {
+    for &column in columns {
+        let name = names.map(|names| &names[column]);
+        let levels = dataset.levels(dataset.roles.values_before(column));
+        check_recurrence(levels.unwrap_or_default(), dataset.matrix().rows())
+            .map_err(|problem| problem.at(column_place(column, name)))?;
+    }
+    Ok(())
+}
+
+/// Whether so many different words in so many rows are rather names or free text.
+pub(crate) fn hardly_recur(words: usize, rows: usize) -> bool {
+    /// A short table may well have this many true levels, with few rows for each.
+    const FEW: usize = 10;
+    words == rows || (words > FEW && 2 * words > rows)
 }
 
 /// How many cells of each kind a column has.
@@ -96,13 +134,11 @@ fn tally(text: &str, table: &Table, options: &ReadOptions) -> (Vec<Tally>, Parse
 }
 
 fn check_recurrence(levels: &[String], rows: usize) -> Parsed<()> {
-    /// A short table may well have this many true levels, with few rows for each.
-    const FEW: usize = 10;
     /// Each level is a unit, so a column with more would outweigh all the others.
     const MANY: usize = 1000;
     let count = levels.len();
     match levels.first() {
-        Some(example) if count == rows || (count > FEW && 2 * count > rows) => Err(problem!(
+        Some(example) if hardly_recur(count, rows) => Err(problem!(
             "its cells, such as {}, are not numbers and hardly recur ({} in {})",
             quoted(example),
             counted(count, "value"),

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::cell::Cell;
 use super::delimiter::Delimiter;
 use super::empty_rows::EmptyRows;
-use super::layout::{Layout, ambiguous, no_rows};
+use super::layout::{Layout, Origin, ambiguous, no_rows};
 use super::rows::{Row, Rows};
 use crate::error::{Parsed, problem, quoted};
 use crate::options::Listing;
@@ -63,6 +63,7 @@ pub(super) fn layout(text: &str, options: &ReadOptions) -> Parsed<Layout> {
     })?;
     let start = all.get(skipped).ok_or_else(no_rows)?.offset;
     Ok(Layout {
+        origin: Origin::File,
         delimiter,
         start,
         margin: 0,

@@ -14,8 +14,17 @@ use crate::options::Delimiting;
 use crate::spreadsheet::unguarded;
 use crate::{Header, Hint, Message, ReadOptions};
 
+/// Where a table's text comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Origin {
+    File,
+    /// It was made of a file's columns, so its lines mean nothing to a user.
+    Transposed,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
+    pub(super) origin: Origin,
     pub(super) delimiter: Delimiter,
     /// Where the first row of data starts in the text.
     pub(super) start: usize,
@@ -45,6 +54,7 @@ impl Layout {
         };
         let columns = columns.ok_or_else(no_rows)?;
         let mut layout = Self {
+            origin: Origin::File,
             delimiter,
             start: 0,
             margin,

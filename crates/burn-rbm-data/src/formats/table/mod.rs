@@ -3,6 +3,7 @@
 
 mod amounts;
 mod body;
+mod casting;
 mod cell;
 mod delimiter;
 mod empty_rows;
@@ -22,15 +23,19 @@ mod recurrence;
 mod row_names;
 mod rows;
 mod spellings;
+mod transposed;
 
 pub(super) use body::labels;
-pub(super) use inference::dataset;
+pub(super) use casting::roles;
+pub(super) use cell::plain_value;
+pub(super) use filling::words_like;
+pub(super) use inference::{check_levels, hardly_recur};
 
 use super::text;
 use super::{Format, Input};
-use crate::Dataset;
 use crate::error::Parsed;
 use crate::form::Form;
+use crate::{Dataset, Orientation, ReadOptions};
 
 pub(super) const FORMAT: Format = Format {
     name: "CSV or TSV",
@@ -40,6 +45,13 @@ pub(super) const FORMAT: Format = Format {
     dataset: from_file,
     labels: |input| labels(&text::decode(input)?, input.options),
 };
+
+pub(super) fn dataset(text: &str, options: &ReadOptions) -> Parsed<Dataset> {
+    match options.orientation {
+        Orientation::RowPerExample => inference::dataset(text, options),
+        Orientation::ColumnPerExample => transposed::dataset(text, options),
+    }
+}
 
 fn from_file(input: Input) -> Parsed<Dataset> {
     let mut dataset = dataset(&text::decode(input)?, input.options)?;

@@ -8,6 +8,13 @@ use super::tiles::Tiles;
 
 const DEFAULT_COUNT: usize = 100;
 
+/// Whether the model's inputs may be other than pixels. Many named columns that fill a square may be
+/// either, and so get both kinds of picture.
+pub(crate) fn is_of_table(model: &ModelFile) -> bool {
+    model.image_shape().is_none()
+        && (model.column_names().is_some() || Tiles::new(model, Vec::new()).are_strips())
+}
+
 /// The `count` hidden units with the largest weights, largest first, each scaled by itself. Without
 /// a count, a model with groups is drawn as its map. The number of units comes with the picture.
 pub(crate) fn filters_png(model: &ModelFile, count: Option<usize>) -> Result<(Vec<u8>, usize)> {

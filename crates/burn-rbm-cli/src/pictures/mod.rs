@@ -5,6 +5,7 @@ mod canvas;
 mod curves;
 mod dots;
 mod filters;
+mod heat_map;
 mod map;
 mod samples;
 mod tiles;
@@ -12,7 +13,8 @@ mod tiles;
 pub(crate) use activations::activations_svg;
 pub(crate) use curves::curves_svg;
 pub(crate) use dots::{Dot, DotPanel, dots_svg};
-pub(crate) use filters::filters_png;
+pub(crate) use filters::{filters_png, is_of_table};
+pub(crate) use heat_map::{RANKED_INPUTS, heat_map_svg};
 pub(crate) use samples::samples_png;
 
 /// A chart's width and height.

@@ -1,5 +1,11 @@
 //! Rows that a model gives.
 
+use std::path::Path;
+
+use burn_rbm_data::RowWriter;
+
+use crate::error::Result;
+
 /// What the columns of some rows are.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -47,6 +53,15 @@ impl Values {
         let levels = self.columns.levels.get(column)?.as_ref()?;
         let index = self.rows().nth(row)?[column];
         levels.get(index as usize).map(String::as_str)
+    }
+
+    /// Writes them as `.csv`, `.parquet` or `.npy`, atomically.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let Columns { names, levels } = &self.columns;
+        let writer = RowWriter::create(path.as_ref(), self.rows().len(), names, None)?;
+        let mut writer = writer.with_levels(levels.clone())?;
+        writer.write(&self.values)?;
+        Ok(writer.finish()?)
     }
 
     /// All the numbers, row after row.

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use crate::categorical::{Levels, Unseen};
 use crate::columns::positions;
-use crate::error::{Result, counted, problem};
+use crate::error::{Parsed, Result, counted, problem};
 use crate::form::Form;
 use crate::roles::Roles;
-use crate::{Ids, IndexBase, Labels, Matrix, Message};
+use crate::weights::WeightList;
+use crate::{Ids, IndexBase, Labels, Matrix, Message, ReadOptions, weights};
 
 /// How the pixels of an image follow one another in a row of the matrix.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,13 +24,14 @@ pub enum PixelOrder {
     ByColumn,
 }
 
-/// Examples, and their labels, identifiers and column names where they have them.
+/// Examples, and their labels, weights, identifiers and column names where they have them.
 #[derive(Debug, Clone)]
 pub struct Dataset {
     /// The file or named set, for messages.
     pub(crate) name: String,
     pub(crate) matrix: Matrix,
     pub(crate) gaps: Option<Matrix>,
+    pub(crate) gap_value: Option<String>,
     /// Those of the gaps that hold a level which the model has not seen.
     pub(crate) unseen: Option<Unseen>,
     /// The rows that have not one filled cell in their file, rising.
@@ -40,6 +42,8 @@ pub struct Dataset {
     pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
     pub(crate) label_column: Option<String>,
+    pub(crate) weights: Option<Vec<f32>>,
+    pub(crate) weight_column: Option<String>,
     pub(crate) ids: Option<Ids>,
     pub(crate) column_names: Option<Vec<String>>,
     pub(crate) levels: Levels,
@@ -58,10 +62,11 @@ pub(crate) struct KeptText {
     pub(crate) cells: Vec<usize>,
 }
 
-/// Text that can be written again with its gaps filled.
+/// A table that can be written again with its gaps filled. `cells` are those of [`KeptText`].
 pub(crate) trait Refill: Debug + Send + Sync + RefUnwindSafe {
-    /// `fill` gives the values for the `dataset`'s gaps, one after the other.
-    fn filled(&self, dataset: &Dataset, cells: &[usize], fill: &mut dyn FnMut() -> f32) -> String;
+    fn as_text(&self, dataset: &Dataset, cells: &[usize], fills: &[f32]) -> Parsed<String>;
+
+    fn as_parquet(&self, dataset: &Dataset, cells: &[usize], fills: &[f32]) -> Parsed<Vec<u8>>;
 }
 
 impl From<Matrix> for Dataset {
@@ -71,11 +76,14 @@ impl From<Matrix> for Dataset {
             roles: Roles::only_values(matrix.columns()),
             matrix,
             gaps: None,
+            gap_value: None,
             unseen: None,
             empty_rows: Vec::new(),
             text: None,
             labels: None,
             label_column: None,
+            weights: None,
+            weight_column: None,
             ids: None,
             column_names: None,
             levels: Levels::default(),
@@ -88,7 +96,7 @@ impl From<Matrix> for Dataset {
 }
 
 impl Dataset {
-    /// The values, without the label and ID columns.
+    /// The values, without the label, weight and ID columns.
     pub fn matrix(&self) -> &Matrix {
         &self.matrix
     }
@@ -99,13 +107,18 @@ impl Dataset {
         self.gaps.as_ref()
     }
 
+    /// The value that [was taken](crate::ReadOptions::with_gap_value) as a gap.
+    pub fn gap_value(&self) -> Option<&str> {
+        self.gap_value.as_deref()
+    }
+
     /// How many of the [gaps](Self::gaps) hold a level that the model
     /// [has not seen](crate::UnseenLevels::Gap).
     pub fn unseen_count(&self) -> u64 {
         self.unseen.as_ref().map_or(0, Unseen::count)
     }
 
-    /// Whether it is a table whose text [was kept](crate::ReadOptions::with_text_kept).
+    /// Whether it is a table that [was kept](crate::ReadOptions::with_text_kept).
     pub fn has_text(&self) -> bool {
         self.text.is_some()
     }
@@ -123,6 +136,17 @@ impl Dataset {
     /// The name in the header of the column that the labels came from.
     pub fn label_column(&self) -> Option<&str> {
         self.label_column.as_deref()
+    }
+
+    /// How much each row counts: a weight of 2 is the row twice. Each is finite and not negative.
+    /// Some are positive, unless a [selection](Self::select) has left those out.
+    pub fn weights(&self) -> Option<&[f32]> {
+        self.weights.as_deref()
+    }
+
+    /// The name in the header of the column that was taken out as weights.
+    pub fn weight_column(&self) -> Option<&str> {
+        self.weight_column.as_deref()
     }
 
     /// An identifier for each row.
@@ -171,18 +195,18 @@ impl Dataset {
 
     /// Sets the labels, of which there must be one a row.
     pub fn with_labels(mut self, labels: Labels) -> Result<Self> {
-        if labels.len() != self.matrix.rows() {
-            let (rows, labels) = (
-                counted(self.matrix.rows(), "row"),
-                counted(labels.len(), "label"),
-            );
-            return Err(
-                problem!("it has {rows} but is given {labels}; give one label a row")
-                    .in_file(&self.name),
-            );
-        }
+        self.check_one_a_row(labels.len(), "label")?;
         self.labels = Some(labels);
         self.label_column = None;
+        Ok(self)
+    }
+
+    /// Sets the [weights](Self::weights), of which there must be one a row. Negative, non-finite
+    /// and all-zero ones are refused.
+    pub fn with_weights(mut self, weights: Vec<f32>) -> Result<Self> {
+        self.check_one_a_row(weights.len(), "weight")?;
+        weights::check(&weights).map_err(|problem| problem.in_file(&self.name))?;
+        self.weights = Some(weights);
         Ok(self)
     }
 
@@ -196,12 +220,15 @@ impl Dataset {
             matrix: self.matrix.select(rows),
             gaps: (self.gaps.as_ref().map(|gaps| gaps.select(rows)))
                 .filter(|gaps| gaps.summary().nonzero() > 0),
+            gap_value: self.gap_value.clone(),
             unseen: self.unseen_in(rows),
             empty_rows: self.empty_rows_in(rows),
             text: None,
             roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
+            weights: self.weights_of(rows),
+            weight_column: self.weight_column.clone(),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
             column_names: self.column_names.clone(),
             levels: self.levels.clone(),
@@ -214,7 +241,7 @@ impl Dataset {
 
     /// Like [`select`](Self::select), for more rows than could be listed.
     pub fn select_ranges(&self, ranges: &[Range<usize>]) -> Dataset {
-        if self.matrix.block_rows().is_none() || self.labels.is_some() {
+        if self.matrix.block_rows().is_none() || self.labels.is_some() || self.weights.is_some() {
             return self.select(&Vec::from_iter(ranges.iter().cloned().flatten()));
         }
         // A file that stays on the disk says nothing else of its rows.
@@ -281,6 +308,7 @@ impl Dataset {
         Self {
             unseen: self.unseen_in(&list),
             empty_rows: self.empty_rows_in(&list),
+            weights: self.weights_of(&list),
             gaps: self.gaps.map(|gaps| gaps.select(&list)),
             text: None,
             matrix: self.matrix.into_rows(rows),
@@ -290,8 +318,57 @@ impl Dataset {
         }
     }
 
+    /// Visits the row, the column and the fill of each gap, but for those that keep an unseen level.
+    pub(crate) fn for_each_fill(&self, fills: &[f32], mut visit: impl FnMut(usize, usize, f32)) {
+        let Some(gaps) = self.gaps() else { return };
+        let mut fills = fills.iter();
+        for row in 0..gaps.rows() {
+            gaps.for_each_nonzero(row, |column, _| match fills.next() {
+                Some(&fill) if self.unseen_level(row, column).is_none() => visit(row, column, fill),
+                _ => {}
+            });
+        }
+    }
+
+    /// The level that a value of a categorical column stands for.
+    pub(crate) fn level(&self, column: usize, value: f32) -> Option<&String> {
+        self.levels(column)?.get(value as usize)
+    }
+
     pub(crate) fn unseen_level(&self, row: usize, column: usize) -> Option<&str> {
         self.unseen.as_ref()?.level(row, column)
+    }
+
+    /// Takes the weights that its file had in a column of this `name`.
+    pub(crate) fn set_weights(
+        &mut self,
+        list: WeightList,
+        name: Option<String>,
+        options: &ReadOptions,
+    ) -> Parsed<()> {
+        self.weight_column = name.filter(|name| !name.is_empty());
+        self.weights = match list.finish() {
+            Err(_) if options.drops_faulty_weights => None,
+            weights => Some(weights?),
+        };
+        Ok(())
+    }
+
+    fn check_one_a_row(&self, count: usize, noun: &str) -> Result<()> {
+        if count == self.matrix.rows() {
+            return Ok(());
+        }
+        let rows = counted(self.matrix.rows(), "row");
+        let given = counted(count, noun);
+        Err(
+            problem!("it has {rows} but is given {given}; give one {noun} a row")
+                .in_file(&self.name),
+        )
+    }
+
+    fn weights_of(&self, rows: &[usize]) -> Option<Vec<f32>> {
+        let weights = self.weights.as_ref()?;
+        Some(rows.iter().map(|&row| weights[row]).collect())
     }
 
     fn is_empty_row(&self, row: usize) -> bool {

@@ -1,7 +1,7 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
-//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight, XLSX and text
-//! tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
+//! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight, Parquet,
+//! XLSX and text tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
 //! and [`write_npz`] write results atomically. [`patches`] turns pictures into rows.
 //! An NPY or IDX file that is too large for memory [stays on the disk](ReadOptions::with_memory_limit).
 //!
@@ -45,6 +45,7 @@ mod spelling;
 mod spreadsheet;
 mod store;
 mod target;
+mod weights;
 mod write;
 
 pub use atomic::{create_folder, prepare_output, write_atomically};
@@ -60,7 +61,7 @@ pub use matrix::{Matrix, Summary};
 pub use message::Message;
 pub use named::Split;
 pub use options::ReadOptions;
-pub use read::{read, read_bytes, read_label_bytes, read_labels};
+pub use read::{read, read_bytes, read_label_bytes, read_labels, read_weight_bytes, read_weights};
 pub use source::Source;
 pub use spreadsheet::field as csv_field;
 pub use store::Store;

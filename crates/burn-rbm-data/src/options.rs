@@ -1,5 +1,6 @@
 //! What a caller can tell the readers.
 
+use crate::gaps::GapValue;
 use crate::{Categorical, Encoding, Header, IndexBase, KnownColumn, Orientation, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,14 +24,37 @@ pub(crate) enum Delimiting {
     Commas,
 }
 
+/// What a file of one column lists.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Listing {
+    #[default]
+    Labels,
+    Weights,
+}
+
+impl Listing {
+    /// What messages call an item.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Labels => "label",
+            Self::Weights => "weight",
+        }
+    }
+}
+
 /// How to read a file. A column is given by its name, its position from 1, or `last`.
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
     pub(crate) optional_label_column: Option<String>,
+    pub(crate) weight_column: Option<String>,
+    pub(crate) optional_weight_column: Option<String>,
+    pub(crate) drops_faulty_weights: bool,
+    pub(crate) listing: Listing,
     pub(crate) unlabelled_rows: bool,
     pub(crate) unlabelled: Option<String>,
     pub(crate) gaps: bool,
+    pub(crate) gap_value: Option<GapValue>,
     pub(crate) keeps_text: bool,
     pub(crate) id_column: Option<String>,
     pub(crate) ignored_columns: Vec<String>,
@@ -62,6 +86,26 @@ impl ReadOptions {
         self
     }
 
+    /// Takes this column out of the matrix, as the rows' [weights](crate::Dataset::weights).
+    pub fn with_weight_column(mut self, name: impl Into<String>) -> Self {
+        self.weight_column = Some(name.into());
+        self
+    }
+
+    /// Takes this column out as the weights if a table's header has this name, and does nothing
+    /// otherwise. [`with_weight_column`](Self::with_weight_column) overrides it.
+    pub fn with_optional_weight_column(mut self, name: impl Into<String>) -> Self {
+        self.optional_weight_column = Some(name.into());
+        self
+    }
+
+    /// Gives no weights, in place of an error, if their column has a fault. This suits work that
+    /// treats each row by itself.
+    pub fn with_faulty_weights_dropped(mut self) -> Self {
+        self.drops_faulty_weights = true;
+        self
+    }
+
     /// Lets a label be missing: an empty cell or line, `NA`, NaN and the like.
     pub fn with_unlabelled_rows(mut self) -> Self {
         self.unlabelled_rows = true;
@@ -75,7 +119,14 @@ impl ReadOptions {
         self
     }
 
-    /// Keeps a table's text, so that [`write_filled`](crate::write_filled) can change nothing but
+    /// Takes this number or word, such as 0, -999 or `missing`, as a [gap](Self::with_gaps) too.
+    /// Labels, IDs and weights keep it. If it is 0, so are the cells that a sparse file leaves out.
+    pub fn with_gap_value(mut self, value: &str) -> Self {
+        self.gap_value = Some(GapValue::new(value));
+        self.with_gaps()
+    }
+
+    /// Keeps a table as its file has it, so that [`write_filled`](crate::write_filled) can change nothing but
     /// its gaps.
     pub fn with_text_kept(mut self) -> Self {
         self.keeps_text = true;
@@ -113,7 +164,7 @@ impl ReadOptions {
         self
     }
 
-    /// Says how many labels a file must hold, which settles whether its first line is a header.
+    /// Says how many labels or weights a file must hold, which settles whether its first line is a header.
     /// It has no effect on reading data.
     pub fn with_expected_rows(mut self, rows: usize) -> Self {
         self.expected_rows = Some(rows);
@@ -127,7 +178,8 @@ impl ReadOptions {
         self
     }
 
-    /// Says how the examples lie in an array. A table must have an example a row.
+    /// Says how the examples lie. If they are a table's columns, its first row may hold their IDs
+    /// and its first column the names, and the options that name a column then name a row of the file.
     pub fn with_orientation(mut self, orientation: Orientation) -> Self {
         self.orientation = orientation;
         self
@@ -179,6 +231,19 @@ impl ReadOptions {
         self
     }
 
+    /// The options for a file of weights, which is read as one of labels is.
+    pub(crate) fn for_weights(&self) -> Self {
+        Self {
+            listing: Listing::Weights,
+            label_column: self.weight_column.clone(),
+            weight_column: None,
+            // A gap is refused afterwards, with its row.
+            unlabelled_rows: true,
+            unlabelled: None,
+            ..self.clone()
+        }
+    }
+
     /// Whether a table's columns of words are categorical without being named.
     pub(crate) fn infers_categories(&self) -> bool {
         self.known_columns.is_empty() && matches!(self.categorical, Categorical::Inferred(_))
@@ -210,20 +275,31 @@ impl ReadOptions {
             .filter(|names| !names.is_empty())
     }
 
+    /// Whether the column of this name is a model's input, or was named as categorical.
+    pub(crate) fn takes(&self, name: &str) -> bool {
+        let mut known = self.known_columns.iter();
+        let mut named = self.categorical_columns().iter();
+        known.any(|column| column.name.as_deref() == Some(name)) || named.any(|own| own == name)
+    }
+
     /// The columns that were asked for by name or position, and so must exist.
     pub(crate) fn requested_columns(&self) -> impl Iterator<Item = &String> {
-        let categorical = match &self.categorical {
+        self.label_column
+            .iter()
+            .chain(&self.weight_column)
+            .chain(&self.id_column)
+            .chain(&self.ignored_columns)
+            .chain(self.categorical_columns())
+    }
+
+    fn categorical_columns(&self) -> &[String] {
+        match &self.categorical {
             Categorical::Columns(columns) | Categorical::Inferred(columns)
                 if self.known_columns.is_empty() =>
             {
-                &columns[..]
+                columns
             }
             _ => &[],
-        };
-        self.label_column
-            .iter()
-            .chain(&self.id_column)
-            .chain(&self.ignored_columns)
-            .chain(categorical)
+        }
     }
 }

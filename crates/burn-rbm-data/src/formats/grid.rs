@@ -2,9 +2,11 @@
 
 use super::coding::Coding;
 use crate::error::{Parsed, Problem, counted, problem};
+use crate::gaps::GapValue;
 use crate::matrix::{MatrixBuilder, as_byte};
 use crate::roles::Roles;
 use crate::spelling::is_missing;
+use crate::weights::{self, WeightList};
 use crate::{Dataset, Hint, Ids, Labels, Matrix, ReadOptions, limits};
 
 pub(super) trait Grid: Sized {
@@ -44,6 +46,9 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
     if let Some(column) = roles.id {
         dataset.ids = Some(Ids::new(String::new(), texts(grid, column)?));
     }
+    if let Some(column) = roles.weight {
+        dataset.set_weights(weight_column(grid, column), None, options)?;
+    }
     dataset.roles = roles;
     coding.finish(&mut dataset);
     Ok(dataset)
@@ -52,7 +57,9 @@ pub(super) fn dataset(grid: &impl Grid, options: &ReadOptions) -> Parsed<Dataset
 pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> {
     let column = match grid.size() {
         [_, 1] => 0,
-        [_, columns] => Roles::find(options, None, columns)?.label_or_only_column()?,
+        [_, columns] => {
+            Roles::find(options, None, columns)?.label_or_only_column(options.listing)?
+        }
     };
     label_column(grid, column, options)
 }
@@ -61,7 +68,8 @@ pub(super) fn labels(grid: &impl Grid, options: &ReadOptions) -> Parsed<Labels> 
 pub(crate) fn with_categories(mut dataset: Dataset, options: &ReadOptions) -> Parsed<Dataset> {
     let roles = Roles::only_values(dataset.matrix.columns());
     let mut coding = Coding::plan(options, &roles, dataset.column_names())?;
-    if options.has_categories() {
+    // The gaps of a file that stays on the disk are found as its rows are read.
+    if !coding.is_plain() && dataset.matrix.block_rows().is_none() {
         dataset.matrix = cell_by_cell(&dataset.matrix, &roles, &mut coding)?;
     }
     coding.finish(&mut dataset);
@@ -69,7 +77,11 @@ pub(crate) fn with_categories(mut dataset: Dataset, options: &ReadOptions) -> Pa
 }
 
 pub(super) fn locate(problem: Problem, row: usize, column: usize) -> Problem {
-    problem.at(format_args!("row {}, column {}", row + 1, column + 1))
+    problem.at(place(row, column))
+}
+
+fn place(row: usize, column: usize) -> String {
+    format!("row {}, column {}", row + 1, column + 1)
 }
 
 pub(super) fn cell_by_cell(grid: &impl Grid, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
@@ -90,6 +102,15 @@ pub(super) fn value(
     column: usize,
     coding: &mut Coding,
 ) -> Parsed<f32> {
+    let is_gap_value = |gap: &GapValue| match grid.number(row, column) {
+        Ok(number) => gap.number == Some(number),
+        Err(_) => grid.text(row, column).is_ok_and(|text| gap.is(text.trim())),
+    };
+    if coding.gap_value().is_some_and(is_gap_value)
+        && let Some(stand_in) = coding.gap(row, column)
+    {
+        return Ok(stand_in);
+    }
     let code = coding.code(row, column, |coder| match grid.byte(row, column) {
         Some(byte) => coder.code_byte(byte),
         None => coder.code(&grid.text(row, column)?),
@@ -112,6 +133,17 @@ fn label_column(grid: &impl Grid, column: usize, options: &ReadOptions) -> Parse
         (labels.push(text, options)).map_err(|problem| locate(problem, row, column))?;
     }
     Ok(labels)
+}
+
+fn weight_column(grid: &impl Grid, column: usize) -> WeightList {
+    let mut list = WeightList::default();
+    for row in 0..grid.size()[0] {
+        let weight = grid
+            .text(row, column)
+            .and_then(|text| weights::parse(&text));
+        list.push(weight, || place(row, column));
+    }
+    list
 }
 
 fn texts(grid: &impl Grid, column: usize) -> Parsed<Vec<String>> {

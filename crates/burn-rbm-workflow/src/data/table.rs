@@ -32,7 +32,11 @@ settings! {
         #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
         #[serde(deserialize_with = "forms::label")]
         unlabelled: Option<String>,
-        /// The column that names the rows; it is carried through to CSV output
+        /// The column that says how much each row counts; a weight of 2 is the row twice
+        #[arg(long, value_name = "NAME")]
+        #[serde(deserialize_with = "forms::column")]
+        weight_column: Option<String>,
+        /// The column that names the rows; it is carried through to CSV and Parquet output
         #[arg(long, value_name = "NAME")]
         #[serde(deserialize_with = "forms::column")]
         id_column: Option<String>,
@@ -40,6 +44,10 @@ settings! {
         #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
         #[serde(deserialize_with = "forms::columns")]
         ignore_columns: Option<Vec<String>>,
+        /// A number or word that stands for a missing value, such as 0 or -999 [default: the model's]
+        #[arg(long, value_name = "X", allow_hyphen_values = true)]
+        #[serde(deserialize_with = "forms::label")]
+        gap_value: Option<String>,
         /// Whether the first row holds the columns' names [default: detected]
         #[arg(long, value_parser = word::<HasHeader>())]
         header: Option<HasHeader>,
@@ -50,7 +58,7 @@ settings! {
         #[arg(long, value_name = "INDEX", value_parser = index_base::parser())]
         #[serde(with = "index_base")]
         index_base: Option<IndexBase>,
-        /// The arrays hold an example a column
+        /// The data holds an example a column, and flags that name a column then name a row
         #[arg(long, num_args = 0, default_missing_value = "true")]
         transpose: Option<bool> => false,
         /// What a file of only zeros and ones holds, for a model of image bytes

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::gaps::GapValue;
 use crate::spelling::is_missing;
 use crate::spreadsheet::unguarded;
 
@@ -65,6 +66,15 @@ impl Cell {
         }
     }
 
+    /// Whether this cell, which is spelled `text`, holds the `gap` value.
+    #[inline]
+    pub(super) fn is(self, gap: Option<&GapValue>, text: &str) -> bool {
+        gap.is_some_and(|gap| match self {
+            Self::Number(number, _) => gap.number == Some(number),
+            _ => gap.is(text),
+        })
+    }
+
     pub(super) fn value(self) -> Option<f32> {
         match self {
             Self::Number(value, _) => Some(value),
@@ -76,6 +86,14 @@ impl Cell {
 
 pub(super) fn is_value(text: &str) -> bool {
     Cell::parse(text).value().is_some()
+}
+
+/// A truth value, or a number that has no comma, which only a whole table could make sense of.
+pub(crate) fn plain_value(text: &str) -> Option<f32> {
+    match Cell::parse(text) {
+        Cell::Number(_, Mark::Comma) => None,
+        cell => cell.value(),
+    }
 }
 
 pub(super) fn is_text(text: &str) -> bool {

@@ -3,7 +3,9 @@
 use super::cell;
 use super::delimiter::Delimiter;
 use super::empty_rows::EmptyRows;
-use super::extent::{mark_trailing_gaps, remove_margin, usual_width, usual_width_of_words};
+use super::extent::{
+    mark_gap_words, mark_trailing_gaps, remove_margin, usual_width, usual_width_of_words,
+};
 use super::header::{self, Verdict};
 use super::rows::{Row, Rows};
 use super::{amounts, heading, marks, row_names};
@@ -12,8 +14,17 @@ use crate::options::Delimiting;
 use crate::spreadsheet::unguarded;
 use crate::{Header, Hint, Message, ReadOptions};
 
+/// Where a table's text comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Origin {
+    File,
+    /// It was made of a file's columns, so its lines mean nothing to a user.
+    Transposed,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
+    pub(super) origin: Origin,
     pub(super) delimiter: Delimiter,
     /// Where the first row of data starts in the text.
     pub(super) start: usize,
@@ -29,6 +40,9 @@ impl Layout {
     pub(super) fn detect(text: &str, delimiter: Delimiter, options: &ReadOptions) -> Parsed<Self> {
         let mut sample = Rows::new(text, 0, delimiter).sample();
         sample.iter().try_for_each(|row| row.check_quotes(text))?;
+        if let Some(gap) = &options.gap_value {
+            mark_gap_words(&mut sample, gap);
+        }
         let margin = remove_margin(&mut sample);
         if options.gaps {
             mark_trailing_gaps(&mut sample);
@@ -40,6 +54,7 @@ impl Layout {
         };
         let columns = columns.ok_or_else(no_rows)?;
         let mut layout = Self {
+            origin: Origin::File,
             delimiter,
             start: 0,
             margin,

@@ -61,8 +61,8 @@ pub use error::{
 pub use fitted::{
     Array, BaselineRows, Binarization, ChainSampler, ChainSettings, Columns, DeepEvaluation, Drawn,
     Evaluated, EvaluationSettings, Export, Fitted, Fixed, Imputation, ImputeSettings, Imputer,
-    LikelihoodFigures, LikelihoodSettings, MODEL_FILE, Method, Prediction, ProbeSettings,
-    RbmEvaluation, SampleSettings, Values, WeightLayout, model_path,
+    LikelihoodFigures, LikelihoodSettings, Loadings, MODEL_FILE, Method, Overview, Prediction,
+    ProbeSettings, RbmEvaluation, SampleSettings, Values, WeightLayout, model_path,
 };
 pub use observer::{
     BinaryValues, Derived, Flaw, GapFate, Kind, Meter, Misfit, Note, Observer, Silent, Start,

@@ -80,6 +80,7 @@ pub fn mention(hint: &Hint) -> String {
     match hint {
         Hint::LabelColumn => "‹label_column›".into(),
         Hint::IdColumn => "‹id_column›".into(),
+        Hint::WeightColumn => "‹weight_column›".into(),
         Hint::IgnoredColumns(columns) if columns.is_empty() => "‹ignore_columns›".into(),
         Hint::IgnoredColumns(columns) => {
             let columns = Vec::from_iter(columns.iter().map(usize::to_string));

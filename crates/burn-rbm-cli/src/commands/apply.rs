@@ -13,7 +13,7 @@ use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Apply {
-    /// The file to write: .npy or .csv
+    /// The file to write: .npy, .csv or .parquet
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -22,7 +22,7 @@ pub(crate) struct Apply {
 
 impl Apply {
     pub(super) fn run(self, output: Output, backend: Backend, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["npy", "csv"])?;
+        require_extension("--out", &self.out, &["npy", "csv", "parquet"])?;
         self.inputs.prepare_output(&self.out)?;
         let fitted = self.inputs.model(backend, console)?;
         // An output that the model lacks is refused before the data is read.

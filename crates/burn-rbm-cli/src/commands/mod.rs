@@ -91,9 +91,9 @@ pub(crate) enum Command {
     /// Fill the gaps in data, and keep the rest as it is
     #[command(after_help = "Example:\n  rbm impute run survey.csv --out filled.csv")]
     Impute(impute::Impute),
-    /// Draw a model's filters, or histograms of its activations
+    /// Draw a model's filters, a labelled heat map of them, or histograms of its activations
     ///
-    /// White is positive, and each filter has its own scale.
+    /// In a .png, white is positive, and each filter has its own scale.
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
     Plot(plot::Plot),
     /// Cut pictures into whitened patches, ready to train on

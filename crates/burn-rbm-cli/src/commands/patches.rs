@@ -19,7 +19,7 @@ pub(crate) struct Patches {
     /// PNG, JPEG or TIFF pictures, or folders to search for them
     #[arg(required = true, value_name = "IMAGE_OR_DIR")]
     inputs: Vec<PathBuf>,
-    /// The file to write, a patch a row: .npy or .csv. The preparation goes beside it, in NAME.preparation.json
+    /// The file to write, a patch a row: .npy, .csv or .parquet. The preparation goes beside it, in NAME.preparation.json
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// How many patches to take, shared evenly among the pictures
@@ -68,7 +68,7 @@ impl Patches {
     }
 
     fn write(&self, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["npy", "csv"])?;
+        require_extension("--out", &self.out, &["npy", "csv", "parquet"])?;
         prepare_output(&self.out, self.like.as_deref())?;
         let like = self.like.as_deref().map(load_preparation).transpose()?;
         let recipe = match &like {
@@ -150,7 +150,7 @@ fn load_preparation(argument: &Path) -> Result<Preparation> {
     if extension.eq_ignore_ascii_case("json") {
         return Ok(Preparation::load(argument)?);
     }
-    require_extension("--like", argument, &["npy", "csv", "json"])?;
+    require_extension("--like", argument, &["npy", "csv", "parquet", "json"])?;
     Preparation::load(&Preparation::path_beside(argument)).map_err(|error| match error {
         Error::Read { .. } => anyhow!(
             "--like needs the preparation that was written beside {}: {error}",

@@ -12,16 +12,16 @@ use super::model_and_data::ModelAndData;
 use crate::console::Console;
 
 use crate::failure::wrong_call;
-use crate::files::{are_same_output, has_extension, require_extension};
+use crate::files::{are_same_output, is_table, require_extension};
 use crate::streaming::write_rows;
 use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Predict {
-    /// The file for the labels: .csv, .txt or .npy
+    /// The file for the labels: .csv, .parquet, .txt or .npy
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Also write each class's probability, a column a class, to this .csv or .npy file
+    /// Also write each class's probability, a column a class, to this .csv, .parquet or .npy file
     #[arg(long, value_name = "FILE")]
     probabilities: Option<PathBuf>,
     #[command(flatten)]
@@ -41,10 +41,10 @@ struct Report {
 
 impl Predict {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["csv", "txt", "npy"])?;
+        require_extension("--out", &self.out, &["csv", "txt", "npy", "parquet"])?;
         self.inputs.prepare_output(&self.out)?;
         if let Some(path) = &self.probabilities {
-            require_extension("--probabilities", path, &["csv", "npy"])?;
+            require_extension("--probabilities", path, &["csv", "npy", "parquet"])?;
             self.inputs.prepare_output(path)?;
             if are_same_output(path, &self.out)? {
                 return Err(wrong_call!("--out and --probabilities must be two files"));
@@ -64,8 +64,8 @@ impl Predict {
             &labels,
             input.dataset().ids(),
         )?;
-        if input.dataset().ids().is_some() && !has_extension(&self.out, "csv") {
-            console.note("only a .csv file has a place for the IDs");
+        if input.dataset().ids().is_some() && !is_table(&self.out) {
+            console.note("only a .csv or .parquet file has a place for the IDs");
         }
 
         console.result(&Report {

@@ -21,6 +21,9 @@ pub(crate) struct Probe {
     /// Labels for TRAIN
     #[arg(long, value_name = "DATA")]
     labels: Option<Data>,
+    /// A weight for each row of TRAIN; a weight of 2 is the row twice
+    #[arg(long, value_name = "DATA")]
+    row_weights: Option<Data>,
     /// Labels for --valid
     #[arg(long, value_name = "DATA", requires = "valid")]
     valid_labels: Option<Data>,
@@ -42,6 +45,7 @@ impl Probe {
         let fitted = self.model.load(backend, console)?.with_table(self.table);
         let train = Selection::new(self.train)
             .with_labels(self.labels)
+            .with_weights(self.row_weights)
             .with_rows(self.rows);
         let valid = self
             .valid

@@ -9,12 +9,16 @@ use burn_rbm_workflow::{MODEL_FILE, Run};
 use super::history::history_csv;
 use crate::claim::Claim;
 
-use crate::pictures::{activations_svg, curves_svg, filters_png};
+use crate::pictures::{
+    RANKED_INPUTS, activations_svg, curves_svg, filters_png, heat_map_svg, is_of_table,
+};
 use crate::wording::measure_names;
 
 const CONFIG: &str = "config.toml";
 const HISTORY: &str = "history.csv";
 const FILTERS: &str = "filters.png";
+const HEAT_MAP: &str = "filters.svg";
+const RANKING: &str = "filters.csv";
 const CURVES: &str = "curves.svg";
 const ACTIVATIONS: &str = "activations.svg";
 const CHECKPOINT: &str = "checkpoint.safetensors";
@@ -25,11 +29,13 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    pub(crate) const FILES: [&str; 7] = [
+    pub(crate) const FILES: [&str; 9] = [
         MODEL_FILE,
         CONFIG,
         HISTORY,
         FILTERS,
+        HEAT_MAP,
+        RANKING,
         CURVES,
         ACTIVATIONS,
         CHECKPOINT,
@@ -126,6 +132,12 @@ impl Folder {
         write(HISTORY, history_csv(stages).as_bytes())?;
         let lowest = run.fitted().clone().with_depth(1)?;
         write(FILTERS, &filters_png(lowest.file(), None)?.0)?;
+        if is_of_table(lowest.file()) {
+            let loadings = lowest.loadings()?;
+            write(HEAT_MAP, heat_map_svg(&loadings, None)?.0.as_bytes())?;
+            let ranking = loadings.ranking(usize::MAX, RANKED_INPUTS);
+            ranking.save(self.path.join(RANKING))?;
+        }
         write(CURVES, curves_svg(curves)?.as_bytes())?;
         write(
             ACTIVATIONS,

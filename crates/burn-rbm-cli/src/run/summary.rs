@@ -25,7 +25,9 @@ impl fmt::Display for Summary {
             Report::Stack(report) => stack(out, report)?,
             Report::Network(report) => network(out, report)?,
         }
-        write!(out, "{} holds {}", self.out, Folder::FILES.join(", "))
+        let mut files = Folder::FILES.to_vec();
+        files.retain(|name| std::path::Path::new(&self.out).join(name).exists());
+        write!(out, "{} holds {}", self.out, files.join(", "))
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) use index_base::with_index_base;
 pub(crate) use inference::Meaning;
 pub use input::Input;
 pub(crate) use inverse::Inverse;
-pub(crate) use reader::Reader;
+pub(crate) use reader::{Reader, with_reading};
 pub use row_range::RowRange;
 pub use scaling::Pixels;
 pub(crate) use scaling::takes_big_values;

@@ -83,6 +83,8 @@ pub enum DataError {
         "{data} has no labels; give them with ‹label_column›, or with ‹labels›, ‹valid_labels› or ‹test_labels›"
     )]
     NoLabels { data: String },
+    #[error("{data} has no weights; give ‹row_weights› a file of them")]
+    NoWeights { data: String },
     #[error("{data} has no labels; give them with ‹{}› or ‹label_column›", labels_of(*split))]
     NoLabelsIn { data: String, split: Split },
     #[error("{data} has no labels for the probe; give ‹test_labels›, or ‹no_probe›")]

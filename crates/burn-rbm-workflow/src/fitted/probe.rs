@@ -39,9 +39,9 @@ impl Fitted {
         let valid = valid.or_else(|| train.data.companion(Split::Valid).map(Selection::new));
         let train = self.read_labelled(&train, Split::Train)?;
         let valid = valid
-            .map(|valid| self.read_labelled(&valid, Split::Valid))
+            .map(|valid| self.read_labelled(&valid.held_out(), Split::Valid))
             .transpose()?;
-        let test = self.read_labelled(&test, Split::Test)?;
+        let test = self.read_labelled(&test.held_out(), Split::Test)?;
         let task = train
             .task(settings.task, self.observer())
             .unwrap_or(Task::Classify);

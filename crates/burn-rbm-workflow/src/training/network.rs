@@ -61,6 +61,7 @@ impl NetworkTraining {
         };
         let mut data = read(&tuning, &file, &observer)?;
         let file = data.train.with_true_constants(file)?;
+        let file = crate::data::with_reading(file, data.train.dataset());
         let file = first_network(file, settings, &data.train, &*observer)?;
         data.hold_out(&settings.sources, settings.seed())?;
         let classes = Classes::of(&file, &data, &*observer)?;

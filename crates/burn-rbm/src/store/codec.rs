@@ -62,6 +62,8 @@ impl ModelFile {
             pixel_order: Some(self.pixel_order()).filter(|&order| order != PixelOrder::default()),
             levels: self.levels().map(<[_]>::to_vec),
             label_column: self.label_column().map(str::to_owned),
+            weight_column: self.weight_column().map(str::to_owned),
+            gap_value: self.gap_value().map(str::to_owned),
             index_base: self.index_base(),
             base_rate_biases: self.base_rates().map(|rates| rates.biases().to_vec()),
             base_rate_deviations: (self.base_rates())
@@ -96,6 +98,12 @@ impl ModelFile {
         }
         if let Some(name) = metadata.label_column {
             file = file.with_label_column(name);
+        }
+        if let Some(name) = metadata.weight_column {
+            file = file.with_weight_column(name);
+        }
+        if let Some(value) = metadata.gap_value {
+            file = file.with_gap_value(value);
         }
         if let Some(base) = metadata.index_base {
             file = file.with_index_base(base);

@@ -39,6 +39,10 @@ pub(super) struct Metadata {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) label_column: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) weight_column: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) gap_value: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) index_base: Option<IndexBase>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) base_rate_biases: Option<Vec<f32>>,

@@ -55,6 +55,8 @@ pub struct ModelFile {
     levels: Option<Vec<Vec<String>>>,
     label_names: Option<Vec<String>>,
     label_column: Option<String>,
+    weight_column: Option<String>,
+    gap_value: Option<String>,
     image_shape: Option<[usize; 2]>,
     pixel_order: PixelOrder,
     index_base: Option<IndexBase>,
@@ -74,6 +76,8 @@ impl ModelFile {
             levels: None,
             label_names: None,
             label_column: None,
+            weight_column: None,
+            gap_value: None,
             image_shape: None,
             pixel_order: PixelOrder::default(),
             index_base: None,
@@ -180,6 +184,24 @@ impl ModelFile {
         }
     }
 
+    /// Records the name of the column that held the training rows' weights.
+    #[must_use]
+    pub fn with_weight_column(self, name: String) -> Self {
+        Self {
+            weight_column: Some(name),
+            ..self
+        }
+    }
+
+    /// Records the number or word that stood for a missing value in the training data.
+    #[must_use]
+    pub fn with_gap_value(self, value: String) -> Self {
+        Self {
+            gap_value: Some(value),
+            ..self
+        }
+    }
+
     /// Records that a row is a picture of `[height, width]` pixels.
     pub fn with_image_shape(self, shape: [usize; 2]) -> Result<Self> {
         require_size(
@@ -277,6 +299,16 @@ impl ModelFile {
     /// The name of the column that held the training data's labels.
     pub fn label_column(&self) -> Option<&str> {
         self.label_column.as_deref()
+    }
+
+    /// The name of the column that held the training rows' weights.
+    pub fn weight_column(&self) -> Option<&str> {
+        self.weight_column.as_deref()
+    }
+
+    /// The number or word that stood for a missing value in the training data.
+    pub fn gap_value(&self) -> Option<&str> {
+        self.gap_value.as_deref()
     }
 
     /// `[height, width]`, if rows are pictures.

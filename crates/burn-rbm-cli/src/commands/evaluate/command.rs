@@ -13,6 +13,9 @@ pub(crate) struct Evaluate {
     /// Labels for DATA, to count a classifier's errors
     #[arg(long, value_name = "DATA")]
     labels: Option<Data>,
+    /// A weight for each row of DATA; a weight of 2 is the row twice
+    #[arg(long, value_name = "DATA")]
+    row_weights: Option<Data>,
     #[command(flatten)]
     settings: EvaluationSettings,
     #[command(flatten)]
@@ -23,6 +26,7 @@ impl Evaluate {
     pub(crate) fn run(self, backend: Backend, console: Console) -> Result<()> {
         let fitted = self.inputs.model(backend, console)?;
         let data = self.inputs.data().with_labels(self.labels);
+        let data = data.with_weights(self.row_weights);
         let figures = fitted.evaluate(data, &self.settings)?;
         console.result(&Report {
             fitted: &fitted,

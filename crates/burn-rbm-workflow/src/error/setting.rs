@@ -175,6 +175,8 @@ pub enum SettingError {
     FixedLevel { fix: String, known: Vec<String> },
     #[error("‹fix = {fix}›: the value must be a finite number")]
     FixedNumber { fix: String },
+    #[error("a gap gets a draw with ‹sample› or its mean with ‹mean›, and not both")]
+    SampleAndMean,
     #[error("‹fix = {fix}›: the value must be a whole number from 0 up")]
     FixedCount { fix: String },
     #[error("‹fix = {fix}›: the value must be on the column's scale, from {lowest} to {highest}")]

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use burn_rbm::{Fill, Simulator};
+use burn_rbm::{Fill, Simulator, Units};
 use burn_rbm_data::{Dataset, write_filled};
 
 use super::{ChainSettings, Columns, Fitted, Values};
 use crate::data::{Data, Input, Inverse, column_names, levels};
 use crate::declaration::settings;
-use crate::error::Result;
+use crate::error::{Result, SettingError};
 use crate::observer::Work;
 
 const GIBBS_STEPS: usize = 400;
@@ -19,6 +19,9 @@ settings! {
         /// Draw each row's gaps, in place of giving each its likeliest value or its mean
         #[arg(long, num_args = 0, default_missing_value = "true")]
         sample: Option<bool> => false,
+        /// Give every number its mean, even where that lies between the column's values
+        #[arg(long, num_args = 0, default_missing_value = "true")]
+        mean: Option<bool> => false,
         /// The chains.
         #[command(flatten)]
         #[serde(flatten)]
@@ -32,6 +35,8 @@ pub struct Imputer<'a> {
     input: Input,
     simulator: Simulator<'static>,
     fill: Fill,
+    /// For each column, whether a mean gives way to the nearest value that the column can have.
+    is_rounded: Vec<bool>,
 }
 
 /// Data, and a value for each of its gaps.
@@ -50,19 +55,22 @@ impl Fitted {
 
     /// The first half of [`impute`](Self::impute), which reads and checks but runs no chain.
     pub fn imputer(&self, data: &Data, settings: &ImputeSettings) -> Result<Imputer<'_>> {
+        let fill = match (settings.sample(), settings.mean()) {
+            (true, true) => return Err(SettingError::SampleAndMean.into()),
+            (true, false) => Fill::Draw,
+            (false, _) => Fill::Mean,
+        };
         let simulator = self.simulator(&settings.chains, GIBBS_STEPS)?;
         let input = self.read_with_gaps(self.reader().with_text_kept(), &data.into())?;
-        // Grey values are real ones, whose mode would be black or white.
-        let fill = match (settings.sample(), input.is_binary()) {
-            (true, _) => Fill::Draw,
-            (false, true) => Fill::Mode,
-            (false, false) => Fill::Mean,
-        };
+        let is_rounded = discrete_columns(&input)
+            .map(|is_discrete| is_discrete && !settings.mean())
+            .collect();
         Ok(Imputer {
             fitted: self,
             input,
             simulator,
             fill,
+            is_rounded,
         })
     }
 
@@ -73,6 +81,26 @@ impl Fitted {
             levels: levels(self.file()).collect(),
         }
     }
+}
+
+/// For each column of numbers, whether only some values make sense in it.
+fn discrete_columns(input: &Input) -> impl Iterator<Item = bool> {
+    // Grey values are real ones, whose mode would be black or white.
+    let has_states = input.is_binary();
+    // Two values that have been standardized along with measurements are no longer codes to be read.
+    let has_measurements = input.layer().has(Units::Gaussian);
+    let is_standardized = move |[off, on]: [f32; 2]| {
+        has_measurements && off < 0.0 && on > 0.0 && off != -on && on.fract() != 0.0
+    };
+    let types = input.types();
+    let columns = types.kinds.iter().enumerate();
+    columns.map(move |(column, units)| match units {
+        Units::Bernoulli => {
+            has_states && !types.coding(column).values().is_some_and(is_standardized)
+        }
+        Units::Ordinal(_) | Units::Count => true,
+        _ => false,
+    })
 }
 
 impl Imputer<'_> {
@@ -88,7 +116,12 @@ impl Imputer<'_> {
             .simulator
             .with_callback(self.fitted.observer().meter(Work::FillingGaps));
         let mut fills = Vec::new();
-        let keep = |_, column, units: &[f32]| fills.push(inverse.value(column, units));
+        let keep = |_, column: usize, units: &[f32]| {
+            fills.push(match self.is_rounded[column] {
+                true => inverse.value(column, &[units[0].round()]),
+                false => inverse.value(column, units),
+            });
+        };
         let gaps = self.input.dataset().gaps();
         self.input.infer(
             gaps,

@@ -45,9 +45,17 @@ impl Fitted {
             let means = means
                 .as_ref()
                 .map_or(&even[..], |means| &means[span.clone()]);
-            let log_variance = log_variances.get(span.start).copied().unwrap_or_default();
+            let scale = match units {
+                // The column is standardized already, and the unit gets it divided by its variance.
+                Units::Gaussian => log_variances
+                    .get(span.start)
+                    .map_or(1.0, |log| (-log).exp()),
+                _ => file
+                    .base_rates()
+                    .map_or(1.0, |rates| rates.deviations()[span.start]),
+            };
             for filter in effects.chunks_exact_mut(layer.width()) {
-                standardize(&mut filter[span.clone()], units, means, log_variance);
+                standardize(&mut filter[span.clone()], units, means, scale);
             }
         }
         Ok(Loadings {
@@ -70,12 +78,11 @@ fn log_variances(model: &Model) -> Result<Vec<f32>> {
     }
 }
 
-/// Turns the `weights` from one column to one hidden unit into effects.
-fn standardize(weights: &mut [f32], units: Units, means: &[f32], log_variance: f32) {
+/// Turns the `weights` from one column to one hidden unit into effects. A column that has no
+/// probabilities has this `scale`.
+fn standardize(weights: &mut [f32], units: Units, means: &[f32], scale: f32) {
     match units {
         Units::Bernoulli => weights[0] *= (means[0] * (1.0 - means[0])).sqrt(),
-        // The column is standardized already, and the unit gets it divided by its variance.
-        Units::Gaussian => weights[0] /= log_variance.exp(),
         // Only the differences between the levels' weights mean anything.
         Units::Categorical => {
             let average: f32 = weights
@@ -87,7 +94,7 @@ fn standardize(weights: &mut [f32], units: Units, means: &[f32], log_variance: f
                 *weight = (*weight - average) * (mean / (1.0 - mean).max(f32::EPSILON)).sqrt();
             }
         }
-        _ => {}
+        _ => weights[0] *= scale,
     }
 }
 

@@ -42,6 +42,17 @@ impl Bits {
         &self.words
     }
 
+    /// These rows, in this order.
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let [_, columns] = self.dims;
+        let stride = columns.div_ceil(WORD);
+        let words = |&row: &usize| &self.words[row * stride..][..stride];
+        Self {
+            words: rows.iter().flat_map(words).copied().collect(),
+            dims: [rows.len(), columns],
+        }
+    }
+
     pub(crate) fn tensor(&self, device: &Device) -> Tensor<2> {
         let [_, columns] = self.dims;
         let value = |row: &[u64], column: usize| (row[column / WORD] >> (column % WORD) & 1) as f32;

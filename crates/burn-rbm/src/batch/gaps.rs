@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::{Batches, Examples, PartialRows, fetch};
+use super::{Batches, Examples, PartialRows, RowWeights, fetch};
 use crate::Result;
 use crate::tensors::tensor;
 
@@ -35,6 +35,10 @@ impl Examples for WithGaps<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.0.block_rows()
+    }
+
+    fn weights(&self) -> Option<&RowWeights> {
+        self.0.weights()
     }
 
     fn has_gaps(&self) -> bool {
@@ -75,6 +79,10 @@ impl Examples for MeanFilled<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.data.block_rows()
+    }
+
+    fn weights(&self) -> Option<&RowWeights> {
+        self.data.weights()
     }
 
     fn stream(&self) -> Option<Batches<'_>> {

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::{Examples, fetch, require_order};
+use super::{Examples, RowWeights, Weighing, fetch, require_order};
 use crate::error::{require, require_size};
 use crate::tensors::tensor;
 use crate::{Error, Result};
@@ -26,12 +26,13 @@ impl<'a> Labelled<'a> {
         Ok(Self { examples, classes })
     }
 
-    /// The share of the `predictions`, one for each row, that are wrong.
+    /// The share of the `predictions`, one for each row, that are wrong. Rows count by their weights.
     pub fn error(self, predictions: &[usize]) -> Result<f64> {
         require_size("predictions", self.classes.len(), predictions.len())?;
         let pairs = predictions.iter().zip(self.classes);
-        let wrong = pairs.filter(|(given, true_)| given != true_).count();
-        Ok(wrong as f64 / predictions.len().max(1) as f64)
+        let weights = Weighing::of(self.examples)?;
+        let wrong = weights.sum(pairs.map(|(given, true_)| given != true_));
+        Ok(wrong / weights.total().max(1.0))
     }
 }
 
@@ -126,6 +127,10 @@ impl Examples for Joint<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.inputs.block_rows()
+    }
+
+    fn weights(&self) -> Option<&RowWeights> {
+        self.inputs.weights()
     }
 
     fn has_gaps(&self) -> bool {

@@ -5,8 +5,11 @@ mod gaps;
 mod labelled;
 mod partial;
 mod passes;
+mod samples;
 mod source;
 mod step;
+mod weighted;
+mod weights;
 
 pub use bits::Bits;
 pub(crate) use gaps::MeanFilled;
@@ -14,10 +17,12 @@ pub use gaps::WithGaps;
 pub use labelled::Labelled;
 pub(crate) use labelled::{Joint, OneHot};
 pub(crate) use partial::{PartialRow, PartialRows};
-pub(crate) use passes::{Span, chunks, recut, sample, sample_rows, spans};
-#[cfg(feature = "train")]
-pub(crate) use source::require_rows;
+pub(crate) use passes::{Span, chunks, recut, spans};
+pub(crate) use samples::{Sample, choose_rows, representatives, sample};
 pub use source::{Batches, Examples};
-pub(crate) use source::{fetch, require_order};
+pub(crate) use source::{fetch, require_order, require_rows};
 pub use step::Batch;
 pub(crate) use step::{Labels, Rows};
+pub use weighted::Weighted;
+pub(crate) use weighted::{Weighing, epoch_rows, weights_of};
+pub use weights::RowWeights;

@@ -74,6 +74,12 @@ impl PartialRows {
         pairs.map(|(cell, &fill)| cell.unwrap_or(fill)).collect()
     }
 
+    /// These rows, in this order.
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let all = Vec::from_iter(self.rows());
+        Self::of_rows(rows.iter().map(|&row| all[row]), self.width)
+    }
+
     /// Each row followed by the same row of `other`, or by its only row.
     pub(crate) fn beside(&self, other: &Self) -> Self {
         let pairs = zip(self.rows(), other.rows().cycle());
@@ -86,6 +92,15 @@ impl<'a> PartialRow<'a> {
     /// Each value, or `None` for a gap.
     pub(crate) fn cells(self) -> impl Iterator<Item = Option<f32>> + use<'a> {
         zip(self.values, self.gaps).map(|(&value, &is_gap)| (!is_gap).then_some(value))
+    }
+
+    /// With 0 in each gap.
+    pub(crate) fn values(self) -> &'a [f32] {
+        self.values
+    }
+
+    pub(crate) fn gaps(self) -> &'a [bool] {
+        self.gaps
     }
 
     pub(crate) fn width(self) -> usize {

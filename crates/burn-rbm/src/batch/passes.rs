@@ -1,4 +1,4 @@
-//! Passes over a data set, and samples of it.
+//! Passes over a data set.
 
 use std::iter::{from_fn, repeat_with};
 use std::ops::Range;
@@ -8,8 +8,7 @@ use burn::tensor::{DType, Device};
 
 use super::{Batches, Examples, fetch};
 use crate::error::require_size;
-use crate::random::Stream;
-use crate::{Backend, Error, Generator, Result};
+use crate::{Backend, Error, Result};
 
 /// A pass over a data set takes about this many values at a time: what fits a CPU's cache, and
 /// what keeps a GPU busy.
@@ -18,10 +17,6 @@ const GPU_CHUNK: usize = 1 << 22;
 
 /// Wide rows outgrow the cache anyway, and this many pay for a pass over the weights.
 const WIDE_CHUNK_ROWS: usize = 48;
-
-/// A sample has at most this many rows, and values.
-const SAMPLE_ROWS: usize = 1000;
-const SAMPLE_VALUES: usize = 1 << 23;
 
 /// Some rows of a pass. Unless the data is a stream, they are not read until they are wanted.
 pub(crate) struct Span {
@@ -105,24 +100,4 @@ pub(crate) fn recut<'a>(
         done = first.saturating_add(height).min(total);
         (first < total).then(|| cut(first, done))
     })))
-}
-
-/// The rows of a [`sample`].
-pub(crate) fn sample_rows(examples: &dyn Examples, width: usize, seed: u64) -> Vec<usize> {
-    let [count, columns] = examples.dims();
-    let most = (SAMPLE_VALUES / columns.max(width).max(1)).clamp(1, SAMPLE_ROWS);
-    Generator::stream(seed, Stream::Monitor).choose(most, count)
-}
-
-/// Random rows. `width` is the widest row the caller makes of them.
-pub(crate) fn sample(
-    examples: &dyn Examples,
-    width: usize,
-    seed: u64,
-    device: &Device,
-) -> Result<Tensor<2>> {
-    if examples.dims().contains(&0) {
-        return Err(Error::Empty);
-    }
-    fetch(examples, &sample_rows(examples, width, seed), device)
 }

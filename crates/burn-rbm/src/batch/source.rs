@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
 
-use super::Bits;
+use super::{Bits, RowWeights};
 use crate::error::require_size;
 use crate::{Error, Result};
 
@@ -34,9 +34,16 @@ pub trait Examples {
     }
 
     /// Whether NaN stands for a missing value. In a categorical group, all units must then be NaN or
-    /// none. Such data can train an RBM, or be [filled](crate::Simulator::impute).
+    /// none. Such data can train an RBM, be [filled](crate::Simulator::impute), and have a
+    /// [likelihood](crate::LikelihoodEstimator::measure).
     fn has_gaps(&self) -> bool {
         false
+    }
+
+    /// How much each row counts in every mean: of a measure, of the base rates, and of the gradient.
+    /// Training draws each epoch's rows in proportion to them. A [stream](Self::stream) can have none.
+    fn weights(&self) -> Option<&RowWeights> {
+        None
     }
 
     /// For data that comes only in an order of its own, as a loader's does: a new pass over all its
@@ -95,6 +102,10 @@ macro_rules! examples_behind {
                 T::has_gaps(self)
             }
 
+            fn weights(&self) -> Option<&RowWeights> {
+                T::weights(self)
+            }
+
             fn stream(&self) -> Option<Batches<'_>> {
                 T::stream(self)
             }
@@ -106,7 +117,7 @@ macro_rules! examples_behind {
     )*};
 }
 
-examples_behind!(Box<T>, std::sync::Arc<T>);
+examples_behind!(&T, Box<T>, std::sync::Arc<T>);
 
 /// A batch in `f32` outside any graph, whose shape is checked, since implementors are users.
 pub(crate) fn fetch(examples: &dyn Examples, rows: &[usize], device: &Device) -> Result<Tensor<2>> {

@@ -4,12 +4,12 @@ use burn::Tensor;
 use burn::tensor::{DType, Device};
 
 use super::labelled::{one_hot, require_classes};
-use super::{Bits, PartialRows};
+use super::{Bits, Examples, PartialRows, RowWeights};
 use crate::error::{require_device, require_size};
 use crate::tensors::tensor;
-use crate::{Error, Result};
+use crate::{Error, Generator, Result};
 
-/// The rows of one [step](crate::Session::step), with their gaps and their classes if they have any.
+/// The rows of one [step](crate::Session::step), with any gaps, classes and weights.
 ///
 /// A `Tensor<2>` and [`Bits`] each turn into one.
 #[derive(Clone, Debug)]
@@ -18,6 +18,7 @@ pub struct Batch {
     pub(crate) labels: Option<Labels>,
     /// Each row's place in a data set whose rows come again.
     pub(crate) numbers: Option<Vec<usize>>,
+    pub(crate) weights: Option<RowWeights>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +54,19 @@ impl Batch {
         })
     }
 
+    /// Gives each row its weight. The step is taken on rows that are drawn in proportion to them, so
+    /// its expected gradient is the weighted mean over this batch.
+    ///
+    /// Every batch counts alike, whatever its weights sum to. For weights that are to count across a
+    /// data set, make a [pass](crate::Session::pass) over [`Weighted`](crate::Weighted) data.
+    pub fn with_weights(self, weights: RowWeights) -> Result<Self> {
+        require_size("row weights", self.dims()[0], weights.values().len())?;
+        Ok(Self {
+            weights: Some(weights),
+            ..self
+        })
+    }
+
     /// `[rows, columns]`.
     pub fn dims(&self) -> [usize; 2] {
         match &self.rows {
@@ -60,6 +74,30 @@ impl Batch {
             Rows::Bits(rows) => rows.dims(),
             Rows::Partial(rows) => rows.dims(),
         }
+    }
+
+    /// As many rows that count alike, drawn in proportion to any weights.
+    pub(crate) fn resampled(self, generator: &Generator) -> Result<Self> {
+        let Some(weights) = &self.weights else {
+            return Ok(self);
+        };
+        let rows = weights.repeated(self.dims()[0], generator);
+        let among = |all: Vec<usize>| rows.iter().map(|&row| all[row]).collect();
+        let select = |all: Tensor<2>| all.batch(&rows, &all.device().without_autodiff());
+        Ok(Self {
+            rows: match self.rows {
+                Rows::Dense(all) => Rows::Dense(select(all)?),
+                Rows::Bits(all) => Rows::Bits(all.select(&rows)),
+                Rows::Partial(all) => Rows::Partial(all.select(&rows)),
+            },
+            labels: match self.labels {
+                Some(Labels::Classes(all)) => Some(Labels::Classes(among(all))),
+                Some(Labels::OneHot(all)) => Some(Labels::OneHot(select(all)?)),
+                None => None,
+            },
+            numbers: self.numbers.map(among),
+            weights: None,
+        })
     }
 
     /// The batch in `f32` and outside any graph, if it suits a model of so many `inputs`.
@@ -118,6 +156,7 @@ impl From<Rows> for Batch {
             rows,
             labels: None,
             numbers: None,
+            weights: None,
         }
     }
 }

@@ -27,6 +27,7 @@ impl Model {
             evaluate(
                 &prepared.machine,
                 infer,
+                data,
                 chunks,
                 Filters::of(self.filters()),
             )
@@ -42,6 +43,7 @@ impl Model {
         with_primitives!(&self.device().without_autodiff(), |ops| {
             topography(
                 &self.prepared(ops)?.machine,
+                data,
                 chunks,
                 groups,
                 &self.live_mask(),

@@ -9,18 +9,21 @@ use crate::error::require;
 use crate::gpu::require_buffer;
 use crate::layer::Values;
 use crate::likelihood::{
-    Cost, Path, effective_sample_size, exact_log_z, log_mean_exp, mean, start_rows,
+    Budget, Cost, Held, Path, effective_sample_size, exact_log_z, log_mean_exp, mean,
+    rows_with_gaps, start_rows,
 };
 use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
-use crate::{Annealing, BaseRates, Error, Examples, Generator, Likelihood, Model};
+use crate::{Annealing, BaseRates, Error, Examples, GapFigures, Generator, Likelihood, Model};
 
 /// [`LikelihoodMethod::Auto`] sums over at most 2²⁵ states, with at most 2³⁵ units' inputs in all.
 const AUTO_STATE_BITS: f64 = 25.0;
 const AUTO_WORK_BITS: f64 = 35.0;
 /// [`LikelihoodMethod::Exact`] sums over at most 2³² states, which takes hours.
 const MOST_STATE_BITS: u32 = 32;
+/// The sums over the gaps of all rows take at most 2³⁴ units' inputs, unless annealing takes longer.
+const AUTO_GAP_WORK_BITS: f64 = 34.0;
 /// Finer steps than these are lost in `f32`.
 const MOST_TEMPERATURES: usize = 10_000_000;
 /// The chains hold a few copies of this many values.
@@ -36,7 +39,8 @@ pub enum LikelihoodMethod {
     /// By a sum over the states of the smaller layer. Each unit doubles the time. A layer with
     /// real-valued units counts as the larger.
     Exact,
-    /// By annealed importance sampling, forwards and in reverse.
+    /// By annealed importance sampling, forwards and in reverse. A row's gaps are still summed over
+    /// where that is quicker.
     Annealing,
 }
 
@@ -47,6 +51,7 @@ pub struct LikelihoodConfig {
     #[config(default = "LikelihoodMethod::Auto")]
     method: LikelihoodMethod,
     /// The steps of annealing. Trial runs, which add 15% to the time, decide how they are spaced.
+    /// Rows whose gaps are annealed share as many steps again.
     #[config(default = 20_000)]
     temperatures: usize,
     /// The chains in each direction. The reverse ones start at rows that are chosen at random.
@@ -122,34 +127,30 @@ impl<'a> LikelihoodEstimator<'a> {
     /// The likelihood of `data`, which must hold only zeros and ones for units that are not
     /// Gaussian. With Gaussian units it is a density in the data's own units. For a classifier it is
     /// that of the inputs, with the class summed out.
+    ///
+    /// A row with [gaps](Examples::has_gaps) has the likelihood of its known values. That is exact if
+    /// its gaps or the hidden layer have few enough states, and is otherwise found by annealing.
     pub fn measure(
         &mut self,
         model: impl Into<Model>,
         data: &dyn Examples,
     ) -> crate::Result<Likelihood> {
-        let model = match model.into() {
-            Model::ClassRbm(model) => {
-                Model::from(model.with_joint(model.joint().valid().mask_averaged()))
-            }
-            model => model.rbm()?.valid().mask_averaged().into(),
-        };
+        let model = mask_averaged(model.into())?;
         let device = model.device();
         let exact = self.is_exact(&model)?;
-        let free_energy = model.figures(data, Values::States)?.free_energy;
-        let rates = match &self.base_rates {
-            Some(rates) => rates
-                .check_layer(model.input_layer())
-                .map(|()| rates.clone())?,
-            None => model.base_rates(data)?,
-        };
+        let before = if data.has_gaps() { 0.5 } else { 0.0 };
+        let (free_energy, gaps) = self.mean_free_energy(&model, data, before)?;
+        let rates = self.rates(&model, data)?;
         let baseline = with_primitives!(&device, |ops| rates.log_likelihood(ops, data))?;
+        let rates = model.joint_rates(rates);
         let (log_z, annealing) = with_primitives!(&device, |ops| {
             let machine = model.rbm()?.machine(ops);
             if exact {
-                (exact_log_z(&machine, &mut self.callback), None)
+                let mut progress = |done| (self.callback)(before + done * (1.0 - before));
+                (exact_log_z(&machine, &mut progress), None)
             } else {
-                let (rates, start) = self.ends(&model, rates, data)?;
-                let (log_z, annealing) = self.anneal(&machine, &rates, start, free_energy);
+                let start = self.start(&model, &machine, &rates, data)?;
+                let (log_z, annealing) = self.anneal(&machine, &rates, start, free_energy, before);
                 (log_z, Some(annealing))
             }
         });
@@ -158,7 +159,67 @@ impl<'a> LikelihoodEstimator<'a> {
             log_likelihood: -free_energy - log_z,
             baseline,
             annealing,
+            gaps,
         })
+    }
+
+    /// The mean log-likelihood of more `data`, under a model whose [`log_z`](Likelihood::log_z) has
+    /// been [measured](Self::measure).
+    pub fn measure_with_log_z(
+        &mut self,
+        model: impl Into<Model>,
+        data: &dyn Examples,
+        log_z: f64,
+    ) -> crate::Result<f64> {
+        let model = mask_averaged(model.into())?;
+        self.is_exact(&model)?;
+        let (free_energy, _) = self.mean_free_energy(&model, data, 1.0)?;
+        Ok(-free_energy - log_z)
+    }
+
+    /// Those of the model's inputs.
+    fn rates(&self, model: &Model, data: &dyn Examples) -> crate::Result<BaseRates> {
+        let Some(rates) = &self.base_rates else {
+            return model.base_rates(data);
+        };
+        rates.check_layer(model.input_layer())?;
+        Ok(rates.clone())
+    }
+
+    /// Summing out any gaps is this `share` of the work.
+    fn mean_free_energy(
+        &mut self,
+        model: &Model,
+        data: &dyn Examples,
+        share: f64,
+    ) -> crate::Result<(f64, Option<GapFigures>)> {
+        if !data.has_gaps() {
+            return Ok((model.figures(data, Values::States)?.free_energy, None));
+        }
+        let device = model.device();
+        model.input_layer().check_known_states(data, &device)?;
+        let rates = model.joint_rates(self.rates(model, data)?);
+        let rows = rows_with_gaps(data, &device)?;
+        let generator = &mut Generator::stream(self.config.seed, Stream::Gaps);
+        let (free_energy, gaps) = with_primitives!(&device, |ops| {
+            let machine = model.rbm()?.machine(ops);
+            let held = Held::new(&machine, Some(&rates), self.budget(), rows);
+            held.mean_free_energy(data, generator, &mut |done| (self.callback)(done * share))?
+        });
+        Ok((free_energy, Some(gaps)))
+    }
+
+    fn budget(&self) -> Budget {
+        let config = &self.config;
+        Budget {
+            work: match config.method {
+                LikelihoodMethod::Auto => AUTO_GAP_WORK_BITS.exp2(),
+                // Neither sum of a row is longer than that of its layer, which is known to be finite.
+                LikelihoodMethod::Exact => f64::MAX,
+                LikelihoodMethod::Annealing => 0.0,
+            },
+            steps: (2 * config.temperatures).saturating_mul(config.chains),
+        }
     }
 
     fn is_exact(&self, model: &Model) -> crate::Result<bool> {
@@ -180,14 +241,14 @@ impl<'a> LikelihoodEstimator<'a> {
         }
     }
 
-    /// Where the chains start, over all the visible units: the base rates, and the means of the
-    /// reverse chains' first states.
-    fn ends(
+    /// The means of the reverse chains' first states, over all the visible units.
+    fn start<P: Primitives>(
         &self,
         model: &Model,
-        rates: BaseRates,
+        machine: &Machine<P>,
+        rates: &BaseRates,
         data: &dyn Examples,
-    ) -> crate::Result<(BaseRates, Tensor<2>)> {
+    ) -> crate::Result<Tensor<2>> {
         let LikelihoodConfig { chains, seed, .. } = &self.config;
         let [visible, hidden] = model.rbm()?.dims();
         let fits = chains.saturating_mul(visible.max(hidden).max(64)) <= MOST_CHAIN_VALUES;
@@ -204,23 +265,26 @@ impl<'a> LikelihoodEstimator<'a> {
         )?;
         let inputs = start_rows(data, *chains, *seed, &model.device())?;
         Ok(match model {
+            _ if data.has_gaps() => {
+                let held = Held::new(machine, Some(rates), self.budget(), *chains);
+                held.completed(inputs, &mut Generator::stream(*seed, Stream::Samples))
+            }
             Model::ClassRbm(model) => {
                 let labels = model.class_probs(inputs.clone())?.cast(inputs.dtype());
-                (
-                    rates.with_group(model.classes()),
-                    Tensor::cat(vec![inputs, labels], 1),
-                )
+                Tensor::cat(vec![inputs, labels], 1)
             }
-            _ => (rates, inputs),
+            _ => inputs,
         })
     }
 
+    /// The share `before` of the work is done already.
     fn anneal<P: Primitives>(
         &mut self,
         machine: &Machine<P>,
         rates: &BaseRates,
         start: Tensor<2>,
         free_energy: f64,
+        before: f64,
     ) -> (f64, Annealing) {
         let LikelihoodConfig {
             temperatures,
@@ -232,8 +296,10 @@ impl<'a> LikelihoodEstimator<'a> {
         let start = machine
             .visible
             .binarize(machine.load_rows(start), generator.noise());
-        let path = Path::new(machine, rates, temperatures);
-        let [weights, reverse] = path.both_ways(&start, generator, &mut self.callback);
+        let path = Path::new(machine, Some(rates), temperatures);
+        let [weights, reverse] = path.both_ways(&start, generator, &mut |done| {
+            (self.callback)(before + done * (1.0 - before))
+        });
         // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the
         // rows' log-likelihoods with the free energy as a control variate.
         let forward = log_mean_exp(&weights);
@@ -248,4 +314,14 @@ impl<'a> LikelihoodEstimator<'a> {
         };
         (forward.value, annealing)
     }
+}
+
+/// The one RBM that the model stands for, outside any graph.
+fn mask_averaged(model: Model) -> crate::Result<Model> {
+    Ok(match model {
+        Model::ClassRbm(model) => model
+            .with_joint(model.joint().valid().mask_averaged())
+            .into(),
+        model => model.rbm()?.valid().mask_averaged().into(),
+    })
 }

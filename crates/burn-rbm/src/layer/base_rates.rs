@@ -3,7 +3,8 @@
 use burn::tensor::Device;
 
 use super::moments::moments;
-use super::{Layer, Standardization, Units, Values, VisibleLayer};
+use super::{Independent, Layer, Standardization, Units, Values, VisibleLayer};
+use crate::batch::{PartialRows, Weighing};
 use crate::error::{require_deviations, require_finite, require_size};
 use crate::primitives::Primitives;
 use crate::state::State;
@@ -15,8 +16,8 @@ use crate::{Error, Examples, Result, Side};
 ///
 /// It is an RBM without weights: the start of training and of annealing, and the likelihood that
 /// any model should beat. [`Rbm::base_rates`](crate::Rbm::base_rates) fits one. It adds one to the
-/// count of each value, so that no rate is zero. A [`UnitType`](crate::UnitType) is fitted to its
-/// columns' means alone, and keeps its initial shape.
+/// count of each value, so that no rate is zero, and rows count by their [weights](crate::RowWeights).
+/// A [`UnitType`](crate::UnitType) is fitted to its columns' means alone, and keeps its initial shape.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BaseRates {
     layout: VisibleLayer,
@@ -140,17 +141,27 @@ impl BaseRates {
         ))
     }
 
-    /// The mean over the rows, in nats.
+    /// The mean over the rows, in nats. That of a row with gaps is of its known values.
     pub(crate) fn log_likelihood<P: Primitives>(&self, ops: P, data: &dyn Examples) -> Result<f64> {
         let layer = self.layer(ops.clone());
-        let mut energy = 0.0;
-        for chunk in self
-            .layout
-            .checked_chunks(data, Values::Means, 0, ops.device())?
-        {
-            energy += total(layer.energy(&layer.encode(ops.load(chunk?))));
+        let layout = &self.layout;
+        let all = Weighing::of(data)?;
+        let chunks = all.along(layout.checked_chunks(data, Values::Partial, 0, ops.device())?);
+        if data.has_gaps() {
+            let layer = Independent::new(ops.clone(), layer);
+            let mut sum = 0.0;
+            for chunk in chunks {
+                let (chunk, weights) = chunk?;
+                sum += weights.sum(layer.log_probs(&PartialRows::new(chunk)));
+            }
+            return Ok(sum / all.total());
         }
-        let log_z = total(layer.log_partition(&ops.zeros([1, self.layout.width()])));
-        Ok(-energy / data.dims()[0] as f64 - log_z)
+        let mut energy = 0.0;
+        for chunk in chunks {
+            let (chunk, weights) = chunk?;
+            energy += weights.sum_of(layer.energy(&layer.encode(ops.load(chunk))));
+        }
+        let log_z = total(layer.log_partition(&ops.zeros([1, layout.width()])));
+        Ok(-energy / all.total() - log_z)
     }
 }

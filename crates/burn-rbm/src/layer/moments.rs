@@ -6,6 +6,7 @@ use burn::tensor::Device;
 
 use super::variable::Moments;
 use super::{Values, VisibleLayer};
+use crate::batch::Weighing;
 use crate::tensors::with_values;
 use crate::{Examples, Result};
 
@@ -28,20 +29,22 @@ pub(super) fn moments(
     let sums_serve = layer.has_only_probabilities() && !data.has_gaps();
     let mut sums = vec![0.0; width];
     let mut moments = vec![Moments::default(); width];
-    for chunk in layer.checked_chunks(data, Values::Partial, 0, device)? {
-        with_values(chunk?, |values| {
-            for row in values.chunks_exact(width) {
+    let all = Weighing::of(data)?;
+    for chunk in all.along(layer.checked_chunks(data, Values::Partial, 0, device)?) {
+        let (chunk, weights) = chunk?;
+        with_values(chunk, |values| {
+            for (row, weight) in weights.present(values.chunks_exact(width)) {
                 if sums_serve {
-                    zip(&mut sums, row).for_each(|(sum, &value)| *sum += f64::from(value));
+                    zip(&mut sums, row).for_each(|(sum, &value)| *sum += weight * f64::from(value));
                 } else {
                     let known = zip(&mut moments, row).filter(|(_, value)| !value.is_nan());
-                    known.for_each(|(moments, &value)| moments.add(value.into()));
+                    known.for_each(|(moments, &value)| moments.add(value.into(), weight));
                 }
             }
         });
     }
     if sums_serve {
-        let rows = data.dims()[0] as f64;
+        let rows = all.total();
         for (moments, sum) in zip(&mut moments, sums) {
             moments.rows = rows;
             moments.mean = sum / rows;

@@ -9,11 +9,11 @@ use burn::tensor::Device;
 
 use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
-use crate::batch::fetch;
+use crate::batch::{PartialRows, choose_rows, fetch};
 use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::sampling::Bridge;
+use crate::sampling::{Bridge, Clamp};
 use crate::tensors::values;
 use crate::{BaseRates, Examples, Generator, Result};
 
@@ -23,14 +23,14 @@ const STEPS_PER_READ: usize = 64;
 /// The trial runs that space the ladder are this many times shorter than it.
 const TRIALS: [usize; 2] = [20, 10];
 
-/// A random row for each reverse chain to start at. Rows repeat only if there are too few.
+/// A random row for each reverse chain to start at. Rows repeat only if they are too few, or heavy.
 pub(crate) fn start_rows(
     data: &dyn Examples,
     chains: usize,
     seed: u64,
     device: &Device,
 ) -> Result<Tensor<2>> {
-    let order = Generator::stream(seed, Stream::Rows).choose(chains, data.dims()[0]);
+    let order = choose_rows(data, chains, Generator::stream(seed, Stream::Rows))?;
     let rows: Vec<usize> = order.into_iter().cycle().take(chains).collect();
     fetch(data, &rows, device)
 }
@@ -67,10 +67,14 @@ impl Rises {
 }
 
 impl<'a, P: Primitives> Path<'a, P> {
-    pub(crate) fn new(machine: &'a Machine<P>, rates: &BaseRates, temperatures: usize) -> Self {
+    pub(crate) fn new(
+        machine: &'a Machine<P>,
+        rates: Option<&BaseRates>,
+        temperatures: usize,
+    ) -> Self {
         Self {
             machine,
-            bridge: Bridge::new(machine, Some(rates)).for_many_steps(),
+            bridge: Bridge::new(machine, rates).for_many_steps(),
             ladder: Ladder::even(temperatures),
         }
     }
@@ -89,6 +93,27 @@ impl<'a, P: Primitives> Path<'a, P> {
         let forward = self.forward(chains, generator, &mut |done| report(0.14, 0.57, done));
         let reverse = self.reverse(start, generator, &mut |done| report(0.57, 1.0, done));
         [forward.log_zs(), reverse.log_zs()]
+    }
+
+    /// Runs a forward chain for each of the `rows`, with its known values held. It gives the chains'
+    /// last states, and their estimates of `ln Z` less the known values' `ln p` under the base.
+    pub(super) fn held(
+        &self,
+        rows: &PartialRows,
+        generator: &mut Generator,
+    ) -> (Vec<f64>, P::Matrix) {
+        let ops = &self.machine.ops;
+        let [chains, _] = rows.dims();
+        let clamp = Clamp::new(self.machine, rows);
+        let mut visible = clamp.apply(ops, &self.bridge.draw_base(chains, generator.noise()));
+        let rises = (1..=self.ladder.steps()).map(|step| {
+            let projection = self.machine.up(&visible);
+            let rise = self.rise(&visible, &projection, step);
+            visible = clamp.apply(ops, &self.transition(projection, step, generator));
+            (step, rise)
+        });
+        let log_zs = self.add_up(chains, rises, &mut |_| {}).log_zs();
+        (log_zs, visible)
     }
 
     /// Moves the temperatures to where trial runs in both directions find them needed. The trials

@@ -81,14 +81,32 @@ pub(crate) fn exact_log_z<P: Primitives>(
     log_sum_exp(&sums) + summed.first_potential() - machine.visible.offset().map_or(0.0, total)
 }
 
-struct Digit {
+/// A variable with a finite number of states.
+pub(super) struct Digit {
     units: Units,
     span: Range<usize>,
-    arity: usize,
+    pub(super) arity: usize,
 }
 
-fn combinations(digits: &[Digit]) -> usize {
+impl Digit {
+    pub(super) fn of((units, span): (Units, Range<usize>)) -> Option<Self> {
+        let arity = units.variable().arity(span.len())?;
+        Some(Self { units, span, arity })
+    }
+}
+
+pub(super) fn combinations(digits: &[Digit]) -> usize {
     digits.iter().map(|digit| digit.arity).product()
+}
+
+/// Gives those variables of `row` the states that are the `digits` of this `index`.
+pub(super) fn set_states(digits: &[Digit], mut index: usize, row: &mut [f32]) {
+    for Digit { units, span, arity } in digits {
+        let own = &mut row[span.clone()];
+        own.fill(0.0);
+        units.variable().set_state(index % arity, own);
+        index /= arity;
+    }
 }
 
 /// The layer whose states are summed over.
@@ -118,13 +136,7 @@ impl<'a, P: Primitives> Summed<'a, P> {
             Side::Visible => (&machine.visible, &machine.hidden),
             Side::Hidden => (&machine.hidden, &machine.visible),
         };
-        let mut first = vec![0.0; layer.layout().width()];
-        let mut digits = Vec::new();
-        for (units, span) in layer.layout().variables() {
-            units.variable().set_state(0, &mut first[span.clone()]);
-            let arity = units.variable().arity(span.len()).unwrap_or(1);
-            digits.push(Digit { units, span, arity });
-        }
+        let mut digits = Vec::from_iter(layer.layout().variables().filter_map(Digit::of));
         digits.sort_by_key(|digit| digit.arity);
         Self {
             machine,
@@ -132,7 +144,7 @@ impl<'a, P: Primitives> Summed<'a, P> {
             layer,
             other,
             digits,
-            first,
+            first: layer.layout().first_state(),
         }
     }
 
@@ -176,13 +188,8 @@ impl<'a, P: Primitives> Summed<'a, P> {
     fn states(&self, digits: &[Digit], indices: Range<usize>, rest: &[f32]) -> P::Matrix {
         let dims = [indices.len(), rest.len()];
         let mut rows = rest.repeat(indices.len());
-        for (row, mut index) in rows.chunks_exact_mut(rest.len()).zip(indices) {
-            for Digit { units, span, arity } in digits {
-                let own = &mut row[span.clone()];
-                own.fill(0.0);
-                units.variable().set_state(index % arity, own);
-                index /= arity;
-            }
+        for (row, index) in rows.chunks_exact_mut(rest.len()).zip(indices) {
+            set_states(digits, index, row);
         }
         let ops = &self.machine.ops;
         ops.load(tensor(rows, dims, ops.device()))

@@ -14,12 +14,27 @@ const NEAR: f64 = 0.5;
 pub struct Likelihood {
     /// `ln Z`: exact, or by forward annealing.
     pub log_z: f64,
-    /// The mean of `−F(v) − ln Z`.
+    /// The mean of `−F(v) − ln Z`. For a row with gaps, `−F` is `ln Z` with its known values held.
     pub log_likelihood: f64,
     /// The log-likelihood of the same rows under the [`BaseRates`](crate::BaseRates).
     pub baseline: f64,
-    /// How far to trust an estimate. It is `None` if the figures are exact.
+    /// How far to trust an estimate of `ln Z`. It is `None` if that is exact.
     pub annealing: Option<Annealing>,
+    /// For data with gaps, how they were summed out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gaps: Option<GapFigures>,
+}
+
+/// The rows with gaps among those of a [`Likelihood`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GapFigures {
+    /// Their number.
+    pub rows: usize,
+    /// Those whose gaps had too many states to sum over. Their estimates tend to be too low.
+    pub annealed_rows: usize,
+    /// The standard error that those add to the mean log-likelihood.
+    pub standard_error: f64,
 }
 
 /// The evidence on an estimated [`Likelihood`].
@@ -44,6 +59,11 @@ pub struct Annealing {
 }
 
 impl Likelihood {
+    /// Whether nothing in it is an estimate.
+    pub fn is_exact(&self) -> bool {
+        self.annealing.is_none() && self.gaps.is_none_or(|gaps| gaps.annealed_rows == 0)
+    }
+
     /// The lower of the forward and the reverse estimate, which is the safer one to choose a model by.
     pub fn lower_log_likelihood(&self) -> f64 {
         let reverse = self.annealing.iter().map(|run| run.reverse_log_likelihood);

@@ -3,6 +3,7 @@
 mod annealing;
 mod enumeration;
 mod figures;
+mod held;
 mod ladder;
 mod pseudo;
 mod statistics;
@@ -12,7 +13,8 @@ mod tracking;
 
 pub(crate) use annealing::{Path, start_rows};
 pub(crate) use enumeration::{Cost, exact_log_z};
-pub use figures::{Annealing, Likelihood};
+pub use figures::{Annealing, GapFigures, Likelihood};
+pub(crate) use held::{Budget, Held, rows_with_gaps};
 pub use pseudo::PseudoLikelihood;
 pub(crate) use statistics::{effective_sample_size, log_mean_exp, mean};
 pub(crate) use tracking::Tracker;

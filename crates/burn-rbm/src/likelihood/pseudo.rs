@@ -1,8 +1,10 @@
 //! The pseudo-likelihood, which needs no `Z`.
 
+use std::iter::zip;
+
 use serde::Serialize;
 
-use crate::batch::{fetch, require_order};
+use crate::batch::{fetch, representatives, require_order};
 use crate::layer::Values;
 use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
@@ -41,24 +43,31 @@ impl Rbm {
         require_order(data)?;
         self.visible_layer().check(data, Values::States, &device)?;
         let most = (MOST_WORK / (visible * hidden)).max(FEWEST_ROWS);
-        let rows = Generator::stream(0, Stream::Rows).choose(most, data.dims()[0]);
+        let (rows, weights) = representatives(data, most, Generator::stream(0, Stream::Rows))?;
+        let weights = weights.map_or_else(|| vec![1.0; rows.len()], |own| own.values().to_vec());
         let rbm = self.mask_averaged();
-        let sum = with_primitives!(&device, |ops| sum(&rbm.machine(ops), data, &rows))?;
+        let sums = with_primitives!(&device, |ops| sums(&rbm.machine(ops), data, &rows))?;
+        let sum: f64 = zip(sums, &weights).map(|(sum, weight)| sum * weight).sum();
         Ok(PseudoLikelihood {
-            mean: sum / rows.len() as f64,
+            mean: sum / weights.iter().sum::<f64>(),
             rows: rows.len(),
         })
     }
 }
 
-fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize]) -> Result<f64> {
+/// For each of these `rows`, the sum over its variables.
+fn sums<P: Primitives>(
+    machine: &Machine<P>,
+    data: &dyn Examples,
+    rows: &[usize],
+) -> Result<Vec<f64>> {
     let ops = &machine.ops;
     let [width, hidden] = machine.dims();
     let tensors = machine.tensors();
     let weights = values(tensors.weight);
     let biases = values(tensors.visible_bias);
     let weights: Vec<&[f32]> = weights.chunks_exact(hidden).collect();
-    let mut sum = 0.0;
+    let mut sums = Vec::new();
     for batch in rows.chunks(64) {
         let batch = fetch(data, batch, ops.device())?;
         let inputs =
@@ -102,13 +111,15 @@ fn sum<P: Primitives>(machine: &Machine<P>, data: &dyn Examples, rows: &[usize])
             }
             // ln p(neighbour) − ln p(row).
             odds.iter_mut().for_each(|odds| *odds -= f64::from(logs[0]));
+            let mut sum = 0.0;
             for (units, span) in machine.visible.layout().variables() {
                 sum -= match units {
                     Units::Categorical => log_sum_exp(&odds[span]),
                     _ => log_sum_exp(&[0.0, odds[span.start]]),
                 };
             }
+            sums.push(sum);
         }
     }
-    Ok(sum)
+    Ok(sums)
 }

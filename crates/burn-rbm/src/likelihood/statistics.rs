@@ -9,6 +9,12 @@ pub(crate) struct Estimate {
     pub(crate) error: f64,
 }
 
+impl Estimate {
+    pub(super) fn exact(value: f64) -> Self {
+        Self { value, error: 0.0 }
+    }
+}
+
 /// The mean of at least two values.
 pub(crate) fn mean(values: &[f64]) -> Estimate {
     let count = values.len() as f64;

@@ -8,7 +8,7 @@ use burn::tensor::Device;
 use super::Rbm;
 use crate::batch::{fetch, recut};
 use crate::primitives::with_primitives;
-use crate::{Batches, Examples, Result};
+use crate::{Batches, Examples, Result, RowWeights};
 
 /// So many rows pay for a pass over the weights.
 const STREAM_ROWS: usize = 128;
@@ -71,6 +71,10 @@ impl Examples for Features<'_> {
 
     fn is_fixed(&self) -> bool {
         self.data.is_fixed()
+    }
+
+    fn weights(&self) -> Option<&RowWeights> {
+        self.data.weights()
     }
 
     fn block_rows(&self) -> Option<NonZeroUsize> {

@@ -4,11 +4,12 @@ use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::{Filters, hoyer_sparseness};
+use crate::batch::Weighing;
 use crate::layer::Values;
 use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
 use crate::tensors::{total, values};
-use crate::{Examples, Rbm, Result};
+use crate::{Examples, Rbm, Result, RowWeights};
 
 /// A unit whose probability never leaves this distance from 0, or from 1, tells no rows apart.
 const STUCK: f32 = 0.05;
@@ -18,8 +19,11 @@ const STUCK: f32 = 0.05;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evaluation {
-    /// The number of rows.
+    /// The number of rows, without those of weight 0.
     pub rows: usize,
+    /// For rows with weights, the [number of rows that they stand for](RowWeights::total).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_weight: Option<f64>,
     /// The mean [`Measure::CrossEntropy`](crate::Measure::CrossEntropy), in nats a row.
     pub cross_entropy: f64,
     /// The mean [`Measure::SquaredError`](crate::Measure::SquaredError), summed over the columns.
@@ -51,15 +55,16 @@ impl Rbm {
         with_primitives!(&self.device().without_autodiff(), |ops| {
             let machine = self.machine(ops);
             let infer = |visible: &_| machine.infer(visible);
-            evaluate(&machine, infer, chunks, Filters::of(self.weight()))
+            evaluate(&machine, infer, data, chunks, Filters::of(self.weight()))
         })
     }
 }
 
-/// `infer` gives each row's free energy and hidden means.
+/// `infer` gives each row's free energy and hidden means. The `chunks` are those of `data`.
 pub(crate) fn evaluate<P: Primitives>(
     machine: &Machine<P>,
     infer: impl Fn(&P::Matrix) -> (Tensor<1>, P::Matrix),
+    data: &dyn Examples,
     chunks: impl Iterator<Item = Result<Tensor<2>>>,
     filters: Filters,
 ) -> Result<Evaluation> {
@@ -73,40 +78,47 @@ pub(crate) fn evaluate<P: Primitives>(
         mut sparseness,
     ] = [0.0; 5];
     let mut rows = 0;
-    let mut active = 0;
+    let mut active = 0.0;
     let mut lowest = vec![f32::INFINITY; hidden];
     let mut highest = vec![f32::NEG_INFINITY; hidden];
-    for chunk in chunks {
-        let visible = machine.load_rows(chunk?);
+    let all = Weighing::of(data)?;
+    for chunk in all.along(chunks) {
+        let (chunk, weights) = chunk?;
+        let visible = machine.load_rows(chunk);
         let (free_energies, probs) = infer(&visible);
         let inputs = machine.expected_down(&probs);
-        free_energy += total(free_energies);
-        entropy += total(machine.visible.cross_entropy(&visible, &inputs));
-        squares += total(machine.visible.squared_error(&visible, inputs));
-        activation += total(ops.unload(&ops.column_sums(&[(&probs, 1.0)])));
-        for row in values(ops.unload(&probs)).chunks_exact(hidden) {
+        free_energy += weights.sum_of(free_energies);
+        entropy += weights.sum_of(machine.visible.cross_entropy(&visible, &inputs));
+        squares += weights.sum_of(machine.visible.squared_error(&visible, inputs));
+        activation += match weights.given() {
+            Some(_) => weights.sum_of(ops.unload(&probs).sum_dim(1).squeeze_dim(1)),
+            None => total(ops.unload(&ops.column_sums(&[(&probs, 1.0)]))),
+        };
+        for (row, weight) in weights.present(values(ops.unload(&probs)).chunks_exact(hidden)) {
             for ((lowest, highest), &prob) in lowest.iter_mut().zip(&mut highest).zip(row) {
                 (*lowest, *highest) = (lowest.min(prob), highest.max(prob));
             }
-            active += row.iter().filter(|&&prob| prob > 0.5).count();
-            sparseness += hoyer_sparseness(row);
+            active += weight * row.iter().filter(|&&prob| prob > 0.5).count() as f64;
+            sparseness += weight * hoyer_sparseness(row);
             rows += 1;
         }
     }
+    let weight = all.total();
     Ok(Evaluation {
         rows,
-        cross_entropy: entropy / rows as f64,
-        squared_error: squares / rows as f64,
-        free_energy: free_energy / rows as f64,
-        mean_activation: activation / rows as f64 / hidden as f64,
-        active_units: active as f64 / rows as f64,
+        total_weight: data.weights().map(RowWeights::total),
+        cross_entropy: entropy / weight,
+        squared_error: squares / weight,
+        free_energy: free_energy / weight,
+        mean_activation: activation / weight / hidden as f64,
+        active_units: active / weight,
         dead_units: highest.iter().filter(|&&prob| prob < STUCK).count(),
         saturated_units: lowest.iter().filter(|&&prob| prob > 1.0 - STUCK).count(),
         constant_units: (lowest.iter().zip(&highest))
             .filter(|&(lowest, highest)| highest - lowest < STUCK)
             .count(),
         live_units: filters.live.iter().filter(|&&live| live).count(),
-        activation_sparseness: sparseness / rows as f64,
+        activation_sparseness: sparseness / weight,
         weight_sparseness: filters.sparseness,
     })
 }

@@ -1,14 +1,18 @@
 //! How well the hidden units are ordered on their map.
 
+use std::collections::BTreeMap;
+use std::slice;
+
 use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::Filters;
+use crate::batch::Weighing;
 use crate::layer::Values;
 use crate::machine::Machine;
 use crate::primitives::{Gradient, Primitives, Term, with_primitives};
 use crate::regularizer::{Regularizer, TopographicConfig, penalty_values};
-use crate::tensors::values;
+use crate::tensors::{tensor, values};
 use crate::{Examples, Groups, Rbm, Result};
 
 /// The correlations are a matrix with a row and a column for each unit.
@@ -44,14 +48,16 @@ impl Rbm {
         let chunks = self.checked_chunks(data, Values::Means)?;
         let live = Filters::of(self.weight()).live;
         with_primitives!(&self.device().without_autodiff(), |ops| {
-            topography(&self.machine(ops), chunks, groups, &live)
+            topography(&self.machine(ops), data, chunks, groups, &live)
         })
     }
 }
 
-/// The caller has checked that the `groups` fit the hidden units, and that those are binary.
+/// The caller has checked that the `groups` fit the hidden units, and that those are binary. The
+/// `chunks` are those of `data`.
 pub(crate) fn topography<P: Primitives>(
     machine: &Machine<P>,
+    data: &dyn Examples,
     chunks: impl Iterator<Item = Result<Tensor<2>>>,
     groups: &Groups,
     live: &[bool],
@@ -60,22 +66,42 @@ pub(crate) fn topography<P: Primitives>(
         Box::new(TopographicConfig::new(1.0, groups.clone()).init()?);
     let mut moments = (live.len() <= MOST_UNITS).then(|| Moments::new(live.len()));
     let mut tof = 0.0;
-    let mut rows = 0.0;
-    for chunk in chunks {
-        let visible = machine.load_rows(chunk?);
-        let count = machine.ops.dims(&visible)[0] as f64;
-        tof += count * penalty_values(std::slice::from_ref(&penalty), machine, &visible)[0].1;
-        rows += count;
+    let all = Weighing::of(data)?;
+    for chunk in all.along(chunks) {
+        let (chunk, weights) = chunk?;
+        // A penalty gives only the plain mean over its rows.
+        for (rows, weight) in by_weight(&chunk, weights)? {
+            let count = rows.dims()[0] as f64;
+            let mean = penalty_values(slice::from_ref(&penalty), machine, &machine.load_rows(rows));
+            tof += weight * count * mean[0].1;
+        }
         if let Some(moments) = &mut moments {
-            moments.add(&machine.ops, &machine.up(&visible));
+            let responses = machine.up(&machine.load_rows(chunk));
+            moments.add(&machine.ops, &responses, weights);
         }
     }
+    let rows = all.total();
     Ok(Topography {
         tof: tof / rows,
         order: moments.map_or_else(TopographicOrder::default, |moments| {
             moments.order(rows, groups, live)
         }),
     })
+}
+
+/// The rows of each weight above zero.
+fn by_weight(chunk: &Tensor<2>, weights: Weighing<'_>) -> Result<Vec<(Tensor<2>, f64)>> {
+    if weights.given().is_none() {
+        return Ok(vec![(chunk.clone(), 1.0)]);
+    }
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (row, weight) in weights.present(0..) {
+        groups.entry(weight.to_bits()).or_default().push(row);
+    }
+    let part = |(bits, rows): (u64, Vec<usize>)| {
+        Ok((chunk.batch(&rows, &chunk.device())?, f64::from_bits(bits)))
+    };
+    groups.into_iter().map(part).collect()
 }
 
 /// Sums over the rows of each unit's squared response, and of their products.
@@ -92,12 +118,18 @@ impl Moments {
         }
     }
 
-    fn add<P: Primitives>(&mut self, ops: &P, responses: &P::Matrix) {
+    fn add<P: Primitives>(&mut self, ops: &P, responses: &P::Matrix, weights: Weighing<'_>) {
         let squares = ops.multiply(responses, responses);
+        let mut weighted = squares.clone();
+        if let Some(weights) = weights.given() {
+            let column = weights.iter().map(|&weight| weight as f32).collect();
+            let column = tensor(column, [weights.len(), 1], ops.device());
+            weighted = ops.load(ops.unload(&squares) * column);
+        }
         let units = self.sums.len();
-        let sums = ops.column_sums(&[(&squares, 1.0)]);
+        let sums = ops.column_sums(&[(&weighted, 1.0)]);
         let term = Term {
-            left: squares.clone(),
+            left: weighted,
             right: squares,
             scale: 1.0,
         };

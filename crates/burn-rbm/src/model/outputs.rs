@@ -7,10 +7,17 @@ use crate::batch::spans;
 use crate::error::require_size;
 use crate::labels::Head;
 use crate::layer::Values;
+use crate::likelihood::{Budget, Held};
 use crate::machine::{Compute, Machine};
 use crate::network::Net;
 use crate::primitives::{Primitives, with_primitives};
-use crate::{Error, Examples, Features, Result, Standardization};
+use crate::{BaseRates, Error, Examples, Features, Generator, Result, Standardization};
+
+/// For the free energies of a data set with gaps: a few seconds, unless it has many rows.
+const GAPS: Budget = Budget {
+    work: (1u64 << 32) as f64,
+    steps: 400_000,
+};
 
 /// What [`Model::outputs`] makes of each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +27,8 @@ pub enum Output {
     Features,
     /// [`Rbm::reconstruct`](crate::Rbm::reconstruct), or that of a stack or an autoencoder.
     Reconstruction,
-    /// [`Rbm::free_energy`](crate::Rbm::free_energy), as one column.
+    /// [`Rbm::free_energy`](crate::Rbm::free_energy), as one column. A row's [gaps](Examples::has_gaps)
+    /// are summed out, exactly or by annealing, so that it is `−ln p(the known values) − ln Z`.
     FreeEnergy,
     /// A classifier's `p(y | x)`.
     ClassProbs,
@@ -36,15 +44,30 @@ impl Model {
         data: &'a dyn Examples,
         output: Output,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+        self.outputs_from(data, output, None)
+    }
+
+    /// [`outputs`](Self::outputs), with the `rates` of the training data. Where a free energy has gaps
+    /// to anneal, it starts from those, and is then nearer to the truth.
+    pub fn outputs_from<'a>(
+        &'a self,
+        data: &'a dyn Examples,
+        output: Output,
+        rates: Option<&BaseRates>,
+    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
         let layer = self.input_layer();
         let device = self.device().without_autodiff();
-        require_size("columns", layer.width(), data.dims()[1])?;
-        let compute = self.compute(output)?;
+        let [rows, columns] = data.dims();
+        require_size("columns", layer.width(), columns)?;
+        let (compute, wanted) = match output == Output::FreeEnergy && data.has_gaps() {
+            true => (self.free_energy_with_gaps(rates, rows)?, Values::Partial),
+            false => (self.compute(output)?, Values::Means),
+        };
         Ok(OnDemand {
             spans: spans(data, self.widest_row(), &device)?,
             make: move |span| {
                 layer
-                    .checked_rows(data, span, Values::Means, &device)
+                    .checked_rows(data, span, wanted, &device)
                     .map(&compute)
             },
         })
@@ -80,6 +103,25 @@ impl Model {
                 Err(Error::NoDecoder { kind })
             }
             _ => Ok(()),
+        }
+    }
+
+    /// For a data set of so many `rows`.
+    fn free_energy_with_gaps(&self, rates: Option<&BaseRates>, rows: usize) -> Result<Compute> {
+        rates.map_or(Ok(()), |rates| rates.check_layer(self.input_layer()))?;
+        let rates = rates.map(|rates| self.joint_rates(rates.clone()));
+        Ok(with_primitives!(&self.device().without_autodiff(), |ops| {
+            let held = Held::new(&self.rbm()?.machine(ops), rates.as_ref(), GAPS, rows);
+            // Each batch takes the same noise, so that it does not matter which are skipped.
+            Box::new(move |batch| held.free_energies(batch, &mut Generator::new(0)))
+        }))
+    }
+
+    /// From the `rates` of its inputs to those of all its RBM's visible units.
+    pub(crate) fn joint_rates(&self, rates: BaseRates) -> BaseRates {
+        match self {
+            Self::ClassRbm(model) => rates.with_group(model.classes()),
+            _ => rates,
         }
     }
 

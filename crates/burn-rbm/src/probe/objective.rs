@@ -6,7 +6,7 @@
 use burn::Tensor;
 use burn::tensor::activation::log_softmax;
 
-use crate::batch::chunks;
+use crate::batch::{Weighing, chunks};
 use crate::error::require_finite;
 use crate::primitives::Primitives;
 use crate::tensors::highest;
@@ -29,7 +29,8 @@ pub(super) enum Targets<'a> {
 pub(super) struct Objective<P: Primitives> {
     ops: P,
     chunks: Vec<Chunk<P::Matrix>>,
-    pub(super) rows: usize,
+    /// The number of rows that it stands for.
+    pub(super) weight: f64,
     pub(super) outputs: usize,
     /// The mean row, `[1, features]`.
     pub(super) mean: Tensor<2>,
@@ -41,6 +42,8 @@ struct Chunk<M> {
     outputs: Option<Vec<Option<usize>>>,
     /// The same as ones among zeros, or else the quantities, `[outputs, rows]`.
     targets: Tensor<2>,
+    /// That of each row, if the data has any.
+    weights: Option<Vec<f32>>,
 }
 
 /// A weight `[outputs, features]` and a bias `[outputs, 1]`, or the gradient for them.
@@ -60,7 +63,7 @@ struct Verdict {
 
 impl<P: Primitives> Objective<P> {
     pub(super) fn new(ops: P, data: &dyn Examples, targets: Targets<'_>) -> Result<Self> {
-        let [rows, features] = data.dims();
+        let [_, features] = data.dims();
         let width = match targets {
             Targets::Classes { outputs, .. } => outputs.len(),
             Targets::Quantities(_) => 1,
@@ -68,24 +71,33 @@ impl<P: Primitives> Objective<P> {
         let mut held = Vec::new();
         let mut sum = ops.zeros([1, features]);
         let mut done = 0;
-        for chunk in chunks(data, width, ops.device())? {
-            let examples = ops.load(chunk?);
-            sum = ops.add_scaled(sum, &ops.column_sums(&[(&examples, 1.0)]), 1.0);
+        let all = Weighing::of(data)?;
+        for chunk in all.along(chunks(data, width, ops.device())?) {
+            let (chunk, weights) = chunk?;
+            let examples = ops.load(chunk);
             let [height, _] = ops.dims(&examples);
+            let weights = weights.given().map(|weights| weights.iter());
+            let weights = weights.map(|each| Vec::from_iter(each.map(|&weight| weight as f32)));
+            let own_sum = match weights.clone() {
+                Some(row) => ops.up(&ops.load(tensor(row, [1, height], ops.device())), &examples),
+                None => ops.column_sums(&[(&examples, 1.0)]),
+            };
+            sum = ops.add_scaled(sum, &own_sum, 1.0);
             let (outputs, wanted) = targets.of_rows(done..done + height);
             done += height;
             held.push(Chunk {
                 examples,
                 outputs,
                 targets: tensor(wanted, [width, height], ops.device()),
+                weights,
             });
         }
-        let mean = ops.unload(&sum) / rows as f64;
+        let mean = ops.unload(&sum) / all.total();
         require_finite("classifier's inputs", &values(mean.clone()))?;
         Ok(Self {
             ops,
             chunks: held,
-            rows,
+            weight: all.total(),
             outputs: width,
             mean,
         })
@@ -105,7 +117,7 @@ impl<P: Primitives> Objective<P> {
             let gradient = ops.up(&ops.load(verdict.residuals), &chunk.examples);
             weight_gradient = ops.add_scaled(weight_gradient, &gradient, 1.0);
         }
-        let rows = self.rows as f64;
+        let rows = self.weight;
         let gradient = Affine {
             weight: ops.unload(&weight_gradient) / rows,
             bias: bias_gradient / rows,
@@ -123,7 +135,7 @@ impl<P: Primitives> Objective<P> {
             error += chunk.error(scores.clone());
             loss += chunk.judge(scores).loss;
         }
-        (error / self.rows as f64, loss / self.rows as f64)
+        (error / self.weight, loss / self.weight)
     }
 
     /// `[outputs, rows]`.
@@ -152,34 +164,52 @@ impl<M> Chunk<M> {
     fn judge(&self, scores: Tensor<2>) -> Verdict {
         let Some(outputs) = &self.outputs else {
             let residuals = scores - self.targets.clone();
-            let loss = 0.5 * squared_norm(residuals.clone());
-            return Verdict { loss, residuals };
+            return Verdict {
+                loss: 0.5 * self.sum_of_squares(residuals.clone()),
+                residuals: self.weighted(residuals),
+            };
         };
         let log_probs = log_softmax(scores, 0);
         let logs = values(log_probs.clone());
         let own = |(row, output): (usize, &Option<usize>)| {
-            output.map(|output| f64::from(logs[output * outputs.len() + row]))
+            output.map(|output| self.weight(row) * f64::from(logs[output * outputs.len() + row]))
         };
         Verdict {
             loss: -outputs.iter().enumerate().filter_map(own).sum::<f64>(),
-            residuals: log_probs.exp() - self.targets.clone(),
+            residuals: self.weighted(log_probs.exp() - self.targets.clone()),
         }
     }
 
-    /// The number of wrong classes, or the squared error.
+    /// The weight of the wrong classes, or the squared error.
     fn error(&self, scores: Tensor<2>) -> f64 {
         let Some(outputs) = &self.outputs else {
-            return squared_norm(scores - self.targets.clone());
+            return self.sum_of_squares(scores - self.targets.clone());
         };
         let scores = values(scores);
-        let is_wrong = |&(row, &output): &(usize, &Option<usize>)| {
-            output != Some(highest(scores[row..].iter().step_by(outputs.len())))
+        let is_wrong = |&row: &usize| {
+            outputs[row] != Some(highest(scores[row..].iter().step_by(outputs.len())))
         };
-        outputs.iter().enumerate().filter(is_wrong).count() as f64
+        let wrong = (0..outputs.len()).filter(is_wrong);
+        wrong.fold(0.0, |sum, row| sum + self.weight(row))
     }
-}
 
-fn squared_norm(tensor: Tensor<2>) -> f64 {
-    let square = |value: f32| f64::from(value).powi(2);
-    values(tensor).into_iter().map(square).sum()
+    fn weight(&self, row: usize) -> f64 {
+        let weights = self.weights.as_ref();
+        weights.map_or(1.0, |weights| weights[row].into())
+    }
+
+    /// `[outputs, rows]`, times each row's weight.
+    fn weighted(&self, terms: Tensor<2>) -> Tensor<2> {
+        let Some(weights) = &self.weights else {
+            return terms;
+        };
+        let weights = tensor(weights.clone(), [1, weights.len()], &terms.device());
+        terms * weights
+    }
+
+    /// Of a quantity's residuals, `[1, rows]`.
+    fn sum_of_squares(&self, residuals: Tensor<2>) -> f64 {
+        let square = |(row, value): (usize, f32)| self.weight(row) * f64::from(value).powi(2);
+        values(residuals).into_iter().enumerate().map(square).sum()
+    }
 }

@@ -5,7 +5,7 @@ use burn::tensor::Device;
 
 use super::LinearProbeConfig;
 use super::objective::{Affine, Objective, Targets};
-use crate::batch::{chunks, require_order};
+use crate::batch::{Weighing, chunks, require_order};
 use crate::error::{require, require_finite, require_size};
 use crate::primitives::{Product, with_primitives};
 use crate::tensors::values;
@@ -16,6 +16,7 @@ use crate::{Examples, Result};
 pub struct Measured<'a> {
     examples: &'a dyn Examples,
     quantities: &'a [f64],
+    weights: Weighing<'a>,
 }
 
 impl<'a> Measured<'a> {
@@ -34,12 +35,13 @@ impl<'a> Measured<'a> {
         Ok(Self {
             examples,
             quantities,
+            weights: Weighing::of(examples)?,
         })
     }
 
     fn mean(self, term: impl Fn(f64) -> f64) -> f64 {
-        let sum: f64 = self.quantities.iter().map(|&each| term(each)).sum();
-        sum / self.quantities.len() as f64
+        let terms = self.quantities.iter().map(|&each| term(each));
+        self.weights.mean(terms)
     }
 }
 
@@ -121,7 +123,7 @@ impl RidgeProbe {
             .predict(data.examples)?
             .into_iter()
             .zip(data.quantities);
-        let sum: f64 = pairs.map(|(found, wanted)| (found - wanted).powi(2)).sum();
-        Ok((sum / data.quantities.len() as f64).sqrt())
+        let squares = pairs.map(|(found, wanted)| (found - wanted).powi(2));
+        Ok(data.weights.mean(squares).sqrt())
     }
 }

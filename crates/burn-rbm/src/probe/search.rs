@@ -9,6 +9,7 @@ use burn::tensor::Device;
 use super::LinearProbe;
 use super::objective::{Affine, Objective, Targets};
 use crate::Labelled;
+use crate::batch::Weighing;
 use crate::error::{require, require_size, require_some, require_strength};
 use crate::primitives::{Primitives, with_primitives};
 
@@ -16,7 +17,7 @@ use crate::primitives::{Primitives, with_primitives};
 const RISES: usize = 2;
 
 /// Configures a [`RidgeProbe`](super::RidgeProbe), or a [`LinearProbe`], which minimizes `Σ cross-entropy + l2·½‖W‖²` by L-BFGS.
-/// `l2` is scikit-learn's `1 / C`.
+/// `l2` is scikit-learn's `1 / C`. Rows count by their [weights](crate::RowWeights).
 #[derive(Config, Debug)]
 pub struct LinearProbeConfig {
     /// The L2 weights to try. They are tried from the strongest down, until the classifier
@@ -80,7 +81,8 @@ impl LinearProbeConfig {
             validation.examples.dims()[1],
         )?;
         self.check()?;
-        let mut classes = train.classes.to_vec();
+        let present = Weighing::of(train.examples)?.present(train.classes);
+        let mut classes = Vec::from_iter(present.map(|(&class, _)| class));
         classes.sort_unstable();
         classes.dedup();
         require(
@@ -147,7 +149,7 @@ impl LinearProbeConfig {
     }
 
     fn minimize<P: Primitives>(&self, start: Centered, train: &Objective<P>, l2: f64) -> Centered {
-        let decay = l2 / train.rows as f64;
+        let decay = l2 / train.weight;
         let mut optimizer = LBFGSConfig::new()
             .with_max_iter(self.max_iterations)
             .with_max_eval(Some(2 * self.max_iterations + 25))

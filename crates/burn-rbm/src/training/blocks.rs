@@ -3,6 +3,7 @@
 //! An epoch takes the blocks in a random order, a window of many at a time, and each window's rows
 //! in a random order. Only one window is in memory.
 
+use std::iter::repeat_n;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
@@ -28,6 +29,8 @@ pub(super) struct BlockShuffle<'d> {
     /// The blocks of each window that is yet to be read.
     windows: Vec<Vec<usize>>,
     generator: Generator,
+    /// For data with weights, how often each row comes in this epoch.
+    copies: Option<Vec<usize>>,
     /// The rows that a resumed run has already had, and that are yet to be passed over.
     skipped: usize,
     window: Window,
@@ -53,6 +56,8 @@ impl<'d> BlockShuffle<'d> {
         let window_rows = (WINDOW_VALUES / columns.max(1)).max(1);
         let window_blocks = WINDOW_BLOCKS.min(window_rows);
         let block_rows = block_rows.get().min(window_rows / window_blocks);
+        let weights = data.weights();
+        let copies = weights.map(|weights| weights.copies(weights.epoch_rows(), &generator));
         let blocks = generator.permutation(rows.div_ceil(block_rows));
         // Dealt out evenly, since a last window of a few blocks might hold a single class.
         let count = blocks.len().div_ceil(window_blocks);
@@ -64,6 +69,7 @@ impl<'d> BlockShuffle<'d> {
             block_rows,
             windows: (0..count).map(deal).collect(),
             generator,
+            copies,
             skipped: 0,
             window: Window::default(),
         }
@@ -82,10 +88,21 @@ impl<'d> BlockShuffle<'d> {
         first..self.data.dims()[0].min(first + self.block_rows)
     }
 
+    /// The positions in a window's `rows`, each as often as its row comes, in a random order.
+    fn shuffled(&mut self, rows: &[usize]) -> Vec<usize> {
+        let Some(copies) = &self.copies else {
+            return self.generator.permutation(rows.len());
+        };
+        let repeat = |(position, &row): (usize, &usize)| repeat_n(position, copies[row]);
+        let positions = Vec::from_iter(rows.iter().enumerate().flat_map(repeat));
+        let order = self.generator.permutation(positions.len());
+        order.into_iter().map(|place| positions[place]).collect()
+    }
+
     fn read_window(&mut self, mut blocks: Vec<usize>) -> Result<()> {
         blocks.sort_unstable();
         let rows = Vec::from_iter(blocks.iter().flat_map(|&block| self.rows_of(block)));
-        let mut order = self.generator.permutation(rows.len());
+        let mut order = self.shuffled(&rows);
         let skipped = self.skipped.min(order.len());
         self.skipped -= skipped;
         order.truncate(order.len() - skipped);
@@ -141,6 +158,7 @@ mod tests {
     use crate::tensors::values;
     use crate::testing::default_device;
     use crate::training::Feed;
+    use crate::{RowWeights, Weighted};
 
     /// Two windows and one block more, and that one short.
     const ROWS: usize = 2 * WINDOW_BLOCKS * BLOCK_ROWS + 3;
@@ -172,7 +190,7 @@ mod tests {
     }
 
     /// The rows of each batch, whose values are checked against them.
-    fn epoch(data: &Numbers, index: usize, done: usize) -> Vec<Vec<usize>> {
+    fn epoch(data: &dyn Examples, index: usize, done: usize) -> Vec<Vec<usize>> {
         let feed = Feed::new(data, &default_device(), 7).unwrap();
         let batches = feed.epoch(index, BATCH_SIZE, done).map(|batch| {
             let batch = batch.unwrap();
@@ -200,6 +218,18 @@ mod tests {
         rows.sort_unstable();
         assert_eq!(rows, all);
         assert_ne!(epoch(&data, 1, 0), batches);
+    }
+
+    #[test]
+    fn an_epoch_hands_out_each_row_as_often_as_it_is_counted() {
+        let rows = Numbers::default();
+        let counts = RowWeights::new((0..ROWS).map(|row| (row % 4) as f64)).unwrap();
+        let data = Weighted::new(&rows, &counts).unwrap();
+        let whole = epoch(&data, 0, 0);
+        let mut found = vec![0.0; ROWS];
+        whole.iter().flatten().for_each(|&row| found[row] += 1.0);
+        assert_eq!(found, counts.values());
+        assert_eq!(epoch(&data, 0, 70), whole[70..]);
     }
 
     #[test]

@@ -8,11 +8,13 @@ use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Device, Int, TensorData};
 
 use super::blocks::BlockShuffle;
-use crate::batch::{Labels, OneHot, PartialRows, Rows, chunks, fetch, recut};
+use crate::batch::{
+    Labels, OneHot, PartialRows, Rows, chunks, epoch_rows, fetch, recut, weights_of,
+};
 use crate::error::require_size;
 use crate::gpu::largest_buffer;
 use crate::random::Stream;
-use crate::{Backend, Batch, Bits, Examples, Generator, Result};
+use crate::{Backend, Batch, Bits, Examples, Generator, Result, RowWeights};
 
 /// Sizes in `f32` values.
 #[derive(Clone, Copy)]
@@ -40,9 +42,11 @@ impl Limits {
 /// Rows, each with its number unless they are of a stream.
 type NumberedRows<'d> = Box<dyn Iterator<Item = Result<(Option<Vec<usize>>, Rows)>> + 'd>;
 
-/// A data set in a new order for each epoch.
+/// A data set in a new order for each epoch. Rows with weights are drawn in proportion to them, so
+/// that a step treats all its rows alike, and a heavy row makes no step larger than another.
 pub(crate) struct Feed<'d> {
     data: &'d dyn Examples,
+    weights: Option<&'d RowWeights>,
     device: Device,
     source: Source<'d>,
     classes: Option<&'d [usize]>,
@@ -55,6 +59,7 @@ impl<'d> Feed<'d> {
     pub(crate) fn new(data: &'d dyn Examples, device: &Device, seed: u64) -> Result<Self> {
         Ok(Self {
             data,
+            weights: weights_of(data)?,
             device: device.clone(),
             source: Source::new(data, device, Limits::of(device))?,
             classes: None,
@@ -79,8 +84,9 @@ impl<'d> Feed<'d> {
         self.rows().div_ceil(size)
     }
 
+    /// Those of an epoch.
     pub(super) fn rows(&self) -> usize {
-        self.data.dims()[0]
+        epoch_rows(self.data)
     }
 
     /// The batches of the epoch at `index`, but for those that are `done`. They borrow the data, but
@@ -106,7 +112,10 @@ impl<'d> Feed<'d> {
                     .map(|batch| batch.map(|(numbers, rows)| (Some(numbers), Rows::Dense(rows)))),
             )
         } else {
-            let mut order = shuffler.permutation(self.rows());
+            let mut order = match self.weights {
+                Some(weights) => weights.draw(self.rows(), &mut shuffler),
+                None => shuffler.permutation(self.rows()),
+            };
             order.drain(..done.saturating_mul(size).min(order.len()));
             let labels = self.resident_labels.clone().filter(|_| !order.is_empty());
             resident_labels = labels.map(|strips| strips.batches(&order, size));
@@ -130,6 +139,7 @@ impl<'d> Feed<'d> {
                 rows,
                 labels,
                 numbers,
+                weights: None,
             })
         })
     }

@@ -1,10 +1,11 @@
 //! From a trainer, a model and data to a whole run, or to a session.
 
+use super::monitor::{Monitor, Watched};
 use super::run::Run;
 use super::{Feed, Length, Origin, Session, Trained, Trainer, run_epochs};
-use crate::batch::{Joint, MeanFilled};
+use crate::batch::Joint;
 use crate::layer::Values;
-use crate::{BaseRates, Error, Examples, Measure, Objective, Rbm, Result};
+use crate::{BaseRates, Error, Examples, Objective, Rbm, Result};
 
 /// A batch size above both this and the first chunk stands for "all the rows", not for so many chains.
 const USUAL_BATCH: usize = 1000;
@@ -47,7 +48,8 @@ impl Trainer<'_> {
     /// Trains `rbm` on `data`, in `f32` on the model's device.
     ///
     /// In each batch, [gaps](Examples::has_gaps) are drawn from the model given the rest of their row.
-    /// The figures of an epoch take a gap as its column's mean.
+    /// The figures of an epoch take a gap as its column's mean, but a likelihood is of the known values.
+    /// Rows with [weights](Examples::weights) are drawn in proportion to them, afresh for each epoch.
     ///
     /// Each call is a run of its own, with new chains, momentum and schedule. To keep those from one
     /// chunk of data to the next, use a [`session`](Self::session).
@@ -131,9 +133,6 @@ impl Trainer<'_> {
         let plan = self.method.plan();
         let rows = data.visible();
         let has_gaps = rows.has_gaps() || validation.is_some_and(Examples::has_gaps);
-        if has_gaps && plan.measure == Measure::LogLikelihood {
-            return Err(Error::LikelihoodOfGaps);
-        }
         plan.check_batch(rows, rbm.dims()[1], &rbm.device())?;
         for data in [rows].into_iter().chain(validation) {
             rbm.visible_layer()
@@ -147,23 +146,15 @@ impl Trainer<'_> {
             .as_ref()
             .map(BaseRates::means)
             .unwrap_or_default();
-        let fill = |data| has_gaps.then_some(MeanFilled { data, means });
-        let filled_rows = fill(rows);
-        let filled_validation = validation.and_then(fill);
-        let watched = filled_rows.as_ref().map_or(rows, |filled| filled);
-        let validation = filled_validation
-            .as_ref()
-            .map(|data| data as _)
-            .or(validation);
-
-        let run = Run::new(
-            self.method,
-            rbm.clone(),
-            data,
-            base_rates,
-            watched,
+        let watched = Watched {
+            data: rows,
             validation,
-        )?;
+            means,
+        };
+        let classes = data.supervision().map(|(classes, _)| classes);
+        let monitor = Monitor::new(&self.method.config, &rbm, classes, watched)?;
+
+        let run = Run::new(self.method, rbm.clone(), data, base_rates, monitor)?;
         let feed = data.feed(run.session())?;
         run_epochs(run, feed, rbm, plan, self.hooks)
     }

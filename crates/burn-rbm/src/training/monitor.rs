@@ -5,31 +5,45 @@ use std::cell::LazyCell;
 use burn::Tensor;
 
 use super::{InputMode, TrainerConfig};
-use crate::batch::{chunks, fetch, sample_rows};
+use crate::batch::{MeanFilled, Sample, Weighing, chunks, sample};
 use crate::labels::LabelGroup;
-use crate::layer::Values;
-use crate::likelihood::Tracker;
+use crate::likelihood::{Tracker, rows_with_gaps};
 use crate::machine::Machine;
 use crate::primitives::Primitives;
-use crate::tensors::total;
 use crate::{Binarized, Error, Examples, Measure, ModelKind, Rbm, Result};
+
+/// Validation data with more rows that have gaps gets the likelihood of a sample.
+const MOST_ROWS_WITH_GAPS: usize = 1000;
+
+/// The data of a run.
+#[derive(Clone, Copy)]
+pub(super) struct Watched<'d> {
+    pub(super) data: &'d dyn Examples,
+    pub(super) validation: Option<&'d dyn Examples>,
+    /// What goes into the gaps, for any figure but the likelihood.
+    pub(super) means: &'d [f32],
+}
 
 /// A [`Measure`] with what it needs.
 enum Gauge {
     CrossEntropy,
     SquaredError,
-    LogLikelihood(Tracker),
+    LogLikelihood(Box<Tracker>),
     ClassLogLikelihood { classes: usize },
     ClassError { classes: usize },
 }
 
+type Rows<'d> = Box<dyn Examples + 'd>;
+
 pub(super) struct Monitor<'d> {
     gauge: Gauge,
-    /// A fixed random sample of the training rows.
+    /// A fixed random sample of the training rows, which are whole and count alike.
     pub(super) sample: Tensor<2>,
-    validation: Option<&'d dyn Examples>,
-    /// The validation data as the likelihood takes it, if the inputs are sampled.
-    binarized: Option<Binarized<'d>>,
+    /// The validation data without its gaps.
+    whole_validation: Option<Rows<'d>>,
+    /// A sample of the training rows, and the validation data, as the gauge takes them.
+    train: Sample,
+    validation: Option<Rows<'d>>,
 }
 
 impl<'d> Monitor<'d> {
@@ -37,15 +51,43 @@ impl<'d> Monitor<'d> {
         config: &TrainerConfig,
         rbm: &Rbm,
         classes: Option<usize>,
-        data: &dyn Examples,
-        validation: Option<&'d dyn Examples>,
+        watched: Watched<'d>,
     ) -> Result<Self> {
         let device = rbm.device().without_autodiff();
-        let layer = rbm.visible_layer();
+        let [_, hidden] = rbm.dims();
         let seed = config.seed;
-        let rows = sample_rows(data, rbm.dims()[1], seed);
-        let mut sample = fetch(data, &rows, &device)?;
-        let mut binarized = None;
+        let whole = |data: &'d dyn Examples| -> Rows<'d> {
+            let means = watched.means;
+            match data.has_gaps() {
+                true => Box::new(MeanFilled { data, means }),
+                false => Box::new(data),
+            }
+        };
+        let gauged = |data: &'d dyn Examples| -> Result<Rows<'d>> {
+            Ok(match (config.measure, config.inputs) {
+                (Measure::LogLikelihood, InputMode::Sampled) => {
+                    Box::new(Binarized::new(data, rbm.visible_layer(), seed)?)
+                }
+                (Measure::LogLikelihood, _) => {
+                    rbm.visible_layer().check_known_states(data, &device)?;
+                    Box::new(data)
+                }
+                _ => whole(data),
+            })
+        };
+        let data = gauged(watched.data)?;
+        let train = Sample::new(&data, hidden, seed, &device)?;
+        let mut validation = watched.validation.map(gauged).transpose()?;
+        if let Some(all) = validation.as_ref().filter(|all| all.has_gaps())
+            && rows_with_gaps(all, &device)? > MOST_ROWS_WITH_GAPS
+        {
+            validation = Some(Box::new(Sample::new(all, hidden, seed, &device)?));
+        }
+        // Without weights or gaps those are the same rows, and a stream would cost another pass.
+        let sample = match train.has_gaps() || watched.data.weights().is_some() {
+            true => sample(&whole(watched.data), hidden, seed, &device)?,
+            false => train.rows.clone(),
+        };
         let classes = classes.ok_or(Error::NotClassifier {
             kind: ModelKind::Rbm,
         });
@@ -55,25 +97,17 @@ impl<'d> Monitor<'d> {
             Measure::ClassLogLikelihood => Gauge::ClassLogLikelihood { classes: classes? },
             Measure::ClassError => Gauge::ClassError { classes: classes? },
             Measure::LogLikelihood => {
-                if config.inputs == InputMode::Sampled {
-                    sample = fetch(&Binarized::new(data, layer, seed)?, &rows, &device)?;
-                    binarized = validation
-                        .map(|data| Binarized::new(data, layer, seed))
-                        .transpose()?;
-                } else {
-                    for data in [data].into_iter().chain(validation) {
-                        layer.check(data, Values::States, &device)?;
-                    }
-                }
-                let held_out = binarized.as_ref().map(|data| data as _).or(validation);
-                Gauge::LogLikelihood(Tracker::new(rbm, data, held_out.unwrap_or(&sample), seed)?)
+                let held_out = validation.as_deref().unwrap_or(&train);
+                let tracker = Tracker::new(rbm, watched.data, held_out, seed)?;
+                Gauge::LogLikelihood(Box::new(tracker))
             }
         };
         Ok(Self {
             gauge,
             sample,
+            whole_validation: watched.validation.map(whole),
+            train,
             validation,
-            binarized,
         })
     }
 
@@ -87,39 +121,44 @@ impl<'d> Monitor<'d> {
             _ => 0.0,
         };
         let mean = |data| Ok(self.mean(machine, data)? - log_z);
-        let validation = self
-            .binarized
-            .as_ref()
-            .map(|data| data as _)
-            .or(self.validation);
-        Ok((mean(&self.sample)?, validation.map(mean).transpose()?))
+        let validation = self.validation.as_deref();
+        Ok((mean(&self.train)?, validation.map(mean).transpose()?))
     }
 
     /// The validation data, or else the sample.
     pub(super) fn held_out(&self) -> &dyn Examples {
-        self.validation.unwrap_or(&self.sample)
+        self.whole_validation.as_deref().unwrap_or(&self.sample)
     }
 
     fn mean<P: Primitives>(&self, machine: &Machine<P>, data: &dyn Examples) -> Result<f64> {
-        let classes = match self.gauge {
-            Gauge::ClassLogLikelihood { classes } | Gauge::ClassError { classes } => classes,
+        let classes = match &self.gauge {
+            Gauge::LogLikelihood(tracker) if data.has_gaps() => {
+                return Ok(-tracker.free_energy_with_gaps(machine, data)?);
+            }
+            Gauge::ClassLogLikelihood { classes } | Gauge::ClassError { classes } => *classes,
             _ => 1,
         };
         let labels = LazyCell::new(|| LabelGroup::new(machine, classes));
+        let chunks = chunks(data, machine.dims()[1] * classes, machine.ops.device())?;
+        let all = Weighing::of(data)?;
         let mut sum = 0.0;
-        for chunk in chunks(data, machine.dims()[1] * classes, machine.ops.device())? {
-            let visible = &machine.load_rows(chunk?);
+        for chunk in all.along(chunks) {
+            let (chunk, weights) = chunk?;
+            let layer = &machine.visible;
+            let visible = &machine.load_rows(chunk);
             let sent_down = || machine.expected_down(&machine.hidden_means(visible));
             sum += match self.gauge {
-                Gauge::CrossEntropy => total(machine.visible.cross_entropy(visible, &sent_down())),
-                Gauge::SquaredError => total(machine.visible.squared_error(visible, sent_down())),
+                Gauge::CrossEntropy => weights.sum_of(layer.cross_entropy(visible, &sent_down())),
+                Gauge::SquaredError => weights.sum_of(layer.squared_error(visible, sent_down())),
                 Gauge::LogLikelihood(_) => {
-                    -total(machine.free_energy(visible, &machine.up(visible)))
+                    -weights.sum_of(machine.free_energy(visible, &machine.up(visible)))
                 }
-                Gauge::ClassLogLikelihood { .. } => labels.judge(machine, visible).0,
-                Gauge::ClassError { .. } => labels.judge(machine, visible).1 as f64,
+                Gauge::ClassLogLikelihood { .. } => {
+                    weights.sum_of(labels.judge(machine, visible).0)
+                }
+                Gauge::ClassError { .. } => weights.sum(labels.judge(machine, visible).1),
             };
         }
-        Ok(sum / data.dims()[0] as f64)
+        Ok(sum / all.total())
     }
 }

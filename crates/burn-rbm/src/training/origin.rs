@@ -2,6 +2,7 @@
 
 use burn_rbm_kernels::Noise;
 
+use crate::batch::epoch_rows;
 use crate::state::{State, unfit};
 use crate::tensors::values;
 use crate::{BaseRates, Examples, Rbm, Result};
@@ -11,7 +12,10 @@ use crate::{BaseRates, Examples, Rbm, Result};
 pub(super) struct Origin {
     /// Of the steps' noise and the shuffling.
     pub(super) seed: u64,
+    /// Those of an epoch.
     pub(super) rows: usize,
+    /// A digest of the rows' weights, in a whole run. A session may go on with any chunk.
+    pub(super) weights: Option<u64>,
     /// A session takes gaps, and tempers, only if it has them.
     pub(super) base_rates: Option<BaseRates>,
 }
@@ -28,7 +32,8 @@ impl Origin {
     ) -> Self {
         Self {
             seed: seed ^ past_training(rbm),
-            rows: data.dims()[0],
+            rows: epoch_rows(data),
+            weights: None,
             base_rates,
         }
     }
@@ -56,6 +61,7 @@ impl Origin {
         let origin = Self {
             seed: state.get("seed")?,
             rows: state.get::<usize>("rows")?.max(1),
+            weights: None,
             base_rates: BaseRates::restored(rbm.visible_layer(), state)?,
         };
         Ok((origin, rbm))

@@ -6,7 +6,7 @@ use super::stepper::{AnyStepper, with_stepper};
 use super::{Clock, Contrastive, Epoch, Identity, Length, Origin, Session, Training, TrainingData};
 use crate::regularizer::penalty_values;
 use crate::state::State;
-use crate::{BaseRates, Batch, Examples, Groups, Rbm, Result};
+use crate::{BaseRates, Batch, Groups, Rbm, Result, RowWeights};
 
 pub(super) struct Run<'d> {
     session: Session,
@@ -16,20 +16,20 @@ pub(super) struct Run<'d> {
 }
 
 impl<'d> Run<'d> {
-    /// The figures are of `watched`, which is the data without its gaps.
     pub(super) fn new(
         method: Contrastive,
         rbm: Rbm,
         data: TrainingData<'_>,
         base_rates: Option<BaseRates>,
-        watched: &dyn Examples,
-        validation: Option<&'d dyn Examples>,
+        monitor: Monitor<'d>,
     ) -> Result<Self> {
-        let classes = data.supervision().map(|(classes, _)| classes);
-        let monitor = Monitor::new(&method.config, &rbm, classes, watched, validation)?;
         let groups = method.groups.clone();
-        let length = Length::Steps(method.plan().steps(watched.dims()[0]));
-        let origin = Origin::new(method.config.seed, &rbm, watched, base_rates);
+        let rows = data.visible();
+        let origin = Origin {
+            weights: rows.weights().map(RowWeights::digest),
+            ..Origin::new(method.config.seed, &rbm, rows, base_rates)
+        };
+        let length = Length::Steps(method.plan().steps(origin.rows));
         let session = Session::new(method, rbm, data, origin, length, Ok)?;
         let soundness = session.soundness(|| Ok(monitor.sample.clone()))?;
         Ok(Self {

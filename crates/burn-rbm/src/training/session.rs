@@ -15,8 +15,9 @@ use crate::batch::{MeanFilled, sample};
 use crate::layer::Values;
 use crate::machine::Parameters;
 use crate::primitives::with_primitives;
+use crate::random::Stream;
 use crate::state::State;
-use crate::{BaseRates, Batch, Error, Examples, Objective, Rbm, Result};
+use crate::{BaseRates, Batch, Error, Examples, Generator, Objective, Rbm, Result};
 
 /// The gradient of one batch, for [`Session::apply`]. It holds the weights' part as thin factors.
 pub struct Gradients {
@@ -72,6 +73,8 @@ impl Session {
     /// weights that as many epochs of [`fit`](super::Trainer::fit) do, unless it has gaps or less
     /// than a batch of rows. A session that diverges does not start again at a lower rate.
     ///
+    /// A chunk with [weights](Examples::weights) gets [an epoch's draws](crate::RowWeights::epoch_rows).
+    ///
     /// # Errors
     ///
     /// A chunk that the model cannot take, or that has more steps than are left, changes nothing.
@@ -95,8 +98,10 @@ impl<M> Session<M> {
     pub fn gradients(&mut self, batch: impl Into<Batch>) -> Result<Gradients> {
         self.require_steps(1)?;
         let steps = self.steps();
+        let draws = Generator::stream(self.origin.seed, Stream::Rows).after(steps);
+        let batch = batch.into().resampled(&draws)?;
         let parts: Box<dyn Any + Send> = with_stepper!(&mut self.stepper, |stepper| {
-            Box::new(stepper.gradients(batch.into(), steps)?)
+            Box::new(stepper.gradients(batch, steps)?)
         });
         let model = self.last_good.ids().weight;
         Ok(Gradients { parts, model })
@@ -234,7 +239,8 @@ impl<M> Session<M> {
             .with("regularizers", Vec::from_iter(names))
             .with("objective", objective)
             .with("scheduler", method.scheduler.is_some())
-            .with("rows", origin.rows);
+            .with("rows", origin.rows)
+            .with("the digest of the row weights", origin.weights);
         Ok(Self {
             scheduler: method.scheduler.take(),
             stepper: with_primitives!(&device, |ops| {

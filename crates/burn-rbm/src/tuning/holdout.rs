@@ -3,8 +3,8 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use crate::batch::{fetch, require_order};
-use crate::{Examples, Generator, Result};
+use crate::batch::{epoch_rows, fetch, require_order};
+use crate::{Examples, Generator, Result, RowWeights};
 
 /// One row in so many is held out.
 const PARTS: usize = 5;
@@ -12,19 +12,38 @@ const FEWEST_ROWS: usize = 50;
 
 /// The rows to train on and those held out, unless the data has none to spare or is a stream.
 pub(super) fn split(data: &dyn Examples, seed: u64) -> Option<[Part<'_>; 2]> {
-    let [count, _] = data.dims();
-    if count < FEWEST_ROWS || require_order(data).is_err() {
+    if epoch_rows(data) < FEWEST_ROWS || require_order(data).is_err() {
         return None;
     }
-    let mut held = Generator::new(seed).permutation(count);
-    let kept = held.split_off(count / PARTS);
-    Some([kept, held].map(|rows| Part { data, rows }))
+    let generator = &mut Generator::new(seed);
+    let part = |rows: Vec<usize>, weights: Option<&RowWeights>| {
+        let weights = weights.map(|all| all.select(&rows)).transpose().ok()?;
+        Some(Part {
+            data,
+            rows,
+            weights,
+        })
+    };
+    let weights = data.weights();
+    if let Some(parts) = weights.and_then(|all| all.split_counts(1.0 / PARTS as f64, generator)) {
+        let [kept, held] = parts.map(|own| part(own.present_rows().collect(), Some(&own)));
+        return Some([kept?, held?]);
+    }
+    let rows = match weights {
+        Some(weights) => Vec::from_iter(weights.present_rows()),
+        None => Vec::from_iter(0..data.dims()[0]),
+    };
+    let order = generator.permutation(rows.len());
+    let mut held = Vec::from_iter(order.into_iter().map(|place| rows[place]));
+    let kept = held.split_off(rows.len() / PARTS);
+    Some([part(kept, weights)?, part(held, weights)?])
 }
 
 /// Some rows of a data set.
 pub(super) struct Part<'a> {
     data: &'a dyn Examples,
     rows: Vec<usize>,
+    weights: Option<RowWeights>,
 }
 
 impl Part<'_> {
@@ -46,5 +65,9 @@ impl Examples for Part<'_> {
 
     fn is_fixed(&self) -> bool {
         self.data.is_fixed()
+    }
+
+    fn weights(&self) -> Option<&RowWeights> {
+        self.weights.as_ref()
     }
 }

@@ -3,7 +3,7 @@
 use burn::Tensor;
 
 use super::holdout;
-use crate::batch::sample;
+use crate::batch::{Weighing, sample};
 use crate::tensors::{total, values};
 use crate::{Examples, Labelled, LinearProbeConfig, Model, Output, Result};
 
@@ -27,26 +27,27 @@ pub(super) fn is_behind_a_linear_model(model: &Model, data: Labelled<'_>) -> Res
         &model.device(),
     )?;
     // The held-out rows are few, so their error may be low by chance.
-    let noise = (error * (1.0 - error) / held.dims()[0] as f64).sqrt();
+    let noise = (error * (1.0 - error) / Weighing::of(&held)?.total()).sqrt();
     Ok(error > linear.validation_error() + LEAST_LAG.max(3.0 * noise))
 }
 
 /// The cross-entropy of the classes, over that of their frequencies.
 pub(super) fn of_classifier(model: &Model, data: Labelled<'_>) -> Result<f64> {
     let mut counts = vec![0.0f64; model.classes().unwrap_or(1)];
-    let mut classes = data.classes.iter();
+    let all = Weighing::of(data.examples)?;
+    let mut classes = data.classes.iter().zip(all.each());
     let mut loss = 0.0;
     for probs in model.outputs(data.examples, Output::ClassProbs)? {
-        for (row, &class) in values(probs?).chunks_exact(counts.len()).zip(&mut classes) {
+        for (row, (&class, weight)) in values(probs?).chunks_exact(counts.len()).zip(&mut classes) {
             let probability = row.get(class).map_or(0.0, |&own| f64::from(own));
-            loss -= probability.max(LEAST_PROBABILITY).ln();
+            loss -= weight * probability.max(LEAST_PROBABILITY).ln();
             counts
                 .get_mut(class)
                 .into_iter()
-                .for_each(|count| *count += 1.0);
+                .for_each(|count| *count += weight);
         }
     }
-    let rows = data.classes.len() as f64;
+    let rows = all.total();
     let seen = counts.iter().filter(|&&count| count > 0.0);
     let of_frequencies: f64 = seen.map(|count| -count * (count / rows).ln()).sum();
     Ok(loss / of_frequencies.max(1.0))

@@ -3,17 +3,18 @@
 use std::iter::zip;
 use std::ops::ControlFlow;
 
-use burn::Tensor;
 use burn_rbm_kernels::Thinning;
 
 use super::{FineTunerConfig, loss, trial};
-use crate::batch::{fetch, sample_rows};
+use crate::batch::{Sample, epoch_rows};
 use crate::network::{Dense, Net, Network};
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::state::State;
 use crate::training::{Clock, Identity, Loss, Plan, Sgd, Training, Trial, has_diverged};
-use crate::{Batch, Epoch, Examples, Generator, Labelled, Measure, Model, Progress, Result};
+use crate::{
+    Batch, Epoch, Examples, Generator, Labelled, Measure, Model, Progress, Result, RowWeights,
+};
 
 /// What the network learns to give.
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ pub(super) struct Run<'d, P: Primitives, N> {
     clock: Clock,
     task: Task<'d>,
     /// A fixed random sample of the training rows.
-    sample: Tensor<2>,
+    sample: Sample,
     /// Its classes, if it has any.
     sample_classes: Vec<usize>,
     network: N,
@@ -77,19 +78,22 @@ impl<'d, P: Primitives, N: Network> Run<'d, P, N> {
         let trained = zip(&names, &net.layers).skip(config.frozen);
         let trained = trained.flat_map(|(names, layer)| named(names, layer.as_ref()));
         let shapes = net.layers.iter().map(|layer| net.ops.dims(&layer.weight));
-        let [count, _] = task.inputs().dims();
-        let rows = sample_rows(task.inputs(), 1, config.seed);
+        let count = epoch_rows(task.inputs());
+        let weights = task.inputs().weights().map(RowWeights::digest);
+        let sample = Sample::new(task.inputs(), 1, config.seed, net.ops.device())?;
+        let rows = &sample.numbers;
         Ok(Self {
             identity: Identity::of(&config)
                 .with("shape", Vec::from_iter(shapes))
                 .with("activations", network.all_activations())
-                .with("rows", count),
+                .with("rows", count)
+                .with("the digest of the row weights", weights),
             clock: Clock::start(plan, plan.steps(count)),
-            sample: fetch(task.inputs(), &rows, net.ops.device())?,
             sample_classes: match task {
                 Task::Classes { data, .. } => rows.iter().map(|&row| data.classes[row]).collect(),
                 Task::Inputs { .. } => Vec::new(),
             },
+            sample,
             sgd: Sgd::new(&net.ops, plan, trained),
             dropper: Generator::stream(config.seed, Stream::Dropout),
             config,

@@ -144,3 +144,75 @@ fn a_dropout_model_is_likelier_than_independent_columns() {
         0.5
     );
 }
+
+/// The bars, with three pixels missing from each row. `all.csv` has each row's eight fillings.
+fn with_gaps(sandbox: &Sandbox) {
+    let mut gaps = String::new();
+    let mut all = String::new();
+    for (row, line) in sandbox.text("bars.csv").lines().enumerate() {
+        let mut cells = Vec::from_iter(line.split(','));
+        let lost = [0, 5, 7].map(|offset| (row + offset) % 16);
+        for filling in 0..8 {
+            for (bit, &pixel) in lost.iter().enumerate() {
+                cells[pixel] = ["0", "1"][filling >> bit & 1];
+            }
+            all += &(cells.join(",") + "\n");
+        }
+        lost.iter().for_each(|&pixel| cells[pixel] = "NA");
+        gaps += &(cells.join(",") + "\n");
+    }
+    sandbox.write("gaps.csv", gaps);
+    sandbox.write("all.csv", all);
+}
+
+#[test]
+fn a_row_with_gaps_is_as_likely_as_all_its_fillings_together() {
+    let (sandbox, _, log_z) = enumerated();
+    with_gaps(&sandbox);
+    let [found, fillings] = ["gaps", "all"].map(|name| {
+        sandbox
+            .rbm(&format!("score run {name}.csv --out {name}.npy"))
+            .succeeded();
+        sandbox.values(&format!("{name}.npy"))
+    });
+    let together = |own: &[f32]| -own.iter().map(|energy| (-energy).exp()).sum::<f32>().ln();
+    let expected = Vec::from_iter(fillings.chunks(8).map(together));
+    assert_close(&found, &expected, 1e-3);
+
+    let report = sandbox
+        .rbm("evaluate run gaps.csv --likelihood --json")
+        .json();
+    assert!(report["method"] == "exact" && report["gaps"]["rows"] == 96);
+    assert!(report["pseudo_likelihood"].is_null());
+    let mean = -expected.iter().sum::<f32>() / 96.0 - log_z as f32;
+    assert_close(&[number(&report, "/log_likelihood") as f32], &[mean], 1e-3);
+}
+
+#[test]
+fn runs_and_sweeps_watch_the_likelihood_of_rows_with_gaps() {
+    let sandbox = Sandbox::with_bars();
+    with_gaps(&sandbox);
+    let settings = "data = 'gaps.csv'\nvalid = 'gaps.csv'\ntest = 'gaps.csv'\npreset = 'plain'\n\
+        hidden = 4\nepochs = 5\nlearning-rate = 0.5\nstop-on = 'likelihood'\n";
+    sandbox.write("one.toml", settings);
+    sandbox.rbm("train --config one.toml --out run").succeeded();
+    let report = sandbox.rbm("evaluate run gaps.csv --likelihood --json");
+    let expected = number(&report.json(), "/log_likelihood") as f32;
+    let column = |file: &str, name: &str| {
+        let text = sandbox.text(file);
+        let mut rows = text.lines().map(|line| Vec::from_iter(line.split(',')));
+        let place = rows.next().unwrap().iter().position(|own| *own == name);
+        let place = place.unwrap_or_else(|| panic!("no {name} in {text}"));
+        rows.map(|row| row[place].parse().unwrap())
+            .fold(f32::MIN, f32::max)
+    };
+    let watched = column("run/history.csv", "valid_log_likelihood");
+
+    sandbox.write(
+        "plan.toml",
+        format!("{settings}likelihood = true\n[grid]\nseed = [0]\n"),
+    );
+    sandbox.rbm("sweep plan.toml --out sweep").succeeded();
+    let swept = column("sweep/summary.csv", "test_log_likelihood_mean");
+    assert_close(&[watched, swept], &[expected; 2], 1e-3);
+}

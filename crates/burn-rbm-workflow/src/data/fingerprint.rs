@@ -10,7 +10,7 @@ use super::Input;
 use crate::error::{Error, Result};
 
 impl Input {
-    /// A digest of its values, gaps, levels and labels. Checkpoints hold it, so it must not change.
+    /// A digest of its values, gaps, levels, labels and weights. Checkpoints hold it, so it must not change.
     pub(crate) fn fingerprint(&self) -> String {
         let dataset = self.dataset();
         let mut hash = Sha256::new();
@@ -36,6 +36,9 @@ impl Input {
             // No text has this byte.
             hash.update(text);
             hash.update([u8::MAX]);
+        }
+        for weight in self.weights.iter().flat_map(|weights| weights.values()) {
+            hash.update(weight.to_le_bytes());
         }
         format!("{:x}", hash.finalize())
     }

@@ -8,8 +8,8 @@ use burn_rbm_data::Matrix;
 
 use super::Input;
 use super::filling::{Filling, simulator};
-use crate::error::{DataError, LikelihoodUse, Result};
-use crate::observer::{GapFate, Note, Observer, Warning, Work};
+use crate::error::{DataError, Result};
+use crate::observer::{GapFate, Note, Observer, Work};
 
 impl Input {
     /// The number of missing values.
@@ -17,13 +17,16 @@ impl Input {
         self.gaps().map_or(0, |gaps| gaps.summary().nonzero())
     }
 
-    /// For a likelihood, which is of whole rows. If the file itself lacks no value, this leaves out
-    /// the rows whose unseen levels or far values have become gaps.
-    pub(crate) fn without_odd_rows(self, observer: &dyn Observer) -> Self {
-        let dataset = self.dataset();
-        let in_file = dataset.gaps().map_or(0, |gaps| gaps.summary().nonzero());
-        let Some(gaps) = self.gaps().filter(|_| in_file == dataset.unseen_count()) else {
-            return self;
+    /// The same rows with NaN in their gaps, whatever those have been filled with.
+    pub(crate) fn with_open_gaps(mut self) -> Self {
+        self.filling = Filling::Open;
+        self
+    }
+
+    /// The rows that have no gap, if there are any.
+    pub(crate) fn whole_rows(&self) -> Option<Self> {
+        let Some(gaps) = self.gaps() else {
+            return Some(self.clone());
         };
         let is_whole = |&row: &usize| {
             let mut is_whole = true;
@@ -31,24 +34,7 @@ impl Input {
             is_whole
         };
         let whole = Vec::from_iter((0..gaps.rows()).filter(is_whole));
-        if whole.is_empty() {
-            return self;
-        }
-        observer.warn(Warning::OddRows {
-            data: self.name().to_owned(),
-            odd: gaps.rows() - whole.len(),
-            rows: gaps.rows(),
-        });
-        self.select(&whole)
-    }
-
-    /// Refuses gaps, for a likelihood.
-    pub(crate) fn require_whole(&self, purpose: LikelihoodUse) -> Result<()> {
-        if self.gap_count() == 0 {
-            return Ok(());
-        }
-        let data = self.name().to_owned();
-        Err(DataError::NotWhole { data, purpose }.into())
+        (!whole.is_empty()).then(|| self.select(&whole))
     }
 
     /// Says how many values are missing, and their `fate`.

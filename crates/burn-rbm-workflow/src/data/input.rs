@@ -2,10 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::sync::Arc;
 
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
-use burn_rbm::{Bits, Choice, Examples, Generator, Preprocessing, Units, VisibleLayer};
+use burn_rbm::{Bits, Choice, Examples, Generator, Preprocessing, RowWeights, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix};
 
 use super::filling::{Filling, with_inferred_gaps};
@@ -22,7 +23,11 @@ pub struct Input {
     layer: VisibleLayer,
     pub(super) types: Types,
     /// Where its rows start in the file, for messages.
-    first_row: usize,
+    pub(super) first_row: usize,
+    /// Each row's place in the file, if some between them are left out.
+    pub(super) file_rows: Option<Arc<[usize]>>,
+    /// The dataset's, or its share of those counts if others are held out.
+    pub(super) weights: Option<RowWeights>,
     pub(super) pixels: Option<Pixels>,
     /// Whether an inferred binary unit has values outside its range.
     pub(super) has_strays: bool,
@@ -35,8 +40,14 @@ impl Input {
     pub(super) fn new(name: String, dataset: Dataset, first_row: usize) -> Self {
         let columns = dataset.matrix().columns();
         let layer = columns::layer_of(&dataset, vec![Units::Bernoulli; columns]);
+        // Only rows that are read for their outputs may all weigh nothing.
+        let weights = dataset
+            .weights()
+            .map(|all| RowWeights::new(all.iter().copied()));
         Self {
             name,
+            weights: weights.and_then(Result::ok),
+            file_rows: None,
             types: Types::of_layer(&layer, columns),
             layer,
             dataset,
@@ -99,8 +110,11 @@ impl Input {
         &self.types.steps
     }
 
-    /// Splits off a random share of the rows, at least one.
+    /// Splits off a random share of the rows, at least one. Counts are split as their rows would be.
     pub(crate) fn hold_out(&self, share: f64, seed: u64) -> Result<[Self; 2]> {
+        if let Some(parts) = self.split_counts(share, seed) {
+            return Ok(parts);
+        }
         let [rows, _] = self.dims();
         let count = ((rows as f64 * share).round() as usize).max(1);
         if count >= rows {
@@ -116,11 +130,17 @@ impl Input {
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
         let gaps = self.gaps_with_strays.as_ref().map(|gaps| gaps.select(rows));
-        self.with_rows(self.dataset.select(rows), gaps, self.filling.select(rows))
+        Self {
+            weights: self.weights.as_ref().and_then(|all| all.select(rows).ok()),
+            ..self.with_rows(self.dataset.select(rows), gaps, self.filling.select(rows))
+        }
     }
 
     /// For data that stays in its file, and so has no filling of each row's own.
     fn select_ranges(&self, ranges: &[Range<usize>]) -> Self {
+        if self.weights.is_some() {
+            return self.select(&Vec::from_iter(ranges.iter().cloned().flatten()));
+        }
         let gaps = self.gaps_with_strays.as_ref();
         let gaps = gaps.map(|gaps| gaps.select_ranges(ranges));
         self.with_rows(
@@ -220,7 +240,10 @@ impl Input {
         let is_scaled = raw[column] != value && self.types.coding(column).values().is_none();
         Cell {
             data: self.name.clone(),
-            row: self.first_row + row,
+            row: self
+                .file_rows
+                .as_ref()
+                .map_or(self.first_row + row, |rows| rows[row]),
             column,
             name: self
                 .dataset
@@ -293,6 +316,10 @@ impl Examples for Input {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.dataset.matrix().block_rows()
+    }
+
+    fn weights(&self) -> Option<&RowWeights> {
+        self.weights.as_ref()
     }
 
     fn has_gaps(&self) -> bool {

@@ -23,6 +23,7 @@ pub(super) const ON_DIVERGENCE: &str = "on divergence";
 const FREE: &[&str] = &[
     "epochs", "test", "test-labels", "no-probe", "probe-l2", "task", "pixels",
     "data", "labels", "valid", "valid-labels", "init", "model", "encoding", "index-base",
+    "row-weights",
 ];
 
 /// Where a run saves its state every few seconds and at its end, and whether it goes on from there.

@@ -109,8 +109,7 @@ impl Run {
         log_z: &mut Option<LogZ>,
     ) -> Result<f64> {
         let model = self.model();
-        let input = &input.clone().without_odd_rows(self.fitted.observer());
-        input.require_whole(LikelihoodUse::Measuring)?;
+        let input = &input.clone().with_open_gaps();
         let drawn = Binarized::new(input, model.input_layer(), settings.seed())?;
         let data: &dyn Examples = match settings.inputs() {
             InputMode::Sampled => &drawn,
@@ -119,20 +118,17 @@ impl Run {
                 input
             }
         };
-        let known = match *log_z {
-            Some(known) => known,
-            None => {
-                let rates = self.fitted.file().base_rates();
-                let found = likelihood
-                    .estimator(settings.seed(), rates)?
-                    .measure(model.clone(), data)?;
-                let reverse = found.annealing.map(|run| run.reverse_log_likelihood);
-                *log_z.insert(LogZ {
-                    forward: found.log_z,
-                    reverse_gap: reverse.map(|reverse| found.log_likelihood - reverse),
-                })
-            }
-        };
-        Ok(-model.evaluate(data)?.free_energy - known.forward)
+        let mut estimator =
+            likelihood.estimator(settings.seed(), self.fitted.file().base_rates())?;
+        if let Some(known) = log_z {
+            return Ok(estimator.measure_with_log_z(model.clone(), data, known.forward)?);
+        }
+        let found = estimator.measure(model.clone(), data)?;
+        let reverse = found.annealing.map(|run| run.reverse_log_likelihood);
+        *log_z = Some(LogZ {
+            forward: found.log_z,
+            reverse_gap: reverse.map(|reverse| found.log_likelihood - reverse),
+        });
+        Ok(found.log_likelihood)
     }
 }

@@ -73,8 +73,10 @@ impl Setup {
         }
 
         let mut data = with_other_data(train, &file, settings, shared)?;
-        if settings.measure() == Measure::LogLikelihood {
-            data = for_likelihood(data, settings, observer)?;
+        if settings.measure() == Measure::LogLikelihood && settings.inputs() == InputMode::Given {
+            for watched in [&data.train].into_iter().chain(&data.valid) {
+                watched.require_binary(LikelihoodUse::Stopping)?;
+            }
         }
         let fate = match models_inputs(&file) {
             true => GapFate::DrawnInTraining,
@@ -166,20 +168,4 @@ fn with_other_data(
         valid: settings.sources.validation().map(read).transpose()?,
         test: settings.sources.testing().map(read).transpose()?,
     })
-}
-
-/// The rows that a run watches must be whole and binary to have a likelihood.
-fn for_likelihood(
-    mut data: Splits,
-    settings: &Settings,
-    observer: &dyn Observer,
-) -> Result<Splits> {
-    data.train = data.train.without_odd_rows(observer);
-    data.valid = data.valid.map(|valid| valid.without_odd_rows(observer));
-    let watched = || [&data.train].into_iter().chain(&data.valid);
-    if settings.inputs() == InputMode::Given {
-        watched().try_for_each(|input| input.require_binary(LikelihoodUse::Stopping))?;
-    }
-    watched().try_for_each(|input| input.require_whole(LikelihoodUse::Stopping))?;
-    Ok(data)
 }

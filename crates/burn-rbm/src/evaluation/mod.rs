@@ -4,5 +4,7 @@ mod figures;
 mod gain;
 mod likelihood;
 mod spreads;
+#[cfg(test)]
+mod tests;
 
 pub use likelihood::{LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod};

@@ -31,10 +31,13 @@ pub struct Likelihood {
 pub struct GapFigures {
     /// Their number.
     pub rows: usize,
-    /// Those whose gaps had too many states to sum over. Their estimates tend to be too low.
+    /// Those whose gaps had too many states to sum over.
     pub annealed_rows: usize,
     /// The standard error that those add to the mean log-likelihood.
     pub standard_error: f64,
+    /// About how far too low they leave it. The logarithm of an unbiased estimate falls short by half
+    /// its variance.
+    pub shortfall: f64,
 }
 
 /// The evidence on an estimated [`Likelihood`].

@@ -117,12 +117,14 @@ impl<P: Primitives> Held<P> {
             for (((given, row), log_z), weight) in weights.present(found) {
                 sum -= weight * log_z.value;
                 variance += (weight * log_z.error).powi(2);
+                figures.shortfall += weight * log_z.error.powi(2) / 2.0;
                 figures.rows += usize::from(given.has_gaps());
                 figures.annealed_rows += usize::from(self.way(row) == Way::Annealed);
             }
             done += rows.dims()[0];
             progress(done as f64 / data.dims()[0] as f64);
         }
+        figures.shortfall /= all.total();
         figures.standard_error = variance.sqrt() / all.total();
         Ok((sum / all.total(), figures))
     }
@@ -306,3 +308,6 @@ pub(crate) fn rows_with_gaps(data: &dyn Examples, device: &Device) -> Result<usi
     }
     Ok(count)
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use burn_rbm::{Annealing, Model, Preprocessing, Topography, Units};
 use burn_rbm_workflow::{
-    BaselineRows, DeepEvaluation, Evaluated, Fitted, LikelihoodFigures, RbmEvaluation,
+    BaselineRows, DeepEvaluation, Evaluated, Fitted, LikelihoodFigures, Method, RbmEvaluation,
 };
 use serde::Serialize;
 
@@ -40,6 +40,13 @@ fn line(
     writeln!(formatter, "{}", line.trim_end())
 }
 
+fn rows(count: usize, total_weight: Option<f64>) -> String {
+    match total_weight {
+        Some(_) => format!("{count} weighted rows"),
+        None => format!("{count} rows"),
+    }
+}
+
 fn rbm(out: &mut fmt::Formatter<'_>, fitted: &Fitted, report: &RbmEvaluation) -> fmt::Result {
     let model = fitted.file().model();
     let is_classifier = model.classes().is_some();
@@ -53,8 +60,8 @@ fn rbm(out: &mut fmt::Formatter<'_>, fitted: &Fitted, report: &RbmEvaluation) ->
     let kind = if is_classifier { "classifier" } else { "RBM" };
     write!(
         out,
-        "a {visible} × {hidden} {kind} on {} rows",
-        figures.rows
+        "a {visible} × {hidden} {kind} on {}",
+        rows(figures.rows, figures.total_weight)
     )?;
     for step in &report.preprocessing {
         match step {
@@ -142,6 +149,13 @@ fn rbm(out: &mut fmt::Formatter<'_>, fitted: &Fitted, report: &RbmEvaluation) ->
     if let Some(likelihood) = &report.likelihood {
         writeln!(out)?;
         likelihoods(out, likelihood)?;
+        if let Some(gaps) = likelihood.gaps {
+            writeln!(
+                out,
+                "\nRows with gaps count by their known values. There are {}, of which {} are annealed.",
+                gaps.rows, gaps.annealed_rows
+            )?;
+        }
         if layer.has(Units::Gaussian) {
             writeln!(out, "\nThese are densities, in the data's own units.")?;
         }
@@ -169,12 +183,17 @@ fn class_error(out: &mut fmt::Formatter<'_>, error: Option<f64>) -> fmt::Result 
 }
 
 fn likelihoods(out: &mut fmt::Formatter<'_>, report: &LikelihoodFigures) -> fmt::Result {
+    let of_gaps = report.gaps.map_or(0.0, |gaps| gaps.standard_error);
+    let within = |error: f64| format!("± {:.3} {NATS}", error.hypot(of_gaps));
     match &report.annealing {
-        None => {
+        None if report.method == Method::Exact => {
             line(out, "log-likelihood, exact", report.log_likelihood, 3, NATS)?;
         }
+        None => {
+            let name = "log-likelihood, gaps by AIS";
+            line(out, name, report.log_likelihood, 3, within(0.0))?;
+        }
         Some(annealing) => {
-            let within = |error: f64| format!("± {error:.3} {NATS}");
             line(
                 out,
                 "log-likelihood, forward AIS",
@@ -245,7 +264,8 @@ fn deep(out: &mut fmt::Formatter<'_>, model: &Model, report: &DeepEvaluation) ->
         _ => "network",
     };
     let shape = shape([&report.visible].into_iter().chain(&report.widths));
-    writeln!(out, "a {shape} {kind} on {} rows", report.rows)?;
+    let rows = rows(report.rows, report.total_weight);
+    writeln!(out, "a {shape} {kind} on {rows}")?;
     class_error(out, report.class_error)?;
     if let Some(error) = report.squared_error {
         line(

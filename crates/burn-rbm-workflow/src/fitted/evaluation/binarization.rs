@@ -1,6 +1,6 @@
 //! How the data that is measured comes to be zeros and ones, if it does.
 
-use burn_rbm::{ModelFile, Preprocessing};
+use burn_rbm::{Binarized, Examples, Model, ModelFile, Preprocessing};
 use serde::Serialize;
 
 use crate::data::{Input, takes_big_values};
@@ -66,6 +66,18 @@ impl Binarization {
             }
             None => Self::Grey,
         }
+    }
+
+    /// The `input` with any draw made. Its other steps are its own.
+    pub(super) fn apply<'a>(
+        self,
+        input: &'a Input,
+        model: &Model,
+    ) -> Result<Box<dyn Examples + 'a>> {
+        Ok(match self {
+            Self::Sample { seed } => Box::new(Binarized::new(input, model.input_layer(), seed)?),
+            _ => Box::new(input),
+        })
     }
 
     pub(super) fn threshold(steps: &[Preprocessing]) -> Option<f32> {

@@ -1,6 +1,8 @@
 //! What an evaluation finds.
 
-use burn_rbm::{Evaluation, Examples, GroupLayout, Model, Output, Preprocessing, Topography};
+use burn_rbm::{
+    Evaluation, Examples, GroupLayout, Model, Output, Preprocessing, RowWeights, Topography,
+};
 use serde::Serialize;
 
 use super::{Binarization, LikelihoodFigures};
@@ -57,6 +59,9 @@ pub struct DeepEvaluation {
     pub widths: Vec<usize>,
     /// Those that were measured.
     pub rows: usize,
+    /// If they have weights, the number of rows that they stand for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_weight: Option<f64>,
     /// Of the reconstruction through all the layers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub squared_error: Option<f64>,
@@ -88,6 +93,7 @@ impl DeepEvaluation {
             visible: model.dims()[0],
             widths: model.widths(),
             rows: data.dims()[0],
+            total_weight: data.weights().map(RowWeights::total),
             squared_error: reconstructs
                 .then(|| model.squared_error(data))
                 .transpose()?,

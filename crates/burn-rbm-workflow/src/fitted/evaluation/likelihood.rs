@@ -1,11 +1,13 @@
 //! The likelihood.
 
 use burn_rbm::{
-    Annealing, BaseRates, Examples, LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod, Model,
-    Units,
+    Annealing, BaseRates, GapFigures, LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod,
+    Model, Units,
 };
 use serde::{Deserialize, Serialize};
 
+use super::Binarization;
+use crate::data::Input;
 #[cfg(feature = "clap")]
 use crate::declaration::flags;
 use crate::declaration::settings;
@@ -14,6 +16,9 @@ use crate::observer::{Observer, Warning, Work};
 
 /// With a smaller share of the forward chains that count, the error bar is itself unsure.
 const FEWEST_EFFECTIVE: f64 = 0.1;
+
+/// Annealed gaps may cost so many nats a row without a warning.
+const MOST_SHORTFALL: f64 = 0.2;
 
 /// How log Z is found.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,14 +65,17 @@ pub enum BaselineRows {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LikelihoodFigures {
-    /// The one that was used.
+    /// `Exact` only if nothing was annealed.
     pub method: Method,
     /// The log of the partition function.
     pub log_z: f64,
     /// Exact, or by annealing forwards.
     pub log_likelihood: f64,
-    /// The errors and the reverse run, if it is not exact.
+    /// The errors and the reverse run, if log Z is not exact.
     pub annealing: Option<Annealing>,
+    /// For data with gaps, whose rows have the likelihood of their known values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gaps: Option<GapFigures>,
     /// Whether the two directions are too far apart to trust either.
     pub directions_disagree: bool,
     /// That of independent columns.
@@ -76,7 +84,7 @@ pub struct LikelihoodFigures {
     pub baseline_rows: BaselineRows,
     /// A classifier has none, and nor has a model with Gaussian units.
     pub pseudo_likelihood: Option<f64>,
-    /// The rows that it is measured on.
+    /// The rows that it is measured on, which are whole ones.
     pub pseudo_likelihood_rows: Option<usize>,
 }
 
@@ -111,7 +119,8 @@ impl LikelihoodSettings {
     pub(super) fn measure(
         &self,
         model: &Model,
-        data: &dyn Examples,
+        input: &Input,
+        binarization: Binarization,
         seed: u64,
         rates: Option<&BaseRates>,
         observer: &dyn Observer,
@@ -119,7 +128,7 @@ impl LikelihoodSettings {
         let found = self
             .estimator(seed, rates)?
             .with_callback(observer.meter(Work::FindingLogZ))
-            .measure(model.clone(), data);
+            .measure(model.clone(), &binarization.apply(input, model)?);
         let found = found.map_err(|cause| match cause {
             burn_rbm::Error::TooManyStates { .. } => {
                 SettingError::TooLargeForExact { cause }.into()
@@ -128,25 +137,31 @@ impl LikelihoodSettings {
         })?;
         let pseudo = match model {
             Model::Rbm(rbm) if !rbm.visible_layer().has(Units::Gaussian) => {
-                Some(rbm.pseudo_likelihood(data)?)
+                match input.whole_rows() {
+                    Some(whole) => {
+                        Some(rbm.pseudo_likelihood(&binarization.apply(&whole, model)?)?)
+                    }
+                    None => None,
+                }
             }
             _ => None,
         };
         let figures = LikelihoodFigures {
-            method: found
-                .annealing
-                .as_ref()
-                .map_or(Method::Exact, |_| Method::Ais),
+            method: match found.is_exact() {
+                true => Method::Exact,
+                false => Method::Ais,
+            },
             log_z: found.log_z,
             log_likelihood: found.log_likelihood,
             directions_disagree: found.directions_disagree(),
             baseline_log_likelihood: found.baseline,
             baseline_rows: rates.map_or(BaselineRows::Evaluated, |_| BaselineRows::Training),
             annealing: found.annealing,
+            gaps: found.gaps,
             pseudo_likelihood: pseudo.map(|pseudo| pseudo.mean),
             pseudo_likelihood_rows: pseudo.map(|pseudo| pseudo.rows),
         };
-        if let Some(doubt) = figures.doubt() {
+        for doubt in figures.doubt().into_iter().chain(figures.doubt_of_gaps()) {
             observer.warn(doubt);
         }
         Ok(figures)
@@ -154,6 +169,14 @@ impl LikelihoodSettings {
 }
 
 impl LikelihoodFigures {
+    fn doubt_of_gaps(&self) -> Option<Warning> {
+        let gaps = self.gaps.filter(|gaps| gaps.shortfall > MOST_SHORTFALL)?;
+        Some(Warning::HastyGaps {
+            rows: gaps.annealed_rows,
+            shortfall: gaps.shortfall,
+        })
+    }
+
     fn doubt(&self) -> Option<Warning> {
         let annealing = self.annealing.as_ref()?;
         let Annealing {

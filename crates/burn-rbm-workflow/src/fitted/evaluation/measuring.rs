@@ -1,6 +1,6 @@
 //! The settings of an evaluation, and the order of its work.
 
-use burn_rbm::{Binarized, Examples, GroupLayout, Groups, Model, Objective};
+use burn_rbm::{Examples, GroupLayout, Groups, Model, Objective};
 
 use super::binarization::rebinarized;
 use super::{Binarization, DeepEvaluation, Evaluated, LikelihoodSettings, RbmEvaluation};
@@ -51,30 +51,29 @@ impl Fitted {
         }
         let model = file.model();
 
-        let mut input = self.with_file(file.clone()).read_examples(selection)?;
-        if wants_likelihood {
-            input = input.without_odd_rows(self.observer());
-            input.require_whole(LikelihoodUse::Measuring)?;
-        }
+        let input = self.with_file(file.clone()).read_examples(selection)?;
         let draws = wants_likelihood || settings.binarize.is_some() || settings.threshold.is_some();
         let binarization = Binarization::of(&input, draws, settings.seed());
         if wants_likelihood && binarization == Binarization::Grey {
             input.require_binary(LikelihoodUse::Measuring)?;
         }
-        let drawn = Binarized::new(&input, model.input_layer(), settings.seed())?;
-        let data: &dyn Examples = match binarization {
-            Binarization::Sample { .. } => &drawn,
-            _ => &input,
-        };
+        let data = &*binarization.apply(&input, model)?;
 
         // Rates from training are no fair baseline for data that is thresholded otherwise.
         let is_alike = Binarization::threshold(self.file().preprocessing())
             == Binarization::threshold(file.preprocessing());
         let rates = file.base_rates().filter(|_| is_alike);
         let measure = || {
-            settings
-                .likelihood
-                .measure(model, data, settings.seed(), rates, self.observer())
+            let rows = input.clone().with_open_gaps();
+            let likelihood = &settings.likelihood;
+            likelihood.measure(
+                model,
+                &rows,
+                binarization,
+                settings.seed(),
+                rates,
+                self.observer(),
+            )
         };
         let likelihood = wants_likelihood.then(measure).transpose()?;
         let class_error = self.class_error(&input, data)?;

@@ -46,7 +46,7 @@ impl Input {
         let total = weights.total();
         observer.note(match weights.are_counts() {
             true => Note::Counts { data, rows, total },
-            false => Note::RelativeWeights { data, rows, total },
+            false => Note::RelativeWeights { data },
         });
     }
 

@@ -19,7 +19,7 @@ const MANY_TRIALS: f64 = 200.0;
 /// A weight for each row. A weight of 2 equals the row twice, and a weight of 0 equals no row.
 ///
 /// Whole numbers are *counts*: the data stands for as many rows as they sum to. Any other weights
-/// count only relative to each other, and stand for `(Σw)²/Σw²` rows (Kish's effective sample size).
+/// count only relative to each other, and the data stands for as many rows as have a weight above 0.
 /// That number matters wherever a prior meets the data, as in the smoothing of
 /// [`BaseRates`](crate::BaseRates).
 ///
@@ -52,16 +52,16 @@ impl RowWeights {
         if largest == 0.0 {
             return Err(Error::ZeroWeights);
         }
+        let present = |values: &[f64]| values.iter().filter(|&&weight| weight > 0.0).count();
         if !are_counts {
-            // Dividing first keeps the squares in range.
+            // Dividing first keeps the sum in range.
             values.iter_mut().for_each(|weight| *weight /= largest);
-            let squares: f64 = values.iter().map(|weight| weight * weight).sum();
-            let scale = values.iter().sum::<f64>() / squares;
+            let scale = present(&values) as f64 / values.iter().sum::<f64>();
             values.iter_mut().for_each(|weight| *weight *= scale);
         }
         Ok(Self {
             total: values.iter().sum(),
-            present: values.iter().filter(|&&weight| weight > 0.0).count(),
+            present: present(&values),
             values: values.into(),
             are_counts,
         })
@@ -90,10 +90,7 @@ impl RowWeights {
     /// The number of rows that an epoch draws: one for each row that is present. Counts raise that to
     /// their sum, but not above 20,000.
     pub fn epoch_rows(&self) -> usize {
-        match self.are_counts {
-            true => (self.total as usize).min(self.present.max(MOST_REPEATED_ROWS)),
-            false => self.present,
-        }
+        (self.total.round() as usize).min(self.present.max(MOST_REPEATED_ROWS))
     }
 
     /// The weights of these `rows`, which must not all be zero.
@@ -215,7 +212,7 @@ mod tests {
         assert_eq!((many.total(), many.epoch_rows()), (1e6, MOST_REPEATED_ROWS));
         for scale in [1e-300, 0.25, 100.5, 1e300] {
             let relative = RowWeights::new([3.0 * scale, 0.0, scale]).unwrap();
-            assert_close(relative.values(), &[1.2, 0.0, 0.4], 1e-12);
+            assert_close(relative.values(), &[1.5, 0.0, 0.5], 1e-12);
             assert_eq!(relative.epoch_rows(), 2);
         }
     }

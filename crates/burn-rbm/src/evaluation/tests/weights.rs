@@ -206,7 +206,7 @@ fn every_kind_of_training_on_counts_is_that_on_the_repeated_rows() {
 #[test]
 fn very_uneven_shares_of_all_the_states_are_learned() {
     let device = default_device();
-    let shares = [0.6, 0.0, 0.02, 0.08, 0.001, 0.049, 0.0, 0.25];
+    let shares = [0.6, 0.25, 0.02, 0.08, 0.001, 0.049, 0.0, 0.0];
     let weights = RowWeights::new(shares).unwrap();
     let rows = states(3).tensor(&device);
     let config = TrainerConfig::new()
@@ -221,7 +221,7 @@ fn very_uneven_shares_of_all_the_states_are_learned() {
     assert_close(
         &Exact::of(trained.unwrap().model()).marginal(),
         &shares,
-        0.04,
+        0.03,
     );
 }
 

@@ -2,12 +2,14 @@
 
 use std::f64::consts::TAU;
 
+use burn::tensor::activation::{sigmoid, softplus};
+
 use super::*;
 use crate::primitives::with_primitives;
 use crate::testing::{
     Exact, ExactGaussian, Plain, assert_close, default_device, layer_states, mixed_layer, states,
 };
-use crate::{Rbm, RbmConfig, Units, VisibleLayer};
+use crate::{Rbm, RbmConfig, UnitType, Units, VisibleLayer};
 
 on_every_backend!(
     both_sums_are_those_over_every_state,
@@ -168,4 +170,62 @@ fn sums_that_span_several_batches_agree() {
     let [over_gaps, over_hidden] =
         [Way::OverGaps, Way::OverHidden].map(|way| found(&rbm, None, &rows, way));
     assert_close(&over_gaps, &over_hidden, 1e-4);
+}
+
+/// 1 or 2, with `U = κx²`.
+#[derive(Debug)]
+struct Pair;
+
+impl Pair {
+    fn log_odds(inputs: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2> {
+        inputs - shape[0].clone() * 3.0
+    }
+}
+
+impl UnitType for Pair {
+    fn potential(&self, values: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2> {
+        values.square() * shape[0].clone()
+    }
+
+    fn log_partition(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2> {
+        softplus(Self::log_odds(inputs.clone(), shape), 1.0) + inputs - shape[0].clone()
+    }
+
+    fn mean(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2> {
+        sigmoid(Self::log_odds(inputs, shape)) + 1.0
+    }
+
+    fn draw(&self, inputs: Tensor<2>, shape: &[Tensor<2>], generator: &mut Generator) -> Tensor<2> {
+        let uniforms = generator.uniform_like(&inputs);
+        uniforms
+            .lower(sigmoid(Self::log_odds(inputs, shape)))
+            .float()
+            + 1.0
+    }
+
+    fn initial_shape(&self) -> Vec<f32> {
+        vec![0.2]
+    }
+
+    fn states(&self) -> Option<Vec<f32>> {
+        Some(vec![1.0, 2.0])
+    }
+}
+
+/// The sum over the gaps needs only the free energy, which other tests check.
+#[test]
+fn the_ways_agree_for_units_with_a_shape_on_both_sides() {
+    let device = default_device();
+    let layer = VisibleLayer::binary(1).then(Units::custom(&Pair), 3);
+    let config = RbmConfig::for_layer(layer.clone(), 3);
+    let config = config.with_hidden_units(Some(Units::custom(&Pair)));
+    let rbm = config.init(&device).unwrap();
+    let moved = |tensor: Tensor<2>| Plain::signed(1, tensor.dims(), 0.5).tensor(&device) + tensor;
+    let rbm = rbm.clone().with_tensors(rbm.tensors().map(moved));
+    let whole = states(4).plus(&Plain::from_fn([1, 4], |_, unit| f64::from(unit > 0)), 1.0);
+    let rates = rbm.base_rates(&whole.tensor(&device)).unwrap();
+    let rows = every_pattern(&layer, &whole);
+    let by = |way| found(&rbm, Some(&rates), &rows, way);
+    assert_close(&by(Way::OverHidden), &by(Way::OverGaps), 1e-4);
+    assert_close(&by(Way::Annealed), &by(Way::OverGaps), 0.1);
 }

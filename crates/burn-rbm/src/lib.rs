@@ -45,6 +45,7 @@
 //! | train it on chunks, or a step at a time | [`Session`] |
 //! | train it in a loop with your own optimizer | [`ContrastiveDivergence`] |
 //! | model real or categorical values | [`VisibleLayer`], [`Units`] |
+//! | give rows counts or weights | [`RowWeights`], [`Weighted`] |
 //! | write a unit type | [`UnitType`] |
 //! | add a penalty, or write one | [`regularizer`] |
 //! | order the features on a map | [`Groups`], [`Model::topography`] |
@@ -126,7 +127,7 @@ pub mod pipeline;
 pub use burn;
 
 pub use backend::Backend;
-pub use batch::{Batch, Batches, Bits, Examples, Labelled, WithGaps};
+pub use batch::{Batch, Batches, Bits, Examples, Labelled, RowWeights, Weighted, WithGaps};
 pub use classifier::ClassRbm;
 pub use contrastive::{
     ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep, Sampler, VarianceMode,
@@ -138,7 +139,7 @@ pub use labels::Objective;
 pub use layer::{
     BaseRates, Binarized, CustomUnits, Standardization, UnitType, Units, VisibleLayer,
 };
-pub use likelihood::{Annealing, Likelihood, PseudoLikelihood};
+pub use likelihood::{Annealing, GapFigures, Likelihood, PseudoLikelihood};
 pub use machine::{Features, Rbm, RbmConfig};
 pub use measure::{Evaluation, Measure, Spread, TopographicOrder, Topography, hoyer_sparseness};
 pub use model::{Model, Output};

@@ -148,17 +148,13 @@ fn a_column_is_constant_no_longer_once_the_model_has_trained_on_other_values() {
 }
 
 #[test]
-fn a_likelihood_leaves_out_the_rows_with_a_value_that_became_a_gap() {
+fn a_likelihood_sums_out_a_value_that_became_a_gap() {
     let mut slipped = flags(60, 4);
     slipped[5][2] = 9.0;
-    let (sandbox, outcome) = trained(&slipped, "--patience 1");
-    assert!(
-        outcome.stderr.contains("leaving out 1 of the 60 rows"),
-        "{outcome:#?}"
-    );
-    slipped.remove(5);
-    sandbox.write("clean.csv", table(&slipped));
-    let [found, expected] = ["train", "clean"].map(|name| {
+    let (sandbox, _) = trained(&slipped, "--patience 1");
+    slipped[5][2] = f64::NAN;
+    sandbox.write("gap.csv", table(&slipped));
+    let [found, expected] = ["train", "gap"].map(|name| {
         let report = sandbox.rbm(&format!("evaluate run {name}.csv --likelihood --json"));
         number(&report.json(), "/log_likelihood")
     });
@@ -263,7 +259,7 @@ fn a_level_that_training_did_not_see_is_a_gap_unless_the_column_was_declared() {
     let report = sandbox
         .rbm("evaluate run new.csv --likelihood --json")
         .json();
-    assert_eq!(number(&report, "/rows"), 1.0);
+    assert!(report["rows"] == 2 && report["gaps"]["rows"] == 1);
 
     let (sandbox, _) = trained(&letters, "--visible categorical");
     sandbox.write("new.csv", table(&[vec!["W", "C", "G"]]));

@@ -89,8 +89,6 @@ fn a_model_of_rows_with_gaps_fills_them_and_keeps_the_rest() {
     for (found, expected) in with_gaps.chunks(4).zip(without.chunks(4)) {
         crate::assert_close(&found[..3], &expected[..3], 0.2);
     }
-    let likelihood = sandbox.rbm("evaluate run gaps.csv --id-column id --likelihood");
-    likelihood.failed(1, &["missing values"]);
 }
 
 #[test]

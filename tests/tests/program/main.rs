@@ -25,6 +25,7 @@ mod real_data;
 mod records;
 mod regularizers;
 mod resuming;
+mod row_weights;
 mod settings;
 #[cfg(unix)]
 mod signals;

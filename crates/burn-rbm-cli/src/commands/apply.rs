@@ -27,7 +27,7 @@ impl Apply {
         let fitted = self.inputs.model(backend, console)?;
         // An output that the model lacks is refused before the data is read.
         fitted.output_names(output)?;
-        let input = fitted.read(self.inputs.data())?;
+        let input = fitted.read_for(self.inputs.data(), output)?;
         let [rows, columns] = write_rows(&self.out, &input, &fitted, output)?;
         let what = format!("{rows} × {columns} values");
         console.result(&Written::new(&self.out, what))

@@ -1,5 +1,6 @@
 //! Labels as class numbers.
 
+use burn_rbm::Examples;
 use burn_rbm_data::Labels;
 
 use super::Input;
@@ -51,10 +52,16 @@ impl Input {
             .into_iter()
             .zip(predicted)
             .zip(labels.iter());
-        let wrong = pairs.filter(|(_, label)| !label.is_empty());
-        let wrong =
-            Vec::from_iter(wrong.map(|((class, &predicted), _)| f64::from(class != predicted)));
-        Ok(Some(wrong.iter().sum::<f64>() / wrong.len() as f64))
+        let mut wrong = 0.0;
+        let mut total = 0.0;
+        for (row, ((class, &predicted), label)) in pairs.enumerate() {
+            if !label.is_empty() {
+                let weight = self.weights().map_or(1.0, |weights| weights.values()[row]);
+                wrong += weight * f64::from(class != predicted);
+                total += weight;
+            }
+        }
+        Ok((total > 0.0).then(|| wrong / total))
     }
 
     /// The distinct labels as they are given, sorted: by value if all are numbers.

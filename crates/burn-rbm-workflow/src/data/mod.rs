@@ -25,6 +25,7 @@ mod strays;
 mod table;
 mod task;
 mod typing;
+mod weights;
 
 pub(crate) use columns::{class_names, column_names, levels, unit_names};
 pub use fingerprint::file_digest;

@@ -162,6 +162,13 @@ impl Reader {
         }
         let mut input = Input::new(data.to_string(), dataset, first_row);
         input.pixels = self.pixels;
+        if input.weights.is_some() && !self.keeps_empty_rows {
+            input = input.without_weightless_rows();
+            if input.file_rows.is_some() && !self.for_model {
+                input = input.without_unused_levels();
+            }
+            input.note_weights(&*self.observer);
+        }
         Ok(input)
     }
 

@@ -72,11 +72,6 @@ pub enum DataError {
     UnknownWhite,
     #[error("{cell}, but a likelihood is of zeros and ones; {}", purpose.for_grey())]
     NotBinary { cell: Cell, purpose: LikelihoodUse },
-    #[error("{data} has missing values, and a likelihood is of whole rows; {}", purpose.for_gaps())]
-    NotWhole {
-        data: String,
-        purpose: LikelihoodUse,
-    },
 
     // Labels.
     #[error(
@@ -220,13 +215,6 @@ impl LikelihoodUse {
                 "to stop on it, choose ‹binarize = threshold› or ‹binarize = sample›; or keep the grey values with ‹stop_on = reconstruction›"
             }
             Self::Measuring => "choose ‹binarize = threshold› or ‹binarize = sample›",
-        }
-    }
-
-    fn for_gaps(self) -> &'static str {
-        match self {
-            Self::Stopping => "use ‹stop_on = reconstruction›",
-            Self::Measuring => "remove those rows",
         }
     }
 }

@@ -6,6 +6,7 @@ use burn_rbm::{Model, Output};
 use super::{Columns, Fitted, Values};
 use crate::data::{Input, Selection, class_names, unit_names};
 use crate::error::{ModelError, Result};
+use crate::observer::GapFate;
 
 /// A classifier's labels for some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +41,7 @@ impl Fitted {
         self.apply(data.into(), Output::Reconstruction)
     }
 
-    /// Each row's free energy; lower is likelier.
+    /// Each row's free energy; lower is likelier. That of a row with gaps is of its known values.
     pub fn score(&self, data: impl Into<Selection>) -> Result<Values> {
         self.apply(data.into(), Output::FreeEnergy)
     }
@@ -100,6 +101,16 @@ impl Fitted {
         }
     }
 
+    /// [`read`](Self::read) for this `output`. A free energy sums the gaps out, so they stay open for it.
+    pub fn read_for(&self, data: impl Into<Selection>, output: Output) -> Result<Input> {
+        if output != Output::FreeEnergy {
+            return self.read(data);
+        }
+        let input = self.read_with_gaps(self.reader().with_empty_rows(), &data.into())?;
+        input.note_gaps(GapFate::SummedOut, self.observer());
+        Ok(input)
+    }
+
     /// An `output` for a batch of rows at a time, each row after row.
     ///
     /// Batches that `nth`, `skip` or `step_by` pass over cost nothing, so threads can share a pass.
@@ -108,16 +119,19 @@ impl Fitted {
         input: &'a Input,
         output: Output,
     ) -> Result<impl Iterator<Item = Result<Vec<f32>>> + use<'a>> {
+        let file = self.file();
         Ok(Batches {
             fitted: self,
             output,
-            tensors: self.file().model().outputs(input, output)?,
+            tensors: file
+                .model()
+                .outputs_from(input, output, file.base_rates())?,
         })
     }
 
     fn apply(&self, data: Selection, output: Output) -> Result<Values> {
         let columns = Columns::of_numbers(self.output_names(output)?);
-        let input = self.read(data)?;
+        let input = self.read_for(data, output)?;
         let mut values = Vec::new();
         for batch in self.batches(&input, output)? {
             values.extend(batch?);

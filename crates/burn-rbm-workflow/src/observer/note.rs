@@ -68,6 +68,14 @@ pub enum Note {
         labelled: usize,
         rows: usize,
     },
+    #[display("the weights of {data} are counts: its {rows} rows stand for {total}")]
+    Counts {
+        data: String,
+        rows: usize,
+        total: f64,
+    },
+    #[display("the weights of {data} are not all whole, so only their ratios count")]
+    RelativeWeights { data: String },
     #[display("the data has no labels to count errors by; give ‹labels› or ‹label_column›")]
     NoLabelsToCount,
 
@@ -117,6 +125,8 @@ pub enum GapFate {
     Inferred,
     #[display("each is taken as its column's mean")]
     Mean,
+    #[display("a row is scored by its known values alone")]
+    SummedOut,
     #[display("training draws each from the model, given the rest of its row")]
     DrawnInTraining,
     #[display("training takes each as its column's mean")]

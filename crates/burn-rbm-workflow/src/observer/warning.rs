@@ -18,13 +18,9 @@ pub enum Warning {
     )]
     FarValues { example: Cell, count: u64 },
     #[display(
-        "leaving out {odd} of the {rows} rows of {data}: the model gives no likelihood to a level or a value that it does not know"
+        "the gaps of {rows} rows are annealed in few steps, so the likelihood may be {shortfall:.1} nats too low; raise ‹temperatures›"
     )]
-    OddRows {
-        data: String,
-        odd: usize,
-        rows: usize,
-    },
+    HastyGaps { rows: usize, shortfall: f64 },
     #[display(
         "column {column} has {levels} levels in {rows} rows; name IDs with ‹id_column›, and leave measurements out of ‹categorical›"
     )]

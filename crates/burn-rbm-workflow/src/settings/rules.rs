@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use burn_rbm::{Examples, GaussianStep, Spread, Units, VarianceMode, VisibleLayer};
+use burn_rbm::{GaussianStep, Spread, Units, VarianceMode, VisibleLayer};
 use serde::Serialize;
 use toml::Value;
 
@@ -44,7 +44,7 @@ impl Profile {
     pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
         Self {
             is_grey: layer.has_only_probabilities() && !train.is_binary(),
-            ..Self::of_shape(train.dims()[0], layer.clone())
+            ..Self::of_shape(train.epoch_rows(), layer.clone())
         }
     }
 

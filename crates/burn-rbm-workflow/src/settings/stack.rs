@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use burn_rbm::{Examples, VisibleLayer};
+use burn_rbm::VisibleLayer;
 use serde::Serialize;
 use toml::Table;
 
@@ -157,7 +157,7 @@ impl Layers {
 
     fn resolve_one(&self, index: usize, train: Option<&Input>) -> Result<Settings> {
         let given = &self.0[index];
-        let rows = train.map_or(1, |train| train.dims()[0]);
+        let rows = train.map_or(1, Input::epoch_rows);
         let profile = match (index, train) {
             (0, Some(train)) => Profile::of(train, train.layer()),
             (0, None) => Profile::of_shape(rows, VisibleLayer::binary(1)),

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use burn_rbm::{
-    EarlyStopping, Examples, FineTuner, FineTunerConfig, Measure, ModelFile, OnDivergence,
-};
+use burn_rbm::{EarlyStopping, FineTuner, FineTunerConfig, Measure, ModelFile, OnDivergence};
 
 use super::TuningSettings;
 use super::file::{self, state_defaults};
@@ -109,7 +107,7 @@ impl Tuning {
         if freeze > depth {
             return Err(SettingError::FreezeTooDeep { freeze, depth }.into());
         }
-        let rows = train.dims()[0];
+        let rows = train.epoch_rows();
         let suited = (rows / FEWEST_BATCHES).clamp(FEWEST_BATCHES, LARGEST_BATCH);
         let batch_size = *self.settings.batch_size.get_or_insert(suited);
         let sizes = [vec![model.dims()[0]], model.widths()].concat();

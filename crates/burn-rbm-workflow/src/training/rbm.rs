@@ -127,7 +127,8 @@ fn resolve(
     init: Option<ModelFile>,
     observer: &Arc<dyn Observer>,
 ) -> Result<(Resolved, Setup)> {
-    let [rows, width] = train.dims();
+    let [_, width] = train.dims();
+    let rows = train.epoch_rows();
     let layer = init
         .as_ref()
         .map_or(train.layer(), |file| file.model().input_layer());
@@ -139,7 +140,7 @@ fn resolve(
     let device = given.backend().device()?;
     let setup = Setup::new(&draft.settings, train, init, &device, observer)?;
     if draft.has_rule() {
-        profile = profile.with_spread(setup.data.train.dims()[0], setup.spread()?);
+        profile = profile.with_spread(setup.data.train.epoch_rows(), setup.spread()?);
     }
     let resolved = draft.resolve(&profile)?;
     require_room_to_train(&[size], resolved.settings.rows_a_step(rows))?;
@@ -169,7 +170,7 @@ pub(super) fn watched_trainer<'a>(
         measure: settings.measure(),
         resumed_steps: past.as_ref().map(Checkpoint::steps),
     });
-    let trainer = settings.trainer(rows, journal.on_divergence[index])?;
+    let trainer = settings.trainer(train.epoch_rows(), journal.on_divergence[index])?;
     journal.keep(trainer.with_callback(watch), index, past)
 }
 

@@ -188,7 +188,8 @@ impl StackTraining {
 
 /// All the weights are held at once, and each layer takes its steps by itself.
 fn require_room(layers: &[Settings], train: &Input) -> Result<()> {
-    let [rows, width] = train.dims();
+    let [_, width] = train.dims();
+    let rows = train.epoch_rows();
     let widths = [width]
         .into_iter()
         .chain(layers.iter().map(Settings::hidden_count));

@@ -32,7 +32,8 @@ pub(super) fn with_best_lasso(
     observer: &dyn Observer,
 ) -> Result<Resolved> {
     let settings = &resolved.settings;
-    let [rows, width] = setup.data.train.dims();
+    let [_, width] = setup.data.train.dims();
+    let rows = setup.data.train.epoch_rows();
     let steps = settings.epochs() as f64 * rows.div_ceil(settings.batch_size()) as f64;
     let is_cheap =
         ROWS.contains(&rows) && steps * (width * settings.hidden_count()) as f64 <= MOST_WORK;
@@ -61,7 +62,7 @@ pub(super) fn with_best_lasso(
         let trainer = trial
             .settings
             .with_stop_on(StopOn::None)
-            .trainer(train.dims()[0], on_divergence)?;
+            .trainer(train.epoch_rows(), on_divergence)?;
         let outcome = trainer
             .with_callback(show)
             .fit(model.rbm()?.clone(), &train);

@@ -106,6 +106,15 @@ pub enum Error {
     #[error("the data has gaps, which this cannot take; fill them with `Simulator::impute`")]
     Gaps,
 
+    /// A row's weight that is negative or not finite.
+    #[error("row {} has the weight {weight}, but a weight must be finite and at least 0", row + 1)]
+    #[non_exhaustive]
+    RowWeight { row: usize, weight: f64 },
+
+    /// Weights that leave no row.
+    #[error("no row has a weight above 0")]
+    ZeroWeights,
+
     /// A loader, for work that must find a row again.
     #[error("a loader's rows have no fixed order, which this needs; give its data set instead")]
     Unordered,
@@ -233,10 +242,6 @@ pub enum Error {
     /// A learned variance with [`GaussianStep::Mean`](crate::GaussianStep::Mean).
     #[error("a variance can be learned only if the Gaussian step is a sample, not the mean")]
     VarianceFromMeans,
-
-    /// The likelihood as the measure of rows with gaps.
-    #[error("rows with gaps have no likelihood to stop on; stop on the reconstruction instead")]
-    LikelihoodOfGaps,
 
     /// Checkpoints with one of burn's optimizers.
     #[error("checkpoints are for the configured SGD, and not for one of burn's optimizers")]

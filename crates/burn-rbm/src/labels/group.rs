@@ -1,12 +1,13 @@
 //! `ln p(y | x)` and its gradient, on the joint model and joint rows that training works with.
 
+use burn::Tensor;
 use burn_rbm_kernels::Thinning;
 
 use super::Head;
 use crate::layer::Scaling;
 use crate::machine::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
-use crate::tensors::{likeliest, tensor, total};
+use crate::tensors::{likeliest, tensor};
 
 /// An input that leaves a hidden unit no chance of being on, whatever the class adds.
 const OFF: f32 = -1e6;
@@ -85,12 +86,12 @@ impl<M: Clone> LabelGroup<M> {
         }
     }
 
-    /// The sum of `ln p(y | x)` over the batch, and the number of rows that are misclassified.
+    /// For each row, `ln p(y | x)` and whether it is misclassified.
     pub(crate) fn judge<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
         batch: &M,
-    ) -> (f64, usize) {
+    ) -> (Tensor<1>, Vec<bool>) {
         let ops = &machine.ops;
         let head = self.head(machine);
         let (inputs, labels) = self.split(ops, batch);
@@ -100,8 +101,8 @@ impl<M: Clone> LabelGroup<M> {
             .into_iter()
             .zip(likeliest(labels.clone()));
         (
-            total(log_probs * labels),
-            pairs.filter(|(given, true_)| given != true_).count(),
+            (log_probs * labels).sum_dim(1).squeeze_dim(1),
+            pairs.map(|(given, true_)| given != true_).collect(),
         )
     }
 

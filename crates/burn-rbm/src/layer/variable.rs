@@ -126,7 +126,7 @@ pub(super) fn require_taken(
 /// Those of one unit's column.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Moments {
-    /// Those that have a value.
+    /// The weight of those that have a value.
     pub(super) rows: f64,
     pub(super) mean: f64,
     /// Not found for a layer whose units all [have probabilities](Variable::has_probabilities).
@@ -144,10 +144,10 @@ impl Moments {
     }
 
     /// Welford's update, which loses no digits to a large mean and gives 0 for a constant.
-    pub(super) fn add(&mut self, value: f64) {
-        self.rows += 1.0;
+    pub(super) fn add(&mut self, value: f64, weight: f64) {
+        self.rows += weight;
         let offset = value - self.mean;
-        let share = self.rows.recip();
+        let share = weight / self.rows;
         self.mean += offset * share;
         self.variance += (offset * (value - self.mean) - self.variance) * share;
     }

@@ -1,9 +1,9 @@
 //! A model's answers for a whole data set, and their errors.
 
 use super::{Model, Output};
-use crate::batch::require_order;
+use crate::batch::{Weighing, require_order};
 use crate::layer::Values;
-use crate::tensors::{likeliest, total};
+use crate::tensors::likeliest;
 use crate::{Autoencoder, ClassRbm, DeepClassifier, Examples, Labelled, Result};
 
 impl Model {
@@ -21,12 +21,13 @@ impl Model {
     pub fn squared_error(&self, data: &dyn Examples) -> Result<f64> {
         let reconstruct = self.compute(Output::Reconstruction)?;
         let mut sum = 0.0;
-        for chunk in self.checked_chunks(data, Values::Means)? {
-            let chunk = chunk?;
+        let all = Weighing::of(data)?;
+        for chunk in all.along(self.checked_chunks(data, Values::Means)?) {
+            let (chunk, weights) = chunk?;
             let residuals = reconstruct(chunk.clone()) - chunk;
-            sum += total((residuals.clone() * residuals).sum_dim(1));
+            sum += weights.sum_of((residuals.clone() * residuals).sum_dim(1).squeeze_dim(1));
         }
-        Ok(sum / data.dims()[0] as f64)
+        Ok(sum / all.total())
     }
 }
 

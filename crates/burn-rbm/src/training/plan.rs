@@ -3,6 +3,7 @@
 use burn::tensor::Device;
 
 use super::{EarlyStopping, OnDivergence, Schedule};
+use crate::batch::epoch_rows;
 use crate::error::{require, require_some};
 use crate::gpu::require_buffer;
 use crate::machine::require_max_norm;
@@ -48,7 +49,8 @@ impl Plan {
         width: usize,
         device: &Device,
     ) -> Result<()> {
-        let [rows, columns] = data.dims();
+        let [_, columns] = data.dims();
+        let rows = epoch_rows(data);
         require_buffer(
             "a batch",
             &[self.batch_size.min(rows), width.max(columns)],

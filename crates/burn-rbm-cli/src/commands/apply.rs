@@ -24,6 +24,15 @@ impl Apply {
     pub(super) fn run(self, output: Output, backend: Backend, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["npy", "csv"])?;
         self.inputs.prepare_output(&self.out)?;
+        if output == Output::Features
+            && let Some(recommender) = self.inputs.recommender(backend, console)?
+        {
+            let features = recommender.transform(self.inputs.data())?;
+            features.save(&self.out)?;
+            let [users, units] = features.dims();
+            let what = format!("{units} features for each of {users} users");
+            return console.result(&Written::new(&self.out, what));
+        }
         let fitted = self.inputs.model(backend, console)?;
         // An output that the model lacks is refused before the data is read.
         fitted.output_names(output)?;

@@ -17,6 +17,8 @@ mod predict;
 mod presets;
 mod pretrain;
 mod probe;
+mod ratings;
+mod recommend;
 mod sample;
 mod sweep;
 mod train;
@@ -34,7 +36,7 @@ pub(crate) enum Command {
     /// Train an RBM
     #[command(
         allow_negative_numbers = true,
-        after_help = "Example:\n  rbm train mnist:train --hidden 256 --out run"
+        after_help = "Example:\n  rbm train mnist:train --hidden 256 --out run\n  rbm train ratings.csv --ratings --out films"
     )]
     Train(Box<train::Train>),
     /// Train a stack of RBMs, a layer at a time
@@ -69,11 +71,19 @@ pub(crate) enum Command {
     /// Write each row's free energy; lower is likelier
     #[command(after_help = "Example:\n  rbm score run sample:test --out scores.csv")]
     Score(apply::Apply),
-    /// Write each row's label, by a model from `rbm finetune` or `rbm train --classifier`
+    /// Write each row's label, by a model from `rbm finetune` or `rbm train --classifier`, or its rating
+    ///
+    /// For a model from `rbm train --ratings`, DATA has a user and an item in each row.
     #[command(
-        after_help = "Example:\n  rbm predict run sample:test --out labels.csv --probabilities probabilities.csv"
+        after_help = "Example:\n  rbm predict run sample:test --out labels.csv --probabilities probabilities.csv\n  rbm predict films pairs.csv --given ratings.csv --out predicted.csv"
     )]
     Predict(predict::Predict),
+    /// Write each user's best unrated items, by a model from `rbm train --ratings`
+    #[command(
+        mut_args = recommend::Recommend::describe,
+        after_help = "Example:\n  rbm recommend films ratings.csv --top 10 --out best.csv"
+    )]
+    Recommend(recommend::Recommend),
     /// Measure a model on data
     #[command(
         allow_negative_numbers = true,
@@ -136,6 +146,7 @@ impl Command {
             }
             Self::Score(command) => command.run(Output::FreeEnergy, runtime.start()?, console),
             Self::Predict(command) => command.run(runtime.start()?, console),
+            Self::Recommend(command) => command.run(runtime.start()?, console),
             Self::Evaluate(command) => command.run(runtime.start()?, console),
             Self::Probe(command) => command.run(runtime.start()?, console),
             Self::Plot(command) => command.run(runtime.start()?, console),

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use burn_rbm::Backend;
-use burn_rbm_workflow::{Data, Fitted, RowRange, Selection, TableSettings, model_path};
+use burn_rbm_workflow::{
+    Data, Fitted, Recommender, RowRange, Selection, TableSettings, model_path,
+};
 
 use crate::console::Console;
+use crate::failure::wrong_call;
 use crate::files::prepare_output;
 
 #[derive(clap::Args)]
@@ -56,6 +59,38 @@ impl ModelAndData {
             .model
             .load(backend, console)?
             .with_table(self.table.clone()))
+    }
+
+    /// The model, if it is one of ratings.
+    pub(super) fn recommender(
+        &self,
+        backend: Backend,
+        console: Console,
+    ) -> Result<Option<Recommender>> {
+        let ModelArgument { model, depth } = &self.model;
+        if !Recommender::is_at(model) {
+            return Ok(None);
+        }
+        if depth.is_some() {
+            return Err(wrong_call!("--depth does not apply to ratings"));
+        }
+        let recommender = Recommender::load_on(model, backend)?.with_observer(console);
+        Ok(Some(recommender.with_table(self.table.clone())?))
+    }
+
+    /// The error for `work` that needs a model of ratings, unless the model cannot even be read.
+    pub(super) fn refuse_other_model(
+        &self,
+        work: &str,
+        backend: Backend,
+        console: Console,
+    ) -> anyhow::Error {
+        let model = self.model.model.display();
+        self.model(backend, console).err().unwrap_or_else(|| {
+            wrong_call!(
+                "{work} needs a model from `rbm train --ratings`, and {model} is of another kind"
+            )
+        })
     }
 
     pub(super) fn data(&self) -> Selection {

@@ -9,6 +9,7 @@ use burn_rbm_data::write_labels;
 use serde::Serialize;
 
 use super::model_and_data::ModelAndData;
+use super::ratings::Given;
 use crate::console::Console;
 
 use crate::failure::wrong_call;
@@ -18,12 +19,14 @@ use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Predict {
-    /// The file for the labels: .csv, .txt or .npy
+    /// The file for the labels: .csv, .txt or .npy; for ratings, .csv or .npy
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Also write each class's probability, a column a class, to this .csv or .npy file
     #[arg(long, value_name = "FILE")]
     probabilities: Option<PathBuf>,
+    #[command(flatten)]
+    given: Given,
     #[command(flatten)]
     inputs: ModelAndData,
 }
@@ -43,6 +46,14 @@ impl Predict {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["csv", "txt", "npy"])?;
         self.inputs.prepare_output(&self.out)?;
+        if let Some(recommender) = self.given.recommender(&self.inputs, backend, console)? {
+            if self.probabilities.is_some() {
+                return Err(wrong_call!("--probabilities does not apply to ratings"));
+            }
+            return self
+                .given
+                .predict(&recommender, self.inputs.data(), &self.out, console);
+        }
         if let Some(path) = &self.probabilities {
             require_extension("--probabilities", path, &["csv", "npy"])?;
             self.inputs.prepare_output(path)?;

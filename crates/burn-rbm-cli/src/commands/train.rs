@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use burn_rbm_workflow::{Settings, Training};
+use burn_rbm_workflow::{RatingsTraining, Settings, Training};
 
 use crate::console::Console;
-use crate::run::{Resume, finish, require_out, train_in};
+use crate::run::{Resume, finish, finish_ratings, require_out, train_in};
 use crate::runtime::Runtime;
 
 #[derive(clap::Args)]
@@ -29,6 +29,15 @@ impl Train {
         let settings = config.unwrap_or_default().overlay(self.flags)?;
         let out = require_out(settings.out.clone())?;
         runtime.or_threads(settings.threads).start()?;
+        if settings
+            .ratings
+            .unwrap_or_else(|| self.resume.is_of_ratings(&out))
+        {
+            let run = train_in(&out, self.resume, console, |checkpoints| {
+                Ok(RatingsTraining::new(settings, checkpoints, console)?)
+            })?;
+            return finish_ratings(&run, &out, console);
+        }
         let run = train_in(&out, self.resume, console, |checkpoints| {
             Ok(Training::rbm(settings, checkpoints, console)?)
         })?;

@@ -12,12 +12,12 @@ use crate::claim::Claim;
 use crate::pictures::{activations_svg, curves_svg, filters_png};
 use crate::wording::measure_names;
 
-const CONFIG: &str = "config.toml";
-const HISTORY: &str = "history.csv";
+pub(super) const CONFIG: &str = "config.toml";
+pub(super) const HISTORY: &str = "history.csv";
 const FILTERS: &str = "filters.png";
-const CURVES: &str = "curves.svg";
+pub(super) const CURVES: &str = "curves.svg";
 const ACTIVATIONS: &str = "activations.svg";
-const CHECKPOINT: &str = "checkpoint.safetensors";
+pub(super) const CHECKPOINT: &str = "checkpoint.safetensors";
 
 pub(crate) struct Folder {
     path: PathBuf,
@@ -67,6 +67,10 @@ impl Folder {
             path: path.to_owned(),
             is_resumed: true,
         }
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Fails as making the folder or saving in it would, and makes nothing.

@@ -3,7 +3,9 @@
 mod conduct;
 mod folder;
 mod history;
+mod ratings;
 mod summary;
 
 pub(crate) use conduct::{Resume, finish, require_out, train_in};
 pub(crate) use folder::Folder;
+pub(crate) use ratings::finish_ratings;

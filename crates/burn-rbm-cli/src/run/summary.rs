@@ -110,7 +110,7 @@ fn network(out: &mut fmt::Formatter<'_>, report: &NetworkReport) -> fmt::Result 
     Ok(())
 }
 
-fn length(length: &RunLength) -> String {
+pub(super) fn length(length: &RunLength) -> String {
     let RunLength {
         epochs,
         model_epoch,

@@ -4,7 +4,7 @@ use burn_rbm_data::{
 };
 use proptest::prelude::*;
 
-use crate::support::{assert_error, gzip, names, npy, options, seeded, zip};
+use crate::support::{assert_error, fixture_bytes, gzip, names, npy, options, seeded, zip};
 
 fn read_with(
     bytes: impl AsRef<[u8]>,
@@ -61,6 +61,13 @@ fn every_usual_form_of_a_list_gives_the_same_rows() {
 }
 
 #[test]
+fn a_sheet_is_read_as_its_text_would_be() {
+    // It has a title, a margin, an empty row and formulas.
+    let list = read(fixture_bytes("excel/report.xlsx")).unwrap();
+    assert_eq!(shown(&list), "yes 0,5 0/no -2 1");
+}
+
+#[test]
 fn ids_stay_text_from_a_file_and_back_to_one() {
     let text = "007,0104257,1\n7,104257,2\n90071992547409931,NA,3\n90071992547409932,=a::b,4\n";
     let list = read(text).unwrap();
@@ -110,10 +117,11 @@ fn pairs_keep_every_row_and_find_their_header() {
 
 #[test]
 fn guesses_and_left_out_rows_get_a_notice() {
-    let list = read("wer,was,note\n1,2,3\n1,3,\n").unwrap();
+    let list = read("wer,was,note\n1,2,3\n1,3,\nNaN,2,1\n").unwrap();
     let notices = Vec::from_iter(list.notices().iter().map(ToString::to_string));
     assert!(notices[0].contains("\"note\" as the rating"), "{notices:?}");
     assert_eq!(notices[1], "input: left out 1 row without a rating");
+    assert!(notices[2].contains("\"NaN\" as an ID"), "{notices:?}");
     assert!(
         read("user,item,rating\n1,2,3\n")
             .unwrap()

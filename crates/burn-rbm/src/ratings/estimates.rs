@@ -12,6 +12,8 @@ pub(super) struct Prior {
     pub(super) intercept: f32,
     pub(super) slope: f32,
     pub(super) variance: f32,
+    /// The popularity of the least rated item. The line says nothing of any below it.
+    pub(super) floor: f32,
 }
 
 impl Prior {
@@ -20,12 +22,14 @@ impl Prior {
             intercept: 0.0,
             slope: 0.0,
             variance,
+            floor: 0.0,
         }
     }
 
     /// For an item with so many `raters`.
     pub(super) fn mean(self, raters: usize) -> f64 {
-        f64::from(self.intercept) + f64::from(self.slope) * popularity(raters)
+        let place = popularity(raters).max(self.floor.into());
+        f64::from(self.intercept) + f64::from(self.slope) * place
     }
 
     pub(super) fn precision(self) -> f64 {
@@ -76,9 +80,11 @@ pub(super) fn fitted_prior(estimates: &[Estimate], index: usize) -> Prior {
     let intercept = mean(&|[_, value, _]| value) - slope * middle;
     let variance =
         mean(&|[place, value, variance]| (value - intercept - slope * place).powi(2) + variance);
+    let floor = (points.iter()).fold(f64::MAX, |least, point| least.min(point[0]));
     Prior {
         intercept: intercept as f32,
         slope: slope as f32,
         variance: variance.max(LEAST_VARIANCE) as f32,
+        floor: floor as f32,
     }
 }

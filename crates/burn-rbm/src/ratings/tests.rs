@@ -204,6 +204,27 @@ fn which_items_were_rated_tells_of_a_user() {
 }
 
 #[test]
+fn an_unknown_item_is_like_the_least_rated_and_no_worse() {
+    // The ratings rise steeply with a popularity that hardly varies.
+    let noise = Generator::new(3).normals([10, 40], NOISE);
+    let pairs = (0..10).flat_map(|item| (0..30 + item).map(move |user| (user, item)));
+    let ratings = pairs.map(|(user, item)| Rating {
+        user,
+        item,
+        value: 1.0 + 0.4 * item as f32 + noise[40 * item + user],
+    });
+    let train = Ratings::new([40, 10], ratings).unwrap();
+    let rbm = fitted(small(20), &(train.clone(), Vec::new())).model(&device());
+    let unknown = Pair {
+        user: Some(0),
+        item: None,
+    };
+    let found = rbm.predict(rbm.features(&train).unwrap(), &[unknown]);
+    let found = found.unwrap()[0];
+    assert!((1.0..2.9).contains(&found), "{found}");
+}
+
+#[test]
 fn recommendations_are_the_best_predictions_among_the_unrated_items() {
     let data = planted(1.0);
     let rbm = fitted(small(3), &data).model(&device());

@@ -218,17 +218,19 @@ impl Learner {
     pub(super) fn save(&self, state: &mut State) {
         self.parameters.save(state);
         let priors = self.weight_priors.iter().chain(&self.rated_priors);
-        let values = priors.flat_map(|prior| [prior.intercept, prior.slope, prior.variance]);
+        let values =
+            priors.flat_map(|prior| [prior.intercept, prior.slope, prior.variance, prior.floor]);
         let values = Vec::from_iter(values);
-        state.put_array("priors", &[values.len() / 3, 3], &values);
+        state.put_array("priors", &[values.len() / 4, 4], &values);
     }
 
     pub(super) fn restore(state: &State, items: usize, hidden: usize) -> Result<Self> {
-        let values = Parameters::array(state, "priors", &[2 * hidden + 1, 3])?;
-        let mut priors = values.chunks_exact(3).map(|values| Prior {
+        let values = Parameters::array(state, "priors", &[2 * hidden + 1, 4])?;
+        let mut priors = values.chunks_exact(4).map(|values| Prior {
             intercept: values[0],
             slope: values[1],
             variance: values[2],
+            floor: values[3],
         });
         Ok(Self {
             parameters: Parameters::restore(state, items, hidden)?,

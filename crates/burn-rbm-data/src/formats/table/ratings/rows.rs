@@ -8,6 +8,7 @@ use crate::error::{Parsed, counted, problem, quoted};
 use crate::formats::ratings::ROUNDED;
 use crate::options::Delimiting;
 use crate::rating_list::ListBuilder;
+use crate::spelling::is_missing;
 use crate::spreadsheet::unguarded;
 use crate::{Hint, Listing, RatingList, ReadOptions, limits};
 
@@ -64,6 +65,12 @@ pub(in crate::formats) fn rating_list(
         let rows = counted(unrated, "row");
         list.notices
             .push(problem!("left out {rows} without a rating"));
+    }
+    let mut ids = list.users().iter().chain(list.items());
+    if let Some(id) = ids.find(|id| is_missing(id)).map(|id| quoted(id)) {
+        list.notices.push(problem!(
+            "read {id} as an ID like any other; remove its rows if it marks a missing one"
+        ));
     }
     Ok(list)
 }

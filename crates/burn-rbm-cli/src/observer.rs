@@ -52,6 +52,7 @@ impl Observer for Console {
             epochs: start.epochs,
             first_epochs: start.epochs,
             measure: start.measure,
+            subject: start.subject,
         };
         Box::new(move |progress| watcher.report(progress))
     }
@@ -87,6 +88,13 @@ fn announcement(
         } => format!(
             "layer {number} of {depth}: training {hidden} hidden units on {rows} × {visible} values"
         ),
+        Subject::Ratings {
+            users,
+            items,
+            hidden,
+        } => format!(
+            "training {hidden} hidden units on {data} ({rows} ratings by {users} users of {items} items)"
+        ),
         Subject::Network {
             sizes,
             from_scratch,
@@ -111,6 +119,7 @@ struct Watcher {
     epochs: usize,
     first_epochs: usize,
     measure: Measure,
+    subject: Subject,
 }
 
 impl Watcher {
@@ -168,10 +177,10 @@ impl Watcher {
 
     fn describe(&self, epoch: &Epoch) -> String {
         let name = measure_names(self.measure).0.replace('_', " ");
-        let digits = if self.measure == Measure::ClassError {
-            4
-        } else {
-            2
+        let (name, digits) = match (&self.subject, self.measure) {
+            (Subject::Ratings { .. }, _) => ("RMSE", 4),
+            (_, Measure::ClassError) => (&*name, 4),
+            _ => (&*name, 2),
         };
         let validation = epoch
             .validation

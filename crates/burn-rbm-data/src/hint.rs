@@ -30,6 +30,8 @@ pub enum Hint {
     IndexBase(IndexBase),
     /// [`ReadOptions::with_encoding`](crate::ReadOptions::with_encoding).
     Encoding,
+    /// [`read_ratings`](crate::read_ratings).
+    Ratings,
     /// [`Recipe::with_max_side`](crate::patches::Recipe::with_max_side), with a side that would do.
     MaxSide(Option<usize>),
 }
@@ -55,6 +57,7 @@ impl fmt::Display for Hint {
             Self::ColumnPerExample => write!(f, "`Orientation::ColumnPerExample`"),
             Self::IndexBase(base) => write!(f, "`IndexBase::{base:?}`"),
             Self::Encoding => write!(f, "`with_encoding`"),
+            Self::Ratings => write!(f, "`read_ratings`"),
             Self::MaxSide(None) => write!(f, "`with_max_side`"),
             Self::MaxSide(Some(side)) => write!(f, "`with_max_side(Some({side}))`"),
         }

@@ -9,7 +9,7 @@ use crate::{
     Dataset, Hint, Labels, Message, Orientation, ReadOptions, Source, formats, limits, weights,
 };
 
-const STANDARD_INPUT: &str = "standard input";
+pub(crate) const STANDARD_INPUT: &str = "standard input";
 
 /// Reads examples. An N × H × W array is flattened to N rows, and a 1-D array is one column.
 pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
@@ -69,7 +69,7 @@ pub fn read_weight_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Res
     weights::listed_in(&list).map_err(|problem| problem.in_file(name))
 }
 
-fn standard_input() -> Result<Vec<u8>> {
+pub(crate) fn standard_input() -> Result<Vec<u8>> {
     let bytes = limits::read_at_most(io::stdin().lock(), 0, limits::FILE_BYTES);
     match bytes.map_err(|cause| Error::Read {
         path: STANDARD_INPUT.into(),

@@ -54,5 +54,5 @@ pub use isa::Isa;
 pub use matrix::Matrix;
 pub use noise::Noise;
 pub use scaling::Thinning;
-pub use spectrum::{eigenvalue_shrinkage, log_gaussian_integral};
+pub use spectrum::{GaussianIntegral, eigenvalue_shrinkage};
 pub use up::Known;

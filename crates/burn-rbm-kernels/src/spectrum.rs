@@ -23,13 +23,29 @@ pub fn eigenvalue_shrinkage(gram: &[f32], size: usize, limit: f64) -> Option<Vec
     Some(parts.recompose().iter().map(|&each| each as f32).collect())
 }
 
-/// `ln ∫ exp(fᵀx − xᵀPx/2) dx` for the symmetric `precision` `P`, and each `f` of the `fields`.
-///
-/// It is `None` if the integral is infinite.
-pub fn log_gaussian_integral(precision: &[f64], fields: &[f64]) -> Option<f64> {
-    let size = fields.len();
-    let factor = DMatrix::from_column_slice(size, size, precision).cholesky()?;
-    let fields = DVector::from_column_slice(fields);
-    let volume = size as f64 * std::f64::consts::TAU.ln() - factor.ln_determinant();
-    Some((volume + fields.dot(&factor.solve(&fields))) / 2.0)
+/// `∫ exp(fᵀx − xᵀPx/2) dx` for one symmetric precision `P`, and any fields `f`.
+pub struct GaussianIntegral {
+    /// The Cholesky factor of `P`.
+    factor: DMatrix<f64>,
+    /// The logarithm of the integral without fields.
+    log_volume: f64,
+}
+
+impl GaussianIntegral {
+    /// `None` if it is infinite.
+    pub fn new(precision: &[f64], size: usize) -> Option<Self> {
+        let factor = DMatrix::from_column_slice(size, size, precision).cholesky()?;
+        Some(Self {
+            log_volume: (size as f64 * std::f64::consts::TAU.ln() - factor.ln_determinant()) / 2.0,
+            factor: factor.unpack(),
+        })
+    }
+
+    /// Its logarithm.
+    pub fn log(&self, fields: Vec<f64>) -> f64 {
+        let mut scores = DVector::from_vec(fields);
+        self.factor
+            .solve_lower_triangular_unchecked_mut(&mut scores);
+        self.log_volume + scores.norm_squared() / 2.0
+    }
 }

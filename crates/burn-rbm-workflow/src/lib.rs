@@ -23,6 +23,7 @@
 //! | train a stack | [`pretrain`], [`StackSettings`] |
 //! | fine-tune it | [`finetune`], [`TuningSettings`] |
 //! | transform, predict, impute, sample, evaluate or export | [`Fitted`] |
+//! | train on ratings, predict them and recommend | [`train_ratings`], [`Recommender`] |
 //! | hear notes and warnings, follow the progress, or stop a run | [`Observer`], [`Training`] |
 //! | go on with a run later | [`Checkpoints`] |
 //!
@@ -54,6 +55,7 @@ pub use data::{
 };
 #[cfg(feature = "clap")]
 pub use declaration::flags::word as word_parser;
+pub use error::RatingsError;
 pub use error::{
     Cell, ClassifierKind, DataError, Error, LikelihoodUse, Load, ModelError, Place, Result,
     ResumeError, SettingError, WidthHint,
@@ -64,10 +66,14 @@ pub use fitted::{
     LikelihoodFigures, LikelihoodSettings, Loadings, MODEL_FILE, Method, Overview, Prediction,
     ProbeSettings, RbmEvaluation, SampleSettings, Values, WeightLayout, model_path,
 };
+pub use fitted::{
+    PredictedRatings, RatingErrors, Recommendations, Recommender, Unknowns, UserFeatures,
+};
 pub use observer::{
     BinaryValues, Derived, Flaw, GapFate, Kind, Meter, Misfit, Note, Observer, Silent, Start,
     Subject, Warning, Watch, Work,
 };
+pub use observer::{RatingsNote, RatingsWarning};
 pub use probing::{ProbeComparison, ProbeErrors, ProbeOutcome};
 pub use settings::{
     Binarize, Classifier, DEFAULT_HOLDOUT, HiddenUnits, Penalty, Period, Preset, Ramp, Settings,
@@ -79,3 +85,4 @@ pub use training::{
     Checkpoints, ClassErrors, HeldOutFigures, NetworkReport, RbmReport, Report, Run, RunLength,
     SplitFigures, SquaredErrors, StackReport, Stage, Training, finetune, pretrain, train,
 };
+pub use training::{RatingsReport, RatingsRun, RatingsTraining, train_ratings};

@@ -50,6 +50,14 @@ pub(crate) fn require_room_to_probe(rows: usize, features: usize) -> Result<()> 
     )
 }
 
+/// For training on ratings, which holds a triangle of `f64` sums for each item, and several rows.
+pub(crate) fn require_room_for_ratings(users: usize, items: usize, hidden: usize) -> Result<()> {
+    let [users, items, hidden] = [users, items, hidden].map(|count| count as f64);
+    let weights = items * hidden;
+    let floats = weights * (hidden + 20.0) + 4.0 * users * hidden;
+    require_room(floats * FLOAT, Load::Weights { weights })
+}
+
 fn require_room(needed: f64, load: Load) -> Result<()> {
     if needed <= ALWAYS_FITS {
         return Ok(());

@@ -50,6 +50,7 @@
 //! | add a penalty, or write one | [`regularizer`] |
 //! | order the features on a map | [`Groups`], [`Model::topography`] |
 //! | classify | [`ClassRbm`] |
+//! | predict ratings, and recommend | [`RatingsConfig`], [`RatingsRbm`] |
 //! | pretrain a deep net | [`Dbn`], [`Encoder`] |
 //! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`Autoencoder`] |
 //! | use burn's `Learner` or `DataLoader` | the module `pipeline`, with the feature `train` |
@@ -112,6 +113,7 @@ mod training;
 
 mod classifier;
 mod network;
+mod ratings;
 mod stack;
 
 mod model;
@@ -147,9 +149,14 @@ pub use network::{Activation, Autoencoder, DeepClassifier, Encoder};
 pub use primitives::set_threads;
 pub use probe::{LinearProbe, LinearProbeConfig, Measured, RidgeProbe};
 pub use random::Generator;
+pub use ratings::{
+    Pair, Rating, RatingBiases, Ratings, RatingsConfig, RatingsRbm, RatingsSession, Recommendation,
+    rating_error,
+};
 pub use simulation::{Fill, Samples, Simulator, SimulatorConfig};
 pub use stack::{Dbn, DbnConfig};
 pub use store::{Choice, Coding, IndexBase, InputScaling, ModelFile, PixelOrder, Preprocessing};
+pub use store::{RatingNames, RatingsFile};
 pub use training::{
     Checkpoint, Contrastive, EarlyStopping, Epoch, Gradients, InputMode, Length, OnDivergence,
     Progress, Schedule, Session, Stop, Trained, Trainer, TrainerConfig,

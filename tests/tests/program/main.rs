@@ -21,6 +21,7 @@ mod modules;
 mod outputs;
 mod own_data;
 mod patches;
+mod ratings;
 mod real_data;
 mod records;
 mod regularizers;

@@ -19,6 +19,7 @@ mod npy;
 mod npz;
 mod numbers;
 mod parquet;
+mod ratings;
 mod registry;
 mod safetensors;
 mod scipy;
@@ -33,8 +34,10 @@ use format::Format;
 pub(crate) use format::Input;
 pub(crate) use grid::with_categories;
 pub(crate) use large::left_on_disk;
+pub(crate) use ratings::rating_list;
 pub(crate) use registry::{dataset, labels};
 pub(crate) use stream::streamed;
+pub use table::rating_columns;
 
 /// Tried in order. Tables have no magic number, so they come last.
 const FORMATS: &[Format] = &[

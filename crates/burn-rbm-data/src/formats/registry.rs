@@ -13,7 +13,7 @@ pub(crate) fn labels(input: Input) -> Parsed<Labels> {
 }
 
 /// Calls `read` with the file itself, or with what it holds if it is compressed or zipped.
-fn unpacked<T>(input: Input, read: fn(Input) -> Parsed<T>) -> Parsed<T> {
+pub(super) fn unpacked<T>(input: Input, read: fn(Input) -> Parsed<T>) -> Parsed<T> {
     let bytes = &compression::decompress(input.bytes)?;
     let input = Input { bytes, ..input };
     match zipped::member(input)? {
@@ -26,7 +26,7 @@ fn unpacked<T>(input: Input, read: fn(Input) -> Parsed<T>) -> Parsed<T> {
     }
 }
 
-fn format_of(input: Input) -> Parsed<&'static Format> {
+pub(super) fn format_of(input: Input) -> Parsed<&'static Format> {
     if input.bytes.is_empty() {
         return Err(problem!("the file is empty"));
     }

@@ -66,8 +66,9 @@ pub(super) fn check(input: Input) -> Parsed<()> {
     }
     if has_double_colons(&lines) {
         return Err(problem!(
-            "its cells are separated by \"::\", as in MovieLens' list of ratings, which is not supported; save it as CSV, with a user a row, an item a column, and an empty cell where there is no rating"
-        ));
+            "its cells are separated by \"::\", as in MovieLens' list of ratings"
+        )
+        .remedy("to train on ratings, use", [crate::Hint::Ratings], ""));
     }
     Ok(())
 }
@@ -84,10 +85,10 @@ fn is_fasta(lines: &[&str]) -> bool {
         })
 }
 
-fn has_double_colons(lines: &[&str]) -> bool {
+pub(super) fn has_double_colons(lines: &[&str]) -> bool {
     let is_record = |line: &&str| {
         let cells = Vec::from_iter(line.split("::"));
-        cells.len() > 2 && cells[0].parse::<u64>().is_ok()
+        cells.len() > 2 && (cells[0].parse::<u64>().is_ok() || cells[2].parse::<f32>().is_ok())
     };
     // The first line may be a header.
     lines.iter().take(2).any(is_record)

@@ -11,4 +11,5 @@ mod rows;
 pub use filled::write_filled;
 pub use labels::write_labels;
 pub use npz::write_npz;
+pub(crate) use parquet_rows::id_rows_as_parquet;
 pub use rows::RowWriter;

@@ -100,3 +100,32 @@ impl ParquetRows {
         Ok(())
     }
 }
+
+/// A whole file, whose `rows` each have some IDs and then some numbers.
+pub(crate) fn id_rows_as_parquet<const IDS: usize>(
+    names: &[impl AsRef<str>],
+    rows: &[([&str; IDS], impl AsRef<[f32]>)],
+) -> Result<Vec<u8>> {
+    let ids = |column: usize| rows.iter().map(move |(ids, _)| ids[column]);
+    let types = Vec::from_iter((0..names.len()).map(|column| match column < IDS {
+        true => ColumnType::of_codes(ids(column)),
+        false => ColumnType::Single,
+    }));
+    let fields = types
+        .iter()
+        .zip(names)
+        .map(|(own, name)| own.field(name.as_ref()));
+    let mut file = columns::start(Result::from_iter(fields)?, None)?;
+    let mut group = file.next_row_group()?;
+    for (column, own) in types.iter().enumerate().take(IDS) {
+        own.write(&mut group, ids(column).map(Some))?;
+    }
+    for column in 0..names.len() - IDS {
+        let values = rows
+            .iter()
+            .map(|(_, numbers)| Some(numbers.as_ref()[column]));
+        columns::write::<FloatType>(&mut group, values)?;
+    }
+    group.close()?;
+    file.into_inner()
+}

@@ -21,6 +21,7 @@ mod matrix;
 mod named;
 mod parquet_files;
 mod patches;
+mod ratings;
 mod robustness;
 mod safetensors;
 mod sources;

@@ -68,6 +68,14 @@ impl Memory {
         read_weight_bytes(&self.name, &self.bytes, &self.described(options))
     }
 
+    pub(super) fn ratings(
+        &self,
+        listing: burn_rbm_data::Listing,
+        options: &ReadOptions,
+    ) -> burn_rbm_data::Result<burn_rbm_data::RatingList> {
+        burn_rbm_data::read_rating_bytes(&self.name, &self.bytes, listing, &self.described(options))
+    }
+
     fn described(&self, options: &ReadOptions) -> ReadOptions {
         match self.has_header {
             true => options.clone().with_header(Header::Present),

@@ -33,8 +33,8 @@ pub enum DataError {
     },
     #[error(
         "{data} looks like a list of ratings, with one of {users} users, one of {items} items and a rating in each row; \
-         make it a table with a row for each user, a column for each item and empty cells for the rest, \
-         or pass ‹visible = gaussian› if the columns are measurements"
+         pass ‹ratings› to train on it as such, \
+         or else give the columns' types, as with ‹visible = gaussian› or ‹categorical›"
     )]
     Ratings {
         data: String,

@@ -2,12 +2,14 @@
 
 mod data;
 mod model;
+mod ratings;
 mod resume;
 mod root;
 mod setting;
 
 pub use data::{Cell, ClassifierKind, DataError, LikelihoodUse, WidthHint};
 pub use model::ModelError;
+pub use ratings::RatingsError;
 pub use resume::ResumeError;
 pub(crate) use root::Within;
 pub use root::{Error, Place, Result};

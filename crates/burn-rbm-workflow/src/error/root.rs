@@ -25,6 +25,9 @@ pub enum Error {
     /// The model does not suit the work.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// The ratings do not suit the work.
+    #[error(transparent)]
+    Ratings(#[from] super::RatingsError),
     /// A run cannot go on from its checkpoint.
     #[error(transparent)]
     Resume(#[from] ResumeError),

@@ -130,6 +130,16 @@ pub enum SettingError {
     #[error("RBM_MEMORY_LIMIT must be a number of bytes, such as 4000000000, not {value:?}")]
     MemoryLimit { value: String },
 
+    // Ratings.
+    #[error("‹ratings› needs a file with a user, an item and a rating in each row")]
+    NoRatings,
+    #[error("‹{setting}› does not apply to ratings")]
+    NotForRatings { setting: &'static str },
+    #[error("a model of ratings has one hidden layer, so ‹hidden› is one number")]
+    RatingLayers,
+    #[error("‹ratings› is for ‹train()› alone, and from Rust for `train_ratings`")]
+    RatingsAsTable,
+
     // Stacks and networks.
     #[error("name the layers' sizes, as in ‹hidden = 500,500,2000›")]
     NoWidths,

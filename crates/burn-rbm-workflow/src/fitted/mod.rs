@@ -10,6 +10,7 @@ mod loadings;
 mod model;
 mod outputs;
 mod probe;
+mod ratings;
 mod sampling;
 mod values;
 
@@ -26,5 +27,8 @@ pub use loadings::{Loadings, Overview};
 pub use model::{Fitted, MODEL_FILE, model_path};
 pub use outputs::Prediction;
 pub use probe::ProbeSettings;
+pub use ratings::{
+    PredictedRatings, RatingErrors, Recommendations, Recommender, Unknowns, UserFeatures,
+};
 pub use sampling::{Drawn, SampleSettings};
 pub use values::{Columns, Values};

@@ -79,6 +79,9 @@ pub enum Note {
     #[display("the data has no labels to count errors by; give ‹labels› or ‹label_column›")]
     NoLabelsToCount,
 
+    #[display("{_0}")]
+    Ratings(super::RatingsNote),
+
     // Training.
     #[display(
         "the model is too large for an exact likelihood each epoch; the lower of a short forward and a short reverse AIS run stands in"

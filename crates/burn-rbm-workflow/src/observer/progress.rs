@@ -102,6 +102,12 @@ pub enum Subject {
         visible: usize,
         hidden: usize,
     },
+    /// A model of ratings. Its rows are the ratings, and each epoch reports the measure's root.
+    Ratings {
+        users: usize,
+        items: usize,
+        hidden: usize,
+    },
     /// A network, whose `sizes` begin with that of its inputs.
     Network {
         sizes: Vec<usize>,

@@ -104,6 +104,9 @@ pub enum Warning {
     )]
     PoorLikelihood,
 
+    #[display("{_0}")]
+    Ratings(super::RatingsWarning),
+
     // Chains.
     #[display("some temperatures hardly swap, so tempering does little; try ‹temperatures = {}›", 2 * temperatures)]
     RareSwaps { temperatures: usize },

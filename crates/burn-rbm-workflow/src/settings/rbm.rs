@@ -47,6 +47,10 @@ settings! {
         #[serde(flatten)]
         #[scope(Run)]
         sources: Sources,
+        /// DATA has a user, an item and a rating in each row; train a model for `rbm predict` and `rbm recommend`
+        #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Data")]
+        #[scope(Alone)]
+        ratings: Option<bool> => false,
         /// Divide the values by this [default: 255 for image bytes]
         #[arg(long, value_name = "X", help_heading = "Data")]
         #[scope(Columns)]

@@ -45,7 +45,8 @@ pub(super) fn with_best_hidden_units(
     observer: &dyn Observer,
 ) -> Result<(Resolved, Setup)> {
     let train = &setup.data.train;
-    let [rows, width] = train.dims();
+    let [_, width] = train.dims();
+    let rows = train.epoch_rows();
     let is_suited =
         rows >= FEWEST_ROWS && width <= MOST_UNITS && train.layer().has(Units::Gaussian);
     if !is_suited || !given.leaves_hidden_units_open() || train.layer().has(Units::Count) {
@@ -92,7 +93,10 @@ impl Quiz {
     fn new(train: &Input, model: &Model, seed: u64) -> Result<Self> {
         let device = model.device().without_autodiff();
         let mut generator = Generator::new(seed);
-        let mut chosen = generator.permutation(train.dims()[0]);
+        let mut chosen = match train.weights() {
+            Some(weights) => weights.draw(train.epoch_rows().min(MOST_ROWS), &mut generator),
+            None => generator.permutation(train.dims()[0]),
+        };
         chosen.truncate(MOST_ROWS);
         chosen.sort_unstable();
         let whole = train.batch(&chosen, &device)?;

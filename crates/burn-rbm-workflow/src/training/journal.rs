@@ -12,10 +12,10 @@ use crate::data::file_digest;
 use crate::error::{Error, Result, ResumeError};
 use crate::fitted::model_path;
 
-const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
+pub(super) const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
 
-const TRAINING_DATA: &str = "training data";
-const VALIDATION_DATA: &str = "validation data";
+pub(super) const TRAINING_DATA: &str = "training data";
+pub(super) const VALIDATION_DATA: &str = "validation data";
 const FIRST_MODEL: &str = "starting model";
 
 pub(super) struct Journal {

@@ -40,6 +40,9 @@ impl RbmTraining {
         if let Some(past) = &past {
             given = past.clone().overlay(given)?;
         }
+        if given.ratings() {
+            return Err(crate::error::SettingError::RatingsAsTable.into());
+        }
         let device = given.backend().device()?;
         let load = |path| ModelFile::load(model_path(path), &device);
         let init = given.init.as_deref().map(load).transpose()?;

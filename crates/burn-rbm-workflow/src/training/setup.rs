@@ -37,7 +37,8 @@ pub(super) fn read_training_data(
     }
     let train = reader
         .with_categorical(settings.categorical())
-        .input(&selection)?;
+        .input(&selection)
+        .map_err(|error| crate::data::unless_a_list(error, &selection, &settings.table))?;
     if let Some(types) = checkpoints.uncoded_types(train.dataset().matrix().columns()) {
         return Ok(train.with_types(types));
     }

@@ -37,7 +37,7 @@ pub enum LikelihoodMethod {
     /// Exactly if the smaller layer has up to about 25 binary units, and otherwise by annealing.
     Auto,
     /// By a sum over the states of the smaller layer. Each unit doubles the time. A layer with
-    /// real-valued units counts as the larger.
+    /// real-valued units counts as the larger. Gaussian units on both sides are integrated out.
     Exact,
     /// By annealed importance sampling, forwards and in reverse. A row's gaps are still summed over
     /// where that is quicker.
@@ -124,8 +124,8 @@ impl<'a> LikelihoodEstimator<'a> {
         }
     }
 
-    /// The likelihood of `data`, which must hold only zeros and ones for units that are not
-    /// Gaussian. With Gaussian units it is a density in the data's own units. For a classifier it is
+    /// The likelihood of `data`, which must hold states and no means: zeros and ones for binary
+    /// units. With Gaussian units it is a density in the data's own units. For a classifier it is
     /// that of the inputs, with the class summed out.
     ///
     /// A row with [gaps](Examples::has_gaps) has the likelihood of its known values. That is exact if
@@ -322,6 +322,9 @@ fn mask_averaged(model: Model) -> crate::Result<Model> {
         Model::ClassRbm(model) => model
             .with_joint(model.joint().valid().mask_averaged())
             .into(),
-        model => model.rbm()?.valid().mask_averaged().into(),
+        model => {
+            model.rbm()?.require_confined()?;
+            model.rbm()?.valid().mask_averaged().into()
+        }
     })
 }

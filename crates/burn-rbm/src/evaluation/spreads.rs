@@ -1,6 +1,7 @@
 //! How much the rows vary in each layer of a model.
 
 use crate::batch::sample;
+use crate::layer::WholeSpread;
 use crate::tensors::{tensor, values};
 use crate::{Examples, Model, Result, Spread};
 
@@ -10,16 +11,23 @@ const FAINT: f64 = 0.05;
 
 impl Model {
     /// The [`Spread`] of the inputs as the model sees them: standardized, where they are Gaussian.
+    /// So are ordinal and count ones, since their steps are scaled to match.
     pub fn input_spread(&self, data: &dyn Examples) -> Result<Spread> {
         self.check(data)?;
         let device = self.device().without_autodiff();
         let mut rows = sample(data, 1, 0, &device)?;
+        let rates = self.base_rates(&rows)?;
+        let width = data.dims()[1];
         if let Some(scaling) = self.standardization() {
             // A classifier's label comes after its inputs.
-            let width = data.dims()[1];
             let [means, deviations] = [scaling.means(), scaling.deviations()]
                 .map(|row| tensor(values(row.narrow(0, 0, width)), [1, width], &device));
             rows = (rows - means) / deviations;
+        }
+        if let Some(spread) = WholeSpread::of(self.input_layer(), &rates) {
+            let [means, variances] =
+                [spread.means, spread.variances].map(|row| tensor(row, [1, width], &device));
+            rows = (rows - means) / variances.sqrt();
         }
         Spread::of(&rows, &device)
     }

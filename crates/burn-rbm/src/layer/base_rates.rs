@@ -87,7 +87,8 @@ impl BaseRates {
         &self.biases
     }
 
-    pub(crate) fn deviations(&self) -> &[f32] {
+    /// The deviation of each unit's column. It is 1 for a binary or categorical unit.
+    pub fn deviations(&self) -> &[f32] {
         &self.deviations
     }
 

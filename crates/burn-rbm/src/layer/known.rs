@@ -15,7 +15,7 @@ use super::{Layer, Standardization, Units, Values, VisibleLayer};
 use crate::batch::{MeanFilled, PartialRows};
 use crate::primitives::Primitives;
 use crate::tensors::{tensor, total, values};
-use crate::{Examples, Result, Side};
+use crate::{Examples, Result};
 
 /// A visible layer by itself, in which the variables are independent.
 pub(crate) struct Independent<P: Primitives> {
@@ -80,7 +80,7 @@ impl<P: Primitives> Independent<P> {
     fn variable(&self, units: Units, span: Range<usize>) -> Layer<P> {
         let Self { ops, layer, .. } = self;
         let own = |rows: &Tensor<2>| rows.clone().narrow(1, span.start, span.len());
-        let has_shape = !units.initial_shape(Side::Visible).is_empty();
+        let has_shape = !units.initial_shape().is_empty();
         let shape = layer.shape.as_ref().filter(|_| has_shape);
         let scaling = layer.scaling().filter(|_| units == Units::Gaussian);
         let standardization = scaling.map(|scaling| {

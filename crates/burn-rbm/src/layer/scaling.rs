@@ -64,6 +64,11 @@ impl<M> Scaling<M> {
         ops.multiply(rows, &self.own_variances)
     }
 
+    /// `dv/du`.
+    pub(crate) fn steps(&self) -> Tensor<2> {
+        self.variances.clone() * self.deviations.clone()
+    }
+
     /// The variance of each `v`, given the other layer.
     pub(super) fn data_variances(&self) -> Tensor<2> {
         self.variances.clone() * self.deviations.clone().square()

@@ -6,6 +6,8 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use super::digits::{Digit, combinations, set_states};
+use super::integration::{self, Integration};
 use crate::layer::Layer;
 use crate::machine::Machine;
 use crate::primitives::Primitives;
@@ -18,7 +20,8 @@ const INNER_VALUES: usize = 1 << 17;
 const MOST_STATE_VALUES: usize = 1 << 24;
 const OUTER_BATCH: usize = 64;
 
-/// The size of the sum, as powers of two. It is infinite if both layers have real-valued units.
+/// The size of the sum, as powers of two. It is infinite if both layers have units that can be neither
+/// summed over nor integrated out.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cost {
     /// The smaller layer's states.
@@ -30,6 +33,18 @@ pub(crate) struct Cost {
 
 impl Cost {
     pub(crate) fn new(visible: &VisibleLayer, hidden: &VisibleLayer) -> Self {
+        if integration::applies(visible, hidden) {
+            let discrete = visible
+                .variables()
+                .filter(|(units, _)| *units != Units::Gaussian);
+            let state_bits = bits_of(discrete);
+            return Self {
+                state_bits,
+                // Each state has a triangular system to solve, in `f64`.
+                work_bits: state_bits + 2.0 * (visible.width().max(64) as f64).log2(),
+                smaller: Side::Visible,
+            };
+        }
         let (smaller, layer, other) = match state_bits(hidden) <= state_bits(visible) {
             true => (Side::Hidden, hidden, visible),
             false => (Side::Visible, visible, hidden),
@@ -43,9 +58,11 @@ impl Cost {
 }
 
 fn state_bits(layer: &VisibleLayer) -> f64 {
-    let arities = layer
-        .variables()
-        .map(|(units, span)| units.variable().arity(span.len()));
+    bits_of(layer.variables())
+}
+
+fn bits_of(variables: impl Iterator<Item = (Units, Range<usize>)>) -> f64 {
+    let arities = variables.map(|(units, span)| units.variable().arity(span.len()));
     arities
         .map(|arity| arity.map_or(f64::INFINITY, |arity| (arity as f64).log2()))
         .sum()
@@ -57,6 +74,10 @@ pub(crate) fn exact_log_z<P: Primitives>(
     progress: &mut dyn FnMut(f64),
 ) -> f64 {
     let ops = &machine.ops;
+    if let Some(integration) = Integration::of(machine) {
+        let [width, _] = machine.dims();
+        return integration.log_z(machine, &vec![0.0; width], &vec![true; width]);
+    }
     let summed = Summed::new(machine);
     let (inner, outer) = summed.split();
     let inner = summed.parts(inner, 0..combinations(inner));
@@ -79,34 +100,6 @@ pub(crate) fn exact_log_z<P: Primitives>(
     }
     // Each of the two parts has counted the potential of the other's first state.
     log_sum_exp(&sums) + summed.first_potential() - machine.visible.offset().map_or(0.0, total)
-}
-
-/// A variable with a finite number of states.
-pub(super) struct Digit {
-    units: Units,
-    span: Range<usize>,
-    pub(super) arity: usize,
-}
-
-impl Digit {
-    pub(super) fn of((units, span): (Units, Range<usize>)) -> Option<Self> {
-        let arity = units.variable().arity(span.len())?;
-        Some(Self { units, span, arity })
-    }
-}
-
-pub(super) fn combinations(digits: &[Digit]) -> usize {
-    digits.iter().map(|digit| digit.arity).product()
-}
-
-/// Gives those variables of `row` the states that are the `digits` of this `index`.
-pub(super) fn set_states(digits: &[Digit], mut index: usize, row: &mut [f32]) {
-    for Digit { units, span, arity } in digits {
-        let own = &mut row[span.clone()];
-        own.fill(0.0);
-        units.variable().set_state(index % arity, own);
-        index /= arity;
-    }
 }
 
 /// The layer whose states are summed over.

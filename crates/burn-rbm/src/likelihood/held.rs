@@ -1,7 +1,7 @@
 //! `ln Z` with a row's known values held. Less `ln Z` itself, that is the row's log-likelihood.
 //!
 //! A row takes the cheaper of two sums, over its missing variables or over the hidden layer. If both
-//! are too long, its gaps are annealed.
+//! are too long, its gaps are annealed. Under Gaussian hidden units, its Gaussian gaps are integrated out.
 
 use std::collections::BTreeMap;
 use std::iter::{repeat_n, zip};
@@ -10,8 +10,9 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::annealing::Path;
-use super::enumeration::{Digit, combinations, set_states};
+use super::digits::{Digit, combinations, set_states};
 use super::figures::GapFigures;
+use super::integration::Integration;
 use super::statistics::{Estimate, log_mean_exp};
 use crate::batch::{PartialRow, PartialRows, Weighing, chunks};
 use crate::layer::Independent;
@@ -53,6 +54,7 @@ pub(crate) struct Held<P: Primitives> {
     base: Independent<P>,
     /// `None` if its states are not finite in number.
     hidden_digits: Option<Vec<Digit>>,
+    integration: Option<Integration>,
     /// A row's share of the budget.
     work: f64,
     temperatures: usize,
@@ -84,6 +86,7 @@ impl<P: Primitives> Held<P> {
             own: Independent::new(ops.clone(), visible.clone()),
             base: Independent::new(ops.clone(), base),
             hidden_digits: machine.hidden.layout().variables().map(Digit::of).collect(),
+            integration: Integration::of(&machine),
             work: budget.work / rows as f64,
             temperatures: temperatures.clamp(FEWEST_TEMPERATURES, MOST_TEMPERATURES),
             machine,
@@ -192,10 +195,15 @@ impl<P: Primitives> Held<P> {
         }
     }
 
-    /// The variables that a row lacks, unless one of them has states without number.
+    /// The variables that a row lacks and that must be summed over, unless one of them has states without number.
     fn missing(&self, row: PartialRow<'_>) -> Option<Vec<Digit>> {
-        let variables = self.machine.visible.layout().variables();
-        let missing = variables.filter(|(_, span)| row.gaps()[span.start]);
+        let layout = self.machine.visible.layout();
+        if self.integration.is_some() {
+            return Integration::digits(layout, row.gaps());
+        }
+        let missing = layout
+            .variables()
+            .filter(|(_, span)| row.gaps()[span.start]);
         missing.map(Digit::of).collect()
     }
 
@@ -207,6 +215,10 @@ impl<P: Primitives> Held<P> {
     /// `ln Σ exp(−F)` over all the ways to fill a row's gaps.
     fn sum_over_gaps(&self, rows: &PartialRows) -> Vec<Estimate> {
         let machine = &self.machine;
+        if let Some(integration) = &self.integration {
+            let log_z = |row: PartialRow<'_>| integration.log_z(machine, row.values(), row.gaps());
+            return rows.rows().map(log_z).map(Estimate::exact).collect();
+        }
         let mut fillings = rows.rows().enumerate().flat_map(|(place, row)| {
             let digits = self.missing(row).unwrap_or_default();
             (0..combinations(&digits)).map(move |index| {

@@ -1,9 +1,11 @@
 //! The log-likelihood, and the partition function `Z` that stands in its way.
 
 mod annealing;
+mod digits;
 mod enumeration;
 mod figures;
 mod held;
+mod integration;
 mod ladder;
 mod pseudo;
 mod statistics;

@@ -60,7 +60,9 @@ impl Tracker {
     /// runs. The forward one alone misses the data's modes as they sharpen, and the reverse one alone
     /// misses modes that grow away from the data; either would keep a run going when it should stop.
     pub(crate) fn log_z<P: Primitives>(&self, machine: &Machine<P>) -> f64 {
-        let machine = &machine.mask_averaged();
+        let machine = &mut machine.mask_averaged();
+        // A step may have left it a little beyond its limit.
+        machine.confine();
         let Some(mut start) = self.start.clone() else {
             return exact_log_z(machine, &mut |_| {});
         };

@@ -192,7 +192,9 @@ impl TrainStep for Trainee {
             if !device.is_autodiff() {
                 recorded.rbm = recorded.rbm.train();
             }
-            optimizer.step(rates, recorded, gradients)
+            let mut recorded = optimizer.step(rates, recorded, gradients);
+            recorded.rbm = recorded.rbm.confined();
+            recorded
         })
     }
 }

@@ -18,8 +18,9 @@ use crate::state::{Array, Arrays};
 /// The entries of safetensors' `__metadata__` that hold our JSON.
 pub(super) const MODEL_KEY: &str = "burn-rbm";
 pub(super) const CHECKPOINT_KEY: &str = "burn-rbm-checkpoint";
+pub(super) const RATINGS_KEY: &str = "burn-rbm-ratings";
 
-const MOST_HEADER_BYTES: u64 = 100_000_000;
+pub(super) const MOST_HEADER_BYTES: u64 = 100_000_000;
 
 // Floats are stored as they lie in memory, and safetensors is little-endian.
 const _: () = assert!(cfg!(target_endian = "little"));
@@ -79,7 +80,9 @@ pub(super) fn decode<H: Header>(bytes: &[u8]) -> Result<(H, Arrays), String> {
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
     let entry = |key| header.metadata().as_ref()?.get(key);
     let json = entry(H::KEY).ok_or(match (entry(MODEL_KEY), entry(CHECKPOINT_KEY)) {
+        (Some(_), _) if H::KEY == RATINGS_KEY => "it is no model of ratings",
         (Some(_), _) => "it is a model",
+        _ if entry(RATINGS_KEY).is_some() => "it is a model of ratings, which only `rbm predict`, `recommend`, `evaluate` and `transform` take",
         (_, Some(_)) => "it is a checkpoint, which only a resumed run can use",
         _ => "it has no burn-rbm metadata; `rbm import` makes a model of its tensors, each given as FILE:NAME",
     })?;

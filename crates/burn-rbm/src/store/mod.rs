@@ -8,6 +8,7 @@ mod layers;
 mod metadata;
 mod model_file;
 mod preprocessing;
+mod ratings_file;
 mod raw_inputs;
 #[cfg(test)]
 mod robustness;
@@ -17,4 +18,5 @@ mod tests;
 pub use coding::{Choice, Coding};
 pub use model_file::{IndexBase, ModelFile, PixelOrder};
 pub use preprocessing::Preprocessing;
+pub use ratings_file::{RatingNames, RatingsFile};
 pub use raw_inputs::InputScaling;

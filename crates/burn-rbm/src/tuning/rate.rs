@@ -1,6 +1,6 @@
 //! A learning rate for a network that nobody has tuned.
 
-use crate::{Activation, Examples, FineTunerConfig, Model, Result, Units};
+use crate::{Activation, Examples, FineTunerConfig, Model, Result, Spread, Units};
 
 /// The rates below suit batches of this size under the default momentum.
 const BATCH_SIZE: f64 = 100.0;
@@ -26,8 +26,8 @@ impl FineTunerConfig {
             .input_layer()
             .variables()
             .map(|(units, _)| match units {
-                Units::Gaussian => GAUSSIAN_OUTPUT,
-                _ => 1.0,
+                Units::Bernoulli | Units::Categorical => 1.0,
+                _ => GAUSSIAN_OUTPUT,
             });
         let share = (OUTPUTS / outputs.sum::<f64>()).min(1.0);
         let rate = match (network.classes(), is_sigmoid) {
@@ -40,7 +40,16 @@ impl FineTunerConfig {
             .spreads(data)?
             .into_iter()
             .map(|spread| spread.squared_mean);
-        let rate = norms.fold(rate, |rate: f64, norm| rate.min(STABLE / norm));
+        // Counts reach the lowest layer as they are, however large.
+        let mut of_counts = None;
+        if network.input_layer().has_whole_numbers() {
+            let device = network.device().without_autodiff();
+            let spread = Spread::of(&network.standardized(data), &device)?;
+            of_counts = Some(spread.squared_mean + spread.principal_variance);
+        }
+        let rate = norms
+            .chain(of_counts)
+            .fold(rate, |rate: f64, norm| rate.min(STABLE / norm));
         let rate = rate * (self.batch_size as f64 / BATCH_SIZE).min(1.0).sqrt();
         // Two digits read better in a config file.
         Ok(format!("{rate:.1e}").parse().unwrap_or(rate))

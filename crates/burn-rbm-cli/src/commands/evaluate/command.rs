@@ -6,6 +6,7 @@ use burn_rbm_workflow::{Data, EvaluationSettings};
 
 use super::report::Report;
 use crate::commands::model_and_data::ModelAndData;
+use crate::commands::ratings::Given;
 use crate::console::Console;
 
 #[derive(clap::Args)]
@@ -17,6 +18,8 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "DATA")]
     row_weights: Option<Data>,
     #[command(flatten)]
+    given: Given,
+    #[command(flatten)]
     settings: EvaluationSettings,
     #[command(flatten)]
     inputs: ModelAndData,
@@ -24,9 +27,13 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     pub(crate) fn run(self, backend: Backend, console: Console) -> Result<()> {
-        let fitted = self.inputs.model(backend, console)?;
         let data = self.inputs.data().with_labels(self.labels);
         let data = data.with_weights(self.row_weights);
+        if let Some(recommender) = self.given.recommender(&self.inputs, backend, console)? {
+            self.settings.refuse_for_ratings()?;
+            return self.given.evaluate(&recommender, data, console);
+        }
+        let fitted = self.inputs.model(backend, console)?;
         let figures = fitted.evaluate(data, &self.settings)?;
         console.result(&Report {
             fitted: &fitted,

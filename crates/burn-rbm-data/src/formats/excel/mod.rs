@@ -21,6 +21,11 @@ pub(super) const FORMAT: Format = Format {
     labels: |input| table::labels(&workbook::sheet(input)?.text, &between_commas(input)),
 };
 
+/// The chosen sheet, as lines with commas.
+pub(super) fn sheet_text(input: Input) -> crate::error::Parsed<String> {
+    Ok(workbook::sheet(input)?.text)
+}
+
 fn between_commas(input: Input) -> ReadOptions {
     ReadOptions {
         delimiting: Delimiting::Commas,

@@ -35,6 +35,11 @@ fn open(input: Input) -> Parsed<Source> {
     Source::open(input.bytes.to_vec().into())
 }
 
+/// Its header and its rows, with commas between the cells.
+pub(super) fn text(input: Input) -> Parsed<String> {
+    filling::text(&open(input)?, HashMap::new())
+}
+
 /// A row of the file has no type of its own, so it gets one as a column of text does.
 fn transposed(input: Input) -> Parsed<Dataset> {
     let options = ReadOptions {
@@ -42,5 +47,5 @@ fn transposed(input: Input) -> Parsed<Dataset> {
         header: Header::Present,
         ..input.options.clone()
     };
-    table::dataset(&filling::text(&open(input)?, HashMap::new())?, &options)
+    table::dataset(&text(input)?, &options)
 }

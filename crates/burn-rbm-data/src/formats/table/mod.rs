@@ -19,6 +19,7 @@ mod label_list;
 mod layout;
 mod marks;
 mod numbering;
+mod ratings;
 mod recurrence;
 mod row_names;
 mod rows;
@@ -30,6 +31,8 @@ pub(super) use casting::roles;
 pub(super) use cell::plain_value;
 pub(super) use filling::words_like;
 pub(super) use inference::{check_levels, hardly_recur};
+pub use ratings::rating_columns;
+pub(super) use ratings::rating_list;
 
 use super::text;
 use super::{Format, Input};

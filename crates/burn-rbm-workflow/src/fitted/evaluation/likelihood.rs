@@ -2,7 +2,7 @@
 
 use burn_rbm::{
     Annealing, BaseRates, GapFigures, LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod,
-    Model, Units,
+    Model,
 };
 use serde::{Deserialize, Serialize};
 
@@ -82,7 +82,7 @@ pub struct LikelihoodFigures {
     pub baseline_log_likelihood: f64,
     /// What those are fitted to.
     pub baseline_rows: BaselineRows,
-    /// A classifier has none, and nor has a model with Gaussian units.
+    /// A classifier has none, and nor has a model with Gaussian, ordinal or count units.
     pub pseudo_likelihood: Option<f64>,
     /// The rows that it is measured on, which are whole ones.
     pub pseudo_likelihood_rows: Option<usize>,
@@ -136,7 +136,7 @@ impl LikelihoodSettings {
             other => Error::from(other),
         })?;
         let pseudo = match model {
-            Model::Rbm(rbm) if !rbm.visible_layer().has(Units::Gaussian) => {
+            Model::Rbm(rbm) if rbm.visible_layer().has_only_probabilities() => {
                 match input.whole_rows() {
                     Some(whole) => {
                         Some(rbm.pseudo_likelihood(&binarization.apply(&whole, model)?)?)

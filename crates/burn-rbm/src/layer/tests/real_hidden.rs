@@ -153,6 +153,70 @@ fn two_gaussian_layers_have_the_closed_forms_of_factor_analysis() {
     );
 }
 
+/// The oracle is a grid over the two real values, for each state of the discrete ones.
+#[test]
+fn gaussian_units_beside_discrete_ones_are_integrated_out_of_whole_rows_and_of_gaps() {
+    const STEP: f64 = 0.25;
+    let device = default_device();
+    let layer = VisibleLayer::gaussian(1)
+        .then(Units::Ordinal(2), 1)
+        .then(Units::Gaussian, 1);
+    let config = RbmConfig::for_layer(layer, 2).with_hidden_units(Some(Units::Gaussian));
+    let rbm = config.init(&device).unwrap();
+    let mut seed = 0;
+    let tensors = rbm.tensors().map(|tensor| {
+        seed += 1;
+        Plain::signed(seed, tensor.dims(), 0.4).tensor(&device)
+    });
+    let triple = |values: [f32; 3]| tensor(values.to_vec(), [3], &device);
+    let rbm = rbm.with_tensors(tensors);
+    let rbm = rbm
+        .with_standardization(triple([1.0, 0.0, -2.0]), triple([1.5, 1.0, 0.7]))
+        .unwrap();
+
+    let line = Vec::from_iter((-60..=60).map(|point| f64::from(point) * STEP));
+    let log_z = |row: [f64; 3]| {
+        let [first, grades, last] = [0, 1, 2].map(|unit| match (row[unit].is_nan(), unit) {
+            (false, _) => vec![row[unit]],
+            (true, 1) => vec![0.0, 1.0, 2.0],
+            (true, _) => line.clone(),
+        });
+        let count = first.len() * grades.len() * last.len();
+        let grid = Plain::from_fn([count, 3], |index, unit| match unit {
+            0 => first[index % first.len()],
+            1 => grades[index / first.len() % grades.len()],
+            _ => last[index / first.len() / grades.len()],
+        });
+        let energies = values(rbm.free_energy(grid.tensor(&device)).unwrap());
+        let logs = Vec::from_iter(energies.into_iter().map(|energy| -f64::from(energy)));
+        let free = usize::from(row[0].is_nan()) + usize::from(row[2].is_nan());
+        crate::tensors::log_sum_exp(&logs) + free as f64 * STEP.ln()
+    };
+    let gap = f64::NAN;
+    for row in [
+        [0.5, 1.0, -1.0],
+        [gap, 2.0, -3.0],
+        [2.0, gap, gap],
+        [gap, 0.0, gap],
+    ] {
+        let rows = Plain::from_fn([1, 3], |_, unit| row[unit]).tensor(&device);
+        let rates = rbm.base_rates(&rows.zeros_like()).unwrap();
+        let mut estimator = LikelihoodConfig::new()
+            .init()
+            .unwrap()
+            .with_base_rates(rates);
+        let found = estimator
+            .measure(rbm.clone(), &WithGaps::new(&rows))
+            .unwrap();
+        assert!(found.is_exact());
+        assert_close(
+            &[found.log_likelihood],
+            &[log_z(row) - log_z([gap; 3])],
+            1e-3,
+        );
+    }
+}
+
 #[test]
 fn training_two_gaussian_layers_finds_the_loadings() {
     let device = default_device();

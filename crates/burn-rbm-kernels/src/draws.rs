@@ -8,6 +8,9 @@ use rand_distr::{Binomial, Distribution, Exp1, Poisson, StandardNormal, Standard
 
 use crate::Noise;
 
+/// Below this mean, counting up to a Poisson draw is quicker than rejection.
+const SMALL_MEAN: f32 = 40.0;
+
 /// The random numbers of one place in a matrix. Each method gives NaN for a parameter that is NaN.
 pub struct Draws {
     key: Noise,
@@ -32,8 +35,24 @@ impl Draws {
 
     /// A Poisson count. A mean of 0, or one whose deviation is lost in rounding, is its own draw.
     pub fn poisson(&mut self, mean: f32) -> f32 {
+        if mean > 0.0 && mean < SMALL_MEAN {
+            return self.small_poisson(mean.into());
+        }
         let law = Poisson::new(f64::from(mean));
         law.map_or(mean, |law| law.sample(self) as f32)
+    }
+
+    /// By inversion, which takes one random number and needs no setting up.
+    fn small_poisson(&mut self, mean: f64) -> f32 {
+        let mut left: f64 = StandardUniform.sample(self);
+        let mut mass = (-mean).exp();
+        let mut count = 0.0;
+        while left >= mass && mass > 0.0 {
+            left -= mass;
+            count += 1.0;
+            mass *= mean / count;
+        }
+        count as f32
     }
 
     /// Whether an event of this `probability` happens.

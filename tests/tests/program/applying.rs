@@ -201,18 +201,9 @@ fn gaussian_hidden_units_are_not_taken_for_probabilities() {
     let rbm = config.init(&Backend::default().device().unwrap()).unwrap();
     ModelFile::new(rbm).save(sandbox.path("model")).unwrap();
 
-    for call in [
-        "export model --out arrays.npz",
-        "export model --depth 1 --out arrays.npz",
-        "finetune model bars.csv --autoencoder --out network",
-    ] {
-        let refusal = sandbox.rbm(call).stderr.to_lowercase();
-        assert!(
-            refusal.contains("error: ") && refusal.contains("gaussian"),
-            "{call}: {refusal}"
-        );
-    }
-    assert!(!sandbox.path("arrays.npz").exists());
+    let export = sandbox.rbm("export model --out arrays.npz").succeeded();
+    assert!(export.stderr.contains("hidden_shape"), "{export:#?}");
+    assert_eq!(sandbox.values("arrays.npz:hidden_shape"), [0.0; 3]);
 
     sandbox
         .rbm("plot model --activations bars.csv --out plot.svg")

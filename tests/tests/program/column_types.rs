@@ -60,14 +60,22 @@ fn values_from_0_to_1_are_probabilities_only_if_they_behave_so() {
 fn counts_are_not_image_bytes_and_none_is_refused() {
     let mut genes = rows(60, 80, |draws, _| draws.count(4.0));
     genes[0][0] = 140.0;
-    assert_types(&genes, "80 Gaussian;");
+    assert_types(&genes, "80 count;");
 
     let mut words = rows(150, 10, |draws, column| match column {
         9 => f64::from(draws.chance(0.15)),
         _ => draws.count(4.0),
     });
     words[7][9] = 2.0;
-    assert_types(&words, "10 Gaussian;");
+    assert_types(&words, "10 count;");
+
+    // Whole numbers that are far from 0, that have a top, or that vary too much are no counts.
+    let pressures = |draws: &mut Draws, _| (120.0 + 15.0 * draws.normal()).round();
+    assert_types(&rows(150, 8, pressures), "8 Gaussian;");
+    let shades = |draws: &mut Draws, _| (40.0 * draws.uniform() - 15.0).clamp(0.0, 16.0).round();
+    assert_types(&rows(150, 8, shades), "8 Gaussian;");
+    let prices = |draws: &mut Draws, _| (4.0 + 2.0 * draws.normal()).exp().round();
+    assert_types(&rows(150, 8, prices), "8 Gaussian;");
 
     let genotypes = rows(150, 30, |draws, site| {
         let frequency = 0.05 + 0.015 * site as f64;

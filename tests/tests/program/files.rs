@@ -36,7 +36,8 @@ fn a_model_finds_its_weight_column_in_new_data() {
             .unwrap();
         input.dataset().weights().map(<[_]>::to_vec)
     };
-    assert_eq!(weights(data("data.csv")).unwrap(), [1.0, 2.0, 0.0, 1.0]);
+    // A row of weight 0 is no row.
+    assert_eq!(weights(data("data.csv")).unwrap(), [1.0, 2.0, 1.0]);
     assert_eq!(weights(data("plain.csv")), None);
     let own = Data::array(&Vec::from_iter(0..40), &[40]).unwrap();
     assert_eq!(

@@ -35,6 +35,7 @@ mod sweeps;
 mod tables;
 mod terminal;
 mod training;
+mod unit_types;
 mod workflow;
 
 #[track_caller]

@@ -283,7 +283,7 @@ fn wrong_calls_are_refused_and_leave_nothing() {
         (
             "pretrain bars.csv --hidden 4,3 --layer 2:visible=categorical --out x",
             2,
-            "probabilities",
+            "features of the layer below",
         ),
         (
             "pretrain bars.csv --hidden 4,3 --classifier --out x",

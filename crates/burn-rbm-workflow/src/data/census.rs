@@ -22,6 +22,8 @@ pub(super) struct Tally {
     pub(super) is_whole: bool,
     /// Whether twice each value is whole.
     pub(super) is_in_halves: bool,
+    sum: f64,
+    squares: f64,
     /// Each value with its count, and one more than [`MOST_VALUES`] at most.
     values: Vec<(f32, usize)>,
 }
@@ -38,6 +40,8 @@ impl Tally {
             max: f32::NEG_INFINITY,
             is_whole: true,
             is_in_halves: true,
+            sum: 0.0,
+            squares: 0.0,
             values: Vec::new(),
         };
         let mut tallies = vec![empty; matrix.columns()];
@@ -64,6 +68,9 @@ impl Tally {
 
     fn add(&mut self, value: f32, count: usize) {
         self.ones += usize::from(value == 1.0);
+        // Only zeros come several at a time.
+        self.sum += f64::from(value);
+        self.squares += f64::from(value).powi(2);
         self.min = self.min.min(value);
         self.max = self.max.max(value);
         self.is_whole &= value as i64 as f32 == value;
@@ -74,6 +81,11 @@ impl Tally {
                 None => self.values.push((value, count)),
             }
         }
+    }
+
+    /// Its variance over its mean.
+    pub(super) fn dispersion(&self) -> f64 {
+        self.squares / self.sum - self.sum / self.known as f64
     }
 
     pub(super) fn zeros(&self) -> usize {

@@ -4,6 +4,7 @@ use burn_rbm::Preprocessing;
 use burn_rbm_data::Dataset;
 
 use super::census::{NEAR_END, Shades, Tally};
+use super::counts::{are_counts, could_be_counts};
 use super::scaling::are_image_bytes;
 
 /// A binary unit has the variance `p(1 − p)` whatever its column has. Values that vary much less
@@ -37,6 +38,7 @@ pub(super) enum Guess {
     /// A binary unit, and the values that off and on stand for.
     Binary([f32; 2]),
     Real,
+    Count,
 }
 
 const ZERO_OR_ONE: Guess = Guess::Binary([0.0, 1.0]);
@@ -193,12 +195,17 @@ impl<'a> Numbers<'a> {
     fn one_by_one(&self) -> Vec<Guess> {
         let scale = self.common_scale();
         let has_graded = self.tallies.iter().any(|tally| tally.is_graded());
+        let has_counts = are_counts(&self.tallies);
+        let number = |tally: &Tally| match has_counts && could_be_counts(tally) {
+            true => Guess::Count,
+            false => Guess::Real,
+        };
         let guess = |tally: &&Tally| match own_pair(tally) {
             _ if has_code(tally) && scale.is_none() => ZERO_OR_ONE,
-            Some(_) if scale.is_some_and(|scale| is_thin_end(tally, scale)) => Guess::Real,
+            Some(_) if scale.is_some_and(|scale| is_thin_end(tally, scale)) => number(tally),
             Some(_) if has_graded && !tally.is_whole && rarer(tally) < OFTEN => Guess::Real,
             Some(pair) => Guess::Binary(pair),
-            None => Guess::Real,
+            None => number(tally),
         };
         self.tallies.iter().map(guess).collect()
     }

@@ -212,10 +212,22 @@ impl Input {
         let mut values = vec![0.0; self.columns()];
         (0..matrix.rows()).find_map(|row| {
             let mut first = None;
+            // A column without any known value has a stand-in that is neither of its two.
+            let is_gap = |column| {
+                let mut is_gap = false;
+                if let Some(gaps) = self.dataset.gaps() {
+                    gaps.for_each_nonzero(row, |own, _| is_gap |= own == column);
+                }
+                is_gap
+            };
             let mut look = |column, value| {
                 let value = self.unit_value(column, value);
-                if ![0.0, 1.0].contains(&value) && self.is_bernoulli(column) {
-                    first.get_or_insert((row, column, value));
+                if ![0.0, 1.0].contains(&value)
+                    && self.is_bernoulli(column)
+                    && first.is_none()
+                    && !is_gap(column)
+                {
+                    first = Some((row, column, value));
                 }
             };
             if has_own_values {
@@ -237,7 +249,9 @@ impl Input {
         let mut raw = vec![0.0; self.columns()];
         self.dataset.matrix().copy_row(row, &mut raw);
 
-        let is_scaled = raw[column] != value && self.types.coding(column).values().is_none();
+        let is_scaled = raw[column] != value
+            && self.is_bernoulli(column)
+            && self.types.coding(column).values().is_none();
         Cell {
             data: self.name.clone(),
             row: self
@@ -283,7 +297,7 @@ impl Examples for Input {
             for column in (0..variables.len()).filter(|&column| self.is_bernoulli(column)) {
                 variables[column] = self.unit_value(column, variables[column]);
             }
-            self.types.encode_grades(variables);
+            self.types.encode_whole_numbers(variables);
             self.layer.encode(variables, out)?;
         }
         if let Some(gaps) = self.gaps() {

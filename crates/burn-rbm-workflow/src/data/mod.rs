@@ -3,6 +3,7 @@
 mod census;
 mod classes;
 mod columns;
+mod counts;
 mod filling;
 mod fingerprint;
 mod gaps;

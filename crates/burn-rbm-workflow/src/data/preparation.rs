@@ -23,7 +23,8 @@ impl Input {
         };
         let mut input = self.with_columns_of(file)?;
         let is_in_range = input.scale(file, rows, observer)?;
-        if !is_in_range && !input.lenient_columns().is_empty() {
+        let may_have_strays = !is_in_range || input.layer().has(Units::Count);
+        if may_have_strays && !input.lenient_columns().is_empty() {
             input.admit_strays(rows, observer)?;
         }
         let is_plain =

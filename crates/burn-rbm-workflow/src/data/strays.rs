@@ -1,4 +1,4 @@
-//! Values that an inferred binary unit, or an ordinal one, was not made for.
+//! Values that an inferred binary or count unit, or an ordinal one, was not made for.
 
 use burn_rbm::{Choice, Units};
 
@@ -73,12 +73,14 @@ pub(super) enum Rows {
 }
 
 impl Input {
-    /// The binary and ordinal units that take any value.
+    /// The binary, ordinal and count units that take any value.
     pub(super) fn lenient_columns(&self) -> Vec<usize> {
         let types = self.types();
         let is_lenient = |&column: &usize| {
-            matches!(types.kinds[column], Units::Bernoulli | Units::Ordinal(_))
-                && types.coding(column).choice() == Choice::Inferred
+            matches!(
+                types.kinds[column],
+                Units::Bernoulli | Units::Ordinal(_) | Units::Count
+            ) && types.coding(column).choice() == Choice::Inferred
         };
         (0..types.kinds.len()).filter(is_lenient).collect()
     }

@@ -15,6 +15,8 @@ pub(crate) struct Typing<'a> {
     pub(crate) rest: Option<Units>,
     /// Each kind with its setting, and the columns that this names.
     pub(crate) named: [(Units, &'static str, &'a [String]); 4],
+    /// What a column gets that turns out to hold counts.
+    pub(crate) counts: Units,
     pub(crate) categorical: Categorical,
     /// What is to be done to the values of binary units.
     pub(crate) steps: Vec<Preprocessing>,
@@ -65,27 +67,35 @@ impl Types {
     }
 
     /// What a binary unit gets for a value of its column, which may lie outside 0 to 1. For an ordinal
-    /// unit it is the share of the way along its scale.
+    /// unit it is the share of the way along its scale. A count is in range unless it is negative.
     pub(super) fn unit_value(&self, column: usize, value: f32) -> f32 {
         let coding = self.coding(column);
-        if let units @ Units::Ordinal(highest) = self.kinds[column] {
-            return coding.encode_as(units, value) / f32::from(highest);
+        match self.kinds[column] {
+            units @ Units::Ordinal(highest) => coding.encode_as(units, value) / f32::from(highest),
+            Units::Count if value < 0.0 => f32::NEG_INFINITY,
+            Units::Count => value.min(1.0),
+            _ => {
+                let mut values = [coding.encode(value)];
+                self.steps.iter().for_each(|step| step.apply(&mut values));
+                values[0]
+            }
         }
-        let mut values = [coding.encode(value)];
-        self.steps.iter().for_each(|step| step.apply(&mut values));
-        values[0]
     }
 
-    /// Turns the values of a `row`'s ordinal columns into their units' states. One that is off an
+    /// Turns the values of a `row`'s ordinal and count columns into their units' states. One that is off an
     /// inferred scale is read as the nearer end.
-    pub(super) fn encode_grades(&self, row: &mut [f32]) {
+    pub(super) fn encode_whole_numbers(&self, row: &mut [f32]) {
         for (column, value) in row.iter_mut().enumerate() {
-            if let units @ Units::Ordinal(highest) = self.kinds[column] {
-                let coding = self.coding(column);
-                *value = coding.encode_as(units, *value);
-                if coding.choice() == Choice::Inferred {
-                    *value = value.clamp(0.0, highest.into());
-                }
+            let units = self.kinds[column];
+            let highest = match units {
+                Units::Ordinal(highest) => highest.into(),
+                Units::Count => f32::MAX,
+                _ => continue,
+            };
+            let coding = self.coding(column);
+            *value = coding.encode_as(units, *value);
+            if coding.choice() == Choice::Inferred {
+                *value = value.clamp(0.0, highest);
             }
         }
     }
@@ -109,8 +119,8 @@ impl Typing<'_> {
             for (&column, guess) in open.iter().zip(guesses) {
                 columns[column] = Some(match (is_allowed, clashes) {
                     (false, _) => declared(Units::Bernoulli),
-                    (true, true) => inferred(Guess::Real)?,
-                    (true, false) => inferred(guess)?,
+                    (true, true) => self.inferred(Guess::Real)?,
+                    (true, false) => self.inferred(guess)?,
                 });
             }
             if is_allowed && !clashes {
@@ -166,10 +176,19 @@ impl Typing<'_> {
         // Any values from 0 to 1 are probabilities if they are to be drawn from.
         let stays = |guess: &Guess| match *guess {
             Guess::Binary([off, on]) => [off, on] == [0.0, 1.0] || off < 0.0 || on > 1.0,
-            Guess::Real => false,
+            Guess::Real | Guess::Count => false,
         };
         let can_be_drawn = meaning != Meaning::Presence && guesses.iter().all(stays);
         self.steps.is_empty() || !self.transforms() && can_be_drawn
+    }
+
+    fn inferred(&self, guess: Guess) -> Result<Column> {
+        let coding = Coding::new(Choice::Inferred);
+        Ok(match guess {
+            Guess::Binary(values) => (Units::Bernoulli, coding.with_values(values)?),
+            Guess::Real => (Units::Gaussian, coding),
+            Guess::Count => (self.counts, coding),
+        })
     }
 
     /// What the settings and the words settle. The other columns are left to their values.
@@ -208,12 +227,4 @@ impl Typing<'_> {
 
 fn declared(units: Units) -> Column {
     (units, Coding::new(Choice::Declared))
-}
-
-fn inferred(guess: Guess) -> Result<Column> {
-    let coding = Coding::new(Choice::Inferred);
-    Ok(match guess {
-        Guess::Binary(values) => (Units::Bernoulli, coding.with_values(values)?),
-        Guess::Real => (Units::Gaussian, coding),
-    })
 }

@@ -213,7 +213,12 @@ impl Draft {
 
     fn gaussian(&mut self, profile: &Profile) {
         let epoch = profile.rows as f64 / self.batch();
-        self.epochs(profile, (100.0 * epoch).max(10_000.0), FEATURE_ROWS);
+        // A count has no variance to learn, and a long run learns a small table of them by heart.
+        let fewest_steps = match profile.layer.has(Units::Count) {
+            true => 2000.0,
+            false => 10_000.0,
+        };
+        self.epochs(profile, (100.0 * epoch).max(fewest_steps), FEATURE_ROWS);
         // The units' noise hides any direction that varies less. Many columns outvote their noise,
         // and with a low floor would keep the chains from mixing.
         let floor = 0.025 * profile.layer.width() as f64;

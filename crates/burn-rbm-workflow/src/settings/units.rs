@@ -49,6 +49,12 @@ impl Settings {
                 (ORDINAL, "ordinal", names(&self.ordinal)),
                 (Units::Count, "count", names(&self.count)),
             ],
+            // Count units need a bounded layer above them, and are always drawn.
+            counts: match self.has_real_hidden_units() || self.gaussian_step() == GaussianStep::Mean
+            {
+                true => Units::Gaussian,
+                false => Units::Count,
+            },
             categorical: self.categorical(),
             steps: self.preprocessing(),
         }

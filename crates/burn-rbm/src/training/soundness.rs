@@ -11,6 +11,8 @@ const WORST_RATIO: f64 = 2.0;
 
 /// Chains from the data look so far for states that the model prefers.
 const GIBBS_STEPS: usize = 10;
+/// More chains would cost a small data set more than its epoch does.
+const MOST_CHAINS: usize = 32;
 
 pub(super) struct Soundness {
     rows: Tensor<2>,
@@ -77,6 +79,7 @@ fn error(rbm: &Rbm, rows: &Tensor<2>) -> Option<f64> {
 /// How far the free energy of some chain falls below the rows' mean. `Z` is at least that chain's
 /// `exp(−F)`, so the rows' log-likelihood is no higher than the opposite of this.
 fn fall(rbm: &Rbm, rows: &Tensor<2>) -> f64 {
+    let rows = &rows.clone().narrow(0, 0, rows.dims()[0].min(MOST_CHAINS));
     let [of_rows, of_chains] = with_primitives!(&rows.device(), |ops| {
         let machine = rbm.machine(ops).mask_averaged();
         let visible = machine.load_rows(rows.clone());

@@ -70,14 +70,19 @@ fn rbm(out: &mut fmt::Formatter<'_>, fitted: &Fitted, report: &RbmEvaluation) ->
             _ => {}
         }
     }
-    match (layer.has(Units::Gaussian), layer.has(Units::Bernoulli)) {
-        (true, false) => writeln!(out, ", with Gaussian units")?,
-        (true, true) => writeln!(
-            out,
-            ", with Gaussian units; other numbers are {}",
-            report.binarization
-        )?,
-        (false, _) => writeln!(out, ", {}", report.binarization)?,
+    let others = match (layer.has(Units::Gaussian), layer.has_whole_numbers()) {
+        (true, true) => Some("Gaussian and whole-number"),
+        (true, false) => Some("Gaussian"),
+        (false, true) => Some("whole-number"),
+        (false, false) => None,
+    };
+    let binarization = &report.binarization;
+    match (others, layer.has(Units::Bernoulli)) {
+        (Some(kind), false) => writeln!(out, ", with {kind} units")?,
+        (Some(kind), true) => {
+            writeln!(out, ", with {kind} units; other numbers are {binarization}")?
+        }
+        (None, _) => writeln!(out, ", {binarization}")?,
     }
     class_error(out, report.class_error)?;
     line(

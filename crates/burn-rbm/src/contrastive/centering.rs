@@ -87,6 +87,19 @@ impl<M: Clone> Offsets<M> {
         }
     }
 
+    /// Makes the biases follow a `change` of the weights that was no step, so that `b̃` and `c̃` stay.
+    pub(super) fn follow<P: Primitives<Matrix = M>>(&self, machine: &mut Machine<P>, change: &M) {
+        let Machine {
+            ops,
+            visible,
+            hidden,
+            ..
+        } = machine;
+        let [mu, nu] = &self.means;
+        visible.bias = ops.add_scaled(visible.bias.clone(), &ops.down(nu, change), -1.0);
+        hidden.bias = ops.add_scaled(hidden.bias.clone(), &ops.up(mu, change), -1.0);
+    }
+
     /// Makes the biases follow a gradient of the weights that has been [shifted](Self::shift).
     pub(super) fn center_biases<P: Primitives<Matrix = M>>(
         &self,

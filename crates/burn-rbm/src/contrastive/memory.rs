@@ -32,6 +32,18 @@ impl<M: Clone> Memory<M> {
             .unwrap_or_default()
     }
 
+    /// Confines the machine's weights, and says whether they changed.
+    ///
+    /// A centered step moves the biases to make up for that of the weights. If that were undone for
+    /// the weights alone, the biases would drift for as long as the weights were at their limit.
+    pub(crate) fn confine<P: Primitives<Matrix = M>>(&self, machine: &mut Machine<P>) -> bool {
+        let change = machine.confine();
+        if let Some((offsets, change)) = self.offsets.as_ref().zip(change.as_ref()) {
+            offsets.follow(machine, change);
+        }
+        change.is_some()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.chains.is_none() && self.offsets.is_none()
     }

@@ -54,15 +54,11 @@ impl<M: Clone> Coupling<M> {
 }
 
 impl<P: Primitives> Machine<P> {
-    /// Lowers the singular values that are too high, and says whether there were any.
-    pub(crate) fn confine(&mut self) -> bool {
+    /// Lowers the singular values that are too high, and gives the change of the weights if there were any.
+    pub(crate) fn confine(&mut self) -> Option<P::Matrix> {
         let ops = &self.ops;
-        let Some(coupling) = Coupling::of(self) else {
-            return false;
-        };
-        let Some(shrinkage) = coupling.shrinkage(ops, LIMIT) else {
-            return false;
-        };
+        let coupling = Coupling::of(self)?;
+        let shrinkage = coupling.shrinkage(ops, LIMIT)?;
         let mut change = ops.unload(&ops.up(&coupling.tall, &shrinkage));
         if coupling.is_transposed {
             change = change.transpose();
@@ -70,8 +66,8 @@ impl<P: Primitives> Machine<P> {
         let is_bounded = coupling.visible.clone().equal_elem(0.0);
         let curvature_roots = coupling.visible.recip().mask_fill(is_bounded, 0.0);
         let change = ops.load(change * curvature_roots / coupling.hidden);
-        self.weight = ops.add_scaled(change, &self.weight, 1.0);
-        true
+        self.weight = ops.add_scaled(self.weight.clone(), &change, 1.0);
+        Some(change)
     }
 }
 
@@ -86,7 +82,7 @@ impl Rbm {
         }
         let weight = with_primitives!(&self.device().without_autodiff(), |ops| {
             let mut machine = self.machine(ops);
-            machine.confine().then(|| machine.tensors().weight)
+            machine.confine().map(|_| machine.tensors().weight)
         });
         let mut tensors = self.tensors();
         match weight {

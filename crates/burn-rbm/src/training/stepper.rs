@@ -51,7 +51,7 @@ impl<P: Primitives> Stepper<P> {
     /// It is the last of so many `steps`.
     pub(super) fn apply(&mut self, gradients: Gradients<P>, rates: ModuleLearningRate, steps: u64) {
         self.update
-            .apply(&mut self.machine, gradients, rates, steps);
+            .apply(&mut self.machine, gradients, rates, &self.memory, steps);
         self.average.observe(&self.machine, steps);
     }
 

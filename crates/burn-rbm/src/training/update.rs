@@ -6,7 +6,7 @@ use burn::optim::ModuleOptimizer;
 
 use super::variance::VarianceLimits;
 use super::{Plan, Sgd};
-use crate::contrastive::{Gradients, densified};
+use crate::contrastive::{Gradients, Memory, densified};
 use crate::machine::{Machine, Parameters};
 use crate::primitives::Primitives;
 use crate::state::State;
@@ -66,6 +66,7 @@ impl<P: Primitives> Update<P> {
         machine: &mut Machine<P>,
         gradients: Gradients<P>,
         rates: ModuleLearningRate,
+        memory: &Memory<P::Matrix>,
         steps: u64,
     ) {
         let learns_visible_shape = gradients.visible_shape.is_some();
@@ -107,7 +108,7 @@ impl<P: Primitives> Update<P> {
         }
         machine.hidden.refresh_laws();
         if steps.is_multiple_of(confinement_period(machine.dims()))
-            && machine.confine()
+            && memory.confine(machine)
             && let Optimizer::Burn { module, .. } = &mut self.optimizer
         {
             **module = Rbm::clone(module).with_tensors(machine.tensors());

@@ -26,6 +26,10 @@ const MOST_EPOCHS: f64 = 4000.0;
 /// From so many rows on, a model hardly overfits.
 const MANY_ROWS: usize = 20_000;
 
+/// Binary columns are like words if they are so many, and their mean variance is no higher.
+const WIDE: usize = 2000;
+const SPARSE_VARIANCE: f64 = 0.03;
+
 /// The lasso makes a step dense, so most steps go without it.
 const LASSO_PERIOD: NonZeroU32 = NonZeroU32::new(10).unwrap();
 
@@ -176,6 +180,17 @@ impl Draft {
         // Few units are needed all the time. Without this penalty, most die on some tables.
         if self.hidden() >= 100.0 && !self.settings.has_real_hidden_units() {
             fill!(self.regularizer["sparsity"] = Penalty::new, 1.0);
+        }
+        // The likelihood gains little from a rare word, so the features of a wide vocabulary drop it.
+        // This penalty keeps more of each row, and curves as the rows' second moments do.
+        let is_wide = width >= WIDE && profile.layer.has_only_probabilities();
+        let is_sparse = |spread: &Spread| spread.variance <= SPARSE_VARIANCE * width as f64;
+        if let Some(spread) = spread.filter(|spread| is_wide && is_sparse(spread)) {
+            let strength = 0.15 / (spread.squared_mean + spread.principal_variance).max(5.0);
+            fill!(
+                self.regularizer["reconstruction"] = Penalty::new,
+                rounded(strength)
+            );
         }
     }
 

@@ -323,6 +323,24 @@ fn columns_that_are_copies_leave_every_type_with_a_distribution() {
     }
 }
 
+/// The weights stay at their limit here, so that the biases must follow what confinement does to them.
+#[test]
+fn rectified_units_at_their_limit_keep_the_columns_means() {
+    let device = default_device();
+    let rows = factor_rows(200, &device).narrow(1, 0, 1).repeat_dim(1, 4);
+    let start = config(3, Units::Relu).init(&device).unwrap();
+    let trainer = trainer().with_epochs(200).with_min_variance(0.1);
+    let rbm = trainer
+        .init()
+        .unwrap()
+        .fit(start, &rows)
+        .unwrap()
+        .into_model();
+    let ends = rbm.gibbs(rows.clone().repeat_dim(0, 5), 100, &mut Generator::new(0));
+    let found = values(ends.unwrap().mean_dim(0));
+    assert_close(&found, &values(rows.mean_dim(0)), 0.2);
+}
+
 #[test]
 fn a_stack_of_real_units_is_saved_and_unrolled() {
     let device = default_device();

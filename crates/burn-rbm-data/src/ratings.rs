@@ -19,7 +19,7 @@ use crate::{Listing, RatingList, ReadOptions, Source, csv_field, limits};
 /// Cells may also be separated by `::`. Under a header the columns are found by names such as
 /// `userId`, `movie` and `stars`, or by those of two [known columns](ReadOptions::with_known_columns).
 /// Otherwise they are the first three, and a fourth, such as a time, is ignored. Of the other
-/// options, the header, the encoding and the ignored columns apply.
+/// options, the header, the encoding, the gap value and the ignored columns apply.
 ///
 /// ```
 /// use burn_rbm_data::{Listing, ReadOptions, read_rating_bytes};

@@ -354,3 +354,39 @@ fn the_defaults_beat_regularized_biases_on_movietweetings() {
     assert_eq!(parts[1].lines().count(), 10_000);
     assert!(error(&sandbox, "predicted.csv", "test.dat") < 1.533);
 }
+
+#[test]
+fn a_gap_value_is_no_rating_in_training_or_later() {
+    let sandbox = with_model("");
+    for name in ["train", "given"] {
+        let list = sandbox.text(&format!("{name}.dat"));
+        let first = list.split("::").next().unwrap();
+        let unrated = format!("{list}{first}::0001::-999::978300760\n");
+        sandbox.write(&format!("{name}-gaps.dat"), unrated);
+    }
+    let train = format!("train train-gaps.dat {SMALL} --gap-value -999 --out gaps");
+    sandbox.rbm(&train).succeeded();
+    for call in [
+        "run wanted.dat --given given.dat --out clean.csv",
+        "gaps wanted.dat --given given-gaps.dat --out gaps.csv",
+    ] {
+        sandbox.rbm(&format!("predict {call}")).succeeded();
+    }
+    assert_eq!(sandbox.text("gaps.csv"), sandbox.text("clean.csv"));
+}
+
+#[test]
+fn a_list_in_parquet_keeps_its_ids() {
+    let sandbox = with_model("");
+    let read = |name: &str| {
+        let call = format!("predict run wanted.dat --given given.dat --out {name}");
+        sandbox.rbm(&call).succeeded();
+        let source = sandbox.path(name).to_str().unwrap().parse().unwrap();
+        read_ratings(&source, Listing::Ratings, &ReadOptions::default()).unwrap()
+    };
+    let [text, parquet] = ["list.csv", "list.parquet"].map(read);
+    assert!(parquet.items().contains(&"0007".to_owned()));
+    assert_eq!(parquet.items(), text.items());
+    assert_eq!(parquet.ratings(), text.ratings());
+    assert!(parquet.pairs().eq(text.pairs()));
+}

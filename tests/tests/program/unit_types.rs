@@ -54,7 +54,7 @@ fn grades_and_counts_come_back_on_their_own_scales() {
         .succeeded();
     assert!(
         run.stderr
-            .contains(r#"3 ordinal ("c0", "c1", "c2"), 1 count ("c3")"#),
+            .contains(r#"3 ordinal ("c0", "c1", "c2"), on several scales, 1 count ("c3")"#),
         "{run:#?}"
     );
     let figures = sandbox
@@ -127,6 +127,52 @@ fn a_new_grade_off_the_scale_is_its_end_or_a_gap() {
     };
     assert_eq!(features("6,0,3,9"), features("5,1,3,9"));
     assert_eq!(features("-999,2,3,9"), features(",2,3,9"));
+}
+
+#[test]
+fn a_column_shares_only_a_scale_that_it_nearly_spans() {
+    let row = |index: usize| {
+        vec![
+            index % 11,
+            index * 3 % 11,
+            index * 5 % 11,
+            1 + index % 10,
+            1 + index % 5,
+            index % 2,
+        ]
+    };
+    let sandbox = Sandbox::empty();
+    sandbox.write("train.csv", table(&Vec::from_iter((0..110).map(row))));
+    sandbox
+        .rbm(&format!(
+            "train train.csv --visible ordinal {SHORT} --out run"
+        ))
+        .succeeded();
+    sandbox.rbm("export run --out arrays.npz").succeeded();
+    assert_eq!(
+        sandbox.values("arrays.npz:ordinal"),
+        [10.0, 10.0, 10.0, 10.0, 4.0, 1.0]
+    );
+
+    let arrays = "--weight arrays.npz:weight --visible-bias arrays.npz:visible_bias --hidden-bias arrays.npz:hidden_bias";
+    sandbox
+        .rbm(&format!("import {arrays} --out binary.safetensors"))
+        .failed(1, &["other units than binary"]);
+    sandbox.write("new.csv", table(&[vec![1.0, 1.0, 1.0, 1.0, 2.5, 1.0]]));
+    sandbox
+        .rbm("evaluate run new.csv --likelihood")
+        .failed(1, &[r#"("c4") is 2.5"#, "between the grades"]);
+}
+
+#[test]
+fn scores_that_vary_far_more_than_their_units_noise_get_a_warning() {
+    let scores = Vec::from_iter((0..=200).map(|score| vec![f64::from(score); 2]));
+    for (rows, is_wide) in [(&scores[..], true), (&scores[..11], false)] {
+        let run = with_rows(rows).rbm(&format!(
+            "train train.csv --visible ordinal {SHORT} --out run"
+        ));
+        assert_eq!(run.succeeded().stderr.contains("hardly mix"), is_wide);
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The scale of each ordinal column, and the test that a column of counts has counts.
 
+use std::collections::BTreeMap;
+
 use burn_rbm::{Choice, Coding, Units};
 use burn_rbm_data::Dataset;
 
@@ -24,7 +26,7 @@ pub(crate) fn kind_of(units: Units) -> Units {
 /// Gives each of the ordinal `columns` its number of steps, and the values at its ends.
 ///
 /// Answers to one survey share a scale, of which a column may by chance lack an end. So a column takes
-/// the scale of most if that holds its values, and otherwise one of its own.
+/// the scale of most if its values span nearly all of it, and otherwise one of its own.
 pub(super) fn grade(columns: &mut [Column], tallies: &[Tally], dataset: &Dataset) -> Result<()> {
     let is_ordinal = |&index: &usize| columns[index].0 == ORDINAL;
     let ordinal = Vec::from_iter((0..columns.len()).filter(is_ordinal));
@@ -36,11 +38,9 @@ pub(super) fn grade(columns: &mut [Column], tallies: &[Tally], dataset: &Dataset
         })?;
         scales.push(scale);
     }
-    let Some(common) = Scale::median(&scales) else {
-        return Ok(());
-    };
+    let common = Scale::of_most(&scales);
     for (index, own) in ordinal.into_iter().zip(scales) {
-        let scale = if common.holds(own) { common } else { own };
+        let scale = common.filter(|common| common.is_nearly(own)).unwrap_or(own);
         columns[index] = scale.column()?;
     }
     Ok(())
@@ -89,23 +89,22 @@ impl Scale {
         (tally.is_in_halves && scale.steps() <= MOST_STEPS.into()).then_some(scale)
     }
 
-    /// Where the columns are evenly split, it takes the wider and the finer scale.
-    fn median(scales: &[Self]) -> Option<Self> {
-        let upper_median = |part: fn(&Self) -> f32| {
-            let mut parts = Vec::from_iter(scales.iter().map(part));
-            parts.sort_by(f32::total_cmp);
-            parts.get(parts.len() / 2).copied()
-        };
-        Some(Self {
-            lowest: -upper_median(|scale| -scale.lowest)?,
-            highest: upper_median(|scale| scale.highest)?,
-            step: -upper_median(|scale| -scale.step)?,
-        })
+    /// The scale of at least half the columns, and of two at least.
+    fn of_most(scales: &[Self]) -> Option<Self> {
+        let mut counts = BTreeMap::new();
+        for scale in scales {
+            let key = [scale.lowest, scale.highest, scale.step].map(f32::to_bits);
+            counts.entry(key).or_insert((0, *scale)).0 += 1;
+        }
+        let (count, scale) = counts.into_values().max_by_key(|(count, _)| *count)?;
+        (count >= 2 && 2 * count >= scales.len()).then_some(scale)
     }
 
-    fn holds(self, other: Self) -> bool {
+    /// Whether the `other` is this scale without a step, or without a quarter of a long one.
+    fn is_nearly(self, other: Self) -> bool {
         let is_inside = self.lowest <= other.lowest && other.highest <= self.highest;
-        is_inside && self.step <= other.step && self.steps() <= MOST_STEPS.into()
+        let lacking = self.steps() - other.steps();
+        is_inside && self.step == other.step && lacking <= (self.steps() / 4.0).max(1.0)
     }
 
     /// A constant column gets one, so that its unit has two ends.

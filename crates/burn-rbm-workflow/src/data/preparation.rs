@@ -35,6 +35,11 @@ impl Input {
                 Err(burn_rbm::Error::OutOfRange {
                     row, column, value, ..
                 }) => return Err(input.out_of_range(row, column, value).into()),
+                Err(burn_rbm::Error::NotTaken { row, column, .. })
+                    if input.layer().has_whole_numbers() =>
+                {
+                    return Err(input.not_taken(row, column).into());
+                }
                 Err(error) => return Err(error).within(Place::Data(input.name().to_owned())),
             }
         }
@@ -148,10 +153,23 @@ impl Input {
         Ok(summary)
     }
 
-    fn out_of_range(&self, row: usize, unit: usize, value: f32) -> DataError {
+    /// The error of a value that is no state of its ordinal or count `unit`.
+    pub(crate) fn not_taken(&self, row: usize, unit: usize) -> DataError {
+        let column = self.column_of(unit);
+        let cell = self.describe(row, column, f32::NAN);
+        match self.types().kinds[column] {
+            Units::Count => DataError::NotACount { cell },
+            _ => DataError::NotAGrade { cell },
+        }
+    }
+
+    fn column_of(&self, unit: usize) -> usize {
         let variables = self.layer().variables();
-        let column = variables.take_while(|(_, units)| units.end <= unit).count();
-        let cell = self.describe(row, column, value);
+        variables.take_while(|(_, units)| units.end <= unit).count()
+    }
+
+    fn out_of_range(&self, row: usize, unit: usize, value: f32) -> DataError {
+        let cell = self.describe(row, self.column_of(unit), value);
         if value < 0.0 {
             return DataError::Negative { cell };
         }

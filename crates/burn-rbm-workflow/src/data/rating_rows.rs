@@ -14,6 +14,7 @@ use crate::observer::{Note, Observer, RatingsNote};
 pub(crate) struct RatingRows {
     pub(crate) name: String,
     pub(crate) list: RatingList,
+    gap_value: Option<String>,
 }
 
 impl RatingRows {
@@ -30,11 +31,14 @@ impl RatingRows {
         }
         let known = columns.into_iter().flatten();
         let known = known.map(|name| KnownColumn::new(Some(name.clone()), None));
-        let options = ReadOptions::default()
+        let mut options = ReadOptions::default()
             .with_encoding(table.encoding())
             .with_ignored_columns(table.ignore_columns.clone().unwrap_or_default())
             .with_known_columns(known.collect())
             .with_header(table.header.map_or(Header::Detect, HasHeader::header));
+        if let Some(value) = &table.gap_value {
+            options = options.with_gap_value(value);
+        }
         let data = &selection.data;
         let mut list = match data {
             Data::Source(source) => read_ratings(source, listing, &options)?,
@@ -51,6 +55,7 @@ impl RatingRows {
         Ok(Self {
             name: data.to_string(),
             list,
+            gap_value: table.gap_value.clone(),
         })
     }
 
@@ -69,6 +74,7 @@ impl RatingRows {
             Self {
                 name: self.name.clone(),
                 list: self.list.select(rows),
+                gap_value: self.gap_value.clone(),
             }
         }))
     }
@@ -78,6 +84,7 @@ impl RatingRows {
             users: self.list.users().to_vec(),
             items: self.list.items().to_vec(),
             columns: self.list.columns().cloned(),
+            gap_value: self.gap_value.clone(),
         }
     }
 

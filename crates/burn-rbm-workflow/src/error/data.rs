@@ -66,6 +66,12 @@ pub enum DataError {
     )]
     NotCounts { column: String },
     #[error(
+        "{cell}, but a count is a whole number from 0 to 16,777,216; ‹gaussian› suits other numbers"
+    )]
+    NotACount { cell: Cell },
+    #[error("{cell}, which lies between the grades of its ordinal unit, and so has no likelihood")]
+    NotAGrade { cell: Cell },
+    #[error(
         "it holds only zeros and ones, and the model was trained on image bytes; \
          pass ‹pixels = fractions› if 1 is white, or ‹pixels = bytes› if 255 is"
     )]
@@ -117,6 +123,10 @@ pub enum DataError {
     // Parameters to import.
     #[error("{data} has missing values, and a model needs every parameter")]
     MissingParameters { data: String },
+    #[error(
+        "{data} is of a model with other units than binary ones, and only those can be imported; use its model file"
+    )]
+    OtherUnitsToImport { data: String },
     #[error("{data} is {} × {}, but a bias is one row or one column", dims[0], dims[1])]
     BiasShape { data: String, dims: [usize; 2] },
     #[error("{data} is {} × {}, which does not fit {visible} visible and {hidden} hidden biases", dims[0], dims[1])]

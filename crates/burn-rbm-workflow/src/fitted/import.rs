@@ -38,6 +38,13 @@ impl Fitted {
             reader: Reader::new(&TableSettings::default(), &observer),
             device: backend.device()?,
         };
+        if ["hidden_shape", "ordinal"]
+            .iter()
+            .any(|name| arrays.is_beside(weight, name))
+        {
+            let data = weight.to_string();
+            return Err(DataError::OtherUnitsToImport { data }.into());
+        }
         let matrix = arrays.matrix(weight)?;
         let visible_bias = arrays.bias(visible_bias)?;
         let hidden_bias = arrays.bias(hidden_bias)?;
@@ -73,6 +80,11 @@ struct Arrays {
 }
 
 impl Arrays {
+    /// Whether `data` is in an archive that also has an array of this `name`.
+    fn is_beside(&self, data: &Data, name: &str) -> bool {
+        sibling(data, |_| name.to_owned()).is_some_and(|other| self.reader.dataset(&other).is_ok())
+    }
+
     fn matrix(&self, data: &Data) -> Result<Tensor<2>> {
         let unscaled = unscaled_twin(data).and_then(|twin| self.reader.dataset(&twin).ok());
         let dataset = unscaled
@@ -102,7 +114,11 @@ impl Arrays {
 /// Where an exported archive keeps this array without the data's scaling folded in. An imported model
 /// scales its data itself.
 fn unscaled_twin(data: &Data) -> Option<Data> {
+    sibling(data, |name| format!("{UNIT_PREFIX}{name}"))
+}
+
+fn sibling(data: &Data, rename: impl Fn(&str) -> String) -> Option<Data> {
     let text = data.to_string();
     let (archive, name) = text.rsplit_once(".npz:")?;
-    format!("{archive}.npz:{UNIT_PREFIX}{name}").parse().ok()
+    format!("{archive}.npz:{}", rename(name)).parse().ok()
 }

@@ -146,7 +146,7 @@ pub struct Kind {
     pub count: usize,
     /// Their names, if they have any.
     pub names: Option<Vec<String>>,
-    /// What binary ones hold, unless it is zeros and ones.
+    /// What binary or ordinal ones hold, unless it is zeros and ones.
     pub values: Option<BinaryValues>,
 }
 
@@ -171,7 +171,7 @@ impl fmt::Display for Kind {
     }
 }
 
-/// What the columns of binary units hold.
+/// What the columns of binary or ordinal units hold.
 #[derive(Clone, Copy, Debug, PartialEq, derive_more::Display)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its variant")]
@@ -186,4 +186,8 @@ pub enum BinaryValues {
     Pair { off: f32, on: f32 },
     #[display("each with its own two values")]
     OwnPairs,
+    #[display("from {lowest} to {highest}")]
+    Scale { lowest: f32, highest: f32 },
+    #[display("on several scales")]
+    OwnScales,
 }

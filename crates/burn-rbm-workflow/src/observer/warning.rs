@@ -14,9 +14,13 @@ pub enum Warning {
     #[display("check the scale of {data}: {misfit}")]
     Scale { data: String, misfit: Misfit },
     #[display(
-        "{example}, far outside the range of its binary unit; such values ({count} in all) are read as gaps"
+        "{example}, far outside the range of its unit; such values ({count} in all) are read as gaps, but ‹impute()› replaces only the one that ‹gap_value› names"
     )]
     FarValues { example: Cell, count: u64 },
+    #[display(
+        "the ordinal and count columns vary about {ratio:.0} times as much as their units' noise, so the chains will hardly mix, and samples and filled gaps will be poor; make them Gaussian with ‹visible› or ‹gaussian›"
+    )]
+    WideWholeNumbers { ratio: f32 },
     #[display(
         "the gaps of {rows} rows are annealed in few steps, so the likelihood may be {shortfall:.1} nats too low; raise ‹temperatures›"
     )]

@@ -11,7 +11,8 @@ use crate::error::{Result, SettingError};
 #[rustfmt::skip]
 const FOR_RATINGS: &[&str] = &[
     "ratings", "data", "out", "seed", "hidden", "epochs", "patience", "valid", "test", "rows",
-    "holdout", "no_probe", "header", "encoding", "ignore_columns", "backend", "threads",
+    "holdout", "no_probe", "header", "encoding", "ignore_columns", "gap_value",
+    "backend", "threads",
 ];
 
 /// Refuses the first of the `settings` that is given and has no meaning for ratings.

@@ -26,6 +26,9 @@ impl Settings {
     /// What a run would take, as far as that is known without its data. It refuses whatever
     /// [`train`](crate::train) would before reading any file.
     pub fn preview(&self) -> Result<Self> {
+        if self.ratings() {
+            return Err(SettingError::RatingsAsTable.into());
+        }
         let Resolved { settings, .. } = self.without_data(None, Role::Alone)?;
         // The first model may bring the groups that a penalty needs.
         if settings.init.is_none() {

@@ -1,6 +1,8 @@
 //! What a user should hear about the training data's columns.
 
-use burn_rbm::{Choice, Units};
+use std::ops::Range;
+
+use burn_rbm::{BaseRates, Choice, Units};
 
 use crate::data::{Input, Meaning, ORDINAL, Types};
 use crate::observer::{BinaryValues, Kind, Note, Observer, Warning};
@@ -26,7 +28,11 @@ pub(super) fn note_kinds(train: &Input, observer: &dyn Observer) {
             units,
             count: columns.len(),
             names: train.dataset().column_names().map(chosen),
-            values: binary_values(types, &columns).filter(|_| units == Units::Bernoulli),
+            values: match units {
+                Units::Bernoulli => binary_values(types, &columns),
+                ORDINAL => scales(types, &columns),
+                _ => None,
+            },
         }
     };
     let kinds = [
@@ -43,6 +49,20 @@ pub(super) fn note_kinds(train: &Input, observer: &dyn Observer) {
     });
 }
 
+/// Those of these ordinal `columns`.
+fn scales(types: &Types, columns: &[usize]) -> Option<BinaryValues> {
+    let ends = columns
+        .iter()
+        .filter_map(|&column| types.coding(column).values());
+    let mut ends = Vec::from_iter(ends);
+    ends.dedup();
+    match ends[..] {
+        [] => None,
+        [[lowest, highest]] => Some(BinaryValues::Scale { lowest, highest }),
+        _ => Some(BinaryValues::OwnScales),
+    }
+}
+
 /// What these binary `columns` hold, unless it is zeros and ones.
 fn binary_values(types: &Types, columns: &[usize]) -> Option<BinaryValues> {
     let mut pairs = Vec::from_iter(columns.iter().map(|&column| types.coding(column).values()));
@@ -54,6 +74,34 @@ fn binary_values(types: &Types, columns: &[usize]) -> Option<BinaryValues> {
         (Meaning::States, [] | [None]) => None,
         (Meaning::States, &[Some([off, on])]) => Some(BinaryValues::Pair { off, on }),
         (Meaning::States, _) => Some(BinaryValues::OwnPairs),
+    }
+}
+
+/// A Gibbs step moves a row by its units' noise, so a chain takes about as many steps to cross the data
+/// as the columns' variance is times that noise's.
+pub(super) fn warn_of_wide_whole_numbers(
+    train: &Input,
+    rates: &BaseRates,
+    observer: &dyn Observer,
+) {
+    const HIGHEST_RATIO: f32 = 25.0;
+    let means = rates.means();
+    let ratio = |(units, span): (Units, Range<usize>)| {
+        let mean = means[span.start];
+        let noise = match units {
+            Units::Count => mean,
+            Units::Ordinal(highest) => mean * (1.0 - mean / f32::from(highest)),
+            _ => return None,
+        };
+        Some(rates.deviations()[span.start].powi(2) / noise)
+    };
+    let mut ratios = Vec::from_iter(train.layer().variables().filter_map(ratio));
+    ratios.sort_by(f32::total_cmp);
+    if let Some(&ratio) = ratios
+        .get(ratios.len() / 2)
+        .filter(|&&ratio| ratio > HIGHEST_RATIO)
+    {
+        observer.warn(Warning::WideWholeNumbers { ratio });
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use burn_rbm::burn::tensor::Device;
 use burn_rbm::{InputMode, Measure, Model, ModelFile, Spread};
 
-use super::advice::{note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels};
+use super::advice::{
+    note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels, warn_of_wide_whole_numbers,
+};
 use super::classes::Classes;
 use super::splits::Splits;
 use super::{Checkpoints, first_model};
@@ -97,6 +99,7 @@ impl Setup {
 
         let mut model = file.model().clone();
         let rates = model.base_rates(&data.train)?;
+        warn_of_wide_whole_numbers(&data.train, &rates, observer);
         if is_new {
             model = first_model::with_base_rates(model, &rates, &data.train, classes.as_ref())?;
         }

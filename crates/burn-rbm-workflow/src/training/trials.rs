@@ -9,7 +9,7 @@ use burn_rbm::{
 use super::setup::Setup;
 use crate::error::Result;
 use crate::observer::{Observer, Work};
-use crate::settings::{Resolved, StopOn};
+use crate::settings::{HiddenUnits, Resolved, StopOn};
 
 /// With more rows the strength matters little, and more steps times weights take too long.
 const ROWS: std::ops::RangeInclusive<usize> = 50..=5000;
@@ -35,8 +35,13 @@ pub(super) fn with_best_lasso(
     let [_, width] = setup.data.train.dims();
     let rows = setup.data.train.epoch_rows();
     let steps = settings.epochs() as f64 * rows.div_ceil(settings.batch_size()) as f64;
-    let is_cheap =
-        ROWS.contains(&rows) && steps * (width * settings.hidden_count()) as f64 <= MOST_WORK;
+    let is_rectified = matches!(
+        settings.hidden_units(),
+        HiddenUnits::Relu | HiddenUnits::Drelu
+    );
+    let is_cheap = !is_rectified
+        && ROWS.contains(&rows)
+        && steps * (width * settings.hidden_count()) as f64 <= MOST_WORK;
     let has_likelihood = !setup.data.train.has_gaps() && settings.objective().is_none();
     let Some(first) = resolved
         .derived_strength("lasso")

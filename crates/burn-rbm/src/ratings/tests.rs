@@ -289,6 +289,7 @@ fn the_file_holds_the_model_and_is_told_from_other_kinds() {
         users: ids(USERS),
         items: ids(ITEMS),
         columns: None,
+        gap_value: None,
     };
     let file = RatingsFile::new(rbm, &data.0, names).unwrap();
     let folder = tempfile::tempdir().unwrap();

@@ -27,6 +27,8 @@ pub struct RatingNames {
     pub items: Vec<String>,
     /// The header of the users' column and of the items', if there was one.
     pub columns: Option<[String; 2]>,
+    /// The number or word that stood for no rating.
+    pub gap_value: Option<String>,
 }
 
 impl RatingNames {

@@ -133,6 +133,9 @@ impl LikelihoodSettings {
             burn_rbm::Error::TooManyStates { .. } => {
                 SettingError::TooLargeForExact { cause }.into()
             }
+            burn_rbm::Error::NotTaken { row, column, .. } if input.layer().has_whole_numbers() => {
+                input.not_taken(row, column).into()
+            }
             other => Error::from(other),
         })?;
         let pseudo = match model {

@@ -204,7 +204,9 @@ impl Recommender {
     fn read(&self, selection: &Selection, listing: Listing) -> Result<RatingRows> {
         let names = self.file.names();
         let columns = names.columns.as_ref();
-        let rows = RatingRows::read(selection, listing, &self.table, columns, &*self.observer)?;
+        let mut table = self.table.clone();
+        table.gap_value = table.gap_value.or_else(|| names.gap_value.clone());
+        let rows = RatingRows::read(selection, listing, &table, columns, &*self.observer)?;
 
         let found = HashSet::<_>::from_iter(rows.list.items());
         if !names.items.iter().any(|item| found.contains(item)) {

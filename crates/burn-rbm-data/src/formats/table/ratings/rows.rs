@@ -38,7 +38,7 @@ pub(in crate::formats) fn rating_list(
             continue;
         }
         row.check_quotes(text)?;
-        let record = record(&row, &layout).map_err(|problem| {
+        let record = record(&row, &layout, options).map_err(|problem| {
             problem.at(format_args!(
                 "line {} ({})",
                 row.line(text),
@@ -81,7 +81,7 @@ struct Record<'a> {
     rating: Option<f32>,
 }
 
-fn record<'a>(row: &'a Row<&str>, layout: &Layout) -> Parsed<Record<'a>> {
+fn record<'a>(row: &'a Row<&str>, layout: &Layout, options: &ReadOptions) -> Parsed<Record<'a>> {
     if row.width() > layout.width {
         return Err(problem!(
             "it has {} cells, and the list has {} columns; put quotes around a cell that holds the delimiter",
@@ -98,7 +98,10 @@ fn record<'a>(row: &'a Row<&str>, layout: &Layout) -> Parsed<Record<'a>> {
         )),
         text => Ok(unguarded(text)),
     };
-    let rating = layout.columns.get(2).map(|&column| rating(row.get(column)));
+    let rating = layout
+        .columns
+        .get(2)
+        .map(|&column| rating(row.get(column), options));
     Ok(Record {
         user: id("user", layout.columns[0])?,
         item: id("item", layout.columns[1])?,
@@ -106,13 +109,14 @@ fn record<'a>(row: &'a Row<&str>, layout: &Layout) -> Parsed<Record<'a>> {
     })
 }
 
-fn rating(text: &str) -> Parsed<Option<f32>> {
+fn rating(text: &str, options: &ReadOptions) -> Parsed<Option<f32>> {
     let too_large = |shown: &str| {
         problem!("{shown} is too large for a rating")
             .pass([Hint::IGNORED_COLUMNS], "if its column holds times or IDs")
     };
     match Cell::parse(text) {
         Cell::Missing => Ok(None),
+        cell if cell.is(options.gap_value.as_ref(), text) => Ok(None),
         Cell::Text if cell::is_gap_among_numbers(text) => Ok(None),
         Cell::Text if text == ROUNDED => Err(too_large("its number")),
         Cell::Text => Err(problem!(

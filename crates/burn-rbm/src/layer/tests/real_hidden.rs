@@ -329,7 +329,7 @@ fn rectified_units_at_their_limit_keep_the_columns_means() {
     let device = default_device();
     let rows = factor_rows(200, &device).narrow(1, 0, 1).repeat_dim(1, 4);
     let start = config(3, Units::Relu).init(&device).unwrap();
-    let trainer = trainer().with_epochs(200).with_min_variance(0.1);
+    let trainer = trainer().with_epochs(200).with_min_variance(0.3);
     let rbm = trainer
         .init()
         .unwrap()

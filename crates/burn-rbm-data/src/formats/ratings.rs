@@ -4,6 +4,7 @@ use super::registry::{format_of, unpacked};
 use super::{Input, excel, parquet, table, text, unsupported};
 use crate::error::{Parsed, problem};
 use crate::options::Delimiting;
+use crate::spreadsheet::push_line;
 use crate::{Categorical, Dataset, Listing, RatingList, ReadOptions, csv_field};
 
 /// An array of more columns has no list in it, and may be vast.
@@ -64,8 +65,7 @@ fn written_out(dataset: &Dataset) -> Parsed<String> {
     }
     let mut text = String::new();
     if let Some(names) = dataset.column_names() {
-        text += &Vec::from_iter(names.iter().map(|name| csv_field(name))).join(",");
-        text.push('\n');
+        push_line(&mut text, names);
     }
     let mut values = vec![0.0; columns];
     let mut gaps = vec![0.0; columns];

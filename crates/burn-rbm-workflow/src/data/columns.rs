@@ -43,6 +43,14 @@ pub(super) fn known_columns(file: &ModelFile) -> Vec<KnownColumn> {
     levels(file).enumerate().map(known).collect()
 }
 
+/// A column as messages cite it: its name in quotes, or else its position from 1.
+pub(super) fn cited_name(dataset: &Dataset, column: usize) -> String {
+    match dataset.column_names() {
+        Some(names) => format!("{:?}", names[column]),
+        None => (column + 1).to_string(),
+    }
+}
+
 /// A name for each input variable.
 pub(crate) fn column_names(file: &ModelFile) -> Vec<String> {
     let columns = 0..file.model().input_layer().variables().count();

@@ -6,6 +6,7 @@ use burn_rbm::{Choice, Coding, Units};
 use burn_rbm_data::Dataset;
 
 use super::census::Tally;
+use super::columns::cited_name;
 use super::typing::Column;
 use crate::error::{DataError, Result};
 
@@ -33,7 +34,7 @@ pub(super) fn grade(columns: &mut [Column], tallies: &[Tally], dataset: &Dataset
     let mut scales = Vec::new();
     for &index in &ordinal {
         let scale = Scale::of(&tallies[index]).ok_or_else(|| DataError::NotGrades {
-            column: name(dataset, index),
+            column: cited_name(dataset, index),
             most: MOST_STEPS,
         })?;
         scales.push(scale);
@@ -57,17 +58,10 @@ pub(super) fn require_counts(
     };
     match (0..columns.len()).find(is_odd) {
         Some(index) => Err(DataError::NotCounts {
-            column: name(dataset, index),
+            column: cited_name(dataset, index),
         }
         .into()),
         None => Ok(()),
-    }
-}
-
-fn name(dataset: &Dataset, column: usize) -> String {
-    match dataset.column_names() {
-        Some(names) => format!("{:?}", names[column]),
-        None => (column + 1).to_string(),
     }
 }
 

@@ -98,12 +98,8 @@ impl Input {
         &self.types
     }
 
-    /// The name in quotes, or else the position from 1.
     pub(crate) fn column_name(&self, column: usize) -> String {
-        match self.dataset.column_names() {
-            Some(names) => format!("{:?}", names[column]),
-            None => (column + 1).to_string(),
-        }
+        columns::cited_name(&self.dataset, column)
     }
 
     pub(crate) fn steps(&self) -> &[Preprocessing] {

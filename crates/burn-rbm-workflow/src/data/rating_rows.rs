@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use burn_rbm::{Generator, Pair, Rating, RatingNames, Ratings};
-use burn_rbm_data::{Header, KnownColumn, Listing, RatingList, ReadOptions, read_ratings};
+use burn_rbm_data::{KnownColumn, Listing, RatingList, ReadOptions, read_ratings};
 use sha2::{Digest, Sha256};
 
-use super::{Data, HasHeader, Selection, TableSettings};
+use super::{Data, Selection, TableSettings};
 use crate::error::{DataError, Result, SettingError};
 use crate::observer::{Note, Observer, RatingsNote};
 
@@ -35,7 +35,7 @@ impl RatingRows {
             .with_encoding(table.encoding())
             .with_ignored_columns(table.ignore_columns.clone().unwrap_or_default())
             .with_known_columns(known.collect())
-            .with_header(table.header.map_or(Header::Detect, HasHeader::header));
+            .with_header(table.header());
         if let Some(value) = &table.gap_value {
             options = options.with_gap_value(value);
         }
@@ -145,13 +145,4 @@ impl RatingRows {
 fn places(ids: &[String], known: &[String]) -> Vec<Option<usize>> {
     let known: HashMap<&String, usize> = known.iter().zip(0..).collect();
     ids.iter().map(|id| known.get(id).copied()).collect()
-}
-
-impl HasHeader {
-    fn header(self) -> Header {
-        match self {
-            Self::Yes => Header::Present,
-            Self::No => Header::Absent,
-        }
-    }
 }

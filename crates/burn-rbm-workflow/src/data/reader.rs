@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use burn_rbm::{IndexBase, ModelFile};
-use burn_rbm_data::{Categorical, Dataset, Header, Hint, Labels, Orientation, ReadOptions, Store};
+use burn_rbm_data::{Categorical, Dataset, Hint, Labels, Orientation, ReadOptions, Store};
 
 use super::scaling::Pixels;
 use super::selection::Purpose;
-use super::{Data, HasHeader, Input, Selection, TableSettings, columns, index_base, sample};
+use super::{Data, Input, Selection, TableSettings, columns, index_base, sample};
 use crate::error::{DataError, Place, Result, Within};
 use crate::memory::room_for_data;
 use crate::observer::{Note, Observer};
@@ -45,11 +45,7 @@ impl Reader {
             .clone()
             .with_gaps()
             .with_ignored_columns(table.ignore_columns.clone().unwrap_or_default())
-            .with_header(match table.header {
-                Some(HasHeader::Yes) => Header::Present,
-                Some(HasHeader::No) => Header::Absent,
-                None => Header::Detect,
-            });
+            .with_header(table.header());
         if let Some(name) = &table.label_column {
             options = options.with_label_column(name);
         }

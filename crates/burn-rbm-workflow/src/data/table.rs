@@ -1,7 +1,7 @@
 //! The settings that say how files are laid out.
 
 use burn_rbm::IndexBase;
-use burn_rbm_data::Encoding;
+use burn_rbm_data::{Encoding, Header};
 use serde::{Deserialize, Serialize};
 
 use super::index_base;
@@ -64,5 +64,15 @@ settings! {
         /// What a file of only zeros and ones holds, for a model of image bytes
         #[arg(long)]
         pixels: Option<Pixels>,
+    }
+}
+
+impl TableSettings {
+    pub(super) fn header(&self) -> Header {
+        match self.header {
+            Some(HasHeader::Yes) => Header::Present,
+            Some(HasHeader::No) => Header::Absent,
+            None => Header::Detect,
+        }
     }
 }

@@ -16,7 +16,10 @@ impl Model {
         self.check(data)?;
         let device = self.device().without_autodiff();
         let mut rows = sample(data, 1, 0, &device)?;
-        let rates = self.base_rates(&rows)?;
+        let whole = match self.input_layer().has_whole_numbers() {
+            true => WholeSpread::of(self.input_layer(), &self.base_rates(&rows)?),
+            false => None,
+        };
         let width = data.dims()[1];
         if let Some(scaling) = self.standardization() {
             // A classifier's label comes after its inputs.
@@ -24,7 +27,7 @@ impl Model {
                 .map(|row| tensor(values(row.narrow(0, 0, width)), [1, width], &device));
             rows = (rows - means) / deviations;
         }
-        if let Some(spread) = WholeSpread::of(self.input_layer(), &rates) {
+        if let Some(spread) = whole {
             let [means, variances] =
                 [spread.means, spread.variances].map(|row| tensor(row, [1, width], &device));
             rows = (rows - means) / variances.sqrt();

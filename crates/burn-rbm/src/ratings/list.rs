@@ -38,8 +38,11 @@ impl Ratings {
         }
         let mut rows = vec![Vec::new(); users];
         for Rating { user, item, value } in ratings {
-            require(user < users, "a user", "below the number of users", user)?;
-            require(item < items, "an item", "below the number of items", item)?;
+            let pair = Pair {
+                user: Some(user),
+                item: Some(item),
+            };
+            pair.check(dims)?;
             require_finite("ratings", &[value])?;
             rows[user].push((item as u32, value));
         }

@@ -31,12 +31,14 @@ pub(super) fn arrays(file: &ModelFile, observer: &dyn Observer) -> Result<Vec<Ar
         _ => upward("", own)?.to_vec(),
     };
     arrays.insert(1, Array::of("visible_bias", rbm.visible_bias())?);
+    let of_each = |figure: fn(Units) -> f32| {
+        let kinds = rbm.visible_layer().variables();
+        Vec::from_iter(kinds.flat_map(|(units, span)| span.map(move |_| figure(units))))
+    };
     if let Some((logs, standardization)) = rbm.log_variance().zip(rbm.standardization()) {
         observer.note(Note::ExportedGaussians);
-        let kinds = rbm.visible_layer().variables();
-        let mask =
-            kinds.flat_map(|(units, span)| span.map(move |_| f32::from(units == Units::Gaussian)));
-        arrays.push(Array::vector("gaussian", mask.collect()));
+        let mask = of_each(|units| f32::from(units == Units::Gaussian));
+        arrays.push(Array::vector("gaussian", mask));
         for (name, values) in [
             ("log_variance", logs),
             ("mean", standardization.means()),
@@ -46,10 +48,6 @@ pub(super) fn arrays(file: &ModelFile, observer: &dyn Observer) -> Result<Vec<Ar
         }
     }
     if rbm.visible_layer().has_whole_numbers() {
-        let of_each = |figure: fn(Units) -> f32| {
-            let kinds = rbm.visible_layer().variables();
-            Vec::from_iter(kinds.flat_map(|(units, span)| span.map(move |_| figure(units))))
-        };
         let highest = of_each(|units| match units {
             Units::Ordinal(highest) => highest.into(),
             _ => 0.0,

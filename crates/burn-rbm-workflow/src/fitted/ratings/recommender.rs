@@ -69,7 +69,7 @@ impl Recommender {
         }
     }
 
-    /// Says how lists are laid out. Only the header, the encoding and the ignored columns apply.
+    /// Says how lists are laid out. Only the header, the encoding, the gap value and the ignored columns apply.
     pub fn with_table(self, table: TableSettings) -> Result<Self> {
         refuse_for_ratings(&table)?;
         Ok(Self { table, ..self })

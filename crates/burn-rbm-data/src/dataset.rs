@@ -319,7 +319,7 @@ impl Dataset {
     }
 
     /// Visits the row, the column and the fill of each gap, but for those that keep an unseen level.
-    pub(crate) fn for_each_fill(&self, fills: &[f32], mut visit: impl FnMut(usize, usize, f32)) {
+    pub fn for_each_fill(&self, fills: &[f32], mut visit: impl FnMut(usize, usize, f32)) {
         let Some(gaps) = self.gaps() else { return };
         let mut fills = fills.iter();
         for row in 0..gaps.rows() {

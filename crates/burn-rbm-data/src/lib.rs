@@ -4,6 +4,7 @@
 //! XLSX and text tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
 //! and [`write_npz`] write results atomically. [`patches`] turns pictures into rows.
 //! An NPY or IDX file that is too large for memory [stays on the disk](ReadOptions::with_memory_limit).
+//! Arrays and frames that another library [holds](Held) are read as their files would be.
 //!
 //! ```
 //! use burn_rbm_data::{ReadOptions, read_bytes};
@@ -56,7 +57,7 @@ pub use conventions::{Header, IndexBase, Orientation};
 pub use dataset::{Dataset, PixelOrder};
 pub use encoding::Encoding;
 pub use error::{Error, Result};
-pub use formats::rating_columns;
+pub use formats::{Buffer, FrameColumn, Held, Order, answers_like, rating_columns};
 pub use hint::Hint;
 pub use ids::Ids;
 pub use labels::Labels;

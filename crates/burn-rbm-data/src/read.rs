@@ -6,7 +6,8 @@ use crate::error::{Error, Result, problem};
 use crate::file::{check_count, dataset, labels, named};
 use crate::source::Location;
 use crate::{
-    Dataset, Hint, Labels, Message, Orientation, ReadOptions, Source, formats, limits, weights,
+    Dataset, Held, Hint, Labels, Listing, Message, Orientation, RatingList, ReadOptions, Source,
+    formats, limits, weights,
 };
 
 pub(crate) const STANDARD_INPUT: &str = "standard input";
@@ -67,6 +68,39 @@ pub fn read_label_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Resu
 pub fn read_weight_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Vec<f32>> {
     let list = read_label_bytes(name, bytes, &options.for_weights())?;
     weights::listed_in(&list).map_err(|problem| problem.in_file(name))
+}
+
+/// The same ways to read, for values that are in no file. Messages call them `name`.
+impl Held {
+    /// Like [`read`].
+    pub fn read(&self, name: &str, options: &ReadOptions) -> Result<Dataset> {
+        named(name, self.dataset(options))
+    }
+
+    /// Like [`read_labels`].
+    pub fn read_labels(&self, name: &str, options: &ReadOptions) -> Result<Labels> {
+        let labels = self
+            .labels(options)
+            .map_err(|problem| problem.in_file(name))?;
+        check_count(name, labels, options)
+    }
+
+    /// Like [`read_weights`].
+    pub fn read_weights(&self, name: &str, options: &ReadOptions) -> Result<Vec<f32>> {
+        let list = self.read_labels(name, &options.for_weights())?;
+        weights::listed_in(&list).map_err(|problem| problem.in_file(name))
+    }
+
+    /// Like [`read_ratings`](crate::read_ratings).
+    pub fn read_ratings(
+        &self,
+        name: &str,
+        listing: Listing,
+        options: &ReadOptions,
+    ) -> Result<RatingList> {
+        self.rating_list(listing, options)
+            .map_err(|problem| problem.in_file(name))
+    }
 }
 
 pub(crate) fn standard_input() -> Result<Vec<u8>> {

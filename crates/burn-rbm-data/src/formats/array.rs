@@ -1,5 +1,7 @@
 //! An n-dimensional binary array, as examples or as labels.
 
+use bytes::Bytes;
+
 use super::axes::{Axes, Examples, Order};
 use super::coding::Coding;
 use super::decoder::RowDecoder;
@@ -14,6 +16,8 @@ pub(super) struct Array<'a> {
     element: Element,
     order: Order,
     shape: Vec<usize>,
+    /// The same `data`, if a matrix may keep it.
+    lender: Option<&'a Bytes>,
 }
 
 /// What a file says of the array whose values follow.
@@ -73,6 +77,15 @@ impl<'a> Array<'a> {
             element: header.element,
             order: header.order,
             shape: header.shape.iter().map(|&length| length as usize).collect(),
+            lender: None,
+        })
+    }
+
+    /// An array whose matrix shares the `data`, if it holds the values as they are.
+    pub(super) fn lent(header: &Header, data: &'a Bytes) -> Parsed<Self> {
+        Ok(Self {
+            lender: Some(data),
+            ..Self::new(header, data)?
         })
     }
 
@@ -123,6 +136,25 @@ impl View<'_> {
         );
         &self.array.data[index * size..][..size]
     }
+
+    /// The matrix of all its values, if they are finite numbers in a layout that is quick to read.
+    fn plain_values(&self) -> Option<Matrix> {
+        let array = self.array;
+        let [_, columns] = self.size();
+        let mut decoder = RowDecoder::new(array.element, columns);
+        match (array.order, self.examples, array.shape.len()) {
+            (Order::C, Examples::First, _) => {
+                let lender = array.lender.filter(|_| array.element.is_single());
+                if let Some(matrix) = lender.and_then(|values| Matrix::lent(values, columns)) {
+                    return Some(matrix);
+                }
+                decoder.push(array.data)?;
+            }
+            (Order::Fortran, Examples::First, 2) => decoder.push_columns(array.data)?,
+            _ => return None,
+        }
+        Some(decoder.finish())
+    }
 }
 
 impl Grid for View<'_> {
@@ -145,13 +177,10 @@ impl Grid for View<'_> {
     }
 
     fn values(&self, roles: &Roles, coding: &mut Coding) -> Parsed<Matrix> {
-        let (array, [_, columns]) = (self.array, self.size());
-        let is_stored_so = (array.order, self.examples) == (Order::C, Examples::First)
-            && roles.value_columns()? == columns
-            && coding.is_plain();
-        let mut decoder = RowDecoder::new(array.element, columns);
-        match is_stored_so.then(|| decoder.push(array.data)).flatten() {
-            Some(()) => Ok(decoder.finish()),
+        let [_, columns] = self.size();
+        let is_plain = roles.value_columns()? == columns && coding.is_plain();
+        match is_plain.then(|| self.plain_values()).flatten() {
+            Some(matrix) => Ok(matrix),
             // This also finds the cell that the decoder stopped at.
             None => grid::cell_by_cell(self, roles, coding),
         }

@@ -2,8 +2,9 @@
 
 use crate::{Orientation, ReadOptions};
 
+/// How the values of an array follow one another.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Order {
+pub enum Order {
     /// The last index varies fastest.
     C,
     /// The first index varies fastest.

@@ -35,6 +35,30 @@ impl RowDecoder {
         Some(())
     }
 
+    /// The same for all the rows, stored column after column. A block of rows is turned at a time,
+    /// since one row has each of its values in another line of the cache.
+    pub(super) fn push_columns(&mut self, data: &[u8]) -> Option<()> {
+        const BLOCK_ROWS: usize = 32;
+        let size = self.element.size();
+        let width = self.row_bytes / size;
+        let rows = data.len() / self.row_bytes;
+        let mut block = vec![0.0; BLOCK_ROWS.min(rows) * width];
+        for first in (0..rows).step_by(BLOCK_ROWS) {
+            let height = BLOCK_ROWS.min(rows - first);
+            for (column, stored) in data.chunks(rows * size).enumerate() {
+                let stored = &stored[first * size..][..height * size];
+                let values = self.element.numbers(stored, &mut self.row)?;
+                for (row, &value) in values.iter().enumerate() {
+                    block[row * width + column] = value;
+                }
+            }
+            for row in block.chunks(width).take(height) {
+                self.builder.push_floats(row);
+            }
+        }
+        Some(())
+    }
+
     pub(super) fn finish(self) -> Matrix {
         self.builder.finish()
     }

@@ -24,7 +24,7 @@ pub(super) enum ByteOrder {
     Big,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Element {
     kind: Kind,
     size: usize,
@@ -56,6 +56,12 @@ impl Element {
             (Kind::Bool, _) => all_bits() <= 1,
             _ => false,
         }
+    }
+
+    /// Whether its bytes are this machine's `f32`.
+    pub(super) fn is_single(self) -> bool {
+        let is_native = (self.order == ByteOrder::Little) == cfg!(target_endian = "little");
+        (self.kind, self.size) == (Kind::Float, 4) && is_native
     }
 
     pub(super) fn kind(self) -> Kind {

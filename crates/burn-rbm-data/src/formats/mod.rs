@@ -11,6 +11,7 @@ mod excel;
 mod format;
 mod grid;
 mod gzip;
+mod held;
 mod idx;
 mod large;
 mod mat;
@@ -27,17 +28,20 @@ mod stream;
 mod svmlight;
 mod table;
 mod text;
+mod typed;
 mod unsupported;
 mod zipped;
 
+pub use axes::Order;
 use format::Format;
 pub(crate) use format::Input;
 pub(crate) use grid::with_categories;
+pub use held::{Buffer, FrameColumn, Held};
 pub(crate) use large::left_on_disk;
 pub(crate) use ratings::rating_list;
 pub(crate) use registry::{dataset, labels};
 pub(crate) use stream::streamed;
-pub use table::rating_columns;
+pub use table::{answers_like, rating_columns};
 
 /// Tried in order. Tables have no magic number, so they come last.
 const FORMATS: &[Format] = &[

@@ -97,7 +97,7 @@ fn is_plain(text: &str) -> bool {
     product.is_some() && !text.contains(['+', '-']) && text.matches(['{', '[', '(']).count() <= 3
 }
 
-fn element(dtype: DType) -> Parsed<Element> {
+pub(super) fn element(dtype: DType) -> Parsed<Element> {
     if dtype.uses_pickled_array() {
         return Err(problem!(
             "the array holds pickled Python objects, which are unsafe to read; save it with .astype(float) or .astype(str)"

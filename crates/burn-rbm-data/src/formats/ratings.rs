@@ -55,7 +55,7 @@ fn has_double_colons(input: Input) -> bool {
     2 * separated > lines.len() || unsupported::has_double_colons(&lines)
 }
 
-fn written_out(dataset: &Dataset) -> Parsed<String> {
+pub(super) fn written_out(dataset: &Dataset) -> Parsed<String> {
     let matrix = dataset.matrix();
     let columns = matrix.columns();
     if columns > MOST_ARRAY_COLUMNS {

@@ -5,6 +5,7 @@ mod builder;
 mod bytes;
 mod disk;
 mod layout;
+mod lent;
 mod operations;
 mod row;
 mod sparse;

@@ -5,8 +5,11 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytes::Bytes;
+
 use super::disk::{Census, Disk, Plane, RowSource};
 use super::layout::{Depth, Layout, Tally};
+use super::lent::Lent;
 use super::row::Row;
 use super::storage::Storage;
 use super::view::View;
@@ -16,7 +19,8 @@ use crate::error::{Parsed, Result, problem};
 /// Finite values, an example a row. Clones share their storage.
 ///
 /// They are held as bits when all are 0 or 1, as bytes when all are integers from 0 to 255, and
-/// as `f32` otherwise. The zeros are left out if that halves the size.
+/// as `f32` otherwise. The zeros are left out if that halves the size. The floats of an array that
+/// is [held](crate::Held) elsewhere stay there, unless all are 0 or 1.
 ///
 /// Those of a file that is [too large](crate::ReadOptions::with_memory_limit) stay in it, and are
 /// read as they are asked for. See [`block_rows`](Self::block_rows) and [`check`](Self::check).
@@ -30,6 +34,7 @@ pub struct Matrix {
 #[derive(Clone)]
 enum Place {
     Memory(Arc<Storage>),
+    Lent(Arc<Lent>),
     Disk(Arc<View>),
 }
 
@@ -89,6 +94,19 @@ impl Matrix {
         })
     }
 
+    /// The matrix that shares these `f32` values, if that is [possible and worth it](Lent::new).
+    pub(crate) fn lent(values: &Bytes, columns: usize) -> Option<Self> {
+        Lent::new(values, columns).map(|lent| Self::of_lent(lent, columns))
+    }
+
+    fn of_lent(lent: Lent, columns: usize) -> Self {
+        Self {
+            rows: lent.rows(),
+            columns,
+            place: Place::Lent(Arc::new(lent)),
+        }
+    }
+
     fn of_view(view: View) -> Self {
         Self {
             rows: view.rows(),
@@ -101,7 +119,7 @@ impl Matrix {
     /// the order of the rows are fast, and each jump costs a seek.
     pub fn block_rows(&self) -> Option<NonZeroUsize> {
         match &self.place {
-            Place::Memory(_) => None,
+            Place::Memory(_) | Place::Lent(_) => None,
             Place::Disk(view) => NonZeroUsize::new(view.disk.block_rows),
         }
     }
@@ -110,7 +128,7 @@ impl Matrix {
     /// with other values of their columns, so call this before trusting a result.
     pub fn check(&self) -> Result<()> {
         match &self.place {
-            Place::Memory(_) => Ok(()),
+            Place::Memory(_) | Place::Lent(_) => Ok(()),
             Place::Disk(view) => view.disk.check(),
         }
     }
@@ -185,8 +203,10 @@ impl Matrix {
     }
 
     fn select_each(&self, ranges: impl Iterator<Item = Range<usize>>) -> Matrix {
-        if let Place::Disk(view) = &self.place {
-            return Self::of_view(view.select(ranges));
+        match &self.place {
+            Place::Memory(_) => {}
+            Place::Lent(lent) => return Self::of_lent(lent.select(ranges.flatten()), self.columns),
+            Place::Disk(view) => return Self::of_view(view.select(ranges)),
         }
         let mut builder = MatrixBuilder::new(self.columns);
         for row in ranges.flatten() {
@@ -219,6 +239,7 @@ impl Matrix {
     pub fn summary(&self) -> Summary {
         match &self.place {
             Place::Memory(storage) => storage.summary(self.rows as u64 * self.columns as u64),
+            Place::Lent(lent) => lent.summary(),
             Place::Disk(view) => view.summary(),
         }
     }
@@ -303,6 +324,7 @@ impl Matrix {
     fn with_row<T>(&self, row: usize, visit: impl FnOnce(Row) -> T) -> T {
         match &self.place {
             Place::Memory(storage) => visit(storage.row(row, self.columns)),
+            Place::Lent(lent) => visit(Row::Floats(lent.row(row))),
             Place::Disk(view) => view.with_row(row, visit),
         }
     }
@@ -341,8 +363,10 @@ impl PartialEq for Matrix {
 
 impl fmt::Debug for Matrix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Place::Memory(storage) = &self.place else {
-            return write!(f, "Matrix({} × {} on disk)", self.rows, self.columns);
+        let storage = match &self.place {
+            Place::Memory(storage) => storage,
+            Place::Lent(_) => return write!(f, "Matrix({} × {} lent)", self.rows, self.columns),
+            Place::Disk(_) => return write!(f, "Matrix({} × {} on disk)", self.rows, self.columns),
         };
         let (form, depth) = match storage.layout() {
             Layout::Dense(depth) => ("", depth),

@@ -11,6 +11,7 @@ mod excel;
 mod frames;
 mod gap_values;
 mod gaps;
+mod held;
 mod hints;
 mod inference;
 mod labels;

@@ -8,7 +8,6 @@ use bytes::Bytes;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::RowGroupMetaData;
 
-use super::column::Column;
 use super::damage::{damaged, guarded};
 use super::kind::Kind;
 use super::physical::{Physical, with_physical};
@@ -17,6 +16,7 @@ use crate::dataset::{KeptText, Refill};
 use crate::error::{Parsed, problem, quoted};
 use crate::form::Form;
 use crate::formats::table;
+use crate::formats::typed::{self, Column, Frame};
 use crate::roles::Roles;
 use crate::write::parquet::{self as output, ColumnType, GroupWriter};
 use crate::{Dataset, spreadsheet};
@@ -28,7 +28,7 @@ const ARROW_SCHEMA: &str = "ARROW:schema";
 struct ParquetFile(Bytes);
 
 /// A column, with the fills of its gaps.
-pub(super) struct Filled {
+struct Filled {
     cells: Column,
     /// A row and its new cell, by rising rows.
     fills: Vec<(usize, String)>,
@@ -96,13 +96,14 @@ fn filled_columns(
 /// How the file spells the values 0, 1, … of a `column` of the matrix, if they are levels or answers.
 fn words(own: &Column, dataset: &Dataset, column: usize) -> Vec<String> {
     let Some(levels) = dataset.levels(column) else {
-        let is_answer =
-            |word: &&String| word.parse::<f32>().is_err() && table::plain_value(word).is_some();
-        let answer = match own.kind {
-            Kind::Boolean => Some("True"),
-            _ => own.distinct().iter().find(is_answer).map(String::as_str),
+        let answers = match own.form {
+            typed::Form::Boolean => table::answers_like("True"),
+            _ => own
+                .distinct()
+                .iter()
+                .find_map(|word| table::answers_like(word)),
         };
-        return answer.into_iter().flat_map(table::words_like).collect();
+        return answers.into_iter().flatten().collect();
     };
     // The level `7` may be `007` in the file.
     let mut words = levels.to_vec();
@@ -131,8 +132,8 @@ impl Filled {
     }
 
     /// Another type for the column, if its own has no value for some fill.
-    fn new_type(&self) -> Option<ColumnType> {
-        let fits = |(_, fill): &(usize, String)| self.cells.kind.store(fill).is_some();
+    fn new_type(&self, kind: Kind) -> Option<ColumnType> {
+        let fits = |(_, fill): &(usize, String)| kind.store(fill).is_some();
         if self.fills.iter().all(fits) {
             return None;
         }
@@ -147,7 +148,7 @@ impl Filled {
 }
 
 /// The whole table with commas, and with the `filled` fields in place of the file's.
-pub(super) fn text(source: &Source, mut filled: HashMap<usize, Filled>) -> Parsed<String> {
+fn text(source: &Source, mut filled: HashMap<usize, Filled>) -> Parsed<String> {
     let others =
         Vec::from_iter((0..source.fields.len()).filter(|field| !filled.contains_key(field)));
     for (cells, field) in source.columns(&others)?.into_iter().zip(others) {
@@ -176,7 +177,7 @@ fn parquet(source: &Source, filled: &HashMap<usize, Filled>) -> Parsed<Vec<u8>> 
     let mut metadata = described.key_value_metadata().cloned();
     let new_types = filled
         .iter()
-        .filter_map(|(&leaf, own)| Some((leaf, own.new_type()?)));
+        .filter_map(|(&leaf, own)| Some((leaf, own.new_type(Kind::of(&schema.column(leaf)))?)));
     let new_types = HashMap::<_, _>::from_iter(new_types);
     for (&leaf, own) in &new_types {
         let field = &mut fields[schema.get_column_root_idx(leaf)];
@@ -221,10 +222,11 @@ fn patch<T: Physical>(
     column: &Filled,
     out: &mut GroupWriter,
 ) -> Parsed<()> {
+    let kind = Kind::of(&source.descriptor(leaf));
     let mut cells = Vec::new();
     source.for_each_cell::<T>(group, leaf, |cell| {
         let stored = |fill: &str| {
-            let value = column.cells.kind.store(fill).and_then(T::value);
+            let value = kind.store(fill).and_then(T::value);
             value.ok_or_else(|| {
                 problem!(
                     "{} does not fit the type of its column; write .csv",

@@ -9,6 +9,7 @@ use parquet::schema::types::ColumnDescriptor;
 use super::calendar::{self, DAY};
 use super::physical::Stored;
 use crate::error::{Parsed, problem};
+use crate::formats::typed::{Form, Value};
 
 /// Beyond this, not every integer is a float.
 const LARGEST_EXACT: u128 = 1 << f64::MANTISSA_DIGITS;
@@ -42,12 +43,6 @@ pub(super) enum Kind {
     Binary,
     /// Nothing but nulls, whose type the writer could not tell.
     Unknown,
-}
-
-pub(super) enum Value<'a> {
-    Number(f64),
-    /// A word, or a number that a float would not hold exactly.
-    Text(Cow<'a, str>),
 }
 
 impl Kind {
@@ -106,11 +101,13 @@ impl Kind {
     }
 
     /// A date is a word too, so that it does not pass for a measurement.
-    pub(super) fn holds_words(self) -> bool {
-        matches!(
-            self,
-            Self::Moment { .. } | Self::Clock { .. } | Self::Words | Self::Binary
-        )
+    pub(super) fn form(self) -> Form {
+        match self {
+            Self::Boolean => Form::Boolean,
+            Self::Half | Self::Single => Form::Single,
+            Self::Moment { .. } | Self::Clock { .. } | Self::Words | Self::Binary => Form::Words,
+            _ => Form::Number,
+        }
     }
 
     pub(super) fn read(self, stored: Stored<'_>) -> Parsed<Value<'_>> {

@@ -1,19 +1,15 @@
 //! Parquet: a table whose columns have types and nulls of their own.
 
 mod calendar;
-mod column;
 mod damage;
 mod filling;
-mod frame;
 mod kind;
 mod pages;
 mod pandas;
 mod physical;
 mod source;
 
-use std::collections::HashMap;
-
-use super::{Format, Input, table};
+use super::{Format, Input, table, typed};
 use crate::error::Parsed;
 use crate::options::Delimiting;
 use crate::{Dataset, Header, Orientation, ReadOptions};
@@ -25,19 +21,28 @@ pub(super) const FORMAT: Format = Format {
     recognises: |input| source::is_one(input.bytes),
     header: None,
     dataset: |input| match input.options.orientation {
-        Orientation::RowPerExample => frame::dataset(&open(input)?, input.options),
+        Orientation::RowPerExample => dataset(input),
         Orientation::ColumnPerExample => transposed(input),
     },
-    labels: |input| frame::labels(&open(input)?, input.options),
+    labels: |input| typed::labels(&open(input)?, input.options),
 };
 
 fn open(input: Input) -> Parsed<Source> {
     Source::open(input.bytes.to_vec().into())
 }
 
+fn dataset(input: Input) -> Parsed<Dataset> {
+    let source = open(input)?;
+    let mut dataset = typed::dataset(&source, input.options)?;
+    if input.options.keeps_text {
+        dataset.text = Some(filling::kept(&source, &dataset.roles));
+    }
+    Ok(dataset)
+}
+
 /// Its header and its rows, with commas between the cells.
 pub(super) fn text(input: Input) -> Parsed<String> {
-    filling::text(&open(input)?, HashMap::new())
+    typed::text(&open(input)?)
 }
 
 /// A row of the file has no type of its own, so it gets one as a column of text does.

@@ -7,13 +7,13 @@ use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescPtr;
 
-use super::column::Column;
 use super::damage::{damaged, guarded};
-use super::kind::{Kind, Value};
+use super::kind::Kind;
 use super::pages::{Budget, Pages};
 use super::pandas::{self, Notes};
 use super::physical::{Physical, with_physical};
 use crate::error::{Parsed, Problem, problem};
+use crate::formats::typed::{self, Column, Frame, Value};
 use crate::roles::column_place;
 use crate::{Hint, limits};
 
@@ -81,20 +81,6 @@ impl Source {
         self.metadata().file_metadata().schema_descr().column(leaf)
     }
 
-    /// These of the [fields](Self::fields), in this order.
-    pub(super) fn columns(&self, wanted: &[usize]) -> Parsed<Vec<Column>> {
-        // Nulls and repeated values take no room in the file.
-        self.budgets[1].spend((self.rows * size_of::<f32>()).saturating_mul(wanted.len()))?;
-        let column = |&index: &usize| {
-            let field = &self.fields[index];
-            let column = field.leaf.ok_or_else(nested).and_then(|leaf| {
-                guarded(|| with_physical!(self.descriptor(leaf), decode(self, leaf)))
-            });
-            column.map_err(|problem| problem.at(column_place(index, Some(&field.name))))
-        };
-        wanted.iter().map(column).collect()
-    }
-
     /// Calls `visit` with each cell of a column that is not nested, in one group of rows.
     pub(super) fn for_each_cell<T: Physical>(
         &self,
@@ -132,9 +118,37 @@ impl Source {
     }
 }
 
+impl Frame for Source {
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn fields(&self) -> Vec<typed::Field<'_>> {
+        let described = self.fields.iter().map(|field| typed::Field {
+            name: Some(&field.name),
+            is_index: field.is_index,
+            is_categorical: field.is_categorical,
+        });
+        described.collect()
+    }
+
+    fn columns(&self, wanted: &[usize]) -> Parsed<Vec<Column>> {
+        // Nulls and repeated values take no room in the file.
+        self.budgets[1].spend((self.rows * size_of::<f32>()).saturating_mul(wanted.len()))?;
+        let column = |&index: &usize| {
+            let field = &self.fields[index];
+            let column = field.leaf.ok_or_else(nested).and_then(|leaf| {
+                guarded(|| with_physical!(self.descriptor(leaf), decode(self, leaf)))
+            });
+            column.map_err(|problem| problem.at(column_place(index, Some(&field.name))))
+        };
+        wanted.iter().map(column).collect()
+    }
+}
+
 fn decode<T: Physical>(source: &Source, leaf: usize) -> Parsed<Column> {
     let kind = Kind::of(&source.descriptor(leaf));
-    let mut column = Column::new(kind);
+    let mut column = Column::new(kind.form());
     for group in 0..source.metadata().num_row_groups() {
         source.for_each_cell::<T>(group, leaf, |cell| {
             let value = cell.map(|cell| kind.read(T::stored(cell))).transpose()?;

@@ -218,8 +218,14 @@ impl TableText {
     }
 }
 
+/// If `word` is a yes or a no: the words for 0 and 1 that go with it, in its case.
+pub fn answers_like(word: &str) -> Option<[String; 2]> {
+    let is_answer = word.parse::<f32>().is_err() && super::plain_value(word).is_some();
+    is_answer.then(|| words_like(word))
+}
+
 /// The words for 0 and 1 that go with this one, in its case.
-pub(crate) fn words_like(word: &str) -> [String; 2] {
+fn words_like(word: &str) -> [String; 2] {
     let is_answer = word.len() <= "yes".len();
     let words = if is_answer {
         ["No", "Yes"]

@@ -29,7 +29,7 @@ mod transposed;
 pub(super) use body::labels;
 pub(super) use casting::roles;
 pub(super) use cell::plain_value;
-pub(super) use filling::words_like;
+pub use filling::answers_like;
 pub(super) use inference::{check_levels, hardly_recur};
 pub use ratings::rating_columns;
 pub(super) use ratings::rating_list;

@@ -3,10 +3,24 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::kind::{Kind, Value};
+/// What a column's values are, as far as their spelling goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::formats) enum Form {
+    Boolean,
+    /// Floats of at most 32 bits.
+    Single,
+    Number,
+    Words,
+}
 
-pub(super) struct Column {
-    pub(super) kind: Kind,
+pub(in crate::formats) enum Value<'a> {
+    Number(f64),
+    /// A word, or a number that a float would not hold exactly.
+    Text(Cow<'a, str>),
+}
+
+pub(in crate::formats) struct Column {
+    pub(in crate::formats) form: Form,
     cells: Cells,
 }
 
@@ -46,12 +60,12 @@ impl Texts {
 }
 
 impl Column {
-    pub(super) fn new(kind: Kind) -> Self {
+    pub(in crate::formats) fn new(form: Form) -> Self {
         let cells = Cells::Singles(Vec::new());
-        Self { kind, cells }
+        Self { form, cells }
     }
 
-    pub(super) fn push(&mut self, value: Option<Value>) {
+    pub(in crate::formats) fn push(&mut self, value: Option<Value>) {
         match value {
             None => self.push_number(f64::NAN),
             Some(Value::Number(number)) => self.push_number(number),
@@ -59,7 +73,7 @@ impl Column {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::formats) fn len(&self) -> usize {
         match &self.cells {
             Cells::Singles(numbers) => numbers.len(),
             Cells::Doubles(numbers) => numbers.len(),
@@ -69,7 +83,7 @@ impl Column {
 
     /// The cell, unless it is held as text. A null is NaN.
     #[inline]
-    pub(super) fn number(&self, row: usize) -> Option<f64> {
+    pub(in crate::formats) fn number(&self, row: usize) -> Option<f64> {
         match &self.cells {
             Cells::Singles(numbers) => Some(numbers[row].into()),
             Cells::Doubles(numbers) => Some(numbers[row]),
@@ -77,22 +91,22 @@ impl Column {
         }
     }
 
-    pub(super) fn is_null(&self, row: usize) -> bool {
+    pub(in crate::formats) fn is_null(&self, row: usize) -> bool {
         self.number(row)
             .map_or_else(|| self.text(row).trim().is_empty(), f64::is_nan)
     }
 
     /// The cell as it would be typed, with no digits lost. A null is empty.
-    pub(super) fn text(&self, row: usize) -> Cow<'_, str> {
+    pub(in crate::formats) fn text(&self, row: usize) -> Cow<'_, str> {
         match &self.cells {
-            Cells::Singles(numbers) => spelled(numbers[row].into(), self.kind),
-            Cells::Doubles(numbers) => spelled(numbers[row], self.kind),
+            Cells::Singles(numbers) => spelled(numbers[row].into(), self.form),
+            Cells::Doubles(numbers) => spelled(numbers[row], self.form),
             Cells::Texts(texts) => texts.distinct[texts.codes[row] as usize].as_str().into(),
         }
     }
 
     /// Each of its texts once.
-    pub(super) fn distinct(&self) -> &[String] {
+    pub(in crate::formats) fn distinct(&self) -> &[String] {
         match &self.cells {
             Cells::Texts(texts) => &texts.distinct[1..],
             _ => &[],
@@ -109,7 +123,7 @@ impl Column {
                 self.cells = Cells::Doubles(wide.chain([number]).collect());
             }
             Cells::Doubles(numbers) => numbers.push(number),
-            Cells::Texts(texts) => texts.push(&spelled(number, self.kind)),
+            Cells::Texts(texts) => texts.push(&spelled(number, self.form)),
         }
     }
 
@@ -124,13 +138,13 @@ impl Column {
     }
 }
 
-fn spelled(number: f64, kind: Kind) -> Cow<'static, str> {
-    match kind {
+fn spelled(number: f64, form: Form) -> Cow<'static, str> {
+    match form {
         _ if number.is_nan() => "".into(),
         // As pandas writes them to CSV, so that a model takes either file.
-        Kind::Boolean if number == 0.0 => "False".into(),
-        Kind::Boolean => "True".into(),
-        Kind::Half | Kind::Single => (number as f32).to_string().into(),
+        Form::Boolean if number == 0.0 => "False".into(),
+        Form::Boolean => "True".into(),
+        Form::Single => (number as f32).to_string().into(),
         _ => number.to_string().into(),
     }
 }

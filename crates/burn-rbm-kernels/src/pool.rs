@@ -10,6 +10,7 @@
 use std::cell::UnsafeCell;
 use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::process;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, TryLockError};
 use std::thread::{self, Thread};
@@ -38,6 +39,8 @@ unsafe impl Sync for Mailbox {}
 struct Worker {
     mailbox: Arc<Mailbox>,
     thread: Thread,
+    /// The one that started the thread.
+    process: u32,
 }
 
 static WORKERS: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
@@ -100,7 +103,10 @@ fn fork(shares: usize, job: Job<'_>) {
     // SAFETY: only the lifetime changes. A job never unwinds, and this function returns only
     // once every mailbox is EMPTY again, after which no worker uses the reference.
     let erased = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
-    for Worker { mailbox, thread } in helpers {
+    for Worker {
+        mailbox, thread, ..
+    } in helpers
+    {
         // SAFETY: every mailbox is EMPTY between forks, and we hold the lock.
         unsafe { *mailbox.job.get() = Some(erased) };
         mailbox.state.store(OFFERED, Ordering::Release);
@@ -108,8 +114,10 @@ fn fork(shares: usize, job: Job<'_>) {
     }
     job(0);
     (helpers.len() + 1..shares).for_each(job);
+    let mut were_late = false;
     for (index, Worker { mailbox, .. }) in helpers.iter().enumerate() {
         if mailbox.claim(EMPTY) {
+            were_late = true;
             job(index + 1);
         }
     }
@@ -117,6 +125,10 @@ fn fork(shares: usize, job: Job<'_>) {
         while !mailbox.spin_until(EMPTY) {
             thread::yield_now();
         }
+    }
+    // A child process inherits the list of the workers, but not their threads.
+    if were_late && workers[0].process != process::id() {
+        workers.clear();
     }
 }
 
@@ -177,7 +189,11 @@ impl Worker {
             .ok()?
             .thread()
             .clone();
-        Some(Self { mailbox, thread })
+        Some(Self {
+            mailbox,
+            thread,
+            process: process::id(),
+        })
     }
 }
 

@@ -132,7 +132,8 @@ pub use backend::Backend;
 pub use batch::{Batch, Batches, Bits, Examples, Labelled, RowWeights, Weighted, WithGaps};
 pub use classifier::ClassRbm;
 pub use contrastive::{
-    ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep, Sampler, VarianceMode,
+    ClassicPass, ClassicRbm, ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep,
+    Sampler, VarianceMode,
 };
 pub use error::{Error, ModelKind, Result, Side};
 pub use evaluation::{LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod};

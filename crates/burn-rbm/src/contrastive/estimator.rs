@@ -24,6 +24,7 @@ pub(crate) struct Estimator {
     masker: Masker,
     variance: VarianceMode,
     direction: Direction,
+    pub(super) chain_sum: ChainSum,
     is_centered: bool,
     generator: Generator,
     pub(crate) regularizers: Vec<Box<dyn Regularizer>>,
@@ -37,6 +38,14 @@ pub(crate) enum Direction {
     Gradient,
     /// The gradient, [preconditioned](BatchGradient::precondition) for plain SGD.
     Descent,
+}
+
+/// What the sum of a statistic over the chains is divided by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum ChainSum {
+    OverChains,
+    /// As in scikit-learn. It gives the likelihood's gradient only if the two are as many.
+    OverBatchRows,
 }
 
 /// What a classifier adds to a step.
@@ -117,7 +126,7 @@ impl Estimator {
         let (data, starts) = sampling.positive_phase(gradient.batch(), persistent.take());
         let (model, ends) = sampling.negative_phase(&data, starts, self.base_rates.as_ref());
         *persistent = ends;
-        gradient.add_contrast(machine, data, model, weight);
+        gradient.add_contrast(machine, data, model, weight, self.chain_sum);
     }
 }
 
@@ -134,6 +143,7 @@ impl Estimator {
             masker,
             variance,
             direction,
+            chain_sum: ChainSum::OverChains,
             is_centered: false,
             generator: Generator::stream(seed, Stream::Gibbs),
             regularizers: Vec::new(),

@@ -10,7 +10,7 @@ use burn_rbm_kernels::Thinning;
 
 use super::masks::WeightMask;
 use super::sampler::Phase;
-use super::{Offsets, VarianceMode};
+use super::{ChainSum, Offsets, VarianceMode};
 use crate::labels::LabelGroup;
 use crate::layer::Statistics;
 use crate::machine::{Machine, Parameters};
@@ -70,10 +70,14 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         data: Phase<P::Matrix>,
         model: Phase<P::Matrix>,
         weight: f32,
+        chain_sum: ChainSum,
     ) {
         let ops = &thinned.ops;
         let positive = -weight / ops.dims(&data.visible)[0] as f32;
-        let negative = weight / ops.dims(&model.visible)[0] as f32;
+        let negative = match chain_sum {
+            ChainSum::OverChains => weight / ops.dims(&model.visible)[0] as f32,
+            ChainSum::OverBatchRows => -positive,
+        };
         let contrast = |of_data: &_, of_model: &_| {
             Gradient::dense(ops.column_sums(&[(of_data, positive), (of_model, negative)]))
         };

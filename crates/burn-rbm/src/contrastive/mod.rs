@@ -1,6 +1,7 @@
 //! Contrastive divergence: the likelihood's gradient, with the regularizers' added.
 
 mod centering;
+mod classic;
 mod estimator;
 mod gaussian;
 mod gradient;
@@ -16,6 +17,8 @@ mod step;
 mod tests;
 
 use centering::Offsets;
+pub use classic::{ClassicPass, ClassicRbm};
+use estimator::ChainSum;
 pub(crate) use estimator::{Direction, Estimator, Supervision};
 pub use gaussian::{GaussianStep, VarianceMode};
 pub(crate) use gradient::{Gradients, densified};

@@ -27,6 +27,20 @@ impl ModelFile {
         })
     }
 
+    /// What [`save`](Self::save) writes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let stored = Stored::of(self.model())?;
+        container::bytes(self.metadata(&stored), &stored.arrays)
+    }
+
+    /// Like [`load`](Self::load), for the contents of a file.
+    pub fn from_bytes(bytes: &[u8], device: &Device) -> Result<Self> {
+        Self::decode(bytes, device).map_err(|reason| Error::ModelFile {
+            path: container::IN_MEMORY.into(),
+            reason,
+        })
+    }
+
     pub(super) fn decode(bytes: &[u8], device: &Device) -> Result<Self, String> {
         let (metadata, arrays) = container::decode::<Metadata>(bytes)?;
         let stored = Stored {

@@ -20,6 +20,9 @@ pub(super) const MODEL_KEY: &str = "burn-rbm";
 pub(super) const CHECKPOINT_KEY: &str = "burn-rbm-checkpoint";
 pub(super) const RATINGS_KEY: &str = "burn-rbm-ratings";
 
+/// What messages call a file that is on no disk.
+pub(super) const IN_MEMORY: &str = "the file in memory";
+
 pub(super) const MOST_HEADER_BYTES: u64 = 100_000_000;
 
 // Floats are stored as they lie in memory, and safetensors is little-endian.
@@ -72,6 +75,16 @@ pub(super) fn encode<H: Header>(
     arrays
         .values()
         .try_for_each(|array| out.write_all(&array.bytes))
+}
+
+/// What [`write`] would put in a file.
+pub(super) fn bytes(metadata: impl Header, arrays: &Arrays) -> crate::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    encode(metadata, arrays, &mut bytes).map_err(|cause| Error::Write {
+        path: IN_MEMORY.into(),
+        cause,
+    })?;
+    Ok(bytes)
 }
 
 /// The error is the reason, for [`Error::ModelFile`](crate::Error::ModelFile).

@@ -111,6 +111,17 @@ impl RatingsFile {
 
     /// Writes it atomically: a failure leaves an earlier file at `path` as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (metadata, state) = self.stored();
+        container::write(path.as_ref(), metadata, &state.arrays)
+    }
+
+    /// What [`save`](Self::save) writes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let (metadata, state) = self.stored();
+        container::bytes(metadata, &state.arrays)
+    }
+
+    fn stored(&self) -> (Metadata, State) {
         let RatingBiases { mean, users, items } = &self.baseline;
         let mut state = State::default();
         self.rbm.parameters().save(&mut state);
@@ -124,17 +135,25 @@ impl RatingsFile {
             hidden: self.rbm.dims()[1],
             names: self.names.clone(),
         };
-        container::write(path.as_ref(), metadata, &state.arrays)
+        (metadata, state)
     }
 
     /// Reads one, and refuses a file that is damaged, of another kind or from a newer release.
     pub fn load(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
-        let path = path.as_ref();
+        Self::decode(&container::read(path.as_ref())?, path.as_ref(), device)
+    }
+
+    /// Like [`load`](Self::load), for the contents of a file.
+    pub fn from_bytes(bytes: &[u8], device: &Device) -> Result<Self> {
+        Self::decode(bytes, container::IN_MEMORY.as_ref(), device)
+    }
+
+    fn decode(bytes: &[u8], path: &Path, device: &Device) -> Result<Self> {
         let unusable = |reason| Error::ModelFile {
             path: path.to_owned(),
             reason,
         };
-        let (metadata, arrays) = container::decode(&container::read(path)?).map_err(unusable)?;
+        let (metadata, arrays) = container::decode(bytes).map_err(unusable)?;
         let state = State {
             arrays,
             ..State::default()

@@ -42,6 +42,7 @@ mod fitted;
 mod memory;
 mod observer;
 mod probing;
+mod raw_rows;
 mod settings;
 mod spelling;
 mod swaps;
@@ -73,8 +74,10 @@ pub use observer::{
     BinaryValues, Derived, Flaw, GapFate, Kind, Meter, Misfit, Note, Observer, Silent, Start,
     Subject, Warning, Watch, Work,
 };
+pub use observer::{Line, Narrator, measure_name};
 pub use observer::{RatingsNote, RatingsWarning};
 pub use probing::{ProbeComparison, ProbeErrors, ProbeOutcome};
+pub use raw_rows::RawRows;
 pub use settings::{
     Binarize, Classifier, DEFAULT_HOLDOUT, HiddenUnits, Penalty, Period, Preset, Ramp, Settings,
     Sources, StackSettings, StopOn, TuningSettings, Visible, Widths, read_toml,

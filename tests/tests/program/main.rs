@@ -14,6 +14,7 @@ mod gaussian;
 mod generating;
 mod groups;
 mod heat_maps;
+mod in_memory;
 mod large_data;
 mod likelihood;
 mod manual;

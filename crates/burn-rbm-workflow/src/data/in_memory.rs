@@ -3,28 +3,44 @@
 use std::sync::Arc;
 
 use burn_rbm_data::{
-    Dataset, Header, Labels, ReadOptions, csv_field, read_bytes, read_label_bytes,
-    read_weight_bytes,
+    Dataset, Header, Held, Labels, Listing, RatingList, ReadOptions, csv_field, read_bytes,
+    read_label_bytes, read_rating_bytes, read_weight_bytes,
 };
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 use crate::error::{DataError, Result};
 
-/// The contents that a file would have. Its copies share them.
+/// The contents that a file would have, or values that are held elsewhere. Its copies share them.
 #[derive(Clone, PartialEq, derive_more::Debug)]
-#[debug("{name} ({} bytes)", bytes.len())]
+#[debug("{name} ({contents:?})")]
 pub struct Memory {
     pub(super) name: String,
-    bytes: Arc<Vec<u8>>,
+    contents: Arc<Contents>,
     /// Whether its first row is known to hold the columns' names.
     has_header: bool,
 }
 
+#[derive(PartialEq, derive_more::Debug)]
+enum Contents {
+    #[debug("{} bytes", _0.len())]
+    File(Vec<u8>),
+    #[debug("{_0:?}")]
+    Held(Held),
+}
+
 impl Memory {
     pub(super) fn new(name: &str, bytes: Vec<u8>) -> Self {
+        Self::of(name, Contents::File(bytes))
+    }
+
+    pub(super) fn held(name: &str, values: Held) -> Self {
+        Self::of(name, Contents::Held(values))
+    }
+
+    fn of(name: &str, contents: Contents) -> Self {
         Self {
             name: name.to_owned(),
-            bytes: Arc::new(bytes),
+            contents: Arc::new(contents),
             has_header: false,
         }
     }
@@ -57,23 +73,37 @@ impl Memory {
     }
 
     pub(super) fn dataset(&self, options: &ReadOptions) -> burn_rbm_data::Result<Dataset> {
-        read_bytes(&self.name, &self.bytes, &self.described(options))
+        match &*self.contents {
+            Contents::File(bytes) => read_bytes(&self.name, bytes, &self.described(options)),
+            Contents::Held(values) => values.read(&self.name, options),
+        }
     }
 
     pub(super) fn labels(&self, options: &ReadOptions) -> burn_rbm_data::Result<Labels> {
-        read_label_bytes(&self.name, &self.bytes, &self.described(options))
+        match &*self.contents {
+            Contents::File(bytes) => read_label_bytes(&self.name, bytes, &self.described(options)),
+            Contents::Held(values) => values.read_labels(&self.name, options),
+        }
     }
 
     pub(super) fn weights(&self, options: &ReadOptions) -> burn_rbm_data::Result<Vec<f32>> {
-        read_weight_bytes(&self.name, &self.bytes, &self.described(options))
+        match &*self.contents {
+            Contents::File(bytes) => read_weight_bytes(&self.name, bytes, &self.described(options)),
+            Contents::Held(values) => values.read_weights(&self.name, options),
+        }
     }
 
     pub(super) fn ratings(
         &self,
-        listing: burn_rbm_data::Listing,
+        listing: Listing,
         options: &ReadOptions,
-    ) -> burn_rbm_data::Result<burn_rbm_data::RatingList> {
-        burn_rbm_data::read_rating_bytes(&self.name, &self.bytes, listing, &self.described(options))
+    ) -> burn_rbm_data::Result<RatingList> {
+        match &*self.contents {
+            Contents::File(bytes) => {
+                read_rating_bytes(&self.name, bytes, listing, &self.described(options))
+            }
+            Contents::Held(values) => values.read_ratings(&self.name, listing, options),
+        }
     }
 
     fn described(&self, options: &ReadOptions) -> ReadOptions {

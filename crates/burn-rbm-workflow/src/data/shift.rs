@@ -22,12 +22,18 @@ impl Input {
         for row in 0..matrix.rows() {
             matrix.for_each_nonzero(row, |column, value| sums[column] += f64::from(value));
         }
+        // A column without any known value has a stand-in that says nothing of its scale.
+        let mut gaps = vec![0; matrix.columns()];
+        if let Some(all) = self.dataset().gaps() {
+            (0..all.rows())
+                .for_each(|row| all.for_each_nonzero(row, |column, _| gaps[column] += 1));
+        }
         for (column, (units, span)) in self.layer().variables().enumerate() {
             let found = sums[column] / matrix.rows() as f64;
             let mean = means[span.start];
             let deviation = deviations[span.start];
             let distance = (found - f64::from(mean)).abs() / f64::from(deviation);
-            if units == Units::Gaussian && distance > FAR {
+            if units == Units::Gaussian && distance > FAR && gaps[column] < matrix.rows() {
                 let misfit = Misfit::Shifted {
                     column: self.column_name(column),
                     found: found as f32,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use burn_rbm_data::{Source, Split};
+use burn_rbm_data::{Held, Source, Split};
 
 use super::Memory;
 use crate::declaration::forms::as_text;
@@ -21,7 +21,7 @@ pub enum Data {
     Sample(Split),
     /// A file, a named set or standard input.
     Source(Source),
-    /// See [`bytes`](Self::bytes), [`table`](Self::table) and [`array`](Self::array).
+    /// See [`bytes`](Self::bytes), [`table`](Self::table), [`array`](Self::array) and [`held`](Self::held).
     #[display("{}", _0.name)]
     Memory(Memory),
 }
@@ -47,6 +47,11 @@ impl Data {
         shape: &[usize],
     ) -> crate::error::Result<Self> {
         Memory::array(values, shape).map(Self::Memory)
+    }
+
+    /// An array, a sparse matrix or a frame that another library holds. Messages call it `name`.
+    pub fn held(name: &str, values: Held) -> Self {
+        Self::Memory(Memory::held(name, values))
     }
 
     /// Another part of the same named set, if this is its training part.

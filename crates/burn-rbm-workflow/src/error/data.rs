@@ -123,6 +123,8 @@ pub enum DataError {
     // Parameters to import.
     #[error("{data} has missing values, and a model needs every parameter")]
     MissingParameters { data: String },
+    #[error("{data} has missing values; fill them in")]
+    GapsInRawRows { data: String },
     #[error(
         "{data} is of a model with other units than binary ones, and only those can be imported; use its model file"
     )]

@@ -170,6 +170,12 @@ impl Imputation {
         }
     }
 
+    /// Visits each value that was missing, with its row and its place among the
+    /// [`input_columns`](Fitted::input_columns). That of a categorical column is the index of a level.
+    pub fn for_each_fill(&self, visit: impl FnMut(usize, usize, f32)) {
+        self.input.dataset().for_each_fill(&self.fills, visit);
+    }
+
     /// Writes the data with its gaps filled. A table stays as it is but for them, unless `path` ends
     /// in `.npy`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! A model that takes raw data, and all that it does with it.
 
 mod chains;
+mod decoding;
 mod evaluation;
 mod export;
 mod fixed;

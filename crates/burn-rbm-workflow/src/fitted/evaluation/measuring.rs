@@ -96,6 +96,32 @@ impl Fitted {
         })))
     }
 
+    /// The mean log-likelihood of the rows, in nats. It is that of [`evaluate`](Self::evaluate), but
+    /// values between 0 and 1, which have none, are made binary by one draw.
+    pub fn log_likelihood(&self, data: impl Into<Selection>, seed: u64) -> Result<f64> {
+        let mut file = self.file().clone();
+        if Binarization::threshold(file.preprocessing()).is_none() {
+            file = rebinarized(file, Some(Binarize::Sample), None)?;
+        }
+        let settings = LikelihoodSettings::default().with_likelihood(true);
+        let selection = data.into();
+        let whole = EvaluationSettings::default().with_likelihood(settings.clone());
+        self.check_evaluation(&selection, &whole)?;
+        let input = self.with_file(file.clone()).read_examples(selection)?;
+        let binarization = Binarization::of(&input, true, seed);
+        let rows = input.with_open_gaps();
+        let rates = file.base_rates();
+        let figures = settings.measure(
+            file.model(),
+            &rows,
+            binarization,
+            seed,
+            rates,
+            self.observer(),
+        )?;
+        Ok(figures.log_likelihood)
+    }
+
     /// Refuses what this kind of model has no measure of.
     fn check_evaluation(&self, data: &Selection, settings: &EvaluationSettings) -> Result<()> {
         settings.likelihood.check()?;

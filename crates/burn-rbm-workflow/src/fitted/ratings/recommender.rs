@@ -45,7 +45,12 @@ impl Recommender {
     /// The same, on another `backend` than the default one.
     pub fn load_on(path: impl AsRef<Path>, backend: Backend) -> Result<Self> {
         let file = RatingsFile::load(model_path(path.as_ref()), &backend.device()?)?;
-        Ok(Self::observed(file, Arc::new(Silent)))
+        Ok(Self::new(file))
+    }
+
+    /// A model that is in memory already.
+    pub fn new(file: RatingsFile) -> Self {
+        Self::observed(file, Arc::new(Silent))
     }
 
     pub(crate) fn observed(file: RatingsFile, observer: Arc<dyn Observer>) -> Self {

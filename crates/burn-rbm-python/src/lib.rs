@@ -1,1 +1,33 @@
-//! The native module of the Python package `burn_rbm`.
+//! The native module of the Python package `burn_rbm`: a thin face of the workflow crate.
+//!
+//! `python/burn_rbm/_native.pyi` says what each function takes and gives.
+
+mod classic;
+mod data;
+mod errors;
+mod model;
+mod ratings;
+mod relay;
+mod runner;
+mod settings;
+mod spelling;
+mod training;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::classic::{Classic, Rows};
+    #[pymodule_export]
+    use crate::data::{Buffer, Column, Data, answers_like};
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::ratings::Ratings;
+    #[pymodule_export]
+    use crate::runner::Runner;
+    #[pymodule_export]
+    use crate::training::{check_tuning, finetune, pretrain, train};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,28 @@
+"""Restricted Boltzmann machines as scikit-learn estimators, on a Rust core.
+
+`BernoulliRBM` replaces scikit-learn's class of that name. The other estimators take raw tables, and
+have the defaults of the program ``rbm``, whose model files `load` reads.
+"""
+
+from . import _native
+from ._bernoulli import BernoulliRBM
+from ._classifiers import DBNClassifier, RBMClassifier
+from ._imputer import RBMImputer
+from ._loading import load
+from ._recommender import Recommender
+from ._running import RBMWarning
+from ._transformers import DBN, RBM
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "DBN",
+    "RBM",
+    "BernoulliRBM",
+    "DBNClassifier",
+    "RBMClassifier",
+    "RBMImputer",
+    "RBMWarning",
+    "Recommender",
+    "load",
+]

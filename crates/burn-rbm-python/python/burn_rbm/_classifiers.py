@@ -1,0 +1,205 @@
+"""A classifying RBM, and a pretrained network."""
+
+import json
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+
+from . import _native
+from ._base import Layers, ModelEstimator, OneLayer
+from ._input import Table, weights
+from ._labels import Labels, parsed
+from ._running import Settings, as_json, merged
+
+
+@dataclass(repr=False, eq=False)
+class Classifier(ClassifierMixin, ModelEstimator):
+    """The way from labels to a model, and back."""
+
+    _: KW_ONLY
+    unlabelled: object = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train a new classifier.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Numbers, words or categories, with NaN or None for a gap.
+        y : array-like of shape (n_samples,)
+            The classes.
+        sample_weight : array-like of shape (n_samples,), optional
+            How much each row counts. A class whose rows all weigh 0 is left out.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        table = self._training_table(X)
+        labels = Labels.of(y, table.rows, self.unlabelled)
+        model, *summaries = self._classifier(table, labels.data(), weights(sample_weight, table.rows))
+        classes = labels.classes[[int(code) for code in json.loads(model.describe())["classes"]]]
+        # With it, the program finds the labels in a table that has them beside the inputs.
+        column = labels.column if table.names and labels.column not in table.names else None
+        self._keep(table, model.with_labels([str(label) for label in classes], column), *summaries)
+        self.classes_: NDArray[Any] = classes
+        return self
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Compute the probability of each class.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`.
+        """
+        probabilities = self._fitted().class_probs(*self._new_rows(X)).astype(np.float64)
+        # scikit-learn's metrics want sums that are nearer to 1 than float32 gets.
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Give each row its likeliest class.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns of the training data.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            The labels.
+        """
+        likeliest: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def _classifier(
+        self, table: Table, labels: _native.Data, weights: _native.Data | None
+    ) -> tuple[_native.Model, *tuple[str, ...]]:
+        """Train the model, and give it with the summary of each run."""
+        raise NotImplementedError
+
+    def _hold(self, model: _native.Model) -> None:
+        super()._hold(model)
+        self.classes_ = parsed(self._description["classes"])
+
+
+@dataclass(repr=False, eq=False)
+class RBMClassifier(Classifier, OneLayer):
+    """An RBM with the label as one more group of units, as by ``rbm train --classifier``.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        The number of hidden units.
+    objective : {"hybrid", "discriminative", "generative"}, default="hybrid"
+        Whether it learns p(y | x), p(x, y), or the first with a little of the second.
+    unlabelled : label, optional
+        The value in `y` that stands for no label, such as -1. Those rows are left out.
+    **others
+        The other parameters are those of `RBM`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels.
+    components_, intercept_visible_, intercept_hidden_
+        As in `RBM`. The last visible units are the classes.
+    config_, history_, report_, n_iter_, n_features_in_, feature_names_in_
+        As in `RBM`.
+
+    Examples
+    --------
+    >>> from burn_rbm import RBMClassifier
+    >>> X = [[1, 1, 0, 0], [0, 0, 1, 1]] * 20
+    >>> RBMClassifier(8, random_state=0).fit(X, ["left", "right"] * 20).predict([[0, 0, 1, 1]]).tolist()
+    ['right']
+    """
+
+    _: KW_ONLY
+    objective: str = "hybrid"
+
+    _PARAMETERS: ClassVar[dict[str, str]] = OneLayer._PARAMETERS | {"classifier": "objective"}
+    _KINDS: ClassVar[tuple[str, ...]] = ("class-rbm",)
+
+    def _settings(self, table: Table) -> dict[str, Any]:
+        if self.objective in (None, False, "none"):
+            raise ValueError('objective must be "hybrid", "discriminative" or "generative"')
+        return super()._settings(table) | {"task": "classify"}
+
+    def _classifier(
+        self, table: Table, labels: _native.Data, weights: _native.Data | None
+    ) -> tuple[_native.Model, str]:
+        return self._train(table, labels, weights)
+
+
+@dataclass(repr=False, eq=False)
+class DBNClassifier(Classifier, Layers):
+    """A network that is pretrained as a stack of RBMs, and then fine-tuned by backpropagation.
+
+    It is what ``rbm pretrain`` and ``rbm finetune`` give. Pretraining helps most when few rows have a label.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : tuple of int, default=(256, 256)
+        The hidden units of each layer, from the lowest up.
+    activation : {"sigmoid", "relu"}, optional
+        What to convert the layers to for fine-tuning.
+    finetune_iter : int, optional
+        The passes of fine-tuning. Without it, they go on until the network has converged.
+    finetune_learning_rate : float, optional
+        The rate at its first step.
+    finetune_settings : dict, optional
+        Any other flags of ``rbm finetune``, such as ``{"dropout": 0.1, "freeze": 1}``.
+    unlabelled : label, optional
+        The value in `y` that stands for no label, such as -1. Those rows serve pretraining alone.
+    **others
+        The other parameters are those of `RBM`, and apply to the pretraining of every layer.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels.
+    history_ : list of dict
+        The figures of each epoch. Those of pretraining have a ``"layer"``.
+    config_, report_, n_iter_
+        As in `RBM`, for the fine-tuning.
+    n_features_in_, feature_names_in_
+        As in `RBM`.
+    """
+
+    _: KW_ONLY
+    activation: str | None = None
+    finetune_iter: int | None = None
+    finetune_learning_rate: float | None = None
+    finetune_settings: Settings | None = None
+
+    _TUNING: ClassVar[dict[str, str]] = {
+        "activation": "activation",
+        "epochs": "finetune_iter",
+        "learning_rate": "finetune_learning_rate",
+    }
+    _KINDS: ClassVar[tuple[str, ...]] = ("deep-classifier",)
+
+    def _classifier(
+        self, table: Table, labels: _native.Data, weights: _native.Data | None
+    ) -> tuple[_native.Model, str, str]:
+        settings = self._settings(table)
+        own = {setting: getattr(self, parameter) for setting, parameter in self._TUNING.items()}
+        own |= self._reading() | {"seed": settings["seed"], "task": "classify"}
+        tuning = as_json(merged(own, self.finetune_settings, "finetune_settings"))
+        runner = self._runner(self._TUNING, "finetune_settings")
+        _native.check_tuning(runner, tuning)
+        stack, pretraining = self._pretrain(table, settings, weights)
+        network, summary = _native.finetune(runner, stack, tuning, table.data(), labels, weights)
+        return network, pretraining, summary

@@ -5,7 +5,8 @@
 The model is 784 × 500 in float32. The data is MNIST thresholded at 0.5 unless a row says otherwise;
 the real-valued rows are 0.9 × the grey pixels plus uniform noise from 0.01 to 0.09. Each contender
 runs with its best thread count, and a peer with its best BLAS. Run it on a quiet machine, with TMPDIR
-on the disk that `transform` should write to.
+on the disk that `transform` should write to. The rows `fit` and `fit-grey` need `burn_rbm` in the first
+of the Pythons.
 """
 
 import argparse
@@ -21,9 +22,10 @@ import datasets
 import floor
 import peers
 import report
+from jobs import Fit
 from program import Program
 from rows import ROWS
-from turns import contenders, thread_counts
+from turns import contenders, estimators, thread_counts
 from workers import Worker
 
 
@@ -52,7 +54,9 @@ def compare(options: argparse.Namespace, data: datasets.Datasets, workers: list[
     races = []
     for row in (ROWS[name] for name in options.only.split(",")):
         job = row.job(data, programs[0])
-        races.append(report.Race(row, job, contenders(job, programs, workers if row.target and not options.skip_peers else [])))
+        rivals = workers if row.target and not options.skip_peers else []
+        found = estimators(job, workers, rivals) if isinstance(job, Fit) else contenders(job, programs, rivals)
+        races.append(report.Race(row, job, found))
     compared = [race for race in races if race.row.target]
     floors = [floor.of(race.job) for race in compared]
 
@@ -66,8 +70,10 @@ def compare(options: argparse.Namespace, data: datasets.Datasets, workers: list[
 
     print(f"Times are the median of the rounds ({options.rounds}), and their range.", end=" ")
     print(f"The floors are at the best sgemm rate seen, {rate / 1e9:.0f} GFLOP/s on {thread_counts()[-1]} threads.\n")
-    if compared:
-        report.summary(compared, floors, rate)
+    # The rows of the Python package have other contenders of ours, and so a table of their own.
+    for is_python in (False, True):
+        if pairs := [pair for pair in zip(compared, floors) if isinstance(pair[0].job, Fit) == is_python]:
+            report.summary(*map(list, zip(*pairs)), rate)
     for race, its_floor in zip(compared, floors):
         report.details(race, its_floor, rate)
     if others := [race for race in races if not race.row.target]:

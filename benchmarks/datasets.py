@@ -57,6 +57,13 @@ class Datasets:
     def binary(self, rows: int = TRAINING_ROWS) -> Path:
         return self.save(f"binary-{rows}", (self.pixels[:rows] > 127).view(np.uint8))
 
+    def thresholded_floats(self) -> Path:
+        return self.save("thresholded", (self.pixels[:TRAINING_ROWS] > 127).astype(np.float32))
+
+    def grey_doubles(self) -> Path:
+        """What `X / 255` gives."""
+        return self.save("grey", self.pixels[:TRAINING_ROWS] / 255)
+
     def real(self) -> Path:
         """The noise leaves no zeros to skip, and no values that bytes could hold."""
         pixels = self.pixels[:TRAINING_ROWS]

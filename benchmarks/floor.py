@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jobs import Anneal, Job, Train, Transform
+from jobs import Anneal, Fit, Job, Train, Transform
 from model import HIDDEN, Model, base_biases
 from peers.numpy_loop import Annealer, Trainer
 
@@ -33,6 +33,8 @@ def of(job: Job) -> Floor:
                 return anneal(job, data)
             case Transform():
                 return transform(job, data)
+            case Fit():
+                return fit(job, data)
 
 
 def train(job: Train, data: np.ndarray) -> Floor:
@@ -50,6 +52,12 @@ def train(job: Train, data: np.ndarray) -> Floor:
     # Half of WᵀW, and W times it.
     flops += weights * (HIDDEN + 1) + 2 * weights * HIDDEN if job.penalties.orthonormal else 0
     return Floor(flops, f"{rows:.0%} of the data, {hidden:.0%} of the hidden and {samples:.0%} of the visible samples are not zero")
+
+
+def fit(job: Fit, data: np.ndarray) -> Floor:
+    """Ten passes at batch 10, with the densities of CD-1."""
+    step = train(Train(job.data, 10), data)
+    return Floor(step.flops * len(data), step.basis)
 
 
 def anneal(job: Anneal, data: np.ndarray) -> Floor:

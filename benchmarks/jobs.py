@@ -1,4 +1,4 @@
-"""The three kinds of work, and what a contender reports about one."""
+"""The kinds of work, and what a contender reports about one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,7 +38,14 @@ class Transform:
     out: Path
 
 
-Job = Train | Anneal | Transform
+@dataclass(frozen=True)
+class Fit:
+    """A whole `BernoulliRBM.fit` in Python, on the array that `data` holds."""
+
+    data: Path
+
+
+Job = Train | Anneal | Transform | Fit
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from floor import Floor
-from jobs import Anneal, Job, Train, Transform
+from jobs import Anneal, Fit, Job, Train, Transform
 from markdown import spread, table, verdict
 from rows import Row
 from turns import Contender
@@ -13,6 +13,7 @@ UNITS = {
     Train: ("µs a step", 1e6, "squared error", ".1f"),
     Anneal: ("µs a temperature", 1e6, "ln Z", ".1f"),
     Transform: ("ms a file", 1e3, "largest error", ".0e"),
+    Fit: ("ms a fit", 1e3, "squared error", ".1f"),
 }
 
 

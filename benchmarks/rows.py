@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from datasets import Datasets
-from jobs import Anneal, Job, Train, Transform
+from jobs import Anneal, Fit, Job, Train, Transform
 from model import Penalties
 from program import Program
 
@@ -60,6 +60,8 @@ ROWS = {
         2,
         lambda data, program: Transform(data.binary(60_000), *trained(data, program), data.scratch / "features.npy"),
     ),
+    "fit": Row("`BernoulliRBM(500).fit`, thresholded float32", 10, lambda data, _: Fit(data.thresholded_floats())),
+    "fit-grey": Row("`BernoulliRBM(500).fit`, grey float64", 10, lambda data, _: Fit(data.grey_doubles())),
     "momentum": setting("--momentum 0.9 --learning-rate 0.01"),
     "cosine": setting("--schedule cosine"),
     "centered": setting("--centered"),

@@ -11,7 +11,8 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from jobs import Anneal, Job, Result, Train, Transform
+import fitting
+from jobs import Anneal, Fit, Job, Result, Train, Transform
 from model import Model, base_biases
 from peers import PEERS, numpy_loop
 
@@ -48,6 +49,11 @@ def measure(module: str, job: Job, threads: int, budget: float) -> Result:
             return anneal(MODULES[module], job, budget)
         case Transform():
             return transform(MODULES[module], job)
+
+
+def fit(package: str, job: Fit, threads: int, is_trial: bool) -> Result:
+    prepare(threads)
+    return fitting.measure(package, job, threads, is_trial)
 
 
 def within[T](budget: float, all_steps: int, set_up: Callable[[int], Callable[[], T]]) -> tuple[float, int, T]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 import ours
-from jobs import Job, Result
+from jobs import Fit, Job, Result
 from peers import PEERS, Peer
 from program import Failed, Program
 from workers import Worker
@@ -44,6 +44,7 @@ class Contender:
     is_ours: bool
     setups: list[Setup]
     failure: str | None = None
+    kept: tuple[int, ...] = KEPT
 
     @property
     def best(self) -> Setup:
@@ -52,7 +53,7 @@ class Contender:
     def narrow(self) -> None:
         """Drops the slower setups. Noise only adds time, so each is judged by its fastest run."""
         turns = len(self.setups[0].results)
-        kept = KEPT[min(turns, len(KEPT) - 1)]
+        kept = self.kept[min(turns, len(self.kept) - 1)]
         if len(self.setups) > kept:
             self.setups.sort(key=lambda setup: min(each.step_seconds for each in setup.results or [setup.run(TRIAL_SECONDS)]))
             del self.setups[kept:]
@@ -82,6 +83,23 @@ def peer_setup(worker: Worker, peer: Peer, job: Job, threads: int) -> Setup:
         return worker.call("measure", peer.module, job, threads, seconds)
 
     return Setup(f"{threads_name(threads)}, {worker.blas}", run)
+
+
+def estimator(name: str, package: str, job: Fit, workers: list[Worker]) -> Contender:
+    """A whole fit takes minutes, so only the best setup of the trial makes one."""
+
+    def setup(worker: Worker, threads: int) -> Setup:
+        name = f"{threads_name(threads)}, {worker.blas}"
+        return Setup(name, lambda seconds: worker.call("fit", package, job, threads, seconds == TRIAL_SECONDS))
+
+    setups = [setup(worker, threads) for worker in workers for threads in thread_counts()]
+    return Contender(name, package == "burn_rbm", setups, kept=(1,))
+
+
+def estimators(job: Fit, workers: list[Worker], peers: list[Worker]) -> list[Contender]:
+    """The first worker's Python must have `burn_rbm`."""
+    found = [estimator("`burn_rbm`", "burn_rbm", job, workers[:1])]
+    return found + [estimator("scikit-learn", "sklearn.neural_network", job, peers)] * bool(peers)
 
 
 def contenders(job: Job, programs: list[Program], workers: list[Worker]) -> list[Contender]:

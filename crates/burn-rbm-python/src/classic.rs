@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::TensorData;
-use burn_rbm::{Backend, ClassicPass, ClassicRbm, Examples, Generator, ModelFile, Rbm};
+use burn_rbm::{Backend, ClassicPass, ClassicRbm, Examples, Generator, ModelFile};
 use burn_rbm_workflow::{Fitted, RawRows, Result};
 use numpy::{PyArrayMethods, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::data::{Data, Floats, floats};
+use crate::arrays::{Floats, floats, of_tensor, parameters};
+use crate::data::Data;
 use crate::errors::plain;
 use crate::model::Model;
 use crate::runner::Runner;
@@ -80,7 +81,7 @@ impl Classic {
         let (rbm, chains) = self.run(py, runner, rows, move |rbm, rows, meter| {
             rbm.pass(rows, chains, pass, meter)
         })?;
-        Ok((Self(rbm), array(py, chains)?))
+        Ok((Self(rbm), of_tensor(py, chains)?))
     }
 
     fn features<'py>(
@@ -139,20 +140,6 @@ impl Classic {
             Ok(work(&rbm, &rows, &mut |_| relay.stop_if_cancelled())?)
         })
     }
-}
-
-/// The weights (visible × hidden), the visible biases and the hidden biases.
-pub(crate) fn parameters<'py>(py: Python<'py>, rbm: &Rbm) -> PyResult<[Floats<'py>; 3]> {
-    Ok([
-        array(py, rbm.weight())?,
-        array(py, rbm.visible_bias())?,
-        array(py, rbm.hidden_bias())?,
-    ])
-}
-
-fn array<const D: usize>(py: Python<'_>, tensor: Tensor<D>) -> PyResult<Floats<'_>> {
-    let shape = tensor.dims();
-    floats(py, tensor.try_into_vec_as().map_err(plain)?, &shape)
 }
 
 /// The attribute of this `name`, which a user may have set.

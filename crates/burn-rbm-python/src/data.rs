@@ -1,25 +1,13 @@
-//! Python's arrays and frames as data, and our values as NumPy's arrays.
+//! Python's arrays and frames as data.
 
 use std::path::PathBuf;
 
 use burn_rbm_data::{FrameColumn, Held, Order};
 use burn_rbm_workflow as workflow;
-use numpy::{IntoPyArray, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3_bytes::PyBytes;
 
 use crate::errors::plain;
-
-pub(crate) type Floats<'py> = Bound<'py, PyArrayDyn<f32>>;
-
-/// An array that takes over these row-major `values`.
-pub(crate) fn floats<'py>(
-    py: Python<'py>,
-    values: Vec<f32>,
-    shape: &[usize],
-) -> PyResult<Floats<'py>> {
-    values.into_pyarray(py).reshape(shape)
-}
 
 /// If `word` is a yes or a no: the words for 0 and 1 that go with it.
 #[pyfunction]

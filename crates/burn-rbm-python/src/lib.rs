@@ -2,6 +2,7 @@
 //!
 //! `python/burn_rbm/_native.pyi` says what each function takes and gives.
 
+mod arrays;
 mod classic;
 mod data;
 mod errors;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use burn_rbm::{Examples, ModelFile, Output};
 use burn_rbm_workflow::{
-    EvaluationSettings, Fitted, ImputeSettings, Result, SampleSettings, Selection, Values,
+    EvaluationSettings, Fitted, ImputeSettings, Result, SampleSettings, Selection,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -12,7 +12,8 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use serde_json::json;
 
-use crate::data::{Data, Floats, floats};
+use crate::arrays::{Floats, floats, of_rows, parameters};
+use crate::data::Data;
 use crate::errors::plain;
 use crate::relay::Relay;
 use crate::runner::Runner;
@@ -80,7 +81,7 @@ impl Model {
 
     /// The weights (visible × hidden), the visible biases and the hidden biases of one RBM.
     fn parameters<'py>(&self, py: Python<'py>) -> PyResult<[Floats<'py>; 3]> {
-        crate::classic::parameters(py, self.0.file().model().rbm().map_err(plain)?)
+        parameters(py, self.0.file().model().rbm().map_err(plain)?)
     }
 
     fn export<'py>(
@@ -133,7 +134,7 @@ impl Model {
     ) -> PyResult<Floats<'py>> {
         let features = features.get();
         let rows = self.run(py, runner, "{}", move |fitted, _| fitted.decode(&features))?;
-        array(py, rows)
+        of_rows(py, rows)
     }
 
     fn sample<'py>(
@@ -146,7 +147,7 @@ impl Model {
         let rows = self.run(py, runner, "{}", move |fitted, _| {
             Ok(fitted.unscaled(fitted.sample(&settings)?))
         })?;
-        array(py, rows)
+        of_rows(py, rows)
     }
 
     fn impute<'py>(
@@ -238,9 +239,4 @@ impl Model {
         })?;
         floats(py, values, &shape)
     }
-}
-
-pub(crate) fn array(py: Python<'_>, rows: Values) -> PyResult<Floats<'_>> {
-    let shape = rows.dims();
-    floats(py, rows.into_vec(), &shape)
 }

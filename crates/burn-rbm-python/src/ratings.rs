@@ -9,7 +9,8 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use serde_json::json;
 
-use crate::data::{Data, Floats, floats};
+use crate::arrays::{Floats, floats};
+use crate::data::Data;
 use crate::errors::plain;
 use crate::runner::Runner;
 use crate::settings::{config, json};

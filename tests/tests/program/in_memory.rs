@@ -34,8 +34,10 @@ fn features_decode_to_their_rows_after_a_trip_through_bytes() {
     let fitted = Fitted::new(file, Backend::Flex).with_observer(Warnings(sender));
 
     let unweighed = Data::table(["kind", "size"], [["dog", ""], ["cat", ""]]);
-    let features = fitted.transform(unweighed).unwrap().into_vec();
+    fitted.transform(unweighed).unwrap();
     assert!(warnings.try_recv().is_err(), "gaps are on no other scale");
+    let whole = Data::table(["kind", "size"], [["dog", "125"], ["cat", "104"]]);
+    let features = fitted.transform(whole).unwrap().into_vec();
     let rows = fitted
         .decode(&Data::array(&features, &[2, 6]).unwrap())
         .unwrap();

@@ -26,9 +26,12 @@ const SHORTCUTS: &[(&str, &str)] = &[
     ("plans/tomczak", "--dry-run"),
 ];
 
-/// The test command is running, and `.ci/run` runs the examples that it has built. The others make a
-/// Python environment for the peers, and need a cluster.
-const RUN_ELSEWHERE: [&str; 4] = [
+/// The test command is running, and `.ci/run` runs the examples that it has built and installs the
+/// Python package. The others make a Python environment for the peers, and need a cluster.
+const RUN_ELSEWHERE: [&str; 7] = [
+    "pip install ",
+    "python benchmarks/estimators.py",
+    "micromamba run -n rbm-openblas pip install ",
     "cargo test --workspace",
     "cargo run --release -p burn-rbm-examples --example custom_loop",
     "micromamba create ",
@@ -46,6 +49,8 @@ fn every_script_in_the_docs_runs() {
             match &*block.language {
                 "sh" => shell(&sandbox, &block.code),
                 "toml" => toml(&sandbox, &block.code),
+                // The Python package's own tests run its blocks.
+                "python" if block.code.contains("burn_rbm") => {}
                 "python" => python(&sandbox, &page, &block.code),
                 _ => {}
             }

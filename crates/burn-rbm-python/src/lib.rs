@@ -6,6 +6,7 @@ mod arrays;
 mod classic;
 mod data;
 mod errors;
+mod family;
 mod model;
 mod ratings;
 mod relay;
@@ -20,6 +21,8 @@ mod _native {
     use crate::classic::{Classic, Rows};
     #[pymodule_export]
     use crate::data::{Buffer, Column, Data, answers_like};
+    #[pymodule_export]
+    use crate::family::Family;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -65,6 +65,7 @@ impl Model {
             "names": file.column_names(),
             "levels": columns.levels,
             "widths": model.widths(),
+            "alphabet": self.0.alphabet().map(|alphabet| alphabet.letters()),
             "classes": self.0.class_names().ok(),
         });
         description.to_string()

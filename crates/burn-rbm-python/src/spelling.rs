@@ -29,6 +29,7 @@ impl Spelling {
             Mention::Setting { name, value } => self.setting(name, value),
             Mention::Operation("finetune") => "DBNClassifier".to_owned(),
             Mention::Operation("impute") => "RBMImputer".to_owned(),
+            Mention::Operation(name @ ("contacts" | "mutations")) => format!("{name}()"),
             Mention::Operation(name) => format!("`rbm {name}`"),
         })
     }

@@ -11,6 +11,7 @@ from ._imputer import RBMImputer
 from ._loading import load
 from ._recommender import Recommender
 from ._running import RBMWarning
+from ._sequences import SequenceRBM
 from ._transformers import DBN, RBM
 
 __version__ = _native.VERSION
@@ -24,5 +25,10 @@ __all__ = [
     "RBMImputer",
     "RBMWarning",
     "Recommender",
+    "SequenceRBM",
     "load",
 ]
+
+# A pickle then names a class by its public path, which stays the same in later releases.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

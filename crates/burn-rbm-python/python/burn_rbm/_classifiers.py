@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from . import _native
-from ._base import Layers, ModelEstimator, OneLayer
+from ._base import Layers, OneLayer
 from ._input import Table, weights
 from ._labels import Labels, parsed
 from ._running import Settings, as_json, merged
+from ._tables import TableEstimator
 
 
 @dataclass(repr=False, eq=False)
-class Classifier(ClassifierMixin, ModelEstimator):
+class Classifier(ClassifierMixin, TableEstimator):
     """The way from labels to a model, and back."""
 
     _: KW_ONLY
@@ -45,7 +46,7 @@ class Classifier(ClassifierMixin, ModelEstimator):
         classes = labels.classes[[int(code) for code in json.loads(model.describe())["classes"]]]
         # With it, the program finds the labels in a table that has them beside the inputs.
         column = labels.column if table.names and labels.column not in table.names else None
-        self._keep(table, model.with_labels([str(label) for label in classes], column), *summaries)
+        self._keep_for(table, model.with_labels([str(label) for label in classes], column), *summaries)
         self.classes_: NDArray[Any] = classes
         return self
 
@@ -89,8 +90,8 @@ class Classifier(ClassifierMixin, ModelEstimator):
         """Train the model, and give it with the summary of each run."""
         raise NotImplementedError
 
-    def _hold(self, model: _native.Model) -> None:
-        super()._hold(model)
+    def _take_from_file(self) -> None:
+        super()._take_from_file()
         self.classes_ = parsed(self._description["classes"])
 
 
@@ -129,13 +130,13 @@ class RBMClassifier(Classifier, OneLayer):
     _: KW_ONLY
     objective: str = "hybrid"
 
-    _PARAMETERS: ClassVar[dict[str, str]] = OneLayer._PARAMETERS | {"classifier": "objective"}
+    _PARAMETERS: ClassVar[dict[str, str]] = {"classifier": "objective"}
     _KINDS: ClassVar[tuple[str, ...]] = ("class-rbm",)
 
-    def _settings(self, table: Table) -> dict[str, Any]:
+    def _settings(self) -> dict[str, Any]:
         if self.objective in (None, False, "none"):
             raise ValueError('objective must be "hybrid", "discriminative" or "generative"')
-        return super()._settings(table) | {"task": "classify"}
+        return super()._settings() | {"task": "classify"}
 
     def _classifier(
         self, table: Table, labels: _native.Data, weights: _native.Data | None
@@ -194,7 +195,7 @@ class DBNClassifier(Classifier, Layers):
     def _classifier(
         self, table: Table, labels: _native.Data, weights: _native.Data | None
     ) -> tuple[_native.Model, str, str]:
-        settings = self._settings(table)
+        settings = self._settings_for(table)
         own = {setting: getattr(self, parameter) for setting, parameter in self._TUNING.items()}
         own |= self._reading() | {"seed": settings["seed"], "task": "classify"}
         tuning = as_json(merged(own, self.finetune_settings, "finetune_settings"))

@@ -89,7 +89,7 @@ class RBMImputer(OneToOneFeatureMixin, TransformerMixin, RowMaker, OneLayer):
         """
         table = self._training_table(X)
         self._imputing(seed=0)
-        return self._keep(table, *self._train(table, None, weights(sample_weight, table.rows)))
+        return self._keep_for(table, *self._train(table, None, weights(sample_weight, table.rows)))
 
     def transform(self, X: Any) -> Any:
         """Fill the gaps. Every other value stays exactly as it is.
@@ -155,8 +155,8 @@ class RBMImputer(OneToOneFeatureMixin, TransformerMixin, RowMaker, OneLayer):
     def _gap_value(self) -> dict[str, Any]:
         return {} if _frames.is_missing(self.missing_values) else {"gap_value": str(self.missing_values)}
 
-    def _settings(self, table: Table) -> dict[str, Any]:
-        return merged(self._gap_value(), super()._settings(table))
+    def _settings(self) -> dict[str, Any]:
+        return merged(self._gap_value(), super()._settings())
 
     def _reading(self) -> dict[str, Any]:
         return super()._reading() | self._gap_value()

@@ -8,6 +8,7 @@ from . import _native
 from ._classifiers import DBNClassifier, RBMClassifier
 from ._recommender import Recommender
 from ._running import runner
+from ._sequences import SequenceRBM
 from ._transformers import DBN, RBM
 
 
@@ -23,12 +24,14 @@ def load(path: str | os.PathLike[str], *, device: str = "cpu") -> Any:
 
     Returns
     -------
-    model : {RBM, RBMClassifier, DBN, DBNClassifier, Recommender}
+    model : {RBM, RBMClassifier, DBN, DBNClassifier, SequenceRBM, Recommender}
         A fitted model of the class that suits the file. `RBMImputer.load` reads an RBM as an imputer.
     """
     if _native.Ratings.is_at(path):
         return Recommender.load(path)
     model = _native.Model.load(runner(), path, device)
     kind = json.loads(model.describe())["kind"]
+    if _native.Family.is_one(model) and kind in SequenceRBM._KINDS:
+        return SequenceRBM._of(model, device)
     chosen = next(own for own in (RBM, RBMClassifier, DBN, DBNClassifier) if kind in own._KINDS)
     return chosen._of(model, device)

@@ -11,7 +11,7 @@ _Floats: TypeAlias = NDArray[np.float32]
 _Json: TypeAlias = str
 
 __all__ = [
-    "VERSION", "Buffer", "Classic", "Column", "Data", "Model", "Ratings", "Rows", "Runner",
+    "VERSION", "Buffer", "Classic", "Column", "Data", "Family", "Model", "Ratings", "Rows", "Runner",
     "answers_like", "check_tuning", "finetune", "pretrain", "train",
 ]  # fmt: skip
 
@@ -98,6 +98,19 @@ class Model:
     def evaluate(
         self, runner: Runner, table: _Json, data: Data, weights: Data | None, settings: _Json
     ) -> _Json: ...
+
+@final
+class Family:
+    def __new__(cls, model: Model) -> Self: ...
+    @staticmethod
+    def is_one(model: Model) -> bool: ...
+    def contacts(self, runner: Runner) -> _Floats: ...
+    def ranked_contacts(self, runner: Runner, min_separation: int) -> list[tuple[int, int, float]]: ...
+    def motifs(self, runner: Runner) -> _Floats: ...
+    def mutations(
+        self, runner: Runner, reference: Data, first_residue: int | None, variants: Data | None
+    ) -> list[tuple[str, float]]: ...
+    def sample(self, runner: Runner, settings: _Json) -> list[str]: ...
 
 @final
 class Ratings:

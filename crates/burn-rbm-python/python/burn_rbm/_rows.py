@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from sklearn import get_config
 
 from . import _frames
-from ._base import ModelEstimator
 from ._output import Vocabulary, side_by_side
+from ._tables import TableEstimator
 
 
-class RowMaker(ModelEstimator):
+class RowMaker(TableEstimator):
     """It knows where the model's columns are in `X`, and what their numbers stand for."""
 
     def _frame_library(self) -> _frames.Library | None:

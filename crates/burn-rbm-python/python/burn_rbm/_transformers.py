@@ -266,7 +266,7 @@ class RBM(Transformer, OneLayer):
             The fitted estimator.
         """
         table = self._training_table(X)
-        return self._keep(table, *self._train(table, None, weights(sample_weight, table.rows)))
+        return self._keep_for(table, *self._train(table, None, weights(sample_weight, table.rows)))
 
     def free_energy(self, X: Any) -> NDArray[np.float32]:
         """Compute each row's free energy. The highest mark the most unusual rows.
@@ -353,4 +353,4 @@ class DBN(Transformer, Layers):
         """
         table = self._training_table(X)
         own = weights(sample_weight, table.rows)
-        return self._keep(table, *self._pretrain(table, self._settings(table), own))
+        return self._keep_for(table, *self._pretrain(table, self._settings_for(table), own))

@@ -142,7 +142,7 @@ pub use layer::{
     BaseRates, Binarized, CustomUnits, Standardization, UnitType, Units, VisibleLayer,
 };
 pub use likelihood::{Annealing, GapFigures, Likelihood, PseudoLikelihood};
-pub use machine::{Features, Rbm, RbmConfig};
+pub use machine::{Features, Gauge, Rbm, RbmConfig};
 pub use measure::{Evaluation, Measure, Spread, TopographicOrder, Topography, hoyer_sparseness};
 pub use model::{Model, Output};
 pub use network::{Activation, Autoencoder, DeepClassifier, Encoder};

@@ -100,6 +100,30 @@ impl<M: Clone> Offsets<M> {
         hidden.bias = ops.add_scaled(hidden.bias.clone(), &ops.up(mu, change), -1.0);
     }
 
+    /// [`follow`](Self::follow), for a thin change.
+    pub(super) fn follow_term<P: Primitives<Matrix = M>>(
+        &self,
+        machine: &mut Machine<P>,
+        change: &Term<M>,
+    ) {
+        let biases = [&machine.visible.bias, &machine.hidden.bias].map(M::clone);
+        [machine.visible.bias, machine.hidden.bias] = self.less_term(&machine.ops, biases, change);
+    }
+
+    /// For a term `T` of the weights: the visible row less `Tν`, and the hidden row less `Tᵀμ`.
+    fn less_term<P: Primitives<Matrix = M>>(
+        &self,
+        ops: &P,
+        [visible, hidden]: [M; 2],
+        Term { left, right, scale }: &Term<M>,
+    ) -> [M; 2] {
+        let [mu, nu] = &self.means;
+        [
+            ops.add_scaled(visible, &ops.weighted_sum(nu, right, left), -scale),
+            ops.add_scaled(hidden, &ops.weighted_sum(mu, left, right), -scale),
+        ]
+    }
+
     /// Makes the biases follow a gradient of the weights that has been [shifted](Self::shift).
     pub(super) fn center_biases<P: Primitives<Matrix = M>>(
         &self,
@@ -111,9 +135,8 @@ impl<M: Clone> Offsets<M> {
         let mut visible = ops.densify(&gradients.visible_bias, &machine.visible.bias);
         let mut hidden = ops.densify(&gradients.hidden_bias, &machine.hidden.bias);
         let weight = &gradients.weight;
-        for Term { left, right, scale } in &weight.terms {
-            visible = ops.add_scaled(visible, &ops.weighted_sum(nu, right, left), -scale);
-            hidden = ops.add_scaled(hidden, &ops.weighted_sum(mu, left, right), -scale);
+        for term in &weight.terms {
+            [visible, hidden] = self.less_term(ops, [visible, hidden], term);
         }
         let decay = (weight.decay != 0.0).then_some((&machine.weight, weight.decay));
         for (matrix, scale) in weight.dense.iter().map(|dense| (dense, 1.0)).chain(decay) {

@@ -2,7 +2,7 @@
 
 use super::{Chains, Offsets, Sampler};
 use crate::Result;
-use crate::machine::Machine;
+use crate::machine::{Machine, ZeroSum};
 use crate::primitives::Primitives;
 use crate::sampling::Ensemble;
 use crate::state::State;
@@ -42,6 +42,19 @@ impl<M: Clone> Memory<M> {
             offsets.follow(machine, change);
         }
         change.is_some()
+    }
+
+    /// Takes from a step of the weights the part that has left the gauge, and from that of the biases
+    /// what centering added for it.
+    pub(crate) fn keep_zero_sums<P: Primitives<Matrix = M>>(
+        &self,
+        machine: &mut Machine<P>,
+        zero_sum: &ZeroSum<M>,
+    ) {
+        let change = zero_sum.project(machine);
+        if let Some(offsets) = &self.offsets {
+            offsets.follow_term(machine, &change);
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -3,6 +3,7 @@
 mod confinement;
 mod features;
 mod formulas;
+mod gauge;
 mod init;
 mod max_norm;
 mod parameters;
@@ -16,6 +17,8 @@ mod unit_types;
 pub(crate) use features::Compute;
 pub use features::Features;
 pub(crate) use formulas::Machine;
+pub use gauge::Gauge;
+pub(crate) use gauge::ZeroSum;
 pub use init::RbmConfig;
 pub(crate) use init::require_weights;
 pub(crate) use max_norm::require_max_norm;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Contrastive, EarlyStopping, OnDivergence, Plan, Schedule, Trainer};
-use crate::Measure;
 use crate::contrastive::{Direction, with_estimator_settings};
 use crate::error::require;
+use crate::{Gauge, Measure};
 
 /// What training does with values between 0 and 1 for binary and categorical units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +48,8 @@ with_estimator_settings! {
         pub(super) min_variance: f64,
         /// After each step, a hidden unit's weights are shrunk to this norm if they exceed it.
         pub(super) max_norm: Option<f64>,
+        /// Which weights to keep for categorical units. Without it they are [free](Gauge::Free).
+        pub(super) gauge: Option<Gauge>,
         /// What to do with values between 0 and 1.
         #[config(default = "InputMode::Given")]
         pub(super) inputs: InputMode,

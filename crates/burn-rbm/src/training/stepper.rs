@@ -16,7 +16,7 @@ use crate::machine::Machine;
 use crate::primitives::{Portable, Primitives, Tuned};
 use crate::random::Stream;
 use crate::state::State;
-use crate::{Batch, Error, Generator, ModelKind, Objective, Rbm, Result, VarianceMode};
+use crate::{Batch, Error, Gauge, Generator, ModelKind, Objective, Rbm, Result, VarianceMode};
 
 pub(super) struct Stepper<P: Primitives> {
     /// The module that the machine's values go back into.
@@ -122,6 +122,11 @@ impl<P: Primitives> Stepper<P> {
         } = origin;
         let steps_an_epoch = origin.rows.div_ceil(config.batch_size) as u64;
         let rows = data.visible();
+        let gauge = config.gauge.unwrap_or(Gauge::Free);
+        let rbm = match gauge {
+            Gauge::Free => rbm,
+            Gauge::ZeroSum => rbm.with_zero_sums(),
+        };
         let machine = rbm.machine(ops);
         let variance_limits = match config.variance {
             VarianceMode::Learned => VarianceLimits::new(&rbm, rows, config.min_variance)?,
@@ -137,7 +142,14 @@ impl<P: Primitives> Stepper<P> {
         estimator.reseed(seed);
         estimator.base_rates = base_rates;
         Ok(Self {
-            update: Update::new(&machine, &rbm, config.plan(), optimizer, variance_limits),
+            update: Update::new(
+                &machine,
+                &rbm,
+                config.plan(),
+                optimizer,
+                variance_limits,
+                gauge,
+            ),
             average: Average::new(config.averaging, steps),
             memory: Memory::default(),
             inputs: config.inputs,

@@ -7,14 +7,15 @@ use burn::optim::ModuleOptimizer;
 use super::variance::VarianceLimits;
 use super::{Plan, Sgd};
 use crate::contrastive::{Gradients, Memory, densified};
-use crate::machine::{Machine, Parameters};
+use crate::machine::{Machine, Parameters, ZeroSum};
 use crate::primitives::Primitives;
 use crate::state::State;
-use crate::{Rbm, Result};
+use crate::{Gauge, Rbm, Result};
 
 pub(super) struct Update<P: Primitives> {
     optimizer: Optimizer<P>,
     variance_limits: Option<VarianceLimits>,
+    zero_sum: Option<ZeroSum<P::Matrix>>,
 }
 
 enum Optimizer<P: Primitives> {
@@ -37,6 +38,7 @@ impl<P: Primitives> Update<P> {
         plan: Plan,
         optimizer: Option<ModuleOptimizer>,
         variance_limits: Option<VarianceLimits>,
+        gauge: Gauge,
     ) -> Self {
         let optimizer = match optimizer {
             Some(optimizer) => Optimizer::Burn {
@@ -57,6 +59,10 @@ impl<P: Primitives> Update<P> {
         Self {
             optimizer,
             variance_limits,
+            zero_sum: match gauge {
+                Gauge::Free => None,
+                Gauge::ZeroSum => ZeroSum::of(machine),
+            },
         }
     }
 
@@ -97,18 +103,19 @@ impl<P: Primitives> Update<P> {
                 *machine = module.machine(machine.ops.clone());
             }
         }
+        if let Some(zero_sum) = &self.zero_sum {
+            memory.keep_zero_sums(machine, zero_sum);
+        }
         if let Some(limits) = &mut self.variance_limits {
             limits.restrain(machine);
-            if let Optimizer::Burn { module, .. } = &mut self.optimizer {
-                **module = Rbm::clone(module).with_tensors(machine.tensors());
-            }
         }
         if learns_visible_shape {
             machine.visible.refresh_laws();
         }
         machine.hidden.refresh_laws();
-        if steps.is_multiple_of(confinement_period(machine.dims()))
-            && memory.confine(machine)
+        let is_confined =
+            steps.is_multiple_of(confinement_period(machine.dims())) && memory.confine(machine);
+        if (is_confined || self.zero_sum.is_some() || self.variance_limits.is_some())
             && let Optimizer::Burn { module, .. } = &mut self.optimizer
         {
             **module = Rbm::clone(module).with_tensors(machine.tensors());

@@ -13,12 +13,13 @@ on_every_backend!(
 
 const TARGET: f64 = 0.2;
 
-fn built_in() -> [Box<dyn Regularizer>; 7] {
+fn built_in() -> [Box<dyn Regularizer>; 8] {
     [
         Box::new(WeightDecayConfig::new(STRENGTH).init().unwrap()),
         Box::new(EntropyConfig::new(STRENGTH).init().unwrap()),
         Box::new(VarianceConfig::new(STRENGTH).init().unwrap()),
         Box::new(LassoConfig::new(STRENGTH).init().unwrap()),
+        Box::new(L1bConfig::new(STRENGTH).init().unwrap()),
         Box::new(OrthonormalConfig::new(STRENGTH).init().unwrap()),
         Box::new(ReconstructionConfig::new(STRENGTH).init().unwrap()),
         Box::new(sparsity()),
@@ -65,6 +66,10 @@ fn penalty(name: &str, x: &Plain, start: &Exact, moved: &Exact) -> f64 {
             "entropy" => p.map(|p| p * p.ln() + (1.0 - p) * (1.0 - p).ln()).sum() / n,
             "variance" => -p.map(|p| p * (1.0 - p)).sum() / (2.0 * n),
             "lasso" => w.map(f64::abs).sum(),
+            "l1b" => {
+                let ones = Plain::from_fn([1, w.dims[0]], |_, _| 1.0);
+                half_square(&ones.times(&w.map(f64::abs))) / w.dims[0] as f64
+            }
             "orthonormal" => half_square(&w.transposed().times(w).plus(&identity, -1.0)),
             "reconstruction" => half_square(&x.times(w).times(&w.transposed()).plus(x, -1.0)) / n,
             "sparsity" => sparsity_penalty(&mean_probs(x, start), x, moved) / STRENGTH,

@@ -1,4 +1,5 @@
 mod gaps;
+mod gauge;
 mod gaussian;
 mod masks;
 mod resuming;

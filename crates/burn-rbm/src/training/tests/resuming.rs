@@ -9,12 +9,14 @@ use burn::optim::AdamConfig;
 use burn::tensor::Device;
 use proptest::prelude::*;
 
-use crate::regularizer::{Every, LassoConfig, SparsityConfig, WarmUp};
-use crate::testing::{Plain, default_device, mixed_rows, mixed_stack, seeded};
+use crate::regularizer::{Every, L1bConfig, LassoConfig, SparsityConfig, WarmUp};
+use crate::testing::{
+    Plain, default_device, layer_states, mixed_layer, mixed_rows, mixed_stack, seeded,
+};
 use crate::{
-    Checkpoint, DeepClassifier, EarlyStopping, Epoch, Error, FineTunerConfig, InputMode, Labelled,
-    Model, ModelFile, Progress, RbmConfig, Result, Sampler, Schedule, Stop, Trained, Trainer,
-    TrainerConfig, Units, VarianceMode, WithGaps,
+    Checkpoint, DeepClassifier, EarlyStopping, Epoch, Error, FineTunerConfig, Gauge, InputMode,
+    Labelled, Model, ModelFile, Progress, RbmConfig, Result, Sampler, Schedule, Stop, Trained,
+    Trainer, TrainerConfig, Units, VarianceMode, WithGaps,
 };
 
 on_every_backend!(persistent_chains_and_momentum_go_on);
@@ -82,6 +84,23 @@ fn persistent_chains_and_momentum_go_on(device: &Device) {
     assert_resumes(4, |save, from| {
         let rbm = RbmConfig::new(6, 4).init(device).unwrap();
         hooked(&config, save, from).fit(rbm, &data).unwrap()
+    });
+}
+
+#[test]
+fn a_run_in_the_zero_sum_gauge_goes_on() {
+    let device = default_device();
+    let layer = mixed_layer();
+    let data = layer_states(&layer).select(&[0, 3, 7, 8, 20, 31, 35]);
+    let config = (short().with_gauge(Some(Gauge::ZeroSum)).with_centered(true))
+        .with_sampler(Sampler::Pcd)
+        .with_momentum(0.5);
+    assert_resumes(1, |save, from| {
+        let rbm = RbmConfig::for_layer(layer.clone(), 3).with_hidden_units(Some(Units::Drelu));
+        hooked(&config, save, from)
+            .with_regularizer(L1bConfig::new(0.5).init().unwrap())
+            .fit(rbm.init(&device).unwrap(), &data.tensor(&device))
+            .unwrap()
     });
 }
 

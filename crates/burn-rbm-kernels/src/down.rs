@@ -67,7 +67,7 @@ impl Cpu {
 }
 
 #[derive(Clone, Copy)]
-struct Product<'a> {
+pub(crate) struct Product<'a> {
     cpu: Cpu,
     rows: &'a Matrix,
     pattern: &'a Pattern,
@@ -75,7 +75,7 @@ struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    fn new(cpu: Cpu, rows: &'a Matrix, weights: &'a Matrix) -> Self {
+    pub(crate) fn new(cpu: Cpu, rows: &'a Matrix, weights: &'a Matrix) -> Self {
         assert_eq!(rows.columns(), weights.columns());
         Self {
             cpu,
@@ -85,7 +85,7 @@ impl<'a> Product<'a> {
         }
     }
 
-    fn dims(self) -> [usize; 2] {
+    pub(crate) fn dims(self) -> [usize; 2] {
         [self.rows.rows(), self.weights.rows()]
     }
 
@@ -120,7 +120,7 @@ impl<'a> Product<'a> {
     /// Writes a block of the result, from the [`halves`](Self::halves) if there are any.
     fn finish(self, halves: Option<&Matrix>, block: &mut Block<'_>) {
         let Some(halves) = halves else {
-            return self.write(block.panel, 0..self.weights.panels(), block);
+            return self.write_whole(block);
         };
         let [first, second] =
             [0, self.panels()].map(|start| &halves.panel(start + block.panel)[block.rows()]);
@@ -131,6 +131,11 @@ impl<'a> Product<'a> {
                 *line = sum;
             }
         });
+    }
+
+    /// Writes a block of the result in one go.
+    pub(crate) fn write_whole(self, block: &mut Block<'_>) {
+        self.write(block.panel, 0..self.weights.panels(), block);
     }
 
     /// Writes what these `inner` panels of the weights add to a `panel` of the result.

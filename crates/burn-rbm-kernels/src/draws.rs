@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use rand_core::TryRng;
 use rand_core::utils::fill_bytes_via_next_word;
-use rand_distr::{Binomial, Distribution, Exp1, Poisson, StandardNormal, StandardUniform};
+use rand_distr::{Binomial, Distribution, Exp1, Poisson, StandardUniform};
 
 use crate::Noise;
 
@@ -55,38 +55,19 @@ impl Draws {
         count as f32
     }
 
-    /// Whether an event of this `probability` happens.
-    pub fn happens(&mut self, probability: f32) -> bool {
-        let uniform: f64 = StandardUniform.sample(self);
-        uniform < f64::from(probability)
-    }
-
-    /// A normal number with this `centre` and the variance 1, given that it is at least 0.
-    pub fn positive_normal(&mut self, centre: f32) -> f32 {
-        let centre = f64::from(centre);
-        if !centre.is_finite() {
-            return f32::NAN;
-        }
-        if centre < 0.0 {
-            return self.excess_over(-centre) as f32;
-        }
-        loop {
-            let normal: f64 = StandardNormal.sample(self);
-            if centre + normal >= 0.0 {
-                return (centre + normal) as f32;
-            }
-        }
-    }
-
     /// How far a standard normal number is above a `bound` that it is above, by rejection from an
     /// exponential (Robert 1995). It never forms the number itself, and so loses no digits in the tail.
-    fn excess_over(&mut self, bound: f64) -> f64 {
+    pub(crate) fn excess_over(&mut self, bound: f32) -> f32 {
+        let bound = f64::from(bound);
+        if !bound.is_finite() {
+            return f32::NAN;
+        }
         let lead = 2.0 / (bound + (bound * bound + 4.0).sqrt());
         loop {
             let [proposal, allowance]: [f64; 2] = [Exp1.sample(self), Exp1.sample(self)];
             let excess = proposal / (bound + lead);
             if (excess - lead).powi(2) <= 2.0 * allowance {
-                return excess;
+                return excess as f32;
             }
         }
     }

@@ -72,6 +72,18 @@ pub(crate) fn ln<S: Target>(_: S, mut line: Line) -> Line {
     line
 }
 
+/// The `coefficients` start with that of the highest power.
+#[inline(always)]
+pub(crate) fn polynomial<S: Target>(_: S, coefficients: &[f64], arguments: &Line) -> Line {
+    let mut sums = Line([coefficients[0] as f32; WIDTH]);
+    for &coefficient in &coefficients[1..] {
+        for (sum, argument) in sums.0.iter_mut().zip(&arguments.0) {
+            *sum = S::mul_add(*sum, *argument, coefficient as f32);
+        }
+    }
+    sums
+}
+
 /// `cos(2πx)`, for `x` from 0 to 1.
 #[inline(always)]
 pub(crate) fn cos_turns<S: Target>(_: S, mut line: Line) -> Line {

@@ -1,5 +1,5 @@
-//! The CPU routines behind `burn-rbm`: products that skip zeros, the logistic function,
-//! counter-based sampling and a low-rank gradient step.
+//! The CPU routines behind `burn-rbm`: products that skip zeros, the formulas of binary, one-hot
+//! and rectified units, counter-based sampling and a low-rank gradient step.
 //!
 //! The instruction set is chosen at run time. Every sum runs in an order that the operands alone
 //! fix, so a result never depends on the number of threads.
@@ -26,14 +26,17 @@ mod elementary;
 mod factors;
 mod gram;
 mod groups;
+mod half_normal;
 mod isa;
 mod layers;
 mod line;
 mod matrix;
 mod noise;
+mod norms;
 mod pairs;
 mod pattern;
 mod pool;
+mod rectified;
 mod scaling;
 mod softplus;
 mod spectrum;
@@ -50,9 +53,11 @@ pub use cpu::Cpu;
 pub use descent::Descent;
 pub use draws::{Draws, log_factorial};
 pub use factors::Outer;
+pub use half_normal::TAIL_MEAN;
 pub use isa::Isa;
 pub use matrix::Matrix;
 pub use noise::Noise;
+pub use rectified::Rectifiers;
 pub use scaling::Thinning;
 pub use spectrum::{GaussianIntegral, eigenvalue_shrinkage};
 pub use up::Known;

@@ -12,6 +12,15 @@ pub(crate) struct Line(pub(crate) [f32; WIDTH]);
 impl Line {
     pub(crate) const ZERO: Self = Self([0.0; WIDTH]);
 
+    #[inline(always)]
+    pub(crate) fn from_fn(value: impl Fn(usize) -> f32) -> Self {
+        let mut line = Self::ZERO;
+        for (index, out) in line.0.iter_mut().enumerate() {
+            *out = value(index);
+        }
+        line
+    }
+
     /// At most 64 values, and then zeros.
     #[inline(always)]
     pub(crate) fn padded(values: &[f32]) -> Self {
@@ -61,6 +70,16 @@ pub(crate) fn mask_where(test: impl Fn(usize) -> bool) -> u64 {
         }
     }
     u64::from(halves[0]) | u64::from(halves[1]) << 32
+}
+
+/// The places of the bits that are set, from the lowest up.
+#[inline(always)]
+pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then(|| mask.trailing_zeros() as usize % WIDTH);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
 }
 
 /// A mask of the lowest `count` bits, for `count` in `1..=WIDTH`.

@@ -189,7 +189,7 @@ impl Matrix {
         self.lines()[column / WIDTH * self.rows + row].0[column % WIDTH]
     }
 
-    #[inline(always)]
+    #[cfg(test)]
     pub(crate) fn set(&mut self, row: usize, column: usize, value: f32) {
         let index = column / WIDTH * self.rows + row;
         self.lines_mut()[index].0[column % WIDTH] = value;

@@ -1,5 +1,7 @@
 //! Counter-based random numbers.
 
+use crate::line::{Line, WIDTH};
+
 /// A key that names a whole matrix of random numbers.
 ///
 /// A number depends only on the key and its position, so any thread or device can compute any of
@@ -82,6 +84,33 @@ impl RowNoise {
     pub(crate) fn uniform(self, column: u32) -> f32 {
         let bits = mix32(mix32(column.wrapping_add(self.offset)) ^ self.key);
         (bits >> Noise::SPARE_BITS) as i32 as f32 * Noise::SPACING
+    }
+}
+
+/// The numbers of 64 consecutive rows, side by side.
+pub(crate) struct RowsNoise {
+    offsets: [u32; WIDTH],
+    keys: [u32; WIDTH],
+}
+
+impl RowsNoise {
+    pub(crate) fn new(noise: Noise, first_row: usize) -> Self {
+        let rows: [RowNoise; WIDTH] = std::array::from_fn(|row| noise.row(first_row + row));
+        Self {
+            offsets: rows.map(|row| row.offset),
+            keys: rows.map(|row| row.key),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn uniforms(&self, column: u32) -> Line {
+        Line::from_fn(|row| {
+            let noise = RowNoise {
+                offset: self.offsets[row],
+                key: self.keys[row],
+            };
+            noise.uniform(column)
+        })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Sums of matrices, down their columns and along their rows.
 
 use crate::isa::with_simd;
-use crate::line::{Line, WIDTH};
+use crate::line::{Line, WIDTH, ones};
 use crate::matrix::runs;
+use crate::pattern::count;
 use crate::{Cpu, Matrix};
 
 impl Cpu {
@@ -48,8 +49,14 @@ impl Cpu {
         self.for_each(&mut out.blocks(1), reading(matrix), move |block| {
             with_simd!(self.isa(), |_simd| {
                 let mut sum = Line::ZERO;
-                for (row, &weight) in weights.iter().enumerate() {
-                    sum.add_scaled(&matrix.line(block.panel, row), weight);
+                if let Some(masks) = sparse_bits(matrix, block.panel) {
+                    for (&mask, &weight) in masks.iter().zip(weights) {
+                        ones(mask).for_each(|column| sum.0[column] += weight);
+                    }
+                } else {
+                    for (row, &weight) in weights.iter().enumerate() {
+                        sum.add_scaled(&matrix.line(block.panel, row), weight);
+                    }
                 }
                 block.lines[0] = sum;
             });
@@ -63,13 +70,17 @@ impl Cpu {
         assert!([1, matrix.rows()].contains(&other.rows()));
         self.sum_along_rows(matrix, reading(matrix), move |panel, first_row, totals| {
             with_simd!(self.isa(), |simd| {
+                let masks = sparse_bits(matrix, panel);
+                let others = other.panel(panel);
                 for (row, total) in (first_row..).zip(totals) {
-                    let mut products = matrix.line(panel, row);
-                    let factors = other.line(panel, row.min(other.rows() - 1));
-                    for (product, factor) in products.0.iter_mut().zip(factors.0) {
-                        *product *= factor;
-                    }
-                    *total = products.total(simd);
+                    let factors = &others[row.min(others.len() - 1)].0;
+                    *total = match masks {
+                        Some(masks) => ones(masks[row]).map(|column| factors[column]).sum(),
+                        None => {
+                            let line = matrix.line(panel, row);
+                            Line::from_fn(|column| line.0[column] * factors[column]).total(simd)
+                        }
+                    };
                 }
             });
         })
@@ -96,19 +107,14 @@ impl Cpu {
         }
         sums.into_iter().map(|sum| sum as f32).collect()
     }
+}
 
-    pub(crate) fn for_each_row(
-        self,
-        matrix: &Matrix,
-        value: impl Fn(usize) -> f32 + Sync,
-    ) -> Vec<f32> {
-        let mut out = vec![0.0; matrix.rows()];
-        let mut tasks: Vec<_> = out.iter_mut().enumerate().collect();
-        self.for_each(&mut tasks, 8 * matrix.line_count(), |(row, out)| {
-            **out = value(*row)
-        });
-        out
-    }
+/// A panel's masks, if it has so few ones that they are best taken one by one.
+#[inline(always)]
+fn sparse_bits(matrix: &Matrix, panel: usize) -> Option<&[u64]> {
+    const MOST_ONES: usize = 4;
+    let masks = &matrix.bits()?[panel * matrix.rows()..][..matrix.rows()];
+    (count(masks.iter().copied()) <= MOST_ONES * masks.len()).then_some(masks)
 }
 
 /// The work of reading a matrix. Floats are best left to the thread that wrote them.

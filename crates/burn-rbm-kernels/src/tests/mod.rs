@@ -2,7 +2,9 @@
 
 mod descent;
 mod elementwise;
+mod one_hot;
 mod products;
+mod rectified;
 
 use std::num::NonZeroUsize;
 

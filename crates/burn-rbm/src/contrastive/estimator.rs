@@ -70,7 +70,7 @@ impl Estimator {
         if self.direction == Direction::Descent {
             gradient.precondition(self.step_factors(machine));
         }
-        let rescaling = rescaling(machine, gradient.batch());
+        let rescaling = rescaling(machine, || gradient.projection());
         let gradients = gradient.finish(memory.offsets.as_ref());
         rescaling.into_iter().fold(gradients, |sum, more| {
             sum.merge(more, |sum, more| sum.plus(&machine.ops, more))

@@ -25,7 +25,7 @@ pub(super) struct BatchGradient<'a, P: Primitives> {
     machine: &'a Machine<P>,
     batch: P::Matrix,
     variance: VarianceMode,
-    /// `XW`, if the likelihood has found it.
+    /// `XW`, once it is found.
     projection: Option<P::Matrix>,
     /// The right factor and the scale of the weights' term whose left factor is the batch.
     through_batch: Option<(P::Matrix, f32)>,
@@ -46,6 +46,12 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
 
     pub(super) fn batch(&self) -> &P::Matrix {
         &self.batch
+    }
+
+    /// `XW`.
+    pub(super) fn projection(&mut self) -> P::Matrix {
+        let up = || self.machine.up(&self.batch);
+        self.projection.get_or_insert_with(up).clone()
     }
 
     /// The gradient of `−ln p(y | x)`, which is exact.
@@ -128,10 +134,7 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
             return;
         }
         let machine = self.machine;
-        let projection = self
-            .projection
-            .take()
-            .unwrap_or_else(|| machine.up(&self.batch));
+        let projection = self.projection();
         let penalties = PenaltyGradients::new(regularizers, machine, &self.batch, &projection);
         if let Some(mut right) = penalties.projection {
             if let Some((hidden, scale)) = &self.through_batch {
@@ -222,7 +225,11 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         let statistics = phases.map(|(phase, weight)| {
             let (states, inputs) = match side {
                 Side::Visible => (&phase.visible, machine.down(&phase.hidden)),
-                Side::Hidden => (&phase.hidden, machine.up(&phase.visible)),
+                Side::Hidden => {
+                    let known = phase.projection.clone();
+                    let inputs = known.unwrap_or_else(|| machine.up(&phase.visible));
+                    (&phase.hidden, inputs)
+                }
             };
             Statistics {
                 states,

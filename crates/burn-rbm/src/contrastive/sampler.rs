@@ -39,7 +39,7 @@ pub(super) struct Phase<M> {
     pub(super) visible: M,
     /// The hidden means, with zeros for any units that are dropped.
     pub(super) hidden: M,
-    /// `visible · W`, of the data.
+    /// `visible · W`, if it is at hand.
     pub(super) projection: Option<M>,
 }
 
@@ -160,12 +160,13 @@ impl<P: Primitives> Sampling<'_, P> {
                 let samples = self.gibbs(chains.coldest());
                 let response = machine.respond(&samples, self.generator.noise());
                 let chains = Ensemble::new(response.states, 1);
-                (self.phase(samples, response.means, None), Some(chains))
+                let phase = self.phase(samples, response.means, Some(response.inputs));
+                (phase, Some(chains))
             }
             Sampler::Tempering => {
                 let [samples, projection] = self.temper(&mut chains, base_rates);
-                let means = machine.hidden.means(projection);
-                (self.phase(samples, means, None), Some(chains))
+                let means = machine.hidden.means(projection.clone());
+                (self.phase(samples, means, Some(projection)), Some(chains))
             }
         }
     }

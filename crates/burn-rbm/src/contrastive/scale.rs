@@ -14,17 +14,17 @@ use crate::primitives::{Gradient, Primitives};
 /// One outlier in a small batch does not throw the scale further than this variance would.
 const HIGHEST_VARIANCE: f32 = 20.0;
 
-/// What a `batch` adds to the gradient, unless the hidden units have no scale.
+/// What a batch with this `projection` adds to the gradient, unless the hidden units have no scale.
 pub(super) fn rescaling<P: Primitives>(
     machine: &Machine<P>,
-    batch: &P::Matrix,
+    projection: impl FnOnce() -> P::Matrix,
 ) -> Option<Gradients<P>> {
     let Machine { ops, hidden, .. } = machine;
     hidden.shape.as_ref()?;
-    let inputs = machine.up(batch);
+    let inputs = projection();
     let stretch = hidden.stretch(&inputs)?;
 
-    let [rows, _] = ops.dims(batch);
+    let [rows, _] = ops.dims(&inputs);
     let means = hidden.means(inputs);
     let centre = ops.column_sums(&[(&means, -1.0 / rows as f32)]);
     let offsets = ops.add_bias(means, &centre);

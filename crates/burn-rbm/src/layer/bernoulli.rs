@@ -20,6 +20,28 @@ impl<P: Primitives> Law<P> for Bernoulli {
         ops.draw(inputs, 1.0, bias, noise)
     }
 
+    fn draw_scaled(
+        &self,
+        ops: &P,
+        inputs: P::Matrix,
+        scale: f32,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        ops.draw(inputs, scale, bias, noise)
+    }
+
+    fn draw_down(
+        &self,
+        ops: &P,
+        rows: &P::Matrix,
+        weight: &P::Matrix,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        ops.down_draw(rows, weight, bias, noise)
+    }
+
     fn log_partition(&self, ops: &P, inputs: &P::Matrix, bias: &P::Matrix) -> Tensor<1> {
         ops.softplus_sums(inputs, bias)
     }

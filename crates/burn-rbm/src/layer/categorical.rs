@@ -21,7 +21,29 @@ impl<P: Primitives> Law<P> for OneHotGroups {
     }
 
     fn draw(&self, ops: &P, inputs: P::Matrix, bias: &P::Matrix, noise: Noise) -> P::Matrix {
-        self.binarize(ops, self.means(ops, inputs, bias), noise)
+        self.draw_scaled(ops, inputs, 1.0, bias, noise)
+    }
+
+    fn draw_scaled(
+        &self,
+        ops: &P,
+        inputs: P::Matrix,
+        scale: f32,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        ops.grouped_draw_scaled(inputs, scale, bias, &self.0, noise)
+    }
+
+    fn draw_down(
+        &self,
+        ops: &P,
+        rows: &P::Matrix,
+        weight: &P::Matrix,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        ops.grouped_down_draw(rows, weight, bias, &self.0, noise)
     }
 
     fn log_partition(&self, ops: &P, inputs: &P::Matrix, bias: &P::Matrix) -> Tensor<1> {

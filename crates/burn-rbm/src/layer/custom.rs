@@ -88,6 +88,22 @@ impl Custom {
         }
     }
 
+    pub(super) fn shape(&self) -> &[Tensor<2>] {
+        &self.shape
+    }
+
+    pub(super) fn reshaped(&self, shape: &Tensor<2>) -> Self {
+        Self {
+            shape: self.gather(shape.clone()).split(1, 0),
+            ..self.clone()
+        }
+    }
+
+    /// That of a draw with the layer's `noise`.
+    pub(super) fn generator(&self, noise: Noise) -> Generator {
+        Generator::rooted(noise.child(FIRST_FREE_CHILD + self.columns[0] as u64))
+    }
+
     fn gather(&self, layer: Tensor<2>) -> Tensor<2> {
         match &self.gathering {
             Some(gathering) => layer.select(1, gathering.columns.clone()),
@@ -139,8 +155,7 @@ impl<P: Primitives> Law<P> for Custom {
     fn draw(&self, ops: &P, inputs: P::Matrix, bias: &P::Matrix, noise: Noise) -> P::Matrix {
         let inputs = self.inputs(ops, &inputs, bias);
         let dtype = inputs.dtype();
-        let mut generator =
-            Generator::rooted(noise.child(FIRST_FREE_CHILD + self.columns[0] as u64));
+        let mut generator = self.generator(noise);
         let states = self.formulas.draw(inputs, &self.shape, &mut generator);
         ops.load(self.scatter(states.cast(dtype)))
     }
@@ -169,7 +184,8 @@ impl<P: Primitives> Law<P> for Custom {
         if let (Some(formulas), Side::Hidden) = (self.scalable, side) {
             let terms = phases.iter().filter_map(|phase| {
                 let inputs = self.inputs(ops, &phase.inputs, bias);
-                Some(formulas.reshaping(inputs, &self.shape)? * phase.weight)
+                let sums = formulas.side_sums(inputs, &self.shape)?;
+                Some(formulas.reshaping(sums, &self.shape)? * phase.weight)
             });
             return terms.reduce(Tensor::add).map(|sum| ops.load(sum));
         }
@@ -202,10 +218,7 @@ impl<P: Primitives> Law<P> for Custom {
         if self.shape.is_empty() {
             return None;
         }
-        Some(Arc::new(Self {
-            shape: self.gather(shape.clone()).split(1, 0),
-            ..self.clone()
-        }))
+        Some(Arc::new(self.reshaped(shape)))
     }
 
     fn tail_deviations(&self, _ops: &P) -> Option<Tensor<2>> {
@@ -215,7 +228,11 @@ impl<P: Primitives> Law<P> for Custom {
 
     fn stretch(&self, ops: &P, inputs: &P::Matrix, bias: &P::Matrix) -> Option<Stretch> {
         let formulas = self.scalable?;
-        Some(formulas.stretch(self.inputs(ops, inputs, bias), &self.shape))
+        let variances = formulas.variances(self.inputs(ops, inputs, bias), &self.shape);
+        Some(Stretch {
+            variances: variances.mean_dim(0),
+            shape: formulas.stretching(&self.shape),
+        })
     }
 
     fn match_rates(

@@ -176,7 +176,7 @@ impl<P: Primitives> Layer<P> {
     }
 }
 
-/// Compositions with the weights or a temperature, which binary units do in one go.
+/// Compositions with the weights or a temperature, which some layers of one type do in one go.
 impl<P: Primitives> Layer<P> {
     /// The means for `rows · weight`. What is `known` of similar rows may spare work.
     pub(crate) fn means_up(
@@ -221,17 +221,17 @@ impl<P: Primitives> Layer<P> {
         weight: &P::Matrix,
         noise: Noise,
     ) -> P::Matrix {
-        match self.is_binary {
-            true => self.ops.down_draw(rows, weight, &self.bias, noise),
-            false => self.draw(self.ops.down(rows, weight), noise),
+        match &self.laws[..] {
+            [law] => law.draw_down(&self.ops, rows, weight, &self.bias, noise),
+            _ => self.draw(self.ops.down(rows, weight), noise),
         }
     }
 
     /// A draw for `scale · inputs`.
     pub(crate) fn draw_scaled(&self, inputs: P::Matrix, scale: f32, noise: Noise) -> P::Matrix {
-        match self.is_binary {
-            true => self.ops.draw(inputs, scale, &self.bias, noise),
-            false => self.draw(self.ops.scale(inputs, scale), noise),
+        match &self.laws[..] {
+            [law] => law.draw_scaled(&self.ops, inputs, scale, &self.bias, noise),
+            _ => self.draw(self.ops.scale(inputs, scale), noise),
         }
     }
 

@@ -6,24 +6,7 @@
 use std::f64::consts::TAU;
 
 use burn::Tensor;
-
-/// The mean at the centre `−y` is `t` times this polynomial of `2t − 1`, where `t = 4/(4 + y)`. It is a
-/// least-squares fit, highest power first, whose relative error is below that of an `f32`.
-const TAIL_MEAN: [f64; 13] = [
-    4.100245459e-05,
-    2.707707412e-04,
-    -2.256077095e-05,
-    -1.623142479e-03,
-    -1.130723955e-03,
-    5.001176766e-03,
-    7.903277328e-03,
-    -8.372056667e-03,
-    -3.455170034e-02,
-    -1.688578409e-02,
-    1.004887013e-01,
-    2.955513352e-01,
-    4.512142964e-01,
-];
+use burn_rbm_kernels::TAIL_MEAN;
 
 pub(super) struct HalfNormal {
     /// `R`.

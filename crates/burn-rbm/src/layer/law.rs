@@ -38,6 +38,30 @@ pub(super) trait Law<P: Primitives>: Send + Sync {
 
     fn draw(&self, ops: &P, inputs: P::Matrix, bias: &P::Matrix, noise: Noise) -> P::Matrix;
 
+    /// A draw for `scale · inputs`.
+    fn draw_scaled(
+        &self,
+        ops: &P,
+        inputs: P::Matrix,
+        scale: f32,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        self.draw(ops, ops.scale(inputs, scale), bias, noise)
+    }
+
+    /// A draw for `rows · weightᵀ`.
+    fn draw_down(
+        &self,
+        ops: &P,
+        rows: &P::Matrix,
+        weight: &P::Matrix,
+        bias: &P::Matrix,
+        noise: Noise,
+    ) -> P::Matrix {
+        self.draw(ops, ops.down(rows, weight), bias, noise)
+    }
+
     /// `Γ(inputs + bias)` for each row.
     fn log_partition(&self, ops: &P, inputs: &P::Matrix, bias: &P::Matrix) -> Tensor<1>;
 

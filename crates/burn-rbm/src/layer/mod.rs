@@ -14,6 +14,7 @@ mod check;
 mod count;
 mod custom;
 mod formulas;
+mod fused;
 mod gaussian;
 mod half_normal;
 mod known;

@@ -8,25 +8,34 @@ use std::ops::RangeInclusive;
 
 use burn::Tensor;
 use burn::tensor::activation::{log_sigmoid, relu, sigmoid};
+use burn_rbm_kernels::{Matrix, Noise};
 
-use super::cells::draw_each;
 use super::half_normal::HalfNormal;
-use super::law::Stretch;
 use super::variable::{Place, Variable, require_taken};
 use super::{UnitType, Units, Values};
+use crate::primitives::host_cpu;
+use crate::tensors::{tensor, with_values};
 use crate::{Generator, Result};
 
 /// What a unit type gives beside its formulas if its scale can be traded against its weights.
 pub(super) trait Scalable: UnitType {
-    /// For these `inputs`, which include the bias.
-    fn stretch(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Stretch;
+    /// `Γ″` for these `inputs`, which include the bias.
+    fn variances(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2>;
+
+    /// The slope of the shape in `ln k`, as the units are divided by `k`.
+    fn stretching(&self, shape: &[Tensor<2>]) -> Tensor<2>;
 
     /// The lowest `γ` of each unit.
     fn tail_curvatures(&self, shape: &[Tensor<2>]) -> Tensor<2>;
 
-    /// The direction in which the sum of `Γ` over the rows rises, among those that do not just stretch
-    /// the units. It is `None` if there is no other.
-    fn reshaping(&self, _inputs: Tensor<2>, _shape: &[Tensor<2>]) -> Option<Tensor<2>> {
+    /// For units with two sides, the sums over the rows of `E[γ₊x₊² − γ₋x₋²]` and of `E|x|`.
+    fn side_sums(&self, _inputs: Tensor<2>, _shape: &[Tensor<2>]) -> Option<[Tensor<2>; 2]> {
+        None
+    }
+
+    /// From those `sums`, the direction in which the sum of `Γ` rises, among those that do not just
+    /// stretch the units. It is `None` if there is no other.
+    fn reshaping(&self, _sums: [Tensor<2>; 2], _shape: &[Tensor<2>]) -> Option<Tensor<2>> {
         None
     }
 }
@@ -68,10 +77,12 @@ struct Moments {
     standard: HalfNormal,
 }
 
-fn draw_positive(centres: Tensor<2>, generator: &mut Generator) -> Tensor<2> {
-    draw_each(centres, generator.noise(), |draws, _, centre| {
-        draws.positive_normal(centre)
-    })
+/// No tensor operation is exact in the far tail, so this is done on the host.
+fn draw_positive(centres: Tensor<2>, noise: Noise) -> Tensor<2> {
+    let dims = centres.dims();
+    let matrix = with_values(centres.clone(), |values| Matrix::from_rows(values, dims));
+    let draws = host_cpu().positive_normals(&matrix, noise);
+    tensor(draws.to_rows(), dims, &centres.device()).cast(centres.dtype())
 }
 
 #[derive(Debug)]
@@ -92,7 +103,7 @@ impl UnitType for Relu {
 
     fn draw(&self, inputs: Tensor<2>, shape: &[Tensor<2>], generator: &mut Generator) -> Tensor<2> {
         let half = Half::new(inputs, &shape[0]);
-        draw_positive(half.centres, generator) * half.deviations
+        draw_positive(half.centres, generator.noise()) * half.deviations
     }
 
     /// The variance is then 1 without any input.
@@ -117,12 +128,13 @@ impl Variable for Relu {
 }
 
 impl Scalable for Relu {
-    fn stretch(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Stretch {
+    fn variances(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2> {
         let half = Half::new(inputs, &shape[0]);
-        Stretch {
-            variances: half.variance(&half.moments()).mean_dim(0),
-            shape: shape[0].ones_like() * 2.0,
-        }
+        half.variance(&half.moments())
+    }
+
+    fn stretching(&self, shape: &[Tensor<2>]) -> Tensor<2> {
+        shape[0].ones_like() * 2.0
     }
 
     fn tail_curvatures(&self, shape: &[Tensor<2>]) -> Tensor<2> {
@@ -194,21 +206,19 @@ impl UnitType for Drelu {
 
     fn draw(&self, inputs: Tensor<2>, shape: &[Tensor<2>], generator: &mut Generator) -> Tensor<2> {
         let halves = Halves::new(inputs, shape);
-        // The rarer side is the event that is drawn, since an `f32` near 1 has few digits to spare.
-        let signs = draw_each(
-            halves.log_odds(),
-            generator.noise(),
-            |draws, _, log_odds| match draws.happens((1.0 + log_odds.abs().exp()).recip()) {
-                true => -log_odds.signum(),
-                false => log_odds.signum(),
-            },
-        );
-        let is_positive = signs.clone().greater_elem(0.0);
+        let distances = generator.noise();
+        let [share_up, share_down] = halves.shares();
+        // It is `u < share_up` for the middle of `u`'s cell, in a form that keeps a rare side's digits.
+        let uniforms = generator.uniform_like(&share_up);
+        let half_cell = Noise::SPACING / 2.0;
+        let below = (uniforms.clone() + half_cell) * share_down;
+        let is_positive = below.lower((1.0 - uniforms - half_cell) * share_up);
         let [up, down] = halves.halves;
         let centres = down.centres.mask_where(is_positive.clone(), up.centres);
-        let steps =
-            (signs.clone() * down.deviations).mask_where(is_positive, signs * up.deviations);
-        draw_positive(centres, generator) * steps
+        let dims = centres.dims();
+        let steps = (-down.deviations).expand(dims);
+        let steps = steps.mask_where(is_positive, up.deviations.expand(dims));
+        draw_positive(centres, distances) * steps
     }
 
     /// That is a standard normal.
@@ -218,34 +228,37 @@ impl UnitType for Drelu {
 }
 
 impl Scalable for Drelu {
-    fn stretch(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Stretch {
+    fn variances(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Tensor<2> {
         let halves = Halves::new(inputs, shape);
         let [within_up, within_down] = halves.weighted(Half::variance);
         let [up, down] = halves.shares();
         let distances = halves.moments[0].mean.clone() + halves.moments[1].mean.clone();
+        within_up + within_down + up * down * distances.square()
+    }
+
+    fn stretching(&self, shape: &[Tensor<2>]) -> Tensor<2> {
         let twos = shape[0].ones_like() * 2.0;
-        Stretch {
-            variances: (within_up + within_down + up * down * distances.square()).mean_dim(0),
-            shape: Tensor::cat(vec![twos.clone(), twos, shape[2].clone()], 0),
-        }
+        Tensor::cat(vec![twos.clone(), twos, shape[2].clone()], 0)
     }
 
     fn tail_curvatures(&self, shape: &[Tensor<2>]) -> Tensor<2> {
         shape[0].clone().min_pair(shape[1].clone()).exp()
     }
 
-    /// `∂Γ/∂ln γ± = −γ±·E[x±²]/2` and `∂Γ/∂δ = E|x|`. The curvatures move against each other, and by
-    /// less the higher they are, since the loss curves as they do.
-    fn reshaping(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Option<Tensor<2>> {
+    fn side_sums(&self, inputs: Tensor<2>, shape: &[Tensor<2>]) -> Option<[Tensor<2>; 2]> {
         let halves = Halves::new(inputs, shape);
         let [up, down] = halves
             .weighted(|_, side| side.standard.variance() + side.standard.mean.clone().square());
+        let [above, below] = halves.weighted(|_, side| side.mean.clone());
+        Some([(up - down).sum_dim(0), (above + below).sum_dim(0)])
+    }
+
+    /// `∂Γ/∂ln γ± = −γ±·E[x±²]/2` and `∂Γ/∂δ = E|x|`. The curvatures move against each other, and by
+    /// less the higher they are, since the loss curves as they do.
+    fn reshaping(&self, sums: [Tensor<2>; 2], shape: &[Tensor<2>]) -> Option<Tensor<2>> {
+        let [imbalances, distances] = sums;
         let highest = shape[0].clone().max_pair(shape[1].clone());
-        let tilt = (down - up).sum_dim(0) * (-relu(highest)).exp() * 0.25;
-        let [up, down] = halves.weighted(|_, side| side.mean.clone());
-        Some(Tensor::cat(
-            vec![tilt.clone(), -tilt, (up + down).sum_dim(0)],
-            0,
-        ))
+        let tilt = imbalances * (-relu(highest)).exp() * -0.25;
+        Some(Tensor::cat(vec![tilt.clone(), -tilt, distances], 0))
     }
 }

@@ -8,6 +8,7 @@ use super::bernoulli::Bernoulli;
 use super::categorical::OneHotGroups;
 use super::count::Poissons;
 use super::custom::Custom;
+use super::fused::Fused;
 use super::gaussian::Gaussian;
 use super::law::SharedLaw;
 use super::linear::Linear;
@@ -55,10 +56,14 @@ pub(super) fn laws<P: Primitives>(
     }
     for units in layout.types() {
         let mask = || Vec::from_iter(layout.are(units));
-        let rectified = |formulas: &'static dyn Scalable| {
+        let rectified = |formulas: &'static dyn Scalable| -> SharedLaw<P> {
             // A network's inputs come without a shape.
             let shape = shape.cloned().or_else(|| layout.initial_shape(bias));
-            Arc::new(Custom::scalable(formulas, &mask(), shape.as_ref(), &device))
+            let law = Custom::scalable(formulas, &mask(), shape.as_ref(), &device);
+            match shape.filter(|_| layout.types() == [units]) {
+                Some(shape) => Fused::or_portable(ops, formulas, law, &shape),
+                None => Arc::new(law),
+            }
         };
         match units {
             Units::Bernoulli | Units::Categorical | Units::Ordinal(_) => {}

@@ -5,12 +5,14 @@ mod draw_tests;
 mod groups;
 mod portable;
 mod product;
+mod rectified;
 #[cfg(test)]
 mod tests;
 mod tuned;
 mod uniforms;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use burn::Tensor;
 use burn::tensor::Device;
@@ -20,6 +22,7 @@ use crate::batch::Rows;
 
 pub(crate) use portable::Portable;
 pub(crate) use product::Product;
+pub(crate) use rectified::RectifiedKernels;
 pub use tuned::set_threads;
 pub(crate) use tuned::{Tuned, host_cpu};
 
@@ -230,6 +233,32 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
         groups: &[Range<usize>],
         noise: Noise,
     ) -> Self::Matrix;
+    /// [`draw`](Self::draw), but exactly one unit of each group.
+    fn grouped_draw_scaled(
+        &self,
+        inputs: Self::Matrix,
+        scale: f32,
+        bias: &Self::Matrix,
+        groups: &[Range<usize>],
+        noise: Noise,
+    ) -> Self::Matrix {
+        let inputs = match scale {
+            1.0 => inputs,
+            _ => self.scale(inputs, scale),
+        };
+        self.grouped_draw(&self.grouped_means(inputs, bias, groups), groups, noise)
+    }
+    /// [`down_draw`](Self::down_draw), but exactly one unit of each group.
+    fn grouped_down_draw(
+        &self,
+        rows: &Self::Matrix,
+        weights: &Self::Matrix,
+        bias: &Self::Matrix,
+        groups: &[Range<usize>],
+        noise: Noise,
+    ) -> Self::Matrix {
+        self.grouped_draw_scaled(self.down(rows, weights), 1.0, bias, groups, noise)
+    }
     /// [`softplus_sums`](Self::softplus_sums), but the log-sum-exp of each group.
     fn grouped_log_sums(
         &self,
@@ -237,6 +266,14 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
         bias: &Self::Matrix,
         groups: &[Range<usize>],
     ) -> Tensor<1>;
+
+    /// For a layer of rectified units with this `shape`, if it has faster formulas than the units' own.
+    fn rectified_kernels(
+        &self,
+        _shape: &Tensor<2>,
+    ) -> Option<Arc<dyn RectifiedKernels<Self::Matrix>>> {
+        None
+    }
 
     /// `[rows, classes]`: for each pair, `Σⱼ softplus(rowsₙⱼ + classesₖⱼ + biasⱼ)`.
     fn pair_softplus_sums(
@@ -276,6 +313,14 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
     ) -> Self::Matrix;
     /// One row: the scaled sums of the matrices' rows, added up. There is at least one term.
     fn column_sums(&self, terms: &[(&Self::Matrix, f32)]) -> Self::Matrix;
+    /// One row: the sum of each column's absolute values.
+    fn absolute_sums(&self, matrix: &Self::Matrix) -> Self::Matrix {
+        self.load(self.unload(matrix).abs().sum_dim(0))
+    }
+    /// Each value's sign, which is 0 at 0, times its column's number in the one row of `factors`.
+    fn scaled_signs(&self, matrix: &Self::Matrix, factors: &Self::Matrix) -> Self::Matrix {
+        self.multiply(&self.load(self.unload(matrix).sign()), factors)
+    }
     /// For each row, `Σⱼ softplus(inputsⱼ + biasⱼ)`.
     fn softplus_sums(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Tensor<1> {
         let terms = self.unload(&self.softplus(inputs, bias));

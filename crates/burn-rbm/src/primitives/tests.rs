@@ -86,6 +86,12 @@ fn results<P: Primitives>(
         rows: &similar,
         projection: &responses[0],
     };
+    let sites = (0..hidden).step_by(21);
+    let sites = Vec::from_iter(sites.map(|first| first..hidden.min(first + 21)));
+    let down_draw = |groups: &[_]| {
+        let weight = ops.transposed(&weight);
+        ops.grouped_down_draw(&bits, &weight, &bias, groups, Noise::new(seed))
+    };
     let mut matrices = vec![
         limited,
         by_row,
@@ -94,6 +100,11 @@ fn results<P: Primitives>(
         ops.thin(&projection, thinning),
         ops.grouped_means(projection.clone(), &bias, &groups),
         ops.grouped_draw(&load(means), &groups, Noise::new(seed)),
+        ops.grouped_draw_scaled(projection.clone(), 0.5, &bias, &groups, Noise::new(seed)),
+        down_draw(&groups),
+        down_draw(&sites),
+        ops.scale(ops.absolute_sums(&weight), 0.1),
+        ops.scaled_signs(&ops.multiply(&projection, &states), &bias),
         ops.down(&states, &weight),
         ops.transposed(&projection),
         ops.scale(ops.affine(projection.clone(), &bias, &bias), 0.1),

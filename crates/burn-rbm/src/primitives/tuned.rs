@@ -7,9 +7,10 @@ use std::sync::{Arc, LazyLock};
 
 use burn::Tensor;
 use burn::tensor::{DType, Device};
-use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Thinning};
+use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Rectifiers, Thinning};
 
-use super::{Gradient, Known, Primitives};
+use super::rectified::TunedRectifiers;
+use super::{Gradient, Known, Primitives, RectifiedKernels};
 use crate::Backend;
 use crate::batch::Rows;
 use crate::tensors::{tensor, with_values};
@@ -54,7 +55,7 @@ impl Tuned {
         Self::new(&weight.device()).filter(|_| plain)
     }
 
-    fn vector(&self, values: Vec<f32>) -> Tensor<1> {
+    pub(super) fn vector(&self, values: Vec<f32>) -> Tensor<1> {
         let length = values.len();
         tensor(values, [length], &self.device)
     }
@@ -195,6 +196,30 @@ impl Primitives for Tuned {
         self.cpu.grouped_draw(means, groups, noise).into()
     }
 
+    fn grouped_draw_scaled(
+        &self,
+        inputs: Matrix,
+        scale: f32,
+        bias: &Matrix,
+        groups: &[Range<usize>],
+        noise: Noise,
+    ) -> Matrix {
+        let cpu = self.cpu;
+        Arc::new(cpu.grouped_draw_scaled(&inputs, scale, bias, groups, noise))
+    }
+
+    fn grouped_down_draw(
+        &self,
+        rows: &Matrix,
+        weights: &Matrix,
+        bias: &Matrix,
+        groups: &[Range<usize>],
+        noise: Noise,
+    ) -> Matrix {
+        let cpu = self.cpu;
+        Arc::new(cpu.grouped_draw_transposed(rows, weights, bias, groups, noise))
+    }
+
     fn grouped_log_sums(
         &self,
         inputs: &Matrix,
@@ -202,6 +227,13 @@ impl Primitives for Tuned {
         groups: &[Range<usize>],
     ) -> Tensor<1> {
         self.vector(self.cpu.grouped_log_sums(inputs, bias, groups))
+    }
+
+    fn rectified_kernels(&self, shape: &Tensor<2>) -> Option<Arc<dyn RectifiedKernels<Matrix>>> {
+        Some(Arc::new(TunedRectifiers {
+            ops: self.clone(),
+            units: Rectifiers::new(&self.load(shape.clone())),
+        }))
     }
 
     fn pair_softplus_sums(&self, rows: &Matrix, classes: &Matrix, bias: &Matrix) -> Matrix {
@@ -248,6 +280,14 @@ impl Primitives for Tuned {
     fn column_sums(&self, terms: &[(&Matrix, f32)]) -> Matrix {
         let terms = Vec::from_iter(terms.iter().map(|&(matrix, scale)| (&**matrix, scale)));
         self.cpu.column_sums(&terms).into()
+    }
+
+    fn absolute_sums(&self, matrix: &Matrix) -> Matrix {
+        self.cpu.absolute_sums(matrix).into()
+    }
+
+    fn scaled_signs(&self, matrix: &Matrix, factors: &Matrix) -> Matrix {
+        self.cpu.scaled_signs(matrix, factors).into()
     }
 
     fn softplus_sums(&self, inputs: &Matrix, bias: &Matrix) -> Tensor<1> {

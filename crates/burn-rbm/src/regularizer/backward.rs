@@ -3,8 +3,9 @@
 //! `Z = XW` and `R = ZWᵀ` are computed by the primitives and enter autodiff as leaves. With their
 //! gradients `Z̄` and `R̄`, the chain rule gives `W̄ = Xᵀ(Z̄ + R̄W) + R̄ᵀZ`: two low-rank terms.
 //!
-//! What else is costly is a leaf too. `G = WᵀW − I` adds the dense `W(Ḡ + Ḡᵀ)`. `P = σ(A)`,
-//! `S = softplus(A)` and `L = ln P` add `(P̄·P + L̄)(1 − P) + S̄·P` to the gradient of `A = Z + c`.
+//! What else is costly is a leaf too. `G = WᵀW − I` adds the dense `W(Ḡ + Ḡᵀ)`, and `nⱼ = Σᵢ |Wᵢⱼ|`
+//! adds `sign(W)·n̄`. `P = σ(A)`, `S = softplus(A)` and `L = ln P` add `(P̄·P + L̄)(1 − P) + S̄·P`
+//! to the gradient of `A = Z + c`.
 
 use std::cell::OnceCell;
 
@@ -84,7 +85,10 @@ impl<M: Clone> PenaltyGradients<M> {
                 false => ops.up(&symmetric, &machine.weight),
             }
         });
-        let weight = (take(Quantity::Weight).into_iter().chain(through_gram)).reduce(sum);
+        let through_lengths = take(Quantity::WeightLengths)
+            .map(|gradient| ops.scaled_signs(&machine.weight, &gradient));
+        let dense = [take(Quantity::Weight), through_gram, through_lengths];
+        let weight = dense.into_iter().flatten().reduce(sum);
         let back = take(Quantity::BackProjection);
         let through_back = back.as_ref().map(|back| machine.up(back));
         let gradients = Self {
@@ -176,6 +180,7 @@ fn value<P: Primitives>(
         Quantity::Projection => ops.unload(projection),
         Quantity::BackProjection => ops.unload(&machine.down(projection)),
         Quantity::GramExcess => ops.unload(&gram_excess(ops, &machine.weight)),
+        Quantity::WeightLengths => ops.unload(&ops.absolute_sums(&machine.weight)),
         Quantity::Probs(_) => ops.unload(&machine.hidden.means(projection.clone())),
         Quantity::Softplus(_) => ops.unload(&ops.softplus(projection, &machine.hidden.bias)),
         Quantity::LogProbs(_) => {

@@ -36,7 +36,7 @@ impl Reach {
 pub struct Context<'a> {
     dims: [usize; 2],
     source: Source<'a>,
-    known: [OnceCell<Tensor<2>>; 15],
+    known: [OnceCell<Tensor<2>>; 16],
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,8 @@ pub(super) enum Quantity {
     BackProjection,
     /// The smaller of `WᵀW` and `WWᵀ`, less the identity.
     GramExcess,
+    /// `Σᵢ |Wᵢⱼ|`, as one row.
+    WeightLengths,
     Probs(Reach),
     Softplus(Reach),
     LogProbs(Reach),
@@ -65,6 +67,7 @@ impl Quantity {
             Self::Probs(reach) => 6 + reach as usize,
             Self::Softplus(reach) => 9 + reach as usize,
             Self::LogProbs(reach) => 12 + reach as usize,
+            Self::WeightLengths => 15,
         }
     }
 }
@@ -161,6 +164,12 @@ impl<'a> Context<'a> {
         self.get(Quantity::GramExcess)
     }
 
+    /// `Σᵢ |Wᵢⱼ|` for each hidden unit, `[hidden]`. Training differentiates through it in one pass over
+    /// the weights.
+    pub fn weight_lengths(&self) -> Tensor<1> {
+        self.get(Quantity::WeightLengths).squeeze_dim(0)
+    }
+
     /// `A = Z + c`, `[rows, hidden]`.
     pub fn pre_activations(&self, reach: Reach) -> Tensor<2> {
         let bias = self.get(Quantity::HiddenBias);
@@ -204,6 +213,7 @@ impl<'a> Context<'a> {
                 Quantity::GramExcess => {
                     gram_excess(&Portable::new(&layer.weight.device()), &layer.weight)
                 }
+                Quantity::WeightLengths => self.weight().abs().sum_dim(0),
                 Quantity::Probs(reach) => sigmoid(self.pre_activations(reach)),
                 Quantity::Softplus(reach) => -log_sigmoid(-self.pre_activations(reach)),
                 Quantity::LogProbs(reach) => log_sigmoid(self.pre_activations(reach)),

@@ -37,7 +37,6 @@ impl Regularizer for L1b {
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
         let [visible, _] = context.dims();
-        let norms = context.weight().abs().sum_dim(0);
-        norms.square().sum() * (self.strength / (2 * visible) as f64)
+        context.weight_lengths().square().sum() * (self.strength / (2 * visible) as f64)
     }
 }

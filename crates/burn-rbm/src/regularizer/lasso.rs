@@ -35,6 +35,6 @@ impl Regularizer for Lasso {
     }
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
-        context.weight().abs().sum() * self.strength
+        context.weight_lengths().sum() * self.strength
     }
 }

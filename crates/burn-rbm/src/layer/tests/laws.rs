@@ -5,9 +5,9 @@ use burn::tensor::Device;
 use burn_rbm_kernels::Noise;
 
 use crate::layer::{Layer, Statistics};
-use crate::primitives::{Primitives, with_primitives};
+use crate::primitives::{Portable, Primitives, Tuned, with_primitives};
 use crate::tensors::{log_sum_exp, tensor, values};
-use crate::testing::{assert_close, default_device};
+use crate::testing::{Plain, assert_close, default_device};
 use crate::{Side, Units, VisibleLayer};
 
 on_every_backend!(formulas_are_those_of_the_integrals, draws_follow_the_law);
@@ -184,7 +184,7 @@ fn draws_follow_the_law(device: &Device) {
 fn autodiff_of_a_rectified_log_partition_is_the_mean() {
     let device = default_device().autodiff();
     for unit in &Unit::all()[1..3] {
-        let ops = crate::primitives::Portable::new(&device);
+        let ops = Portable::new(&device);
         let inputs: Tensor<2> = column(&ops, unit.inputs()).require_grad();
         let gradients = unit.layer(ops).log_partition(&inputs).sum().backward();
         let slopes = values(inputs.grad(&gradients).unwrap());
@@ -220,4 +220,47 @@ fn a_drelu_unit_is_reshaped_along_the_slopes_of_its_log_partition() {
     });
     let tilt = slope([0.5, -0.5, 0.0]) / unit.shape[0].exp();
     assert_close(&found, &[tilt, -tilt, slope([0.0, 0.0, 1.0])], 1e-4);
+}
+
+/// Everything that a step asks of a layer of rectified units.
+fn rectified_results<P: Primitives>(ops: P, units: Units) -> Vec<Vec<f32>> {
+    const WIDTH: usize = 70;
+    let device = ops.device().clone();
+    let random = |seed, rows, size| Plain::signed(seed, [rows, WIDTH], size).tensor(&device);
+    let shape = random(1, units.initial_shape().len(), 1.5);
+    let layout = VisibleLayer::default().then(units, WIDTH);
+    let layer = Layer::hidden(ops.clone(), layout, random(2, 1, 1.0), Some(shape));
+    let inputs = ops.load(random(3, 9, 8.0));
+    let phase = Statistics {
+        states: &inputs,
+        inputs: inputs.clone(),
+        weight: 0.01,
+    };
+    let stretch = layer.stretch(&inputs).unwrap();
+    let matrices = [
+        layer.means(inputs.clone()),
+        layer.draw(inputs.clone(), Noise::new(4)),
+    ];
+    let matrices = (matrices.into_iter()).chain(layer.shape_gradient(Side::Hidden, &[phase]));
+    let tensors = matrices.map(|matrix| ops.unload(&matrix));
+    let mut results = Vec::from_iter(
+        tensors
+            .chain([stretch.variances, stretch.shape])
+            .map(values),
+    );
+    results.push(values(layer.log_partition(&inputs) / 100.0));
+    results
+}
+
+#[test]
+fn the_rectified_kernels_equal_the_tensor_formulas() {
+    let device = default_device();
+    for units in [Units::Relu, Units::Drelu] {
+        let expected = rectified_results(Portable::new(&device), units);
+        let found = rectified_results(Tuned::new(&device).unwrap(), units);
+        assert_eq!(found.len(), expected.len());
+        for (found, expected) in found.iter().zip(&expected) {
+            assert_close(found, expected, 3e-5);
+        }
+    }
 }

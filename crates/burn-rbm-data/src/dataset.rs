@@ -10,6 +10,7 @@ use crate::columns::positions;
 use crate::error::{Parsed, Result, counted, problem};
 use crate::form::Form;
 use crate::roles::Roles;
+use crate::sequences::{Alignment, Alphabet, Sequence};
 use crate::weights::WeightList;
 use crate::{Ids, IndexBase, Labels, Matrix, Message, ReadOptions, weights};
 
@@ -38,6 +39,9 @@ pub struct Dataset {
     pub(crate) empty_rows: Vec<usize>,
     /// The table that it was read from, if that was kept and the rows are still its own.
     pub(crate) text: Option<KeptText>,
+    /// The same for sequences.
+    pub(crate) alignment: Option<Arc<Alignment>>,
+    pub(crate) alphabet: Option<Alphabet>,
     /// Which of the file's columns the matrix holds.
     pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
@@ -80,6 +84,8 @@ impl From<Matrix> for Dataset {
             unseen: None,
             empty_rows: Vec::new(),
             text: None,
+            alignment: None,
+            alphabet: None,
             labels: None,
             label_column: None,
             weights: None,
@@ -173,6 +179,16 @@ impl Dataset {
         self.levels.get(column)
     }
 
+    /// What its rows are made of, if they are [aligned sequences](crate::sequences).
+    pub fn alphabet(&self) -> Option<Alphabet> {
+        self.alphabet
+    }
+
+    /// A row with its insertions, if it is of an alignment that [was kept](ReadOptions::with_text_kept).
+    pub fn sequence(&self, row: usize) -> Option<Sequence> {
+        self.alignment.as_ref()?.sequence(row)
+    }
+
     /// Height and width, if the rows are known to be images.
     pub fn image_shape(&self) -> Option<[usize; 2]> {
         self.image_shape
@@ -224,6 +240,8 @@ impl Dataset {
             unseen: self.unseen_in(rows),
             empty_rows: self.empty_rows_in(rows),
             text: None,
+            alignment: None,
+            alphabet: self.alphabet,
             roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
@@ -270,8 +288,11 @@ impl Dataset {
     }
 
     /// Drops the levels that no row has, as after a [`select`](Self::select), and codes the matrix
-    /// by those that remain. They keep their order.
+    /// by those that remain. They keep their order. An [alphabet](Self::alphabet) stays whole.
     pub fn without_unused_levels(&self) -> Dataset {
+        if self.alphabet.is_some() {
+            return self.clone();
+        }
         let (levels, matrix) = self.levels.used_in(&self.matrix);
         Self {
             levels,
@@ -311,6 +332,7 @@ impl Dataset {
             weights: self.weights_of(&list),
             gaps: self.gaps.map(|gaps| gaps.select(&list)),
             text: None,
+            alignment: None,
             matrix: self.matrix.into_rows(rows),
             labels: self.labels.map(|labels| labels.select(&list)),
             ids: self.ids.map(|ids| ids.select(&list)),
@@ -393,6 +415,7 @@ impl Dataset {
         if let Some(text) = &mut self.text {
             text.cells = columns.iter().map(|&column| text.cells[column]).collect();
         }
+        self.alignment = None;
         self.roles = Roles::only_values(columns.len());
         self.levels = self.levels.select(columns);
         if let Some(names) = &mut self.column_names {

@@ -30,6 +30,8 @@ pub enum Hint {
     IndexBase(IndexBase),
     /// [`ReadOptions::with_encoding`](crate::ReadOptions::with_encoding).
     Encoding,
+    /// [`ReadOptions::with_alphabet`](crate::ReadOptions::with_alphabet).
+    Alphabet,
     /// [`read_ratings`](crate::read_ratings).
     Ratings,
     /// [`Recipe::with_max_side`](crate::patches::Recipe::with_max_side), with a side that would do.
@@ -57,6 +59,7 @@ impl fmt::Display for Hint {
             Self::ColumnPerExample => write!(f, "`Orientation::ColumnPerExample`"),
             Self::IndexBase(base) => write!(f, "`IndexBase::{base:?}`"),
             Self::Encoding => write!(f, "`with_encoding`"),
+            Self::Alphabet => write!(f, "`with_alphabet`"),
             Self::Ratings => write!(f, "`read_ratings`"),
             Self::MaxSide(None) => write!(f, "`with_max_side`"),
             Self::MaxSide(Some(side)) => write!(f, "`with_max_side(Some({side}))`"),

@@ -135,6 +135,17 @@ pub(crate) fn check_categorical_width(columns: usize) -> Parsed<()> {
     Ok(())
 }
 
+/// A site of a protein has 21 units, each with a weight for every hidden unit.
+pub(crate) fn check_sites(sites: usize) -> Parsed<()> {
+    const MOST: usize = 100_000;
+    if sites > MOST {
+        return Err(problem!(
+            "its sequences have {sites} sites, over the limit of {MOST}; keep one region, or only the sites that vary"
+        ));
+    }
+    Ok(())
+}
+
 /// The largest picture, as a file and decoded.
 pub(crate) const PICTURE_BYTES: u64 = GIB;
 

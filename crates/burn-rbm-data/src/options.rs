@@ -1,6 +1,7 @@
 //! What a caller can tell the readers.
 
 use crate::gaps::GapValue;
+use crate::sequences::Alphabet;
 use crate::{Categorical, Encoding, Header, IndexBase, KnownColumn, Orientation, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +68,7 @@ pub struct ReadOptions {
     pub(crate) orientation: Orientation,
     pub(crate) categorical: Categorical,
     pub(crate) known_columns: Vec<KnownColumn>,
+    pub(crate) alphabet: Option<Alphabet>,
     pub(crate) store: Store,
     pub(crate) memory_limit: Option<u64>,
 }
@@ -126,8 +128,8 @@ impl ReadOptions {
         self.with_gaps()
     }
 
-    /// Keeps a table as its file has it, so that [`write_filled`](crate::write_filled) can change nothing but
-    /// its gaps.
+    /// Keeps a table or an alignment as its file has it, so that [`write_filled`](crate::write_filled) can
+    /// change nothing but its gaps.
     pub fn with_text_kept(mut self) -> Self {
         self.keeps_text = true;
         self
@@ -172,7 +174,8 @@ impl ReadOptions {
     }
 
     /// Says how wide the matrix should be, which settles how a MATLAB array with three or more
-    /// axes is read, and the width of an svmlight file. It has no effect on other data.
+    /// axes is read, the width of an svmlight file, and the sites of an alignment. It has no effect on
+    /// other data.
     pub fn with_expected_columns(mut self, columns: usize) -> Self {
         self.expected_columns = Some(columns);
         self
@@ -212,6 +215,12 @@ impl ReadOptions {
     /// [says](KnownColumn::with_unseen_levels).
     pub fn with_known_columns(mut self, columns: Vec<KnownColumn>) -> Self {
         self.known_columns = columns;
+        self
+    }
+
+    /// Says what the sequences of a FASTA file are made of. Otherwise their letters tell.
+    pub fn with_alphabet(mut self, alphabet: Alphabet) -> Self {
+        self.alphabet = Some(alphabet);
         self
     }
 

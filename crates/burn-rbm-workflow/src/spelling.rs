@@ -93,6 +93,7 @@ pub fn mention(hint: &Hint) -> String {
         Hint::IndexBase(IndexBase::Zero) => "‹index_base = 0›".into(),
         Hint::IndexBase(IndexBase::One) => "‹index_base = 1›".into(),
         Hint::Encoding => "‹encoding›".into(),
+        Hint::Alphabet => "‹alphabet›".into(),
         Hint::Ratings => "‹ratings›".into(),
         Hint::MaxSide(None) => "‹max_side›".into(),
         Hint::MaxSide(Some(side)) => format!("‹max_side = {side}›"),

@@ -4,21 +4,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use burn_rbm::Backend;
+use burn_rbm_data::sequences::is_fasta;
 use burn_rbm_data::{Dataset, RowWriter};
 use burn_rbm_workflow::{Data, ImputeSettings, TableSettings};
 use serde::Serialize;
 
 use super::model_and_data::ModelArgument;
 use crate::console::Console;
+use crate::failure::wrong_call;
 use crate::files::{has_extension, require_extension};
 
 #[derive(clap::Args)]
 pub(crate) struct Impute {
     #[command(flatten)]
     model: ModelArgument,
-    /// The data; an empty cell, NA, NaN or the --gap-value is a gap
+    /// The data; an empty cell, NA, NaN, an ambiguous letter or the --gap-value is a gap
     data: Data,
-    /// The file to write, such as .csv or .parquet; a table stays as it is but for its gaps, unless this ends in .npy
+    /// The file to write, such as .csv, .parquet or .fasta; a table stays as it is but for its gaps, unless this ends in .npy
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -37,15 +39,25 @@ struct Summary {
 
 impl Impute {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["csv", "tsv", "txt", "npy", "parquet"])?;
+        let writes_sequences = is_fasta(&self.out);
+        if !writes_sequences {
+            let extensions = ["csv", "tsv", "txt", "npy", "parquet", "fasta"];
+            require_extension("--out", &self.out, &extensions)?;
+        }
         self.model.prepare_output(&self.out, Some(&self.data))?;
         let fitted = self.model.load(backend, console)?.with_table(self.table);
         let imputer = fitted.imputer(&self.data, &self.settings)?;
         let dataset = imputer.dataset();
-        if !dataset.has_text() {
+        if writes_sequences && dataset.alphabet().is_none() {
+            return Err(wrong_call!(
+                "only an alignment is written as FASTA, and {} is not one",
+                self.data
+            ));
+        }
+        if !dataset.has_text() && !writes_sequences {
             require_extension("--out", &self.out, &["csv", "npy", "parquet"])?;
         }
-        let keeps_text = dataset.has_text() && !has_extension(&self.out, "npy");
+        let keeps_text = writes_sequences || dataset.has_text() && !has_extension(&self.out, "npy");
         if !keeps_text {
             try_levels(&self.out, dataset)?;
         }

@@ -8,6 +8,7 @@ mod decoder;
 mod element;
 mod entries;
 mod excel;
+mod fasta;
 mod format;
 mod grid;
 mod gzip;
@@ -49,6 +50,7 @@ const FORMATS: &[Format] = &[
     npz::FORMAT,
     mat::FORMAT,
     matrix_market::FORMAT,
+    fasta::FORMAT,
     svmlight::FORMAT,
     table::FORMAT,
 ];

@@ -59,30 +59,13 @@ pub(super) fn check(input: Input) -> Parsed<()> {
     let lines = text::lines(&start).map(|(line, _)| line.trim());
     let lines =
         Vec::from_iter(lines.filter(|line| !line.is_empty() && !line.starts_with(['#', ';'])));
-    if is_fasta(&lines) {
-        return Err(problem!(
-            "this is a FASTA file of sequences, which is not supported; save the alignment as CSV, with a sequence a row and a letter a column"
-        ));
-    }
-    if has_double_colons(&lines) {
+    if has_double_colons(&lines) && !lines[0].starts_with('>') {
         return Err(problem!(
             "its cells are separated by \"::\", as in MovieLens' list of ratings"
         )
         .remedy("to train on ratings, use", [crate::Hint::Ratings], ""));
     }
     Ok(())
-}
-
-/// Names that start with `>`, each above the letters of its sequence.
-fn is_fasta(lines: &[&str]) -> bool {
-    let is_name = |line: &str| line.starts_with('>');
-    let is_residue = |byte: u8| byte.is_ascii_alphabetic() || b"-.*?~ ".contains(&byte);
-    lines.len() > 1
-        && is_name(lines[0])
-        && (lines.windows(2)).all(|pair| match is_name(pair[1]) {
-            true => !is_name(pair[0]),
-            false => pair[1].bytes().all(is_residue),
-        })
 }
 
 pub(super) fn has_double_colons(lines: &[&str]) -> bool {

@@ -8,6 +8,7 @@ use super::RowWriter;
 use crate::atomic::{failed, invalid, write_with};
 use crate::dataset::KeptText;
 use crate::error::Problem;
+use crate::sequences::{Alignment, FastaWriter, is_fasta};
 use crate::{Dataset, Result};
 
 /// Writes `dataset` with the `fills` in its [gaps](Dataset::gaps), row after row. That of a
@@ -16,13 +17,16 @@ use crate::{Dataset, Result};
 ///
 /// A table that [was kept](crate::ReadOptions::with_text_kept) changes in nothing else, unless `path`
 /// ends in `.npy`. It is written as Parquet if `path` ends in `.parquet`, and else as text. Parquet
-/// keeps its types, so a column of integers gets its fills rounded. Other data is written as a
-/// [`RowWriter`] does.
+/// keeps its types, so a column of integers gets its fills rounded. An alignment that was kept is written
+/// as FASTA if `path` [says so](is_fasta). Other data is written as a [`RowWriter`] does.
 pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()> {
     let count = dataset.gaps().map_or(0, |gaps| gaps.summary().nonzero());
     if fills.len() as u64 != count || fills.iter().any(|fill| !fill.is_finite()) {
         let error = invalid(format!("each of the {count} gaps needs one finite value"));
         return Err(failed(path)(error));
+    }
+    if let Some(alignment) = dataset.alignment.as_ref().filter(|_| is_fasta(path)) {
+        return write_sequences(path, dataset, alignment, fills);
     }
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     if let Some(KeptText { table, form, cells }) = &dataset.text
@@ -58,6 +62,34 @@ pub fn write_filled(path: &Path, dataset: &Dataset, fills: &[f32]) -> Result<()>
         writer.write(&values)?;
     }
     matrix.check()?;
+    writer.finish()
+}
+
+/// Headers and insertions stay as they are.
+fn write_sequences(
+    path: &Path,
+    dataset: &Dataset,
+    alignment: &Alignment,
+    fills: &[f32],
+) -> Result<()> {
+    let letters = alignment.alphabet.letters().as_bytes();
+    let mut filled = HashMap::new();
+    dataset.for_each_fill(fills, |row, site, fill| {
+        filled.extend(
+            letters
+                .get(fill as usize)
+                .map(|&letter| ((row, site), letter)),
+        );
+    });
+    let mut writer = FastaWriter::create(path)?;
+    for (row, record) in alignment.records.iter().enumerate() {
+        let characters = alignment.changed(row, |site, own| match filled.get(&(row, site)) {
+            Some(letter) if own.is_ascii_lowercase() => letter.to_ascii_lowercase(),
+            Some(&letter) => letter,
+            None => own,
+        });
+        writer.write(&record.header, &String::from_utf8_lossy(&characters))?;
+    }
     writer.finish()
 }
 

@@ -103,13 +103,7 @@ fn a_level_that_the_encoding_lacks_is_not_garbled() {
 }
 
 #[test]
-fn sequences_and_lists_of_ratings_are_named() {
-    for text in [
-        ">a\nAC-D\n>b 2\nACED\n",
-        "\u{feff}# x\r\n>a\r\nac.d\r\nEF\r\n",
-    ] {
-        assert_error(parse(text), "FASTA");
-    }
+fn lists_of_ratings_are_named() {
     assert_error(
         parse("1::1193::5::978300760\n1::661::3::978302109\n"),
         "MovieLens",

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
+use burn_rbm::family::Relatives;
 use burn_rbm::{Bits, Choice, Examples, Generator, Preprocessing, RowWeights, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix};
 
@@ -28,6 +29,8 @@ pub struct Input {
     pub(super) file_rows: Option<Arc<[usize]>>,
     /// The dataset's, or its share of those counts if others are held out.
     pub(super) weights: Option<RowWeights>,
+    /// What gave those weights, if they are those of an alignment's sequences.
+    pub(super) relatives: Option<Arc<Relatives>>,
     pub(super) pixels: Option<Pixels>,
     /// Whether an inferred binary unit has values outside its range.
     pub(super) has_strays: bool,
@@ -47,6 +50,7 @@ impl Input {
         Self {
             name,
             weights: weights.and_then(Result::ok),
+            relatives: None,
             file_rows: None,
             types: Types::of_layer(&layer, columns),
             layer,
@@ -106,9 +110,11 @@ impl Input {
         &self.types.steps
     }
 
-    /// Splits off a random share of the rows, at least one. Counts are split as their rows would be.
+    /// Splits off a random share of the rows, at least one. Counts are split as their rows would be,
+    /// and related sequences stay together.
     pub(crate) fn hold_out(&self, share: f64, seed: u64) -> Result<[Self; 2]> {
-        if let Some(parts) = self.split_counts(share, seed) {
+        let related = self.split_relatives(share, seed);
+        if let Some(parts) = related.or_else(|| self.split_counts(share, seed)) {
             return Ok(parts);
         }
         let [rows, _] = self.dims();

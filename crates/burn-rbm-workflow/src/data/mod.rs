@@ -4,6 +4,7 @@ mod census;
 mod classes;
 mod columns;
 mod counts;
+mod family;
 mod filling;
 mod fingerprint;
 mod gaps;
@@ -30,6 +31,7 @@ mod typing;
 mod weights;
 
 pub(crate) use columns::{class_names, column_names, levels, unit_names};
+pub(crate) use family::{alphabet_of, with_alphabet, with_hidden_variances};
 pub use fingerprint::file_digest;
 pub(crate) use gaps::models_inputs;
 pub(crate) use grades::{ORDINAL, kind_of};

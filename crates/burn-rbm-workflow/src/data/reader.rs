@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use burn_rbm::{IndexBase, ModelFile};
+use burn_rbm_data::sequences::Alphabet;
 use burn_rbm_data::{Categorical, Dataset, Hint, Labels, Orientation, ReadOptions, Store};
 
 use super::scaling::Pixels;
 use super::selection::Purpose;
-use super::{Data, Input, Selection, TableSettings, columns, index_base, sample};
+use super::{Data, Input, Selection, TableSettings, alphabet_of, columns, index_base, sample};
 use crate::error::{DataError, Place, Result, Within};
 use crate::memory::room_for_data;
 use crate::observer::{Note, Observer};
@@ -82,6 +83,14 @@ impl Reader {
         }
     }
 
+    /// Says what a new model's sequences are made of, unless their letters are to tell.
+    pub(crate) fn with_alphabet(mut self, alphabet: Option<Alphabet>) -> Self {
+        if let Some(alphabet) = alphabet {
+            self.options = self.options.with_alphabet(alphabet);
+        }
+        self
+    }
+
     pub(crate) fn with_text_kept(self) -> Self {
         Self {
             options: self.options.with_text_kept(),
@@ -123,6 +132,7 @@ impl Reader {
             for_model: true,
             ..self
         }
+        .with_alphabet(alphabet_of(file))
     }
 
     /// The chosen rows with their labels and weights, not yet preprocessed.

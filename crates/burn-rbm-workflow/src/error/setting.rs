@@ -81,6 +81,10 @@ pub enum SettingError {
     AllCategorical,
     #[error("‹threshold› goes only with ‹binarize = threshold›")]
     IdleThreshold,
+    #[error("‹{setting}› is for an alignment of sequences, and {data} is not one")]
+    NoAlignment { setting: &'static str, data: String },
+    #[error("‹row_weights› takes the place of the weights by ‹identity›; leave one out")]
+    IdentityAndWeights,
 
     // One RBM.
     #[error("‹hidden› takes one number here; ‹pretrain()› trains a stack")]

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use burn_rbm::Units;
+use burn_rbm_data::sequences::Alphabet;
 
 use crate::error::Cell;
 use crate::spelling::mention;
@@ -54,6 +55,24 @@ pub enum Note {
         cells: usize,
         fate: GapFate,
     },
+
+    // Alignments.
+    /// `effective` has the sum of the sequences' weights and the identity, if they are reweighted.
+    #[display(
+        "{data} is an alignment of {sequences} {alphabet} sequences with {sites} sites{}",
+        effective.map(|(number, identity)| format!("; their effective number is {number:.1} at ‹identity = {identity}›")).unwrap_or_default()
+    )]
+    Family {
+        data: String,
+        alphabet: Alphabet,
+        sequences: usize,
+        sites: usize,
+        effective: Option<(f64, f64)>,
+    },
+    #[display(
+        "{data} has few ambiguous letters ({count}), so training takes each from the sequence above"
+    )]
+    RareAmbiguity { data: String, count: u64 },
 
     // Labels.
     #[display("the labels of {data} are {classes} classes; ‹task› chooses otherwise")]

@@ -49,6 +49,8 @@ impl Observer for Silent {}
 pub enum Work {
     #[display("filling the gaps")]
     FillingGaps,
+    #[display("comparing the sequences")]
+    Reweighting,
     #[display("choosing the lasso's strength by trials on a part of the training rows")]
     LassoTrials,
     #[display(

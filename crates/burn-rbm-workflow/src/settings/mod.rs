@@ -1,6 +1,7 @@
 //! The settings of a run: what a user gives, over a preset, with the rest from the data.
 
 mod choices;
+mod family;
 mod file;
 mod layers;
 mod network;

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use burn_rbm::{Units, VisibleLayer};
 
 use super::choices::{Classifier, HiddenUnits};
+use super::rules::Profile;
 use crate::declaration::forms::as_text;
 use crate::error::SettingError;
 
@@ -23,6 +24,7 @@ pub(super) enum Rule {
     Generative,
     Gaussian,
     Factors,
+    Family,
 }
 
 /// Settings to start from. It is parsed from its name, such as `generative`.
@@ -85,6 +87,14 @@ const FACTORS: Preset = Preset {
     rule: Some(Rule::Factors),
 };
 
+const FAMILY: Preset = Preset {
+    name: "family",
+    description: "Motifs, contacts and mutation scores of proteins or RNAs (the default for an alignment).",
+    base: include_str!("../../presets/family.toml"),
+    own: "",
+    rule: Some(Rule::Family),
+};
+
 const PRETRAIN: Preset = Preset {
     name: "pretrain",
     description: "A layer of a stack that is to be fine-tuned (the default of `rbm pretrain`).",
@@ -126,6 +136,7 @@ const PRESETS: &[Preset] = &[
     PLAIN,
     GAUSSIAN,
     FACTORS,
+    FAMILY,
     CLASSIFIER,
     PRETRAIN,
     on_patches!("topographic", "An ordered ring of edge detectors, from the output of `rbm patches`.", "tosgrbm"),
@@ -157,14 +168,15 @@ impl Preset {
     /// The preset of a run that names none.
     pub(super) fn default_for(
         classifier: Option<Classifier>,
-        layer: &VisibleLayer,
+        profile: &Profile,
         hidden: HiddenUnits,
         role: Role,
     ) -> Self {
         match classifier {
             Some(Classifier::Discriminative | Classifier::Hybrid) => CLASSIFIER,
+            Some(Classifier::None) | None if profile.is_family && role == Role::Alone => FAMILY,
             _ if hidden != HiddenUnits::Bernoulli => FACTORS,
-            _ if !layer.has_only_probabilities() => GAUSSIAN,
+            _ if !profile.layer.has_only_probabilities() => GAUSSIAN,
             _ if role == Role::Layer => PRETRAIN,
             Some(Classifier::None | Classifier::Generative) | None => FEATURES,
         }

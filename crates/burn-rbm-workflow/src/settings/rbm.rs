@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use burn_rbm::regularizer::Reach;
 use burn_rbm::{Backend, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
+use burn_rbm_data::sequences::Alphabet;
 
 use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, HiddenUnits, StopOn, Visible};
 use super::sources::data_shorthands;
@@ -27,7 +28,7 @@ settings! {
         #[arg(long, value_name = "DIR")]
         #[scope(Run)]
         out: Option<PathBuf>,
-        /// The settings to start from; `rbm presets` lists them [default: features, gaussian, factors or classifier]
+        /// The settings to start from; `rbm presets` lists them [default: features, gaussian, factors, family or classifier]
         #[arg(long, value_name = "NAME", hide_possible_values = true)]
         preset: Option<Preset>,
         /// Continue from this model's parameters, with its unit types, groups, preprocessing, dropout and objective
@@ -51,6 +52,14 @@ settings! {
         #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Data")]
         #[scope(Alone)]
         ratings: Option<bool> => false,
+        /// What the sequences of an alignment are made of [default: as their letters show]
+        #[arg(long, value_parser = flags::word::<Alphabet>(), help_heading = "Data")]
+        #[scope(Columns)]
+        alphabet: Option<Alphabet>,
+        /// Sequences that agree at this share of the sites share one weight; 1 merges only copies, and 0 turns it off
+        #[arg(long, value_name = "X", help_heading = "Data")]
+        #[scope(Columns)]
+        identity: Option<f64> = 0.8,
         /// Divide the values by this [default: 255 for image bytes]
         #[arg(long, value_name = "X", help_heading = "Data")]
         #[scope(Columns)]

@@ -3,6 +3,7 @@
 //! The preset is chosen once the columns have their types, which makes a [`Draft`]. That is enough
 //! for the first model. The preset's rule then gives what depends on the prepared data.
 
+use burn_rbm::family::Relatives;
 use burn_rbm::{GaussianStep, ModelFile, Objective, Sampler, VisibleLayer};
 
 use super::choices::{Binarize, Classifier, StopOn};
@@ -63,12 +64,9 @@ impl Settings {
         let mut implied = init.map(implied_by).transpose()?.unwrap_or_default();
         let classifier = self.classifier.or(implied.classifier);
         let hidden = self.hidden_units.unwrap_or(implied.hidden_units());
-        let named = self.preset.unwrap_or(Preset::default_for(
-            classifier,
-            &profile.layer,
-            hidden,
-            role,
-        ));
+        let named = self
+            .preset
+            .unwrap_or(Preset::default_for(classifier, profile, hidden, role));
         let preset = named.suited_to(&profile.layer, hidden);
         let base = Self::from_toml(&preset.text())?.with_preset(named);
         if self.preset.is_some() && base.classifier.is_some() {
@@ -130,6 +128,10 @@ impl Settings {
         if self.stop_on() == StopOn::Error && self.classifier() == Classifier::None {
             return Err(SettingError::ErrorWithoutClassifier.into());
         }
+        if self.identity.is_some() && self.sources.row_weights.is_some() {
+            return Err(SettingError::IdentityAndWeights.into());
+        }
+        Relatives::check(self.identity())?;
         self.objective().map(Objective::check).transpose()?;
         self.check_penalties()?;
         self.check_sampler()?;
@@ -181,6 +183,9 @@ impl Draft {
     /// Fills in the rest, and refuses contradictions.
     pub(crate) fn resolve(mut self, profile: &Profile) -> Result<Resolved> {
         self.fill_training(profile);
+        if profile.is_family && self.settings.sources.row_weights.is_none() {
+            self.settings.identity = Some(self.settings.identity());
+        }
         self.settings.state_dependents();
         self.settings.check()?;
         Ok(Resolved {

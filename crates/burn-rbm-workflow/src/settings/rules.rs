@@ -37,7 +37,9 @@ const LASSO_PERIOD: NonZeroU32 = NonZeroU32::new(10).unwrap();
 #[derive(Clone)]
 pub(crate) struct Profile {
     pub(super) layer: VisibleLayer,
-    rows: usize,
+    pub(super) rows: usize,
+    /// Whether the rows are aligned sequences.
+    pub(super) is_family: bool,
     /// Whether its binary units get values other than 0 and 1.
     is_grey: bool,
     /// It is known once the data is preprocessed.
@@ -47,6 +49,7 @@ pub(crate) struct Profile {
 impl Profile {
     pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
         Self {
+            is_family: train.alphabet().is_some(),
             is_grey: layer.has_only_probabilities() && !train.is_binary(),
             ..Self::of_shape(train.epoch_rows(), layer.clone())
         }
@@ -56,6 +59,7 @@ impl Profile {
         Self {
             layer,
             rows: rows.max(1),
+            is_family: false,
             is_grey: false,
             spread: None,
         }
@@ -72,7 +76,7 @@ impl Profile {
     }
 
     /// How sharply the likelihood curves at the start.
-    fn curvature(&self) -> f64 {
+    pub(super) fn curvature(&self) -> f64 {
         self.spread.map_or(10.0, |spread| spread.principal_variance)
     }
 
@@ -115,6 +119,7 @@ macro_rules! fill {
         }
     };
 }
+pub(super) use fill;
 
 impl Draft {
     /// The settings that the first model and the preparation of the data need.
@@ -151,6 +156,7 @@ impl Draft {
             Some(Rule::Generative) => self.generative(profile),
             Some(Rule::Gaussian) => self.gaussian(profile),
             Some(Rule::Factors) => self.factors(profile),
+            Some(Rule::Family) => self.family(profile),
             None => {}
         }
     }
@@ -277,7 +283,7 @@ impl Draft {
     }
 
     /// Enough for so many `steps`, within the work of `most_rows`.
-    fn epochs(&mut self, profile: &Profile, steps: f64, most_rows: f64) {
+    pub(super) fn epochs(&mut self, profile: &Profile, steps: f64, most_rows: f64) {
         let rows = profile.rows as f64;
         let weights = (profile.layer.width() as f64 * self.hidden()).max(FEWEST_WEIGHTS);
         let wanted = steps / (rows / self.batch()).ceil();
@@ -294,7 +300,7 @@ impl Draft {
         self.settings.hidden_count().max(1) as f64
     }
 
-    fn record(
+    pub(super) fn record(
         &mut self,
         setting: &'static str,
         item: Option<&'static str>,

@@ -189,6 +189,7 @@ pub(super) fn described(file: ModelFile, train: &Input) -> Result<ModelFile> {
     if let Some(name) = dataset.label_column() {
         file = file.with_label_column(name.to_owned());
     }
+    let file = crate::data::with_alphabet(file, train)?;
     let file = crate::data::with_reading(file, dataset);
     Ok(crate::data::with_index_base(file, dataset))
 }

@@ -11,8 +11,8 @@ use super::advice::{
 use super::classes::Classes;
 use super::splits::Splits;
 use super::{Checkpoints, first_model};
-use crate::data::{Input, Reader, Selection, Task, models_inputs};
-use crate::error::{ClassifierKind, DataError, LikelihoodUse, Result};
+use crate::data::{Input, Reader, Selection, Task, models_inputs, with_hidden_variances};
+use crate::error::{ClassifierKind, DataError, LikelihoodUse, Result, SettingError};
 use crate::observer::{GapFate, Observer, Silent};
 use crate::settings::Settings;
 
@@ -32,6 +32,25 @@ pub(super) fn read_training_data(
     checkpoints: &Checkpoints,
     observer: &Arc<dyn Observer>,
 ) -> Result<Input> {
+    let train = read_typed(settings, init, checkpoints, observer)?;
+    let for_alignments = [
+        ("alphabet", settings.alphabet.is_some()),
+        ("identity", settings.identity.is_some()),
+    ];
+    let given = for_alignments.into_iter().find(|(_, is_given)| *is_given);
+    if let (Some((setting, _)), None) = (given, train.alphabet()) {
+        let data = train.name().to_owned();
+        return Err(SettingError::NoAlignment { setting, data }.into());
+    }
+    train.reweighted(settings.identity(), &**observer)
+}
+
+fn read_typed(
+    settings: &Settings,
+    init: Option<&ModelFile>,
+    checkpoints: &Checkpoints,
+    observer: &Arc<dyn Observer>,
+) -> Result<Input> {
     let reader = Reader::new(&settings.table, observer);
     let selection = settings.sources.training(settings.data());
     if let Some(file) = init {
@@ -39,13 +58,16 @@ pub(super) fn read_training_data(
     }
     let train = reader
         .with_categorical(settings.categorical())
+        .with_alphabet(settings.alphabet)
         .input(&selection)
         .map_err(|error| crate::data::unless_a_list(error, &selection, &settings.table))?;
     if let Some(types) = checkpoints.uncoded_types(train.dataset().matrix().columns()) {
         return Ok(train.with_types(types));
     }
     let train = train.typed(&settings.typing())?;
-    note_kinds(&train, &**observer);
+    if train.alphabet().is_none() {
+        note_kinds(&train, &**observer);
+    }
     Ok(train)
 }
 
@@ -70,11 +92,12 @@ impl Setup {
         };
         let file = first_model::described(file, &train)?;
         warn_of_unused_labels(&train, settings, observer);
-        if is_new {
+        if is_new && train.alphabet().is_none() {
             warn_of_rare_levels(&train, observer);
             warn_of_ids(&train, observer);
         }
 
+        let train = train.without_rare_ambiguity(observer);
         let mut data = with_other_data(train, &file, settings, shared)?;
         if settings.measure() == Measure::LogLikelihood && settings.inputs() == InputMode::Given {
             for watched in [&data.train].into_iter().chain(&data.valid) {
@@ -124,6 +147,7 @@ impl Setup {
     pub(super) fn trained(self, model: Model) -> Result<Self> {
         let file = self.file.with_model(model)?;
         let data = self.data.try_map(|input| input.filled(&file, &Silent))?;
+        let file = with_hidden_variances(file, &data.train)?;
         Ok(Self { file, data, ..self })
     }
 }

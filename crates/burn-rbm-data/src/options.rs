@@ -69,6 +69,7 @@ pub struct ReadOptions {
     pub(crate) categorical: Categorical,
     pub(crate) known_columns: Vec<KnownColumn>,
     pub(crate) alphabet: Option<Alphabet>,
+    pub(crate) lists_variants: bool,
     pub(crate) store: Store,
     pub(crate) memory_limit: Option<u64>,
 }
@@ -221,6 +222,13 @@ impl ReadOptions {
     /// Says what the sequences of a FASTA file are made of. Otherwise their letters tell.
     pub fn with_alphabet(mut self, alphabet: Alphabet) -> Self {
         self.alphabet = Some(alphabet);
+        self
+    }
+
+    /// Says that a file of labels holds the names of [variants](crate::sequences::substitutions). In a
+    /// table, their column is found by its cells.
+    pub fn with_variants(mut self) -> Self {
+        self.lists_variants = true;
         self
     }
 

@@ -3,6 +3,7 @@
 mod apply;
 mod cli;
 mod completions;
+mod contacts;
 mod evaluate;
 mod export;
 mod finetune;
@@ -10,6 +11,7 @@ mod import;
 mod impute;
 mod layer_setting;
 mod model_and_data;
+mod mutations;
 mod patch_recipe;
 mod patches;
 mod plot;
@@ -19,6 +21,7 @@ mod pretrain;
 mod probe;
 mod ratings;
 mod recommend;
+mod reference;
 mod sample;
 mod sweep;
 mod train;
@@ -95,13 +98,23 @@ pub(crate) enum Command {
     Probe(Box<probe::Probe>),
     /// Draw new rows from an RBM or a stack
     #[command(
-        after_help = "Example:\n  rbm sample run --count 64 --out samples.png\n  rbm sample survey --fix smoker=yes --fix age=40 --out rows.csv"
+        after_help = "Example:\n  rbm sample run --count 64 --out samples.png\n  rbm sample survey --fix smoker=yes --fix age=40 --out rows.csv\n  rbm sample kunitz --temperature 0.7 --fix 10=GPC --out new.fasta"
     )]
     Sample(sample::Sample),
     /// Fill the gaps in data, and keep the rest as it is
     #[command(after_help = "Example:\n  rbm impute run survey.csv --out filled.csv")]
     Impute(impute::Impute),
-    /// Draw a model's filters, a labelled heat map of them, or histograms of its activations
+    /// Write how likely each pair of a family's sites is to touch
+    #[command(
+        after_help = "Example:\n  rbm contacts kunitz --out pairs.csv\n  rbm contacts kunitz --out map.svg"
+    )]
+    Contacts(contacts::Contacts),
+    /// Write the scores of a sequence's mutants, by a model of its family; higher is fitter
+    #[command(
+        after_help = "Example:\n  rbm mutations blat --reference blat.a2m --variants mutants.csv --out scores.csv"
+    )]
+    Mutations(mutations::Mutations),
+    /// Draw a model's filters, a labelled heat map or sequence logos of them, or histograms of its activations
     ///
     /// In a .png, white is positive, and each filter has its own scale.
     #[command(after_help = "Example:\n  rbm plot run --count 400 --out filters.png")]
@@ -138,6 +151,8 @@ impl Command {
             Self::Sweep(command) => command.run(runtime, console),
             Self::Sample(command) => command.run(runtime.start()?, console),
             Self::Impute(command) => command.run(runtime.start()?, console),
+            Self::Contacts(command) => command.run(runtime.start()?, console),
+            Self::Mutations(command) => command.run(runtime.start()?, console),
             Self::Completions(command) => command.run(console),
             Self::Presets(command) => command.run(console),
             Self::Transform(command) => command.run(Output::Features, runtime.start()?, console),

@@ -12,17 +12,19 @@ use crate::console::Console;
 
 use crate::failure::wrong_call;
 use crate::files::{has_extension, is_table, require_extension};
-use crate::pictures::{RANKED_INPUTS, activations_svg, filters_png, heat_map_svg, is_of_table};
+use crate::pictures::{
+    RANKED_INPUTS, activations_svg, filters_png, heat_map_svg, is_of_table, logos,
+};
 use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Plot {
     #[command(flatten)]
     model: ModelArgument,
-    /// The file to write: .png for filters, .svg for a heat map or --activations, .csv or .parquet for each unit's strongest columns
+    /// The file to write: .png for filters, .svg for a heat map or --activations, either for a family's logos, .csv or .parquet for each unit's strongest columns
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Draw so many filters, those with the largest weights first [default: 100, 24 in a heat map, all in a table, or the map of a model with groups]
+    /// Draw so many filters, those with the largest weights first [default: 100, 24 in a heat map, 200 logos, all in a table, or the map of a model with groups]
     #[arg(long, value_name = "N")]
     count: Option<usize>,
     /// Lay the filters out in these groups [default: as in training]
@@ -72,6 +74,11 @@ impl Plot {
             let count = loadings.dims()[1].min(self.count.unwrap_or(usize::MAX));
             loadings.ranking(count, RANKED_INPUTS).save(&self.out)?;
             return Ok(format!("the strongest columns of {count} units"));
+        }
+        if fitted.alphabet().is_some() && self.groups.is_none() {
+            let (figure, count) = logos(&fitted.motifs()?, self.count);
+            figure.save(&self.out)?;
+            return Ok(format!("the logos of {count} units"));
         }
         if has_extension(&self.out, "svg") {
             let (svg, count) = heat_map_svg(&fitted.loadings()?, self.count)?;

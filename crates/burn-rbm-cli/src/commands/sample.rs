@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use burn_rbm::Backend;
+use burn_rbm_data::sequences::{FastaWriter, is_fasta};
 use burn_rbm_data::{RowWriter, write_atomically};
 use burn_rbm_workflow::{Fitted, SampleSettings, SwapRates};
 use serde::Serialize;
@@ -23,7 +24,7 @@ const MOST_PIXELS: usize = 1 << 28;
 pub(crate) struct Sample {
     #[command(flatten)]
     model: ModelArgument,
-    /// The file to write: .npy, .csv or .parquet for rows, or .png for a grid of the inputs' means
+    /// The file to write: .npy, .csv or .parquet for rows, .fasta for sequences, or .png for a grid of the inputs' means
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
@@ -40,11 +41,18 @@ struct Summary {
 
 impl Sample {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
-        require_extension("--out", &self.out, &["npy", "csv", "png", "parquet"])?;
+        if !is_fasta(&self.out) {
+            require_extension(
+                "--out",
+                &self.out,
+                &["npy", "csv", "png", "parquet", "fasta"],
+            )?;
+        }
         self.model.prepare_output(&self.out, None)?;
         let fitted = self.model.load(backend, console)?;
         let swap_rates = match has_extension(&self.out, "png") {
             true => self.write_picture(&fitted)?,
+            false if is_fasta(&self.out) => self.write_sequences(&fitted)?,
             false => self.write_rows(&fitted)?,
         };
         let written = Written::new(&self.out, format!("{} samples", self.settings.count()));
@@ -68,6 +76,17 @@ impl Sample {
             anyhow::Ok(())
         })?;
         write_atomically(&self.out, &samples_png(fitted.file(), means)?)?;
+        Ok(swap_rates)
+    }
+
+    fn write_sequences(&self, fitted: &Fitted) -> Result<Option<SwapRates>> {
+        let mut writer = FastaWriter::create(&self.out)?;
+        let mut number = 0;
+        let swap_rates = fitted.sample_each_sequence(&self.settings, |sequence| {
+            number += 1;
+            anyhow::Ok(writer.write(&format!("sample{number}"), &sequence)?)
+        })?;
+        writer.finish()?;
         Ok(swap_rates)
     }
 

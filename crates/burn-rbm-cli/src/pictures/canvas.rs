@@ -23,6 +23,15 @@ impl Canvas {
         imageops::replace(&mut self.0, &patch, left, top);
     }
 
+    /// Covers this `share` of one pixel, if there is such a pixel.
+    pub(super) fn blend(&mut self, [top, left]: [usize; 2], colour: Colour, share: f32) {
+        if let Some(Rgb(pixel)) = self.0.get_pixel_mut_checked(left as u32, top as u32) {
+            for (own, new) in pixel.iter_mut().zip(colour) {
+                *own = ((1.0 - share) * f32::from(*own) + share * f32::from(new)).round() as u8;
+            }
+        }
+    }
+
     /// It is stored as grey if it has no colour.
     pub(super) fn png(self) -> Result<Vec<u8>> {
         let is_grey = self.0.pixels().all(|&Rgb([r, g, b])| r == g && g == b);

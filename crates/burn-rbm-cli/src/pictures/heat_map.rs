@@ -7,6 +7,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::PALETTE;
+use super::canvas::Colour;
 
 /// The columns that are listed for each unit beside the picture.
 pub(crate) const RANKED_INPUTS: usize = 10;
@@ -132,15 +133,19 @@ fn style(side: HPos) -> TextStyle<'static> {
 }
 
 /// From blue at −1 through a pale grey to red at 1.
-fn colour(share: f32) -> RGBColor {
+pub(super) fn shade(share: f32) -> Colour {
     const PALE: f32 = 247.0;
     let full = PALETTE[usize::from(share > 0.0)];
-    let [red, green, blue] = full.map(|own| (PALE + share.abs() * (f32::from(own) - PALE)) as u8);
+    full.map(|own| (PALE + share.abs() * (f32::from(own) - PALE)) as u8)
+}
+
+fn colour(share: f32) -> RGBColor {
+    let [red, green, blue] = shade(share);
     RGBColor(red, green, blue)
 }
 
 /// A name on one short line, without the characters that XML forbids. The library escapes the rest.
-fn shown(name: &str) -> String {
+pub(super) fn shown(name: &str) -> String {
     let is_forbidden =
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
     let mut letters = Vec::from_iter(name.replace(is_forbidden, " ").chars());

@@ -10,7 +10,7 @@ use super::history::history_csv;
 use crate::claim::Claim;
 
 use crate::pictures::{
-    RANKED_INPUTS, activations_svg, curves_svg, filters_png, heat_map_svg, is_of_table,
+    RANKED_INPUTS, activations_svg, curves_svg, filters_png, heat_map_svg, is_of_table, logos,
 };
 use crate::wording::measure_names;
 
@@ -18,6 +18,7 @@ pub(super) const CONFIG: &str = "config.toml";
 pub(super) const HISTORY: &str = "history.csv";
 const FILTERS: &str = "filters.png";
 const HEAT_MAP: &str = "filters.svg";
+const LOGOS: &str = "logos.svg";
 const RANKING: &str = "filters.csv";
 pub(super) const CURVES: &str = "curves.svg";
 const ACTIVATIONS: &str = "activations.svg";
@@ -29,12 +30,13 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    pub(crate) const FILES: [&str; 9] = [
+    pub(crate) const FILES: [&str; 10] = [
         MODEL_FILE,
         CONFIG,
         HISTORY,
         FILTERS,
         HEAT_MAP,
+        LOGOS,
         RANKING,
         CURVES,
         ACTIVATIONS,
@@ -135,8 +137,14 @@ impl Folder {
         write(CONFIG, run.config().as_bytes())?;
         write(HISTORY, history_csv(stages).as_bytes())?;
         let lowest = run.fitted().clone().with_depth(1)?;
-        write(FILTERS, &filters_png(lowest.file(), None)?.0)?;
-        if is_of_table(lowest.file()) {
+        if lowest.alphabet().is_some() {
+            logos(&lowest.motifs()?, None)
+                .0
+                .save(&self.path.join(LOGOS))?;
+        } else {
+            write(FILTERS, &filters_png(lowest.file(), None)?.0)?;
+        }
+        if lowest.alphabet().is_none() && is_of_table(lowest.file()) {
             let loadings = lowest.loadings()?;
             write(HEAT_MAP, heat_map_svg(&loadings, None)?.0.as_bytes())?;
             let ranking = loadings.ranking(usize::MAX, RANKED_INPUTS);

@@ -29,6 +29,7 @@ mod svmlight;
 mod table;
 mod text;
 mod unsupported;
+mod variants;
 mod zipped;
 
 use format::Format;

@@ -1,6 +1,6 @@
 //! The choice of a format for a file.
 
-use super::{FORMATS, Format, Input, compression, unsupported, zipped};
+use super::{FORMATS, Format, Input, compression, unsupported, variants, zipped};
 use crate::error::{Parsed, problem, quoted};
 use crate::{Dataset, Labels};
 
@@ -9,6 +9,9 @@ pub(crate) fn dataset(input: Input) -> Parsed<Dataset> {
 }
 
 pub(crate) fn labels(input: Input) -> Parsed<Labels> {
+    if input.options.lists_variants {
+        return unpacked(input, variants::names);
+    }
     unpacked(input, |input| (format_of(input)?.labels)(input))
 }
 

@@ -38,6 +38,16 @@ impl Alphabet {
         }
     }
 
+    /// The level of the gap, which is also the number of the other letters.
+    pub fn gap(self) -> u8 {
+        self.letters().len() as u8 - 1
+    }
+
+    /// The letter of a level. Any beyond the last is the gap.
+    pub fn letter(self, level: u8) -> char {
+        char::from(self.letters().as_bytes()[usize::from(level.min(self.gap()))])
+    }
+
     /// The level of a letter in either case, or of a gap.
     pub fn level(self, letter: char) -> Option<u8> {
         match self.symbol(u8::try_from(letter).ok()?) {

@@ -17,6 +17,7 @@ mod alignment;
 mod alphabet;
 mod layout;
 mod record;
+mod variant;
 mod writer;
 
 pub(crate) use alignment::Alignment;
@@ -24,4 +25,5 @@ pub use alignment::{Residue, Sequence};
 pub use alphabet::Alphabet;
 pub(crate) use alphabet::Symbol;
 pub(crate) use record::{is_comment, records};
+pub use variant::{Substitution, substitutions};
 pub use writer::{EXTENSIONS, FastaWriter, is_fasta};

@@ -72,14 +72,9 @@ fn write_sequences(
     alignment: &Alignment,
     fills: &[f32],
 ) -> Result<()> {
-    let letters = alignment.alphabet.letters().as_bytes();
     let mut filled = HashMap::new();
     dataset.for_each_fill(fills, |row, site, fill| {
-        filled.extend(
-            letters
-                .get(fill as usize)
-                .map(|&letter| ((row, site), letter)),
-        );
+        filled.insert((row, site), alignment.alphabet.letter(fill as u8) as u8);
     });
     let mut writer = FastaWriter::create(path)?;
     for (row, record) in alignment.records.iter().enumerate() {

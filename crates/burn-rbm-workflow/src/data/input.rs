@@ -270,6 +270,29 @@ impl Input {
         }
     }
 
+    /// For columns that are all categorical. `None` leaves it to a batch to report a fault.
+    fn one_hot_bits(&self, rows: &[usize]) -> Option<burn_rbm::Result<Bits>> {
+        const WORD: usize = u64::BITS as usize;
+        let matrix = self.dataset.matrix();
+        let spans = self.spans();
+        let stride = self.layer.width().div_ceil(WORD);
+        let mut words = vec![0; rows.len() * stride];
+        let mut levels = vec![0.0; self.columns()];
+        for (&row, words) in rows.iter().zip(words.chunks_exact_mut(stride)) {
+            matrix.copy_row(row, &mut levels);
+            for (span, &value) in spans.iter().zip(&levels) {
+                let level = value as u32;
+                let unit = span.start + level as usize;
+                if level as f32 != value || unit >= span.end {
+                    return None;
+                }
+                words[unit / WORD] |= 1 << (unit % WORD);
+            }
+        }
+        matrix.check().ok()?;
+        Some(Bits::new(words, [rows.len(), self.layer.width()]))
+    }
+
     /// Whether the steps alone, on a whole row at once, give its units.
     fn is_uniform(&self) -> bool {
         !self.layer.has(Units::Categorical)
@@ -316,6 +339,10 @@ impl Examples for Input {
     }
 
     fn bits(&self, rows: &[usize]) -> Option<burn_rbm::Result<Bits>> {
+        let is_as_stored = self.gaps().is_none() || matches!(self.filling, Filling::StandIns);
+        if self.is_all(Units::Categorical) && is_as_stored {
+            return self.one_hot_bits(rows);
+        }
         let mut states = [0.0, 1.0];
         self.steps().iter().for_each(|step| step.apply(&mut states));
         if !self.is_uniform() || states != [0.0, 1.0] {

@@ -9,7 +9,7 @@ use burn_rbm_data::{Categorical, Dataset, Hint, Labels, Orientation, ReadOptions
 use super::scaling::Pixels;
 use super::selection::Purpose;
 use super::{Data, Input, Selection, TableSettings, alphabet_of, columns, index_base, sample};
-use crate::error::{DataError, Place, Result, Within};
+use crate::error::{DataError, FamilyError, Place, Result, Within};
 use crate::memory::room_for_data;
 use crate::observer::{Note, Observer};
 
@@ -248,6 +248,22 @@ impl Reader {
             Data::Memory(memory) => memory.weights(&options),
         };
         Ok(weights.map_err(of_label_file)?)
+    }
+
+    /// The names of the mutants in a list or a table.
+    pub(crate) fn variants(&self, data: &Data) -> Result<Vec<String>> {
+        let options = self.label_options.clone().with_variants();
+        let names = match data {
+            Data::Source(source) if source.split().is_none() => {
+                burn_rbm_data::read_labels(source, &options)
+            }
+            Data::Memory(memory) => memory.labels(&options),
+            _ => {
+                let data = data.to_string();
+                return Err(FamilyError::NoVariants { data }.into());
+            }
+        };
+        Ok(names?.iter().map(str::to_owned).collect())
     }
 
     fn labels(&self, data: &Data, rows: usize) -> Result<Labels> {

@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 mod data;
+mod family;
 mod model;
 mod ratings;
 mod resume;
@@ -8,6 +9,7 @@ mod root;
 mod setting;
 
 pub use data::{Cell, ClassifierKind, DataError, LikelihoodUse, WidthHint};
+pub use family::FamilyError;
 pub use model::ModelError;
 pub use ratings::RatingsError;
 pub use resume::ResumeError;

@@ -25,6 +25,9 @@ pub enum Error {
     /// The model does not suit the work.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// The model, the reference or the variants do not suit work on a family of sequences.
+    #[error(transparent)]
+    Family(#[from] super::FamilyError),
     /// The ratings do not suit the work.
     #[error(transparent)]
     Ratings(#[from] super::RatingsError),

@@ -185,6 +185,8 @@ pub enum SettingError {
     FixedColumn { fix: String, columns: usize },
     #[error("‹fix = {fix}›: that column is fixed twice")]
     FixedTwice { fix: String },
+    #[error("‹fix = {fix}› runs past the last of the {sites} sites")]
+    FixedPastEnd { fix: String, sites: usize },
     #[error("‹fix = {fix}›: the value must be {}", one_of(known))]
     FixedLevel { fix: String, known: Vec<String> },
     #[error("‹fix = {fix}›: the value must be a finite number")]

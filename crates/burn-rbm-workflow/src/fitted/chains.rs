@@ -41,11 +41,11 @@ settings! {
 }
 
 impl Fitted {
-    pub(super) fn simulator(
+    pub(super) fn simulator<'a>(
         &self,
         chains: &ChainSettings,
         default_steps: usize,
-    ) -> Result<Simulator<'static>> {
+    ) -> Result<Simulator<'a>> {
         let temperatures = match (chains.sampler, chains.temperatures) {
             (Some(ChainSampler::Gibbs), Some(_)) => {
                 return Err(SettingError::IdleTemperatures.into());

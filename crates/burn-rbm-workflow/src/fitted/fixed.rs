@@ -5,7 +5,7 @@ use std::str::FromStr;
 use burn_rbm::{ModelFile, Units};
 use serde::{Deserialize, Serialize};
 
-use crate::data::levels;
+use crate::data::{alphabet_of, levels};
 use crate::error::SettingError;
 
 /// A column, by its name or its position from 1, and the value to hold it at. As text it is
@@ -31,6 +31,27 @@ impl Fixed {
     /// The `value` is a number or a level, as it is in the data.
     pub fn new(column: &str, value: impl std::fmt::Display) -> Self {
         Self(format!("{column}={value}"))
+    }
+
+    /// Each column that it holds, with the value's text. In a family, letters run on over the sites.
+    fn cells(&self, file: &ModelFile) -> Result<Vec<(usize, String)>, SettingError> {
+        let (column, text) = self.split(file)?;
+        let Some(alphabet) = alphabet_of(file).filter(|_| !text.is_empty()) else {
+            return Ok(vec![(column, text.to_owned())]);
+        };
+        let sites = file.model().input_layer().variables().count();
+        if column + text.chars().count() > sites {
+            let fix = self.0.clone();
+            return Err(SettingError::FixedPastEnd { fix, sites });
+        }
+        let spelled = |own| {
+            alphabet
+                .level(own)
+                .map_or(own, |level| alphabet.letter(level))
+        };
+        Ok((column..)
+            .zip(text.chars().map(spelled).map(String::from))
+            .collect())
     }
 
     /// The column, and the value's text. A name or a level may itself hold an equals sign.
@@ -65,8 +86,12 @@ pub(super) fn given_row(fixed: &[Fixed], file: &ModelFile) -> Result<Vec<f32>, S
     let variables = Vec::from_iter(layer.variables());
     let levels = Vec::from_iter(levels(file));
     let mut row = vec![f32::NAN; layer.width()];
+    let mut cells = Vec::new();
     for each in fixed {
-        let (column, text) = each.split(file)?;
+        cells.extend(each.cells(file)?.into_iter().map(|cell| (each, cell)));
+    }
+    for (each, (column, text)) in cells {
+        let text = text.as_str();
         let (units, span) = variables[column].clone();
         let fix = each.0.clone();
         if !row[span.start].is_nan() {

@@ -3,6 +3,7 @@
 mod chains;
 mod evaluation;
 mod export;
+mod family;
 mod fixed;
 mod import;
 mod imputation;
@@ -20,6 +21,9 @@ pub use evaluation::{
     LikelihoodSettings, Method, RbmEvaluation,
 };
 pub use export::{Array, Export};
+pub use family::{
+    Contact, Contacts, MIN_SEPARATION, Motifs, MutationMap, MutationRow, Reference, VariantScores,
+};
 pub use fixed::Fixed;
 pub use import::WeightLayout;
 pub use imputation::{Imputation, ImputeSettings, Imputer};

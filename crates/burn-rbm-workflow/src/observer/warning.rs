@@ -52,6 +52,17 @@ pub enum Warning {
     #[display("no linear probe: {cause}")]
     NoProbe { cause: Error },
 
+    /// `range` has the numbers of the reference's first and last residues.
+    #[display(
+        "{count} of the variants in {data} get the score NaN, such as {example}: they have a stop, or change an insertion of the reference or a residue outside {} to {}", range[0], range[1]
+    )]
+    UnscoredVariants {
+        data: String,
+        count: usize,
+        example: String,
+        range: [usize; 2],
+    },
+
     // Settings that will not do what they seem to.
     #[display("‹generative_weight› has no effect without ‹classifier = hybrid›")]
     IdleGenerativeWeight,

@@ -4,9 +4,9 @@ use std::str::FromStr;
 
 use burn_rbm::Groups;
 use burn_rbm::regularizer::{
-    EntropyConfig, GroupSparsityConfig, GroupWeightConfig, LassoConfig, MeanActivationConfig,
-    OrthonormalConfig, Reach, ReconstructionConfig, Regularizer, SparsityConfig, TopographicConfig,
-    VarianceConfig, WeightDecayConfig,
+    EntropyConfig, GroupSparsityConfig, GroupWeightConfig, L1bConfig, LassoConfig,
+    MeanActivationConfig, OrthonormalConfig, Reach, ReconstructionConfig, Regularizer,
+    SparsityConfig, TopographicConfig, VarianceConfig, WeightDecayConfig,
 };
 
 use crate::declaration::Named;
@@ -44,6 +44,9 @@ const REGULARIZERS: &[Entry] = &[
         Ok(Box::new(
             GroupWeightConfig::new(strength, options.groups()?).init()?,
         ))
+    }),
+    ("l1b", |strength, _| {
+        Ok(Box::new(L1bConfig::new(strength).init()?))
     }),
     ("lasso", |strength, _| {
         Ok(Box::new(LassoConfig::new(strength).init()?))

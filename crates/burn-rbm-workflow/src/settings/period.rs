@@ -9,7 +9,13 @@ use crate::declaration::forms::as_text;
 use crate::error::SettingError;
 
 /// The penalties that read no batch. Any other would see only a share of the rows.
-const ON_WEIGHTS_ALONE: [&str; 4] = ["group-weight", "lasso", "orthonormal", "weight-decay"];
+const ON_WEIGHTS_ALONE: [&str; 5] = [
+    "group-weight",
+    "l1b",
+    "lasso",
+    "orthonormal",
+    "weight-decay",
+];
 
 /// A penalty that is applied only in every K-th step. As text it is `NAME=K`.
 #[derive(Clone, Copy, Debug, derive_more::Display)]

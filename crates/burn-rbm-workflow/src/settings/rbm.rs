@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use burn_rbm::regularizer::Reach;
-use burn_rbm::{Backend, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
+use burn_rbm::{Backend, Gauge, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
 use burn_rbm_data::sequences::Alphabet;
 
 use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, HiddenUnits, StopOn, Visible};
@@ -144,7 +144,7 @@ settings! {
         #[arg(long, value_name = "ALPHA", help_heading = "Model")]
         #[scope(Alone)]
         generative_weight: Option<f64> = 0.01,
-        /// Add a penalty: entropy, group-sparsity, group-weight, lasso, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
+        /// Add a penalty: entropy, group-sparsity, group-weight, l1b, lasso, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
         #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]
         #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
         regularizer: Vec<Penalty>,
@@ -152,7 +152,7 @@ settings! {
         #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
         #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
         warm_up: Vec<Ramp>,
-        /// Apply group-weight, lasso, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
+        /// Apply group-weight, l1b, lasso, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
         #[arg(long, value_name = "NAME=K", help_heading = "Regularization")]
         #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
         every: Vec<Period>,
@@ -165,6 +165,9 @@ settings! {
         /// Shrink a hidden unit's weights to this norm when they exceed it; 0 is no limit
         #[arg(long, value_name = "NORM", help_heading = "Regularization")]
         max_norm: Option<f64> => 0.0,
+        /// Whether each categorical column's weights are kept summing to zero [default: zero-sum in the preset family, else free]
+        #[arg(long, value_parser = flags::word::<Gauge>(), help_heading = "Regularization")]
+        gauge: Option<Gauge>,
         /// The share of the hidden units to drop for each row
         #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
         dropout: Option<f64> => 0.0,

@@ -105,6 +105,7 @@ impl Settings {
             .with_dropout(self.dropout())
             .with_dropconnect(self.dropconnect())
             .with_max_norm(Some(self.max_norm()).filter(|&limit| limit != 0.0))
+            .with_gauge(self.gauge)
             .with_inputs(self.inputs())
             .with_measure(self.measure())
             .with_early_stopping(patience.map(EarlyStopping::new))

@@ -13,8 +13,10 @@ impl Delimiter {
     pub(super) const SEMICOLON: Self = Self(b';');
     /// A run of spaces counts as one.
     pub(super) const SPACES: Self = Self(b' ');
-    const TAB: Self = Self(b'\t');
-    const BAR: Self = Self(b'|');
+    pub(super) const TAB: Self = Self(b'\t');
+    pub(super) const BAR: Self = Self(b'|');
+    /// No text holds it.
+    pub(super) const NONE: Self = Self(0);
 
     pub(super) fn byte(self) -> u8 {
         self.0

@@ -25,6 +25,7 @@ mod row_names;
 mod rows;
 mod spellings;
 mod transposed;
+mod variant_list;
 
 pub(super) use body::labels;
 pub(super) use casting::roles;
@@ -33,6 +34,7 @@ pub(super) use filling::words_like;
 pub(super) use inference::{check_levels, hardly_recur};
 pub use ratings::rating_columns;
 pub(super) use ratings::rating_list;
+pub(super) use variant_list::variants;
 
 use super::text;
 use super::{Format, Input};

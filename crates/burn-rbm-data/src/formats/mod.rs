@@ -8,6 +8,7 @@ mod decoder;
 mod element;
 mod entries;
 mod excel;
+mod fasta;
 mod format;
 mod grid;
 mod gzip;
@@ -28,6 +29,7 @@ mod svmlight;
 mod table;
 mod text;
 mod unsupported;
+mod variants;
 mod zipped;
 
 use format::Format;
@@ -49,6 +51,7 @@ const FORMATS: &[Format] = &[
     npz::FORMAT,
     mat::FORMAT,
     matrix_market::FORMAT,
+    fasta::FORMAT,
     svmlight::FORMAT,
     table::FORMAT,
 ];

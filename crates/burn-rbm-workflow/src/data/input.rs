@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
+use burn_rbm::family::Relatives;
 use burn_rbm::{Bits, Choice, Examples, Generator, Preprocessing, RowWeights, Units, VisibleLayer};
 use burn_rbm_data::{Dataset, Matrix};
 
@@ -28,6 +29,8 @@ pub struct Input {
     pub(super) file_rows: Option<Arc<[usize]>>,
     /// The dataset's, or its share of those counts if others are held out.
     pub(super) weights: Option<RowWeights>,
+    /// What gave those weights, if they are those of an alignment's sequences.
+    pub(super) relatives: Option<Arc<Relatives>>,
     pub(super) pixels: Option<Pixels>,
     /// Whether an inferred binary unit has values outside its range.
     pub(super) has_strays: bool,
@@ -47,6 +50,7 @@ impl Input {
         Self {
             name,
             weights: weights.and_then(Result::ok),
+            relatives: None,
             file_rows: None,
             types: Types::of_layer(&layer, columns),
             layer,
@@ -106,9 +110,11 @@ impl Input {
         &self.types.steps
     }
 
-    /// Splits off a random share of the rows, at least one. Counts are split as their rows would be.
+    /// Splits off a random share of the rows, at least one. Counts are split as their rows would be,
+    /// and related sequences stay together.
     pub(crate) fn hold_out(&self, share: f64, seed: u64) -> Result<[Self; 2]> {
-        if let Some(parts) = self.split_counts(share, seed) {
+        let related = self.split_relatives(share, seed);
+        if let Some(parts) = related.or_else(|| self.split_counts(share, seed)) {
             return Ok(parts);
         }
         let [rows, _] = self.dims();
@@ -264,6 +270,29 @@ impl Input {
         }
     }
 
+    /// For columns that are all categorical. `None` leaves it to a batch to report a fault.
+    fn one_hot_bits(&self, rows: &[usize]) -> Option<burn_rbm::Result<Bits>> {
+        const WORD: usize = u64::BITS as usize;
+        let matrix = self.dataset.matrix();
+        let spans = self.spans();
+        let stride = self.layer.width().div_ceil(WORD);
+        let mut words = vec![0; rows.len() * stride];
+        let mut levels = vec![0.0; self.columns()];
+        for (&row, words) in rows.iter().zip(words.chunks_exact_mut(stride)) {
+            matrix.copy_row(row, &mut levels);
+            for (span, &value) in spans.iter().zip(&levels) {
+                let level = value as u32;
+                let unit = span.start + level as usize;
+                if level as f32 != value || unit >= span.end {
+                    return None;
+                }
+                words[unit / WORD] |= 1 << (unit % WORD);
+            }
+        }
+        matrix.check().ok()?;
+        Some(Bits::new(words, [rows.len(), self.layer.width()]))
+    }
+
     /// Whether the steps alone, on a whole row at once, give its units.
     fn is_uniform(&self) -> bool {
         !self.layer.has(Units::Categorical)
@@ -310,6 +339,10 @@ impl Examples for Input {
     }
 
     fn bits(&self, rows: &[usize]) -> Option<burn_rbm::Result<Bits>> {
+        let is_as_stored = self.gaps().is_none() || matches!(self.filling, Filling::StandIns);
+        if self.is_all(Units::Categorical) && is_as_stored {
+            return self.one_hot_bits(rows);
+        }
         let mut states = [0.0, 1.0];
         self.steps().iter().for_each(|step| step.apply(&mut states));
         if !self.is_uniform() || states != [0.0, 1.0] {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use burn_rbm::{IndexBase, ModelFile};
+use burn_rbm_data::sequences::Alphabet;
 use burn_rbm_data::{Categorical, Dataset, Hint, Labels, Orientation, ReadOptions, Store};
 
 use super::scaling::Pixels;
 use super::selection::Purpose;
-use super::{Data, Input, Selection, TableSettings, columns, index_base, sample};
-use crate::error::{DataError, Place, Result, Within};
+use super::{Data, Input, Selection, TableSettings, alphabet_of, columns, index_base, sample};
+use crate::error::{DataError, FamilyError, Place, Result, Within};
 use crate::memory::room_for_data;
 use crate::observer::{Note, Observer};
 
@@ -82,6 +83,14 @@ impl Reader {
         }
     }
 
+    /// Says what a new model's sequences are made of, unless their letters are to tell.
+    pub(crate) fn with_alphabet(mut self, alphabet: Option<Alphabet>) -> Self {
+        if let Some(alphabet) = alphabet {
+            self.options = self.options.with_alphabet(alphabet);
+        }
+        self
+    }
+
     pub(crate) fn with_text_kept(self) -> Self {
         Self {
             options: self.options.with_text_kept(),
@@ -123,6 +132,7 @@ impl Reader {
             for_model: true,
             ..self
         }
+        .with_alphabet(alphabet_of(file))
     }
 
     /// The chosen rows with their labels and weights, not yet preprocessed.
@@ -238,6 +248,22 @@ impl Reader {
             Data::Memory(memory) => memory.weights(&options),
         };
         Ok(weights.map_err(of_label_file)?)
+    }
+
+    /// The names of the mutants in a list or a table.
+    pub(crate) fn variants(&self, data: &Data) -> Result<Vec<String>> {
+        let options = self.label_options.clone().with_variants();
+        let names = match data {
+            Data::Source(source) if source.split().is_none() => {
+                burn_rbm_data::read_labels(source, &options)
+            }
+            Data::Memory(memory) => memory.labels(&options),
+            _ => {
+                let data = data.to_string();
+                return Err(FamilyError::NoVariants { data }.into());
+            }
+        };
+        Ok(names?.iter().map(str::to_owned).collect())
     }
 
     fn labels(&self, data: &Data, rows: usize) -> Result<Labels> {

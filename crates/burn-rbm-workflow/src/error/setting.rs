@@ -81,6 +81,10 @@ pub enum SettingError {
     AllCategorical,
     #[error("‹threshold› goes only with ‹binarize = threshold›")]
     IdleThreshold,
+    #[error("‹{setting}› is for an alignment of sequences, and {data} is not one")]
+    NoAlignment { setting: &'static str, data: String },
+    #[error("‹row_weights› takes the place of the weights by ‹identity›; leave one out")]
+    IdentityAndWeights,
 
     // One RBM.
     #[error("‹hidden› takes one number here; ‹pretrain()› trains a stack")]
@@ -181,6 +185,8 @@ pub enum SettingError {
     FixedColumn { fix: String, columns: usize },
     #[error("‹fix = {fix}›: that column is fixed twice")]
     FixedTwice { fix: String },
+    #[error("‹fix = {fix}› runs past the last of the {sites} sites")]
+    FixedPastEnd { fix: String, sites: usize },
     #[error("‹fix = {fix}›: the value must be {}", one_of(known))]
     FixedLevel { fix: String, known: Vec<String> },
     #[error("‹fix = {fix}›: the value must be a finite number")]

@@ -8,6 +8,7 @@ mod decoder;
 mod element;
 mod entries;
 mod excel;
+mod fasta;
 mod format;
 mod grid;
 mod gzip;
@@ -30,6 +31,7 @@ mod table;
 mod text;
 mod typed;
 mod unsupported;
+mod variants;
 mod zipped;
 
 pub use axes::Order;
@@ -53,6 +55,7 @@ const FORMATS: &[Format] = &[
     npz::FORMAT,
     mat::FORMAT,
     matrix_market::FORMAT,
+    fasta::FORMAT,
     svmlight::FORMAT,
     table::FORMAT,
 ];

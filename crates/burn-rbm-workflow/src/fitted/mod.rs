@@ -4,6 +4,7 @@ mod chains;
 mod decoding;
 mod evaluation;
 mod export;
+mod family;
 mod fixed;
 mod import;
 mod imputation;
@@ -21,6 +22,9 @@ pub use evaluation::{
     LikelihoodSettings, Method, RbmEvaluation,
 };
 pub use export::{Array, Export};
+pub use family::{
+    Contact, Contacts, MIN_SEPARATION, Motifs, MutationMap, MutationRow, Reference, VariantScores,
+};
 pub use fixed::Fixed;
 pub use import::WeightLayout;
 pub use imputation::{Imputation, ImputeSettings, Imputer};

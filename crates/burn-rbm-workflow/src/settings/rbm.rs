@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use burn_rbm::regularizer::Reach;
-use burn_rbm::{Backend, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
+use burn_rbm::{Backend, Gauge, GaussianStep, GroupLayout, Sampler, Schedule, VarianceMode};
+use burn_rbm_data::sequences::Alphabet;
 
 use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, HiddenUnits, StopOn, Visible};
 use super::sources::data_shorthands;
@@ -27,7 +28,7 @@ settings! {
         #[arg(long, value_name = "DIR")]
         #[scope(Run)]
         out: Option<PathBuf>,
-        /// The settings to start from; `rbm presets` lists them [default: features, gaussian, factors or classifier]
+        /// The settings to start from; `rbm presets` lists them [default: features, gaussian, factors, family or classifier]
         #[arg(long, value_name = "NAME", hide_possible_values = true)]
         preset: Option<Preset>,
         /// Continue from this model's parameters, with its unit types, groups, preprocessing, dropout and objective
@@ -51,6 +52,14 @@ settings! {
         #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Data")]
         #[scope(Alone)]
         ratings: Option<bool> => false,
+        /// What the sequences of an alignment are made of [default: as their letters show]
+        #[arg(long, value_parser = flags::word::<Alphabet>(), help_heading = "Data")]
+        #[scope(Columns)]
+        alphabet: Option<Alphabet>,
+        /// Sequences that agree at this share of the sites share one weight; 1 merges only copies, and 0 turns it off
+        #[arg(long, value_name = "X", help_heading = "Data")]
+        #[scope(Columns)]
+        identity: Option<f64> = 0.8,
         /// Divide the values by this [default: 255 for image bytes]
         #[arg(long, value_name = "X", help_heading = "Data")]
         #[scope(Columns)]
@@ -135,7 +144,7 @@ settings! {
         #[arg(long, value_name = "ALPHA", help_heading = "Model")]
         #[scope(Alone)]
         generative_weight: Option<f64> = 0.01,
-        /// Add a penalty: entropy, group-sparsity, group-weight, lasso, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
+        /// Add a penalty: entropy, group-sparsity, group-weight, l1b, lasso, mean-activation, orthonormal, reconstruction, sparsity, topographic, variance or weight-decay; a LAMBDA of 0 removes one
         #[arg(long, value_name = "NAME=LAMBDA", help_heading = "Regularization")]
         #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
         regularizer: Vec<Penalty>,
@@ -143,7 +152,7 @@ settings! {
         #[arg(long, value_name = "NAME=EPOCHS", help_heading = "Regularization")]
         #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
         warm_up: Vec<Ramp>,
-        /// Apply group-weight, lasso, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
+        /// Apply group-weight, l1b, lasso, orthonormal or weight-decay only in every K-th step, at K times its LAMBDA
         #[arg(long, value_name = "NAME=K", help_heading = "Regularization")]
         #[serde(deserialize_with = "forms::assignments", skip_serializing_if = "Vec::is_empty")]
         every: Vec<Period>,
@@ -156,6 +165,9 @@ settings! {
         /// Shrink a hidden unit's weights to this norm when they exceed it; 0 is no limit
         #[arg(long, value_name = "NORM", help_heading = "Regularization")]
         max_norm: Option<f64> => 0.0,
+        /// Whether each categorical column's weights are kept summing to zero [default: zero-sum in the preset family, else free]
+        #[arg(long, value_parser = flags::word::<Gauge>(), help_heading = "Regularization")]
+        gauge: Option<Gauge>,
         /// The share of the hidden units to drop for each row
         #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
         dropout: Option<f64> => 0.0,

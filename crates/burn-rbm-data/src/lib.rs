@@ -1,7 +1,7 @@
 //! Files to matrices and back, for `burn-rbm`. This crate knows nothing of burn.
 //!
 //! [`read()`] takes IDX, NPY, NPZ (SciPy's sparse ones too), MAT, Matrix Market, svmlight, Parquet,
-//! XLSX and text tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
+//! XLSX, FASTA and text tables, compressed or not, and named sets such as `mnist:train`. [`RowWriter`], [`write_labels`]
 //! and [`write_npz`] write results atomically. [`patches`] turns pictures into rows.
 //! An NPY or IDX file that is too large for memory [stays on the disk](ReadOptions::with_memory_limit).
 //! Arrays and frames that another library [holds](Held) are read as their files would be.
@@ -43,6 +43,7 @@ mod rating_list;
 mod ratings;
 mod read;
 mod roles;
+pub mod sequences;
 mod source;
 mod spelling;
 mod spreadsheet;

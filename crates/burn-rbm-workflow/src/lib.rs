@@ -23,6 +23,7 @@
 //! | train a stack | [`pretrain`], [`StackSettings`] |
 //! | fine-tune it | [`finetune`], [`TuningSettings`] |
 //! | transform, predict, impute, sample, evaluate or export | [`Fitted`] |
+//! | find the contacts of a family of sequences, or score its mutants | [`Fitted::contacts`], [`Fitted::mutation_map`] |
 //! | train on ratings, predict them and recommend | [`train_ratings`], [`Recommender`] |
 //! | hear notes and warnings, follow the progress, or stop a run | [`Observer`], [`Training`] |
 //! | go on with a run later | [`Checkpoints`] |
@@ -56,6 +57,7 @@ pub use data::{
 };
 #[cfg(feature = "clap")]
 pub use declaration::flags::word as word_parser;
+pub use error::FamilyError;
 pub use error::RatingsError;
 pub use error::{
     Cell, ClassifierKind, DataError, Error, LikelihoodUse, Load, ModelError, Place, Result,
@@ -66,6 +68,9 @@ pub use fitted::{
     Evaluated, EvaluationSettings, Export, Fitted, Fixed, Imputation, ImputeSettings, Imputer,
     LikelihoodFigures, LikelihoodSettings, Loadings, MODEL_FILE, Method, Overview, Prediction,
     ProbeSettings, RbmEvaluation, SampleSettings, Values, WeightLayout, model_path,
+};
+pub use fitted::{
+    Contact, Contacts, MIN_SEPARATION, Motifs, MutationMap, MutationRow, Reference, VariantScores,
 };
 pub use fitted::{
     PredictedRatings, RatingErrors, Recommendations, Recommender, Unknowns, UserFeatures,

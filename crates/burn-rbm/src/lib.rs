@@ -50,6 +50,7 @@
 //! | add a penalty, or write one | [`regularizer`] |
 //! | order the features on a map | [`Groups`], [`Model::topography`] |
 //! | classify | [`ClassRbm`] |
+//! | model a family of proteins or RNAs | [`family`] |
 //! | predict ratings, and recommend | [`RatingsConfig`], [`RatingsRbm`] |
 //! | pretrain a deep net | [`Dbn`], [`Encoder`] |
 //! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`Autoencoder`] |
@@ -101,6 +102,7 @@ mod layer;
 
 mod machine;
 
+pub mod family;
 mod labels;
 pub mod regularizer;
 mod sampling;

@@ -24,7 +24,7 @@ pub(crate) use portable::Portable;
 pub(crate) use product::Product;
 pub(crate) use rectified::RectifiedKernels;
 pub use tuned::set_threads;
-pub(crate) use tuned::{Tuned, host_cpu};
+pub(crate) use tuned::{Tuned, host_cpu, host_threads};
 
 /// Evaluates `$body` with `$ops` bound to the fastest primitives for a device.
 macro_rules! with_primitives {

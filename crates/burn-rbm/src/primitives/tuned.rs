@@ -34,6 +34,12 @@ pub(crate) fn host_cpu() -> Cpu {
     threads.map_or(*DETECTED, |threads| DETECTED.with_threads(threads))
 }
 
+/// The most threads for other work on the host.
+pub(crate) fn host_threads() -> usize {
+    let threads = NonZeroUsize::new(THREADS.load(Ordering::Relaxed));
+    (threads.or(std::thread::available_parallelism().ok())).map_or(1, NonZeroUsize::get)
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Tuned {
     pub(super) cpu: Cpu,

@@ -75,6 +75,7 @@ impl ModelFile {
             image_shape: self.image_shape(),
             pixel_order: Some(self.pixel_order()).filter(|&order| order != PixelOrder::default()),
             levels: self.levels().map(<[_]>::to_vec),
+            family: self.family().cloned(),
             label_column: self.label_column().map(str::to_owned),
             weight_column: self.weight_column().map(str::to_owned),
             gap_value: self.gap_value().map(str::to_owned),
@@ -106,6 +107,9 @@ impl ModelFile {
         }
         if let Some(levels) = metadata.levels {
             file = file.with_levels(levels)?;
+        }
+        if let Some(family) = metadata.family {
+            file = file.with_family(family)?;
         }
         if let Some(names) = metadata.label_names {
             file = file.with_label_names(names)?;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::coding::CodingRun;
 use super::container::{Header, MODEL_KEY};
 use super::{IndexBase, PixelOrder, Preprocessing};
+use crate::family::Family;
 use crate::{Activation, GroupLayout, ModelKind, Objective, Units, VisibleLayer};
 
 /// Unknown keys are refused, since they might change what the tensors mean.
@@ -36,6 +37,8 @@ pub(super) struct Metadata {
     pub(super) pixel_order: Option<PixelOrder>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) levels: Option<Vec<Vec<String>>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) family: Option<Family>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) label_column: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coding, Preprocessing};
 use crate::error::{require, require_size};
+use crate::family::Family;
 use crate::{BaseRates, Error, GroupLayout, Groups, Model, Objective, Result, Units};
 
 /// How the pixels of a picture follow each other in a row of data.
@@ -53,6 +54,7 @@ pub struct ModelFile {
     codings: Option<Vec<Coding>>,
     column_names: Option<Vec<String>>,
     levels: Option<Vec<Vec<String>>>,
+    family: Option<Family>,
     label_names: Option<Vec<String>>,
     label_column: Option<String>,
     weight_column: Option<String>,
@@ -74,6 +76,7 @@ impl ModelFile {
             codings: None,
             column_names: None,
             levels: None,
+            family: None,
             label_names: None,
             label_column: None,
             weight_column: None,
@@ -159,6 +162,15 @@ impl ModelFile {
         }
         Ok(Self {
             levels: Some(levels),
+            ..self
+        })
+    }
+
+    /// Records that the inputs are the sites of aligned sequences.
+    pub fn with_family(self, family: Family) -> Result<Self> {
+        family.check(self.model.input_layer())?;
+        Ok(Self {
+            family: Some(family),
             ..self
         })
     }
@@ -289,6 +301,11 @@ impl ModelFile {
     /// The levels of each categorical input variable.
     pub fn levels(&self) -> Option<&[Vec<String>]> {
         self.levels.as_deref()
+    }
+
+    /// What is known of the training data, if it was an alignment.
+    pub fn family(&self) -> Option<&Family> {
+        self.family.as_ref()
     }
 
     /// The names of the training data's classes.

@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use burn_rbm::{Epoch, Measure, Objective, Progress};
-use burn_rbm_workflow::{Derived, Meter, Note, Observer, Start, Subject, Warning, Watch, Work};
+use burn_rbm::Progress;
+use burn_rbm_workflow::{
+    Derived, Line, Meter, Narrator, Note, Observer, Start, Warning, Watch, Work,
+};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::console::Console;
 use crate::interrupt;
-use crate::wording::{measure_names, shape};
 
 impl Observer for Console {
     fn note(&self, note: Note) {
@@ -38,77 +39,16 @@ impl Observer for Console {
     }
 
     fn watch(&self, start: Start) -> Watch {
-        self.progress(format_args!(
-            "{}, on {}",
-            announcement(&start),
-            start.backend
-        ));
+        self.progress(&start);
         if let Some(steps) = start.resumed_steps {
             self.progress(format_args!("resuming after {steps} steps"));
         }
         let mut watcher = Watcher {
             bar: self.bar(),
             console: *self,
-            epochs: start.epochs,
-            first_epochs: start.epochs,
-            measure: start.measure,
-            subject: start.subject,
+            narrator: Narrator::new(start),
         };
         Box::new(move |progress| watcher.report(progress))
-    }
-}
-
-fn announcement(
-    Start {
-        subject,
-        data,
-        rows,
-        ..
-    }: &Start,
-) -> String {
-    match subject {
-        Subject::Rbm {
-            visible,
-            hidden,
-            objective,
-        } => {
-            let classifier = match objective {
-                None => "",
-                Some(Objective::Generative) => "a generative classifier with ",
-                Some(Objective::Discriminative) => "a discriminative classifier with ",
-                Some(_) => "a hybrid classifier with ",
-            };
-            format!("training {classifier}{hidden} hidden units on {data} ({rows} × {visible})")
-        }
-        Subject::Layer {
-            number,
-            depth,
-            visible,
-            hidden,
-        } => format!(
-            "layer {number} of {depth}: training {hidden} hidden units on {rows} × {visible} values"
-        ),
-        Subject::Ratings {
-            users,
-            items,
-            hidden,
-        } => format!(
-            "training {hidden} hidden units on {data} ({rows} ratings by {users} users of {items} items)"
-        ),
-        Subject::Network {
-            sizes,
-            from_scratch,
-        } => {
-            let origin = if *from_scratch {
-                " from random weights"
-            } else {
-                ""
-            };
-            format!(
-                "fine-tuning a {} network{origin} on {data} ({rows} rows)",
-                shape(sizes)
-            )
-        }
     }
 }
 
@@ -116,50 +56,27 @@ fn announcement(
 struct Watcher {
     bar: Option<ProgressBar>,
     console: Console,
-    epochs: usize,
-    first_epochs: usize,
-    measure: Measure,
-    subject: Subject,
+    narrator: Narrator,
 }
 
 impl Watcher {
     fn report(&mut self, progress: Progress<'_>) -> ControlFlow<()> {
-        match (progress, &self.bar) {
-            (Progress::Step { done, total, .. }, Some(bar)) => {
-                let is_new_plan = bar.length() != Some(total);
-                bar.set_position(done);
-                if is_new_plan {
-                    bar.set_length(total);
-                    bar.reset_eta();
-                }
+        if let (Progress::Step { done, total, .. }, Some(bar)) = (progress, &self.bar) {
+            let is_new_plan = bar.length() != Some(total);
+            bar.set_position(done);
+            if is_new_plan {
+                bar.set_length(total);
+                bar.reset_eta();
             }
-            (Progress::Epoch(epoch), Some(bar)) => bar.set_message(self.describe(epoch)),
-            (Progress::Epoch(epoch), None) => self.console.progress(self.describe(epoch)),
-            (Progress::Restarted { learning_rate, .. }, _) => {
-                self.epochs = self.first_epochs;
-                self.say(|console| {
-                    console.note(format_args!(
-                        "training has diverged, and starts again with --learning-rate {learning_rate}"
-                    ))
-                });
+        }
+        match (self.narrator.tell(progress), &self.bar) {
+            (None, _) => {}
+            (Some(Line::Epoch(text)), Some(bar)) => bar.set_message(text),
+            (Some(Line::Epoch(text) | Line::Progress(text)), _) => {
+                self.say(|console| console.progress(text))
             }
-            (Progress::Extended { epochs, .. }, _) => {
-                self.epochs = epochs;
-                self.say(|console| {
-                    console.progress(format_args!(
-                        "not yet converged; going on to epoch {epochs}"
-                    ))
-                });
-            }
-            (Progress::Trial, _) => self.say(|console| {
-                console.progress("finding the number of epochs by a trial on a part of the rows")
-            }),
-            (Progress::CutShort { epochs, .. }, _) => self.say(|console| {
-                console.warn(format_args!(
-                    "the network has not converged in {epochs} epochs; --epochs gives it more"
-                ))
-            }),
-            _ => {}
+            (Some(Line::Note(text)), _) => self.say(|console| console.note(text)),
+            (Some(Line::Warning(text)), _) => self.say(|console| console.warn(text)),
         }
         match interrupt::has_come() {
             true => ControlFlow::Break(()),
@@ -173,25 +90,6 @@ impl Watcher {
             Some(bar) => bar.suspend(|| print(self.console)),
             None => print(self.console),
         }
-    }
-
-    fn describe(&self, epoch: &Epoch) -> String {
-        let name = measure_names(self.measure).0.replace('_', " ");
-        let (name, digits) = match (&self.subject, self.measure) {
-            (Subject::Ratings { .. }, _) => ("RMSE", 4),
-            (_, Measure::ClassError) => (&*name, 4),
-            _ => (&*name, 2),
-        };
-        let validation = epoch
-            .validation
-            .map(|value| format!(", validation {value:.digits$}"));
-        format!(
-            "epoch {}/{}: {name} {:.digits$}{}",
-            epoch.number,
-            self.epochs,
-            epoch.train,
-            validation.unwrap_or_default()
-        )
     }
 }
 

@@ -3,14 +3,14 @@
 use burn_rbm::Measure;
 use burn_rbm_workflow::Fitted;
 
-/// A measure's name in JSON and CSV, and for people.
-pub(crate) fn measure_names(measure: Measure) -> (&'static str, &'static str) {
+/// A measure's name for people.
+pub(crate) fn measure_title(measure: Measure) -> &'static str {
     match measure {
-        Measure::SquaredError => ("squared_error", "squared reconstruction error (a row)"),
-        Measure::LogLikelihood => ("log_likelihood", "log-likelihood (nats a row)"),
-        Measure::ClassLogLikelihood => ("class_log_likelihood", "ln p(y | x) (nats a row)"),
-        Measure::ClassError => ("class_error", "classification error (share of the rows)"),
-        _ => ("cross_entropy", "reconstruction cross-entropy (nats a row)"),
+        Measure::SquaredError => "squared reconstruction error (a row)",
+        Measure::LogLikelihood => "log-likelihood (nats a row)",
+        Measure::ClassLogLikelihood => "ln p(y | x) (nats a row)",
+        Measure::ClassError => "classification error (share of the rows)",
+        _ => "reconstruction cross-entropy (nats a row)",
     }
 }
 

@@ -34,6 +34,8 @@ def expected_failures(estimator):
     if isinstance(estimator, BernoulliRBM):
         reason = "score_samples flips a random unit of each row, so its value depends on the row's place"
         return {"check_methods_sample_order_invariance": reason, "check_methods_subset_invariance": reason}
+    if isinstance(estimator, RBMImputer):
+        return {}
     reason = "training draws batches and chains, so a weight of 2 equals the row twice only in distribution"
     return {f"check_sample_weight_equivalence_on_{form}_data": reason for form in ("dense", "sparse")}
 

@@ -12,7 +12,7 @@ use crate::claim::Claim;
 use crate::pictures::{
     RANKED_INPUTS, activations_svg, curves_svg, filters_png, heat_map_svg, is_of_table, logos,
 };
-use crate::wording::measure_names;
+use crate::wording::measure_title;
 
 pub(super) const CONFIG: &str = "config.toml";
 pub(super) const HISTORY: &str = "history.csv";
@@ -129,7 +129,7 @@ impl Folder {
             let layer = stage.layer.map(|layer| format!("layer {layer}: "));
             (
                 layer.unwrap_or_default(),
-                measure_names(stage.measure).1,
+                measure_title(stage.measure),
                 &stage.history[..],
             )
         });

@@ -1,9 +1,7 @@
 //! `history.csv`: a row an epoch.
 
 use burn_rbm::Epoch;
-use burn_rbm_workflow::{Stage, SwapRates};
-
-use crate::wording::measure_names;
+use burn_rbm_workflow::{Stage, SwapRates, measure_name};
 
 type Cells = Vec<(String, String)>;
 
@@ -34,7 +32,7 @@ fn leading_names(stage: &Stage) -> Vec<String> {
     let names = layer
         .into_iter()
         .chain(["epoch", "steps", "seconds", "learning_rate"]);
-    let train = format!("train_{}", measure_names(stage.measure).0);
+    let train = format!("train_{}", measure_name(stage.measure));
     names.map(str::to_owned).chain([train]).collect()
 }
 
@@ -52,7 +50,7 @@ fn cells(stage: &Stage, epoch: &Epoch) -> Cells {
             figure(epoch.learning_rate),
             figure(epoch.train),
         ]);
-    let valid = format!("valid_{}", measure_names(stage.measure).0);
+    let valid = format!("valid_{}", measure_name(stage.measure));
     let figures = epoch
         .validation
         .map(|value| (valid, value))

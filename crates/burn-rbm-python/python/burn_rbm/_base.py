@@ -178,7 +178,7 @@ class OneLayer(ModelEstimator):
 class Layers(ModelEstimator):
     """The sizes of a stack."""
 
-    hidden_layer_sizes: tuple[int, ...] = (256, 256)
+    hidden_layer_sizes: tuple[int, ...] = (100, 100)
 
     _PARAMETERS: ClassVar[dict[str, str]] = {"hidden": "hidden_layer_sizes"}
 

@@ -152,7 +152,7 @@ class DBNClassifier(Classifier, Layers):
 
     Parameters
     ----------
-    hidden_layer_sizes : tuple of int, default=(256, 256)
+    hidden_layer_sizes : tuple of int, default=(100, 100)
         The hidden units of each layer, from the lowest up.
     activation : {"sigmoid", "relu"}, optional
         What to convert the layers to for fine-tuning.

@@ -318,7 +318,7 @@ class DBN(Transformer, Layers):
 
     Parameters
     ----------
-    hidden_layer_sizes : tuple of int, default=(256, 256)
+    hidden_layer_sizes : tuple of int, default=(100, 100)
         The hidden units of each layer, from the lowest up.
     settings : dict, optional
         Any other flags of ``rbm pretrain``. ``{"layer": {2: {"sampler": "pcd"}}}`` sets one for the

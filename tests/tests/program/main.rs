@@ -8,6 +8,7 @@ mod bad_input;
 mod classifying;
 mod column_types;
 mod compatibility;
+mod families;
 mod faults;
 mod files;
 mod gaussian;

@@ -32,10 +32,13 @@ pub(super) struct Layout {
 impl Layout {
     /// The one that gives all `records` the same number of sites: the `wanted` one, if several do.
     pub(super) fn find(records: &[Record], wanted: Option<usize>) -> Parsed<Self> {
-        let has_capitals = |record: &Record| record.characters.iter().any(u8::is_ascii_uppercase);
-        let smalls: &[Small] = match records.iter().any(has_capitals) {
+        let has =
+            |is_so: fn(&u8) -> bool| records.iter().any(|each| each.characters.iter().any(is_so));
+        let smalls: &[Small] = match has(u8::is_ascii_uppercase) {
             false => &[Small::Site],
-            true if has_whole_insertions(records) => &[Small::Insertion, Small::Site],
+            true if has(u8::is_ascii_lowercase) && has_whole_insertions(records) => {
+                &[Small::Insertion, Small::Site]
+            }
             true => &[Small::Site, Small::Insertion],
         };
         let readings = smalls.iter().flat_map(|&small| {

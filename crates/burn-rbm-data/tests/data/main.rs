@@ -24,6 +24,7 @@ mod patches;
 mod ratings;
 mod robustness;
 mod safetensors;
+mod sequences;
 mod sources;
 mod sparse;
 mod streaming;

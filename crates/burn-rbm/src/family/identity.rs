@@ -1,20 +1,10 @@
 //! Which sequences are nearly the same.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
+use super::comparison::{Table, Tally};
 use crate::error::{require, require_size, require_some};
-use crate::primitives::host_threads;
 use crate::{Error, Generator, Result, RowWeights};
-
-/// The sites that are compared at once.
-const BLOCK: usize = 64;
-
-/// The sequences that stay in the cache while all the others pass by.
-const TILE: usize = 128;
-
-type Block = [u8; BLOCK];
 
 /// For each sequence of an alignment, those that agree with it at some share of the sites.
 ///
@@ -54,7 +44,15 @@ impl Relatives {
             letters.len().next_multiple_of(sites),
             letters.len(),
         )?;
-        if letters.is_empty() {
+        let rows = letters.len() / sites;
+        let fits = u32::try_from(rows.max(sites)).is_ok();
+        require(
+            fits,
+            "the size of an alignment",
+            "below 2³² each way",
+            rows.max(sites),
+        )?;
+        if rows == 0 {
             return Err(Error::Empty);
         }
         let mut kinds = HashMap::new();
@@ -72,9 +70,9 @@ impl Relatives {
         let most_differences = sites - (identity * sites as f64 - 1e-9).ceil() as usize;
         let mut tally = Tally::new(distinct.len());
         if most_differences > 0 {
-            tally = Table::new(&distinct, &copies, most_differences).tally(progress);
+            tally = Table::new(&distinct, &copies, most_differences as u32).tally(progress);
         }
-        let count = |&kind: &usize| copies[kind] + tally.counts[kind];
+        let count = |&kind: &usize| (copies[kind] + tally.counts[kind]) as usize;
         Ok(Self {
             counts: kind_of_row.iter().map(count).collect(),
             clusters: kind_of_row.iter().map(|&kind| tally.root(kind)).collect(),
@@ -126,144 +124,5 @@ impl Relatives {
 
     fn shares(&self) -> impl Iterator<Item = f64> {
         self.counts.iter().map(|&count| (count as f64).recip())
-    }
-}
-
-/// Distinct sequences, laid out so that most pairs are told apart by their first block.
-struct Table<'a> {
-    /// For each run of sites, every sequence's letters there.
-    blocks: Vec<Vec<Block>>,
-    copies: &'a [usize],
-    most_differences: usize,
-}
-
-impl<'a> Table<'a> {
-    fn new(rows: &[&[u8]], copies: &'a [usize], most_differences: usize) -> Self {
-        let agreement = |&site: &usize| {
-            let mut counts = [0_u64; 256];
-            rows.iter()
-                .for_each(|row| counts[usize::from(row[site])] += 1);
-            counts.iter().map(|count| count * count).sum::<u64>()
-        };
-        let mut order = Vec::from_iter(0..rows[0].len());
-        order.sort_by_cached_key(agreement);
-        let block = |sites: &[usize], row: &[u8]| {
-            std::array::from_fn(|lane| sites.get(lane).map_or(0, |&site| row[site]))
-        };
-        let blocks = |sites| rows.iter().map(|row| block(sites, row)).collect();
-        Self {
-            blocks: order.chunks(BLOCK).map(blocks).collect(),
-            copies,
-            most_differences,
-        }
-    }
-
-    /// Threads take tiles as they come free. Counts and clusters do not depend on who took which.
-    fn tally(&self, mut progress: impl FnMut(f64)) -> Tally {
-        let rows = self.copies.len();
-        let next = AtomicUsize::new(0);
-        let work = |progress: &mut dyn FnMut(f64)| {
-            let mut tally = Tally::new(rows);
-            loop {
-                let first = next.fetch_add(TILE, Ordering::Relaxed);
-                if first >= rows {
-                    return tally;
-                }
-                progress((first as f64 / rows as f64).powi(2));
-                self.compare_tile(first, &mut tally);
-            }
-        };
-        thread::scope(|scope| {
-            // The work of a thread that cannot be started falls to the others.
-            let start = |_| {
-                thread::Builder::new()
-                    .spawn_scoped(scope, || work(&mut |_| {}))
-                    .ok()
-            };
-            let others = (1..host_threads().min(rows.div_ceil(TILE))).filter_map(start);
-            let others = Vec::from_iter(others);
-            let own = work(&mut progress);
-            others
-                .into_iter()
-                .fold(own, |all, other| match other.join() {
-                    Ok(tally) => all.join(tally),
-                    Err(panic) => std::panic::resume_unwind(panic),
-                })
-        })
-    }
-
-    /// Compares each sequence of the tile that starts at `first` with all those before it.
-    fn compare_tile(&self, first: usize, tally: &mut Tally) {
-        let end = self.copies.len().min(first + TILE);
-        let leading = &self.blocks[0];
-        for (earlier, letters) in leading[..end].iter().enumerate() {
-            let start = first.max(earlier + 1);
-            for (later, others) in (start..).zip(&leading[start..end]) {
-                let so_far = differences(letters, others);
-                if so_far <= self.most_differences && self.stay_close(earlier, later, so_far) {
-                    tally.counts[earlier] += self.copies[later];
-                    tally.counts[later] += self.copies[earlier];
-                    tally.link(earlier, later);
-                }
-            }
-        }
-    }
-
-    /// Whether two sequences that differ `so_far` in the first block are relatives.
-    fn stay_close(&self, first: usize, second: usize, mut so_far: usize) -> bool {
-        self.blocks[1..].iter().all(|blocks| {
-            so_far += differences(&blocks[first], &blocks[second]);
-            so_far <= self.most_differences
-        })
-    }
-}
-
-/// It is written lane by lane, so that it compiles to a few vector instructions.
-#[inline]
-fn differences(first: &Block, second: &Block) -> usize {
-    const LANES: usize = 16;
-    let mut agreements = [0_u8; LANES];
-    for start in (0..BLOCK).step_by(LANES) {
-        for (lane, count) in agreements.iter_mut().enumerate() {
-            *count += u8::from(first[start + lane] == second[start + lane]);
-        }
-    }
-    BLOCK - usize::from(agreements.iter().sum::<u8>())
-}
-
-/// The relatives that have been found, beside each sequence's own copies.
-struct Tally {
-    counts: Vec<usize>,
-    /// A forest of clusters, each with its first sequence as its root.
-    parents: Vec<usize>,
-}
-
-impl Tally {
-    fn new(rows: usize) -> Self {
-        Self {
-            counts: vec![0; rows],
-            parents: (0..rows).collect(),
-        }
-    }
-
-    fn root(&mut self, mut row: usize) -> usize {
-        while self.parents[row] != row {
-            self.parents[row] = self.parents[self.parents[row]];
-            row = self.parents[row];
-        }
-        row
-    }
-
-    fn link(&mut self, first: usize, second: usize) {
-        let roots = [self.root(first), self.root(second)];
-        self.parents[roots[0].max(roots[1])] = roots[0].min(roots[1]);
-    }
-
-    fn join(mut self, other: Self) -> Self {
-        for (row, (count, parent)) in other.counts.into_iter().zip(other.parents).enumerate() {
-            self.counts[row] += count;
-            self.link(row, parent);
-        }
-        self
     }
 }

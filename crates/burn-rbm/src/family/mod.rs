@@ -10,6 +10,7 @@
 //! | score mutants | [`Landscape::scores`] |
 //! | draw at another temperature | [`Thermostat`] |
 
+mod comparison;
 mod contacts;
 mod description;
 mod identity;

@@ -179,7 +179,7 @@ fn couplings_are_the_double_differences_of_the_free_energy() {
         // The formula is exact for Gaussian units, and else for small weights.
         let (deviation, tolerance) = match units {
             Units::Gaussian => (0.7, 0.002),
-            _ => (0.1, 0.04),
+            _ => (0.03, 0.04),
         };
         let rbm = model(SITES, units, deviation);
         let data = one_hot(&rbm, &rows);

@@ -103,6 +103,9 @@ fn with_files() -> Sandbox {
     for name in ["mnistvh_CD25.mat", "testdata.mat"] {
         link(&data.join("rbm_cd25").join(name), name);
     }
+    for name in ["kunitz.fasta.gz", "blat.a2m.gz", "blat-mutants.csv"] {
+        link(&data.join("sequences").join(name), name);
+    }
     for name in ["benchmarks", "docs", "examples"] {
         link(&in_repository(name), name);
     }

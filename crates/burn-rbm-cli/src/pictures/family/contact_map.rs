@@ -33,8 +33,8 @@ pub(crate) fn contact_map(
     shaded.retain(|pair| pair.score > 0.0);
     let is_far = |pair: &&Contact| pair.sites[1] - pair.sites[0] >= min_separation;
     let best = Vec::from_iter(shaded.iter().filter(is_far).take(sites.div_ceil(2)));
-    // Neighbours have far higher scores, and would leave the rest pale.
-    let peak = best.first().map_or(1.0, |pair| pair.score);
+    // A few pairs have far higher scores, and would leave the rest pale.
+    let peak = best.get(best.len() / 5).map_or(1.0, |pair| pair.score);
 
     let numbering = reference.map_or("sites", |_| "the reference's residues");
     let title = [
@@ -46,7 +46,11 @@ pub(crate) fn contact_map(
     ];
     let size = [LEFT + side + 2.0 * MARGIN, TOP + side + MARGIN];
     let mut figure = Figure::titled(&title, size);
-    figure.key(KEY_TOP, shade, &["0".to_owned(), rounded(peak)]);
+    figure.key(
+        KEY_TOP,
+        shade,
+        &["0".to_owned(), rounded(peak) + " or more"],
+    );
     figure.fill([LEFT - 1.0, TOP - 1.0], [side + 2.0; 2], INK);
     figure.fill([LEFT, TOP], [side; 2], shade(0.0));
 

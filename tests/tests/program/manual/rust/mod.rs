@@ -2,6 +2,7 @@
 //!
 //! The files import none of the library's names, so a block must bring its own imports.
 
+mod families;
 mod in_burn;
 mod library;
 mod workflow;
@@ -15,6 +16,7 @@ use burn_rbm_tests::pages;
 fn every_rust_block_is_in_a_test() {
     let bare = |code: &str| code.replace(char::is_whitespace, "");
     let tests = bare(concat!(
+        include_str!("families.rs"),
         include_str!("in_burn.rs"),
         include_str!("library.rs"),
         include_str!("workflow.rs")

@@ -120,7 +120,7 @@ fn planted_pairs_show_in_contacts_mutants_samples_and_filled_letters() {
 
 #[test]
 fn a_mutants_score_is_the_difference_of_two_free_energies() {
-    let sandbox = trained("--hidden 6 --epochs 3");
+    let sandbox = trained("--hidden 6 --epochs 3 --chains 20");
     // Residues 24, 25 and 29 are insertions, and the fifth site is a gap.
     sandbox.write(
         "wild.a2m",

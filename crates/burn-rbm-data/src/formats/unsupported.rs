@@ -28,6 +28,8 @@ const MAGIC_NUMBERS: &[(&[u8], &str)] = &[
     (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
     (b"\xff\xfe\0\0", "UTF-32 text"),
     (b"\0\0\xfe\xff", "UTF-32 text"),
+    (b"# STOCKHOLM 1", "a Stockholm alignment"),
+    (b"CLUSTAL ", "a Clustal alignment"),
     (b"<!DOCTYPE", "a web page"),
     (b"<!doctype", "a web page"),
     (b"<html", "a web page"),

@@ -40,6 +40,9 @@ impl Settings {
         lower
             .sources
             .yield_to(&upper.sources, [&lower.data, &upper.data]);
+        if upper.sources.row_weights.is_some() {
+            lower.identity = None;
+        }
         if upper.sampler == Some(Sampler::Cd) {
             lower.chains = None;
         }

@@ -87,7 +87,7 @@ const FACTORS: Preset = Preset {
     rule: Some(Rule::Factors),
 };
 
-const FAMILY: Preset = Preset {
+pub(super) const FAMILY: Preset = Preset {
     name: "family",
     description: "Motifs, contacts and mutation scores of proteins or RNAs (the default for an alignment).",
     base: include_str!("../../presets/family.toml"),

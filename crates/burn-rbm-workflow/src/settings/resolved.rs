@@ -3,12 +3,15 @@
 //! The preset is chosen once the columns have their types, which makes a [`Draft`]. That is enough
 //! for the first model. The preset's rule then gives what depends on the prepared data.
 
+use std::path::PathBuf;
+
 use burn_rbm::family::Relatives;
 use burn_rbm::{GaussianStep, ModelFile, Objective, Sampler, VisibleLayer};
+use burn_rbm_data::sequences::is_fasta;
 
 use super::choices::{Binarize, Classifier, StopOn};
 use super::layers::implied_by;
-use super::preset::Role;
+use super::preset::{FAMILY, Role};
 use super::rules::{Draft, Profile, rounded};
 use super::{Preset, Settings};
 use crate::declaration::Named;
@@ -47,7 +50,20 @@ impl Settings {
     /// A dry run on data of one binary value, which finds contradictions before any is read.
     pub(crate) fn without_data(&self, init: Option<&ModelFile>, role: Role) -> Result<Resolved> {
         let profile = Profile::of_shape(1, VisibleLayer::binary(1));
-        self.draft(init, &profile, role)?.resolve(&profile)
+        let resolve = |settings: &Self| settings.draft(init, &profile, role)?.resolve(&profile);
+        match resolve(self) {
+            // The settings may build on the preset of an alignment, such as on its chains.
+            Err(_) if role == Role::Alone && self.preset.is_none() && self.names_alignment() => {
+                resolve(&self.clone().with_preset(FAMILY))
+            }
+            resolved => resolved,
+        }
+    }
+
+    /// Whether the data's name is like `family.fasta` or `family.a2m.gz`.
+    fn names_alignment(&self) -> bool {
+        let name = PathBuf::from(self.data().to_string());
+        is_fasta(&name) || is_fasta(&name.with_extension(""))
     }
 
     /// The model of `init`, if there is one, overrides the preset and yields to the user.

@@ -32,7 +32,8 @@ pub(in crate::formats) fn variants(text: &str) -> Parsed<Labels> {
             continue;
         }
         let line = || line_after(&text[..row.offset]);
-        let name = row.get(column);
+        // A whole line may have empty cells around its variant.
+        let name = row.get(column).trim_matches([',', ';']);
         if !is_variant(name) {
             if names.is_empty() && !starts_as_variant(name) {
                 continue;

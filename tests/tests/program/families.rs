@@ -13,7 +13,8 @@ const PAIRS: [[usize; 2]; 2] = [[0, 9], [2, 7]];
 const CONSERVED: usize = 5;
 
 /// Short, and without the penalty that suits a real family.
-const QUICK: &str = "--hidden 12 --epochs 60 --learning-rate 0.1 --batch-size 40 --gibbs-steps 1 --regularizer l1b=0.01";
+const QUICK: &str = "--hidden 12 --hidden-units drelu --sampler pcd --schedule linear --epochs 60 \
+                     --learning-rate 0.1 --batch-size 40 --regularizer l1b=0.01";
 
 fn partner(base: u8) -> u8 {
     b"UGCA"[b"ACGU".iter().position(|&own| own == base).unwrap()]
@@ -316,7 +317,7 @@ fn odd_families_train_and_give_every_output() {
 
 #[test]
 fn a_logo_has_a_units_weights_as_the_heights_of_its_letters() {
-    let sandbox = trained("--hidden 1 --epochs 20");
+    let sandbox = trained("--hidden 1 --epochs 3 --regularizer l1b=0");
     let fitted = burn_rbm_workflow::Fitted::load(sandbox.path("run")).unwrap();
     let weights: Vec<f32> = fitted.file().model().filters().try_into_vec_as().unwrap();
     let svg = sandbox.text("run/logos.svg");

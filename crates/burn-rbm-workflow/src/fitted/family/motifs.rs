@@ -27,10 +27,16 @@ impl Fitted {
             site.iter_mut().for_each(|weight| *weight -= mean);
         }
         let sites = model.dims()[0] / letters;
-        // Units for runs of gaps have the largest weights, and say the least of the molecule.
+        // Large weights on one site alone act as biases, and those on gaps say little of the molecule.
         let strength = |motif: &[f32]| {
-            let residues = motif.chunks(letters).flat_map(|site| &site[..letters - 1]);
-            residues.map(|weight| weight * weight).sum::<f32>()
+            let mut before = 0.0;
+            let mut couplings = 0.0;
+            for site in motif.chunks(letters) {
+                let squares: f32 = site[..letters - 1].iter().map(|own| own * own).sum();
+                couplings += squares * before;
+                before += squares;
+            }
+            couplings
         };
         let strengths = Vec::from_iter(weights.chunks(sites * letters).map(strength));
         let mut order = Vec::from_iter(0..strengths.len());
@@ -64,7 +70,7 @@ impl Motifs {
         &self.weights[unit * sites * letters..][..sites * letters]
     }
 
-    /// All hidden units, by the norm of their weights on other letters than the gap, largest first.
+    /// All hidden units, with those first whose weights couple different sites most. Gaps do not count.
     pub fn strongest_units(&self) -> &[usize] {
         &self.order
     }

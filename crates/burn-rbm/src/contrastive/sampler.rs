@@ -19,6 +19,9 @@ const MOST_VALUES: usize = 1 << 28;
 /// The temperatures move after so many Gibbs steps, to follow the model.
 const RESPACING_STEPS: u64 = 200;
 
+/// The share of the [renewed](Sampler::Renewed) chains that start again in a step.
+pub(super) const RENEWAL: f32 = 0.01;
+
 /// Where the Gibbs chains of the negative phase start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -29,7 +32,10 @@ pub enum Sampler {
     /// Where they stopped in the step before (Tieleman 2008). It follows the likelihood more
     /// closely, and wants a lower learning rate.
     Pcd,
-    /// The same, with copies of each chain at higher temperatures that swap states with it
+    /// The same, but a chain starts again at a row of the batch about once in 100 steps. Chains that
+    /// stop mixing then keep the data's proportions, and cannot drive the weights up without end.
+    Renewed,
+    /// As [`Pcd`](Self::Pcd), with copies of each chain at higher temperatures that swap states with it
     /// (Desjardins et al. 2010). They cross between modes, and each costs as much as the chain.
     Tempering,
 }
@@ -127,13 +133,19 @@ impl<P: Primitives> Sampling<'_, P> {
         persistent: Option<Ensemble<P::Matrix>>,
     ) -> (Phase<P::Matrix>, Ensemble<P::Matrix>) {
         let machine = self.machine;
-        let Some(chains) = persistent else {
+        let Some(mut chains) = persistent else {
             let response = machine.respond(batch, self.generator.noise());
-            let chains = Ensemble::new(self.repeated(response.states), self.settings.temperatures);
+            let [rows, _] = machine.ops.dims(batch);
+            let Chains { count, fewest, .. } = self.settings;
+            let starts = self.repeated(response.states, count.unwrap_or(rows.max(fewest)));
+            let chains = Ensemble::new(starts, self.settings.temperatures);
             let phase = self.phase(batch.clone(), response.means, Some(response.inputs));
             return (phase, chains);
         };
         let projection = machine.up(batch);
+        if self.settings.sampler == Sampler::Renewed {
+            chains = self.renew(chains, &projection);
+        }
         let means = machine.hidden.means(projection.clone());
         (self.phase(batch.clone(), means, Some(projection)), chains)
     }
@@ -156,7 +168,7 @@ impl<P: Primitives> Sampling<'_, P> {
                 let means = machine.hidden.means_up(&samples, &machine.weight, known);
                 (self.phase(samples, means, None), None)
             }
-            Sampler::Pcd => {
+            Sampler::Pcd | Sampler::Renewed => {
                 let samples = self.gibbs(chains.coldest());
                 let response = machine.respond(&samples, self.generator.noise());
                 let chains = Ensemble::new(response.states, 1);
@@ -169,6 +181,24 @@ impl<P: Primitives> Sampling<'_, P> {
                 (self.phase(samples, means, Some(projection)), Some(chains))
             }
         }
+    }
+
+    /// Starts a few of the `chains` again, at the batch with this `projection`.
+    fn renew(
+        &mut self,
+        chains: Ensemble<P::Matrix>,
+        projection: &P::Matrix,
+    ) -> Ensemble<P::Matrix> {
+        let Machine { ops, hidden, .. } = self.machine;
+        let [count, _] = ops.dims(chains.coldest());
+        let uniforms = self.generator.noise().uniforms([1, count]);
+        let chosen = Vec::from_iter(uniforms.into_iter().map(|uniform| uniform < RENEWAL));
+        let noise = self.generator.noise();
+        if !chosen.contains(&true) {
+            return chains;
+        }
+        let starts = self.repeated(hidden.draw(projection.clone(), noise), count);
+        Ensemble::new(ops.choose_rows(chains.coldest(), &starts, &chosen), 1)
     }
 
     /// The visible states after the Gibbs steps from these `hidden` ones.
@@ -231,14 +261,10 @@ impl<P: Primitives> Sampling<'_, P> {
         }
     }
 
-    /// The rows of `hidden` in turn, until each chain has one.
-    fn repeated(&self, hidden: P::Matrix) -> P::Matrix {
+    /// The rows of `hidden` in turn, until each of `count` chains has one.
+    fn repeated(&self, hidden: P::Matrix, count: usize) -> P::Matrix {
         let ops = &self.machine.ops;
         let [given, _] = ops.dims(&hidden);
-        let count = self
-            .settings
-            .count
-            .unwrap_or(given.max(self.settings.fewest));
         if count == given {
             return hidden;
         }

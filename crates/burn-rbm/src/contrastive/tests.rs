@@ -89,6 +89,32 @@ fn persistent_chains_reach_the_exact_gradient(device: &Device) {
     );
 }
 
+/// Each chain of this model stays for ever in the mode where it starts.
+#[test]
+fn renewed_chains_forget_their_start_at_the_stated_rate() {
+    const STEPS: i32 = 40;
+    let device = default_device();
+    let value = |value| Plain::from_fn([1, 1], |_, _| value);
+    let frozen = Exact {
+        weight: value(80.0),
+        visible_bias: value(-40.0),
+        hidden_bias: value(-40.0),
+    };
+    let rbm = frozen.rbm(&device);
+    let batch = |rows, value| Plain::from_fn([rows, 1], |_, _| value).tensor(&device);
+    let kept = f64::from(1.0 - sampler::RENEWAL).powi(STEPS);
+    for (sampler, still_on) in [(Sampler::Pcd, 1.0), (Sampler::Renewed, kept)] {
+        let config = ContrastiveDivergenceConfig::new().with_sampler(sampler);
+        let mut step = config.init().unwrap();
+        let mut gradients = step.gradients(&rbm, batch(ROWS, 1.0)).unwrap();
+        for _ in 0..STEPS {
+            gradients = step.gradients(&rbm, batch(7, 0.0)).unwrap();
+        }
+        let found = gradient_values(&gradients, &rbm);
+        assert_close(&found, &[still_on; 3], SAMPLING_ERROR);
+    }
+}
+
 fn single_steps_agree_with_the_portable_form_on_the_default_backend(device: &Device) {
     let (exact, data) = (
         Exact::random(5, [131, 70], 0.2),

@@ -93,7 +93,9 @@ fn a_run_in_the_zero_sum_gauge_goes_on() {
     let layer = mixed_layer();
     let data = layer_states(&layer).select(&[0, 3, 7, 8, 20, 31, 35]);
     let config = (short().with_gauge(Some(Gauge::ZeroSum)).with_centered(true))
-        .with_sampler(Sampler::Pcd)
+        .with_sampler(Sampler::Renewed)
+        .with_chains(Some(150))
+        .with_schedule(Schedule::Peaked)
         .with_momentum(0.5);
     assert_resumes(1, |save, from| {
         let rbm = RbmConfig::for_layer(layer.clone(), 3).with_hidden_units(Some(Units::Drelu));

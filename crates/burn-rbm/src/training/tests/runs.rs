@@ -312,3 +312,18 @@ fn settings_out_of_range_are_errors() {
         );
     }
 }
+
+#[test]
+fn a_peaked_rate_rises_for_a_tenth_of_the_run_and_then_falls() {
+    let device = default_device();
+    let config = TrainerConfig::new()
+        .with_epochs(20)
+        .with_learning_rate(0.2)
+        .with_schedule(Schedule::Peaked);
+    let data = patterns(10).tensor(&device);
+    let rbm = RbmConfig::new(data.dims()[1], 2).init(&device).unwrap();
+    let trained = config.init().unwrap().fit(rbm, &data).unwrap();
+    // An epoch is one step.
+    let rates = [0, 1, 2, 11, 19].map(|step| trained.history()[step].learning_rate);
+    assert_close(&rates, &[0.02, 0.11, 0.2, 0.1, 0.2 / 18.0], 1e-9);
+}

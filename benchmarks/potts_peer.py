@@ -19,7 +19,7 @@ WARM_UP_STEPS = 10
 
 def step_seconds(letters: np.ndarray, hidden: int, batch: int, rate: float, steps: int) -> float:
     """Its own training loop, with one Gibbs step, no centering and its zero-sum gauge."""
-    ones = np.ones(len(letters), np.float32)
+    ones: np.ndarray = np.ones(len(letters), np.float32)
     dataset = RBMDataset(letters, ones, ones, ones, "benchmark", "categorical", device="cpu")
     rbm = PBRBM.init_parameters(hidden, dataset, "cpu", torch.float32)
     sampler = PCD(rbm, rbm.init_chains(batch), num_steps=1)

@@ -110,6 +110,15 @@ impl Input {
         &self.types.steps
     }
 
+    /// The rows that it stands for, over those of an epoch, if its heaviest row stands for one. For
+    /// reweighted sequences, that is the effective number over the number.
+    pub(crate) fn effective_share(&self) -> f64 {
+        let Some(weights) = self.weights.as_ref().filter(|all| !all.are_counts()) else {
+            return 1.0;
+        };
+        weights.values().iter().copied().fold(1.0, f64::max).recip()
+    }
+
     /// Splits off a random share of the rows, at least one. Counts are split as their rows would be,
     /// and related sequences stay together.
     pub(crate) fn hold_out(&self, share: f64, seed: u64) -> Result<[Self; 2]> {

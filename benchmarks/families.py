@@ -50,6 +50,8 @@ class Bench:
     work: Path
     python: str
     threads: list[int]
+    # Flags for training, in place of the defaults.
+    flags: list[str]
 
     def run(self, *arguments: object) -> dict[str, Any]:
         return self.program.run(*arguments, "--threads", max(self.threads))
@@ -57,7 +59,7 @@ class Bench:
     def train(self, data: Path, *flags: object) -> tuple[Path, float]:
         """The model, and the seconds of the whole command."""
         start = time.perf_counter()
-        self.run("train", data, *flags, "--out", self.work / "model")
+        self.run("train", data, *flags, *self.flags, "--out", self.work / "model")
         return self.work / "model", time.perf_counter() - start
 
     def likelihoods(self, model: Path, data: Path, sites: int, *flags: object) -> tuple[float, float, float]:
@@ -188,6 +190,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=default, help="the families' folder [default: RBM_DATA_DIR/sequences]")
     parser.add_argument("--python", default=sys.executable, help="an interpreter that has rbms [default: this one]")
     parser.add_argument("--threads", type=int, default=os.cpu_count() or 1, help="the most threads [default: every core]")
+    parser.add_argument("--flags", default="", help='for training, as in --flags="--hidden 100"; speed ignores them')
     arguments = parser.parse_args()
     if not arguments.data.is_dir():
         sys.exit(f"{arguments.data} is missing; name the folder with --data")
@@ -195,8 +198,9 @@ def main() -> None:
     threads = sorted({1, arguments.threads})
     for name in arguments.only:
         with tempfile.TemporaryDirectory() as folder:
+            bench = Bench(program, arguments.data, Path(folder), arguments.python, threads, arguments.flags.split())
             try:
-                rows = WORK[name](Bench(program, arguments.data, Path(folder), arguments.python, threads))
+                rows = WORK[name](bench)
             except (Failed, OSError) as failure:
                 sys.exit(str(failure))
         table([name, "result", "target"], rows)

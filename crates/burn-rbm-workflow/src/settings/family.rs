@@ -37,9 +37,11 @@ impl Draft {
         let steps = (400.0 * sequences.sqrt()).min(40_000.0);
         self.epochs(profile, steps, MOST_ROWS);
 
-        // A prior on the weights counts for less the more sequences there are.
-        let width = profile.layer.width() as f64;
-        let strength = (9000.0 / (sequences * width.sqrt())).clamp(0.005, 1.0);
+        // A prior on the weights counts for less the more letters there are.
+        let sites = profile.layer.variables().count() as f64;
+        let alphabet = profile.layer.width() as f64 / sites;
+        let for_proteins = 25_000.0 / (sequences * sites.max(50.0));
+        let strength = (for_proteins * (21.0 / alphabet).sqrt()).clamp(0.005, 5.0);
         fill!(
             self.regularizer["l1b"] = Penalty::new,
             rounded(penalty_share * strength)

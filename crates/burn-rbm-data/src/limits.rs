@@ -137,7 +137,7 @@ pub(crate) fn check_categorical_width(columns: usize) -> Parsed<()> {
 
 /// A site of a protein has 21 units, each with a weight for every hidden unit.
 pub(crate) fn check_sites(sites: usize) -> Parsed<()> {
-    const MOST: usize = 100_000;
+    const MOST: usize = 40_000;
     if sites > MOST {
         return Err(problem!(
             "its sequences have {sites} sites, over the limit of {MOST}; keep one region, or only the sites that vary"

@@ -317,7 +317,7 @@ fn odd_families_train_and_give_every_output() {
 
 #[test]
 fn a_logo_has_a_units_weights_as_the_heights_of_its_letters() {
-    let sandbox = trained("--hidden 1 --epochs 3 --regularizer l1b=0");
+    let sandbox = trained("--hidden 1 --epochs 20 --regularizer l1b=0.01");
     let fitted = burn_rbm_workflow::Fitted::load(sandbox.path("run")).unwrap();
     let weights: Vec<f32> = fitted.file().model().filters().try_into_vec_as().unwrap();
     let svg = sandbox.text("run/logos.svg");

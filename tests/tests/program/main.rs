@@ -9,6 +9,7 @@ mod classifying;
 mod column_types;
 mod compatibility;
 mod families;
+mod family_defaults;
 mod faults;
 mod files;
 mod gaussian;

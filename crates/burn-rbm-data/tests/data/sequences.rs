@@ -108,7 +108,7 @@ fn a_fault_is_named_with_its_sequence() {
         ),
         (">a\n>b\n", "no sequences"),
         ("# STOCKHOLM 1.0\na MKV\n//\n", "a Stockholm alignment"),
-        (&format!(">a\n{}\n", "A".repeat(100_001)), "limit of 100000"),
+        (&format!(">a\n{}\n", "A".repeat(40_001)), "limit of 40000"),
     ] {
         assert_refused(text, &lenient(), expected);
     }

@@ -174,7 +174,7 @@ settings! {
         /// The share of the weights to drop for each batch
         #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
         dropconnect: Option<f64> => 0.0,
-        /// Start the chains at the batch (cd), where they stopped (pcd), or there with hotter copies (tempering)
+        /// Start the chains at the batch (cd), where they stopped (pcd), there but now and then at the batch (renewed), or there with hotter copies (tempering)
         #[arg(long, value_parser = flags::word::<Sampler>(), help_heading = "Training")]
         sampler: Option<Sampler> => Sampler::Cd,
         /// The number of persistent chains at each temperature [default: the batch size]

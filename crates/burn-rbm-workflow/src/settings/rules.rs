@@ -38,6 +38,8 @@ const LASSO_PERIOD: NonZeroU32 = NonZeroU32::new(10).unwrap();
 pub(crate) struct Profile {
     pub(super) layer: VisibleLayer,
     pub(super) rows: usize,
+    /// What relative weights leave of their number.
+    pub(super) effective_share: f64,
     /// Whether the rows are aligned sequences.
     pub(super) is_family: bool,
     /// Whether its binary units get values other than 0 and 1.
@@ -49,6 +51,7 @@ pub(crate) struct Profile {
 impl Profile {
     pub(crate) fn of(train: &Input, layer: &VisibleLayer) -> Self {
         Self {
+            effective_share: train.effective_share(),
             is_family: train.alphabet().is_some(),
             is_grey: layer.has_only_probabilities() && !train.is_binary(),
             ..Self::of_shape(train.epoch_rows(), layer.clone())
@@ -59,6 +62,7 @@ impl Profile {
         Self {
             layer,
             rows: rows.max(1),
+            effective_share: 1.0,
             is_family: false,
             is_grey: false,
             spread: None,
@@ -127,6 +131,7 @@ impl Draft {
         match self.rule {
             Some(Rule::Generative) => self.generative_model(profile),
             Some(Rule::Factors) => self.factors_model(profile),
+            Some(Rule::Family) => self.family_model(profile),
             _ => {}
         }
     }

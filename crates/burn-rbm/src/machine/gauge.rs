@@ -6,8 +6,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Machine, Rbm};
+use crate::batch::{Bits, Rows};
 use crate::primitives::{Gradient, Primitives, Term, with_primitives};
 use crate::tensors::tensor;
+
+const WORD: usize = u64::BITS as usize;
 
 /// Which of the equivalent weights of a categorical group training keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,17 +40,26 @@ impl<M: Clone> ZeroSum<M> {
             return None;
         }
         let [visible, hidden] = machine.dims();
-        let members = groups
-            .iter()
-            .flat_map(|group| (0..visible).map(|unit| f32::from(group.contains(&unit))));
+        // As floats, these would take gigabytes for a few thousand sites.
+        let stride = visible.div_ceil(WORD);
+        let mut words = vec![0; groups.len() * stride];
+        for (row, group) in words.chunks_mut(stride).zip(groups) {
+            group
+                .clone()
+                .for_each(|unit| row[unit / WORD] |= 1 << (unit % WORD));
+        }
+        let members = Bits::new(words, [groups.len(), visible]).ok()?;
         let shares = groups
             .iter()
             .flat_map(|group| vec![(group.len() as f32).recip(); hidden]);
         let ops = &machine.ops;
-        let load = |values, width| ops.load(tensor(values, [groups.len(), width], ops.device()));
         Some(Self {
-            members: load(members.collect(), visible),
-            shares: load(shares.collect(), hidden),
+            members: ops.load_batch(Rows::Bits(members)),
+            shares: ops.load(tensor(
+                shares.collect(),
+                [groups.len(), hidden],
+                ops.device(),
+            )),
         })
     }
 

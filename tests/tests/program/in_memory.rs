@@ -12,7 +12,13 @@ fn pets() -> Fitted {
         _ => ["dog".to_owned(), (125.0 + index as f64 / 100.0).to_string()],
     };
     let settings = Settings::new(Data::table(["kind", "size"], (0..40).map(row)));
-    let run = train(settings.with_hidden(6).with_epochs(150)).unwrap();
+    let run = train(
+        settings
+            .with_hidden(6)
+            .with_epochs(150)
+            .with_learning_rate(0.3),
+    )
+    .unwrap();
     run.into_fitted()
 }
 

@@ -176,7 +176,7 @@ fn a_flipped_bit_in_an_archive_fails_its_checksum() {
 fn other_formats_are_named() {
     assert_error(
         parse(b"\x89HDF\r\n"),
-        "an HDF5 file, which is not supported; convert it to one of: safetensors, IDX, NPY, Parquet, XLSX, NPZ, MAT, Matrix Market, svmlight, CSV",
+        "an HDF5 file, which is not supported; convert it to one of: safetensors, IDX, NPY, Parquet, XLSX, NPZ, MAT, Matrix Market, FASTA, svmlight, CSV",
     );
     assert_error(parse(b"\x89PNG\r\n"), "a PNG picture");
     assert_error(parse([1, 2, 3, 0, 0, 0]), "a binary file of unknown kind");

@@ -87,6 +87,7 @@ def memory() -> None:
 
 def interruption() -> None:
     """The signal comes at several moments, from the reading of the data on."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     X = large_array()
     model = burn_rbm.RBM(500, n_iter=1).fit(X[:1000].round())
 

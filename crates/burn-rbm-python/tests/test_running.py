@@ -4,6 +4,7 @@ import _thread
 import multiprocessing
 import os
 import pickle
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -53,6 +54,14 @@ def test_python_threads_train_side_by_side(digits):
     np.testing.assert_array_equal(found, [trained(*digits)] * 3)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts its background jobs with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield threading.Timer(0.3, _thread.interrupt_main)
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize(
     "work",
     [
@@ -62,12 +71,12 @@ def test_python_threads_train_side_by_side(digits):
     ],
     ids=["RBM", "BernoulliRBM", "sample"],
 )
-def test_ctrl_c_ends_work_that_would_take_hours(digits, work):
+def test_ctrl_c_ends_work_that_would_take_hours(digits, work, ctrl_c):
     """The timer's thread gets to run only because the GIL is free."""
     X = digits[0]
     model = RBM(8, n_iter=1, random_state=0).fit(X)
     expected = model.transform(X)
-    threading.Timer(0.3, _thread.interrupt_main).start()
+    ctrl_c.start()
     with pytest.raises(KeyboardInterrupt):
         work(X, model)
     np.testing.assert_array_equal(model.transform(X), expected)

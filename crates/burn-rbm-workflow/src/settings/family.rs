@@ -11,6 +11,9 @@ const MOST_ROWS: f64 = 3e6;
 /// With more visible units than these, that work is better spent on steps than on hidden units.
 const WIDE: usize = 3000;
 
+/// With fewer visible units than these, the penalty is weaker in proportion.
+const NARROW: f64 = 550.0;
+
 impl Draft {
     pub(super) fn family_model(&mut self, profile: &Profile) {
         let hidden = match profile.layer.width() {
@@ -42,9 +45,11 @@ impl Draft {
         let alphabet = profile.layer.width() as f64 / sites;
         let for_proteins = 25_000.0 / (sequences * sites.max(50.0));
         let strength = (for_proteins * (21.0 / alphabet).sqrt()).clamp(0.005, 5.0);
+        // The penalty divides by the visible units, and so would crush a model with few of them.
+        let narrowness = (profile.layer.width() as f64 / NARROW).min(1.0);
         fill!(
             self.regularizer["l1b"] = Penalty::new,
-            rounded(penalty_share * strength)
+            rounded(penalty_share * narrowness * strength)
         );
     }
 }

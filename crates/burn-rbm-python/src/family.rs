@@ -20,11 +20,6 @@ impl Family {
         Self(Model(model.0.clone()))
     }
 
-    #[staticmethod]
-    fn is_one(model: &Model) -> bool {
-        model.0.alphabet().is_some()
-    }
-
     fn contacts<'py>(&self, py: Python<'py>, runner: &Runner) -> PyResult<Floats<'py>> {
         let contacts = self
             .0

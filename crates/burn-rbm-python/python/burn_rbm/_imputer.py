@@ -11,7 +11,6 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from . import _frames
 from ._base import OneLayer
 from ._input import Table, weights
-from ._output import side_by_side
 from ._rows import RowMaker
 from ._running import Settings, as_json, merged, seed
 
@@ -119,7 +118,7 @@ class RBMImputer(OneToOneFeatureMixin, TransformerMixin, RowMaker, OneLayer):
             return _frames.with_columns(table.X, changed)
         columns = [changed.get(place, column) for place, column in enumerate(columns)]
         if library is None:
-            return side_by_side(columns)
+            return np.stack(columns, axis=1)
         return _frames.new_frame(library, self.get_feature_names_out(), columns)
 
     def _decoded(

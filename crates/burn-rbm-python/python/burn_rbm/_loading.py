@@ -30,8 +30,9 @@ def load(path: str | os.PathLike[str], *, device: str = "cpu") -> Any:
     if _native.Ratings.is_at(path):
         return Recommender.load(path)
     model = _native.Model.load(runner(), path, device)
-    kind = json.loads(model.describe())["kind"]
-    if _native.Family.is_one(model) and kind in SequenceRBM._KINDS:
+    description = json.loads(model.describe())
+    kind = description["kind"]
+    if description["alphabet"] and kind in SequenceRBM._KINDS:
         return SequenceRBM._of(model, device)
     chosen = next(own for own in (RBM, RBMClassifier, DBN, DBNClassifier) if kind in own._KINDS)
     return chosen._of(model, device)

@@ -49,8 +49,3 @@ class Vocabulary:
         written = {_number(word): word for word in self.words if _number(word) is not None}
         pairs = zip(levels, numbers, strict=True)
         return np.array([own if own in exact else written.get(number, own) for own, number in pairs], object)
-
-
-def side_by_side(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """Make one array, which holds objects if any column does."""
-    return np.stack(columns, axis=1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn import get_config
 
 from . import _frames
-from ._output import Vocabulary, side_by_side
+from ._output import Vocabulary
 from ._tables import TableEstimator
 
 
@@ -43,6 +43,6 @@ class RowMaker(TableEstimator):
             return values
         columns = [own.decode(column) for own, column in zip(vocabularies, values.T, strict=True)]
         if library is None:
-            return side_by_side(columns)
+            return np.stack(columns, axis=1)
         names = self._description["names"] or [f"x{position}" for position in range(len(columns))]
         return _frames.new_frame(library, names, columns)

@@ -1,5 +1,6 @@
 """A model of a protein or RNA family."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -250,7 +251,7 @@ class SequenceRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OneLayer):
         return _native.Family(self._fitted())
 
     def _hold(self, model: _native.Model) -> None:
-        if not _native.Family.is_one(model):
+        if not json.loads(model.describe())["alphabet"]:
             raise ValueError("the model is not of an alignment; RBM takes tables")
         super()._hold(model)
 

@@ -1,6 +1,6 @@
 //! From a model's units back to the values of a file.
 
-use burn_rbm::{Coding, ModelFile, Units};
+use burn_rbm::{Coding, ModelFile, Units, VisibleLayer};
 
 use super::Input;
 use super::scaling::is_threshold;
@@ -58,6 +58,12 @@ impl Inverse {
                 .map(|(column, (&units, ends))| Column::new(units, types.coding(column), ends))
                 .collect(),
         )
+    }
+
+    /// The value of each column, from one row of the `layer`'s units.
+    pub(crate) fn row(&self, layer: &VisibleLayer, units: &[f32]) -> impl Iterator<Item = f32> {
+        let columns = layer.variables().enumerate();
+        columns.map(move |(column, (_, span))| self.value(column, &units[span]))
     }
 
     pub(crate) fn value(&self, column: usize, units: &[f32]) -> f32 {

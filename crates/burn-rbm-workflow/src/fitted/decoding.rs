@@ -27,9 +27,7 @@ impl Fitted {
             let means = way_down(model, features.batch(chunk, &model.device())?)?;
             let [_, width] = means.dims();
             for units in means.try_into_vec_as::<f32>()?.chunks(width) {
-                let columns = layer.variables().enumerate();
-                values
-                    .extend(columns.map(|(column, (_, span))| inverse.value(column, &units[span])));
+                values.extend(inverse.row(layer, units));
             }
         }
         let columns = self.input_columns();

@@ -144,8 +144,7 @@ impl Fitted {
         let units: Vec<f32> = batch.rows.try_into_vec_as()?;
         let mut values = Vec::new();
         for (row, units) in units.chunks(layer.width()).enumerate() {
-            let columns = layer.variables().enumerate();
-            values.extend(columns.map(|(column, (_, span))| inverse.value(column, &units[span])));
+            values.extend(inverse.row(layer, units));
             values.extend(batch.classes.as_ref().map(|classes| classes[row] as f32));
         }
         Ok(Drawn {

@@ -1,9 +1,13 @@
 //! From inputs to probabilities, and from probabilities to states.
 
-use crate::elementary::logistic;
+use std::f32::consts::LOG2_E;
+use std::iter::zip;
+
 use crate::isa::with_simd;
+use crate::lanes::Floats;
 use crate::line::{Line, WIDTH, low_bits};
 use crate::matrix::runs;
+use crate::noise::{RowNoise, RowsNoise};
 use crate::target::Target;
 use crate::{Cpu, Matrix, Noise};
 
@@ -45,9 +49,7 @@ impl Cpu {
         self.drawn(inputs.dims(), 2 * COST, move |panel, first_row, masks| {
             let (inputs, units) = (inputs.panel(panel), Units::new(bias, panel, scale));
             with_simd!(self.isa(), |simd| {
-                for (row, mask) in (first_row..).zip(masks) {
-                    *mask = units.draw(simd, &inputs[row], noise, row);
-                }
+                units.draw(simd, &inputs[first_row..], noise, first_row, masks);
             });
         })
     }
@@ -72,6 +74,8 @@ impl Cpu {
 /// One panel of binary units.
 pub(crate) struct Units {
     bias: Line,
+    /// The logarithm to base 2 of the odds against each unit, without any input.
+    exponents: Line,
     scale: f32,
     panel: usize,
     width: usize,
@@ -80,8 +84,10 @@ pub(crate) struct Units {
 impl Units {
     #[inline(always)]
     pub(crate) fn new(bias: &Matrix, panel: usize, scale: f32) -> Self {
+        let line = bias.line(panel, 0);
         Self {
-            bias: bias.line(panel, 0),
+            bias: line,
+            exponents: Line::from_fn(|unit| -LOG2_E * line.0[unit]),
             scale,
             panel,
             width: bias.width(panel),
@@ -89,26 +95,56 @@ impl Units {
     }
 
     #[inline(always)]
-    fn unpadded<S: Target>(&self, simd: S, inputs: &Line) -> Line {
-        let (mut probs, scale) = (*inputs, self.scale);
-        for (value, bias) in probs.0.iter_mut().zip(&self.bias.0) {
-            *value = S::mul_add(scale, *value, *bias);
-        }
-        logistic(simd, probs)
-    }
-
-    #[inline(always)]
     pub(crate) fn probs<S: Target>(&self, simd: S, inputs: &Line) -> Line {
-        let mut probs = self.unpadded(simd, inputs);
+        let mut probs = Line::ZERO;
+        for piece in 0..Floats::<S>::IN_LINE {
+            let inputs = Floats::load(simd, inputs, piece);
+            let bias = Floats::load(simd, &self.bias, piece);
+            let sums = inputs.mul_add(inputs.all(self.scale), bias);
+            sums.logistic().store(&mut probs, piece);
+        }
         if self.width < WIDTH {
             probs.0[self.width..].fill(0.0);
         }
         probs
     }
 
+    /// A mask for each of the `inputs`, which start at the `first_row`.
     #[inline(always)]
-    pub(crate) fn draw<S: Target>(&self, simd: S, inputs: &Line, noise: Noise, row: usize) -> u64 {
-        states(simd, &self.unpadded(simd, inputs), noise, self.panel, row) & low_bits(self.width)
+    pub(crate) fn draw<S: Target>(
+        &self,
+        simd: S,
+        inputs: &[Line],
+        noise: Noise,
+        first_row: usize,
+        masks: &mut [u64],
+    ) {
+        let tiles = zip(inputs.chunks(WIDTH), masks.chunks_mut(WIDTH));
+        for (tile, (inputs, masks)) in tiles.enumerate() {
+            let noise = RowsNoise::new(noise, first_row + tile * WIDTH, masks.len());
+            for (row, (inputs, mask)) in zip(inputs, masks).enumerate() {
+                *mask = self.draw_line(simd, inputs, noise.row(row));
+            }
+        }
+    }
+
+    /// `u < 1/(1 + odds)` is tested as `u·odds + u < 1`, which needs no division.
+    #[inline(always)]
+    fn draw_line<S: Target>(&self, simd: S, inputs: &Line, noise: RowNoise) -> u64 {
+        let mut mask = 0;
+        for piece in 0..self.width.min(WIDTH).div_ceil(Floats::<S>::COUNT) {
+            let inputs = Floats::load(simd, inputs, piece);
+            let exponents = Floats::load(simd, &self.exponents, piece);
+            let odds = inputs
+                .mul_add(inputs.all(-LOG2_E * self.scale), exponents)
+                .exp2();
+            let cells = noise.cells(simd, self.panel, piece);
+            let is_on = cells
+                .mul_add(odds, cells)
+                .below(cells.all(Noise::SPACING.recip()));
+            mask |= is_on << (piece * Floats::<S>::COUNT);
+        }
+        mask & low_bits(self.width)
     }
 }
 
@@ -120,10 +156,5 @@ pub(crate) fn states<S: Target>(
     panel: usize,
     row: usize,
 ) -> u64 {
-    let (noise, first_column) = (noise.row(row), (panel * WIDTH) as u32);
-    let mut uniforms = Line::ZERO;
-    for (column, uniform) in uniforms.0.iter_mut().enumerate() {
-        *uniform = noise.uniform(first_column.wrapping_add(column as u32));
-    }
-    simd.below(&uniforms, probs)
+    noise.row(row).line(simd, panel).below(simd, probs)
 }

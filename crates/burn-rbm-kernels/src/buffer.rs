@@ -5,9 +5,9 @@ use std::ops::{Deref, DerefMut};
 
 use crate::line::Line;
 
-/// A thread keeps at most this many spare buffers, and this many lines (16 MB) in them.
+/// A thread keeps at most this many spare buffers, and this many lines (64 MB) in them.
 const SPARES: usize = 24;
-const SPARE_LINES: usize = 1 << 16;
+const SPARE_LINES: usize = 1 << 18;
 
 thread_local! {
     static SPARE: RefCell<Vec<Vec<Line>>> = const { RefCell::new(Vec::new()) };
@@ -40,7 +40,7 @@ impl Clone for Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if self.len() > SPARE_LINES / 2 {
+        if self.len() > SPARE_LINES / 4 {
             return;
         }
         // This fails only while the thread ends, when freeing the buffer is right.

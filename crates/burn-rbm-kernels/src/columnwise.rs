@@ -50,16 +50,12 @@ impl Cpu {
         assert_eq!(deviations.dims(), [1, matrix.columns()]);
         let (work, polar) = (32 * matrix.line_count(), noise.polar());
         self.for_each(&mut matrix.blocks(WIDTH), work, |block| {
-            let (deviations, first) = (deviations.line(block.panel, 0), block.panel * WIDTH);
+            let deviations = deviations.line(block.panel, 0);
             with_simd!(self.isa(), |simd| {
                 for (row, line) in (block.first_row..).zip(block.lines.iter_mut()) {
-                    let (mut radii, mut turns) = (Line::ZERO, Line::ZERO);
-                    let (radius, turn) = (polar[0].row(row), polar[1].row(row));
-                    for column in 0..WIDTH {
-                        let position = (first as u32).wrapping_add(column as u32);
-                        radii.0[column] = 1.0 - radius.uniform(position);
-                        turns.0[column] = turn.uniform(position);
-                    }
+                    let shares = polar[0].row(row).line(simd, block.panel);
+                    let radii = Line::from_fn(|column| 1.0 - shares.0[column]);
+                    let turns = polar[1].row(row).line(simd, block.panel);
                     let (logs, cosines) = (ln(simd, radii), cos_turns(simd, turns));
                     for column in 0..WIDTH {
                         let normal = (-2.0 * logs.0[column]).sqrt() * cosines.0[column];

@@ -5,6 +5,7 @@ use crate::factors::{self, Pass};
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
 use crate::matrix::Block;
+use crate::scattered;
 use crate::target::Target;
 use crate::{Cpu, Matrix, Outer};
 
@@ -46,7 +47,13 @@ impl Cpu {
         let others = [dense, velocity.as_deref()];
         assert!(others.iter().flatten().all(|other| other.dims() == dims));
         let work = factors::prepare(self, dims, terms) + 2 * parameters.line_count();
+        let (few, many): (Vec<Outer<'_>>, Vec<_>) = terms
+            .iter()
+            .partition(|term| term.left.scattered(self).is_some());
         let step = Step {
+            cpu: self,
+            scattered: &few,
+            columns: dims[1],
             dense,
             decay,
             momentum: momentum.unwrap_or_default(),
@@ -57,7 +64,7 @@ impl Cpu {
         let blocks = parameters.blocks(TALL).into_iter();
         let mut tasks: Vec<_> = blocks.map(|block| (block, velocities.next())).collect();
         self.for_each_share(&mut tasks, work, move |tasks| {
-            let (passes, mut rights) = (factors::passes(self, terms), Buffer::stale(WIDTH));
+            let (passes, mut rights) = (factors::passes(self, &many), Buffer::stale(WIDTH));
             with_simd!(self.isa(), |simd| {
                 for (block, velocity) in tasks {
                     let velocity = velocity.as_mut().map(|velocity| &mut *velocity.lines);
@@ -83,6 +90,10 @@ impl Cpu {
 /// What each task needs of a [`Descent`].
 #[derive(Clone, Copy)]
 struct Step<'a> {
+    cpu: Cpu,
+    /// The terms that have too few nonzeros for a pass.
+    scattered: &'a [Outer<'a>],
+    columns: usize,
     dense: Option<&'a Matrix>,
     decay: f32,
     momentum: f32,
@@ -101,7 +112,8 @@ impl Step<'_> {
         mut velocity: Option<&mut [Line]>,
     ) {
         // A single pass does all its work on a few rows while they are in the nearest cache.
-        let height = if passes.len() == 1 { WIDTH } else { TALL };
+        let is_single = passes.len() == 1 && self.scattered.is_empty();
+        let height = if is_single { WIDTH } else { TALL };
         for (index, pass) in passes.iter().enumerate() {
             let scale = if velocity.is_some() { 1.0 } else { -self.rate };
             pass.gather(block.panel, scale, rights);
@@ -114,10 +126,13 @@ impl Step<'_> {
                         .dense
                         .map(|dense| &dense.panel(block.panel)[first_row..]);
                     self.begin::<S>(lines, velocity.as_deref_mut(), dense);
+                    let out = velocity.as_deref_mut().unwrap_or(lines);
+                    self.add_scattered(simd, out, [block.panel, first_row], scale);
                 }
                 pass.accumulate(
                     simd,
                     rights,
+                    WIDTH.min(self.columns - block.panel * WIDTH),
                     first_row,
                     velocity.as_deref_mut().unwrap_or(lines),
                 );
@@ -125,6 +140,28 @@ impl Step<'_> {
                     add_flushed::<S>(lines, velocity, -self.rate);
                 }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn add_scattered<S: Target>(
+        self,
+        simd: S,
+        out: &mut [Line],
+        [panel, first_row]: [usize; 2],
+        scale: f32,
+    ) {
+        for term in self.scattered {
+            let nonzeros = term.left.scattered(self.cpu).unwrap_or_default();
+            let rows = first_row..first_row + out.len();
+            scattered::add_outer(
+                simd,
+                out,
+                rows,
+                nonzeros,
+                term.right.panel(panel),
+                scale * term.scale,
+            );
         }
     }
 

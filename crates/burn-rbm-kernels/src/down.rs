@@ -10,8 +10,13 @@ use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
 use crate::matrix::Pattern;
 use crate::matrix::{Block, HEIGHT};
+use crate::target::transpose_tile;
+use crate::tile::Tile;
 use crate::up::add_tile;
 use crate::{Cpu, Matrix, Noise};
+
+/// With more rows, handing sums from thread to thread costs more than sharing the weights does.
+const FEW_ROWS: usize = 32;
 
 /// Larger weights (8 MB) do not stay in the threads' own caches, however they are shared.
 const MOST_CACHED_LINES: usize = 1 << 15;
@@ -58,9 +63,7 @@ impl Cpu {
                 },
             );
             with_simd!(self.isa(), |simd| {
-                for (row, (mask, line)) in (first_row..).zip(masks.iter_mut().zip(&*lines)) {
-                    *mask = units.draw(simd, line, noise, row);
-                }
+                units.draw(simd, lines, noise, first_row, masks);
             });
         })
     }
@@ -98,13 +101,15 @@ impl<'a> Product<'a> {
         (self.weights.line_count() / 8) * (self.rows.rows() + 8)
     }
 
-    /// What the two halves of the weights' panels each add, side by side, if the weights are small.
+    /// What the two halves of the weights' panels each add, side by side, if the product is small.
     ///
     /// They are summed apart whatever the thread count, so that each of two threads reads only the
     /// half of the weights that it also updates.
     fn halves(self) -> Option<Matrix> {
         let (inner, panels) = (self.weights.panels(), self.panels());
-        if inner < 2 || self.weights.line_count() > MOST_CACHED_LINES {
+        let is_small =
+            self.rows.rows() < FEW_ROWS && self.weights.line_count() <= MOST_CACHED_LINES;
+        if inner < 2 || !is_small {
             return None;
         }
         let mut sums = Matrix::stale([self.rows.rows(), 2 * panels * WIDTH]);
@@ -149,8 +154,12 @@ impl<'a> Product<'a> {
                     true => weights.tile(index + 1, panel),
                     false => weights.tile(inner.start, (panel + 1) % self.panels()),
                 };
-                crate::target::transpose_tile(simd, weights.tile(index, panel), next, turned);
-                let tile = &turned[..weights.width(index)];
+                let own = weights.tile(index, panel).lines;
+                transpose_tile(simd, own, next.lines, turned);
+                let tile = Tile {
+                    lines: &turned[..weights.width(index)],
+                    width: own.len(),
+                };
                 add_tile(simd, block, self.rows, self.pattern, index, tile);
             }
         });

@@ -1,55 +1,102 @@
 //! Elementary functions without a branch or a call, so that loops over them vectorize.
 
-use crate::line::{Line, WIDTH};
+use std::f32::consts::LOG2_E;
+
+use crate::lanes::Floats;
+use crate::line::Line;
 use crate::target::Target;
 
 /// Exponents are clamped to this size. `e⁻⁶⁰` is 9e-27: nothing beside any other term, and yet far
 /// enough from the denormals, which are slow, to be multiplied by a learning rate.
-const SATURATION: f32 = 60.0;
+pub(crate) const SATURATION: f32 = 60.0;
+
+/// Adding this rounds to an integer and leaves it, plus an exponent's bias, in the low bits.
+const ROUNDER: f32 = ((3 << 22) + 127) as f32;
 
 /// `1 / (1 + e⁻ˣ)`.
 #[inline(always)]
 pub(crate) fn logistic<S: Target>(simd: S, mut line: Line) -> Line {
-    for value in &mut line.0 {
-        *value = -*value;
-    }
-    line = exp(simd, line);
-    for value in &mut line.0 {
-        *value = 1.0 / (1.0 + *value);
+    for piece in 0..Floats::<S>::IN_LINE {
+        let x = Floats::load(simd, &line, piece);
+        x.logistic().store(&mut line, piece);
     }
     line
 }
 
 /// `eˣ`, for `x` clamped to [`SATURATION`].
 #[inline(always)]
-pub(crate) fn exp<S: Target>(_: S, mut line: Line) -> Line {
-    // Adding this rounds to an integer and leaves it, plus an exponent's bias, in the low bits.
-    const ROUNDER: f32 = ((3 << 22) + 127) as f32;
-    // ln 2 in two parts; the first is short enough for its products to be exact.
-    const LN_2_HIGH: f32 = 355.0 / 512.0;
-    const LN_2_LOW: f32 = (std::f64::consts::LN_2 - 355.0 / 512.0) as f32;
-    const TAYLOR: [f32; 6] = [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
+pub(crate) fn exp<S: Target>(simd: S, mut line: Line) -> Line {
+    for piece in 0..Floats::<S>::IN_LINE {
+        let x = Floats::load(simd, &line, piece);
+        x.exp().store(&mut line, piece);
+    }
+    line
+}
 
-    // eˣ = 2ⁿ·eʳ, with |r| ≤ ln 2 / 2. Each stage is a loop of its own: one long chain for each
-    // vector would wait on its latencies.
-    let mut powers = Line::ZERO;
-    for (value, power) in line.0.iter_mut().zip(&mut powers.0) {
-        let x = value.clamp(-SATURATION, SATURATION);
-        let rounded = S::mul_add(x, std::f32::consts::LOG2_E, ROUNDER);
+impl<S: Target> Floats<S> {
+    #[inline(always)]
+    pub(crate) fn logistic(self) -> Self {
+        self.all(1.0) / ((self.all(0.0) - self).exp() + 1.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn exp(self) -> Self {
+        // ln 2 in two parts; the first is short enough for its products to be exact.
+        const LN_2_HIGH: f32 = 355.0 / 512.0;
+        const LN_2_LOW: f32 = (std::f64::consts::LN_2 - 355.0 / 512.0) as f32;
+        const TAYLOR: [f32; 7] = [
+            1.0 / 720.0,
+            1.0 / 120.0,
+            1.0 / 24.0,
+            1.0 / 6.0,
+            0.5,
+            1.0,
+            1.0,
+        ];
+
+        // eˣ = 2ⁿ·eʳ, with |r| ≤ ln 2 / 2.
+        let x = self.at_least(-SATURATION).at_most(SATURATION);
+        let rounded = x.mul_add(x.all(LOG2_E), x.all(ROUNDER));
         let n = rounded - ROUNDER;
-        *value = S::mul_add(n, -LN_2_LOW, S::mul_add(n, -LN_2_HIGH, x));
-        *power = f32::from_bits(rounded.to_bits() << 23);
+        let r = n.mul_add(x.all(-LN_2_LOW), n.mul_add(x.all(-LN_2_HIGH), x));
+        r.polynomial(TAYLOR) * (rounded.to_bits() << 23).reinterpreted()
     }
-    let mut series = Line([1.0 / 720.0; WIDTH]);
-    for coefficient in TAYLOR {
-        for (series, r) in series.0.iter_mut().zip(&line.0) {
-            *series = S::mul_add(*series, *r, coefficient);
+
+    /// `2ˣ`, clamped as [`exp`] is. It is cheaper, but a caller's rounding of `x` counts `|x|` times.
+    /// That suits a draw or a sum, to which a tiny term is nothing.
+    #[inline(always)]
+    pub(crate) fn exp2(self) -> Self {
+        self.at_most(SATURATION * LOG2_E).exp2_of_small()
+    }
+
+    /// [`exp2`](Self::exp2), for an `x` that is never too high.
+    #[inline(always)]
+    pub(crate) fn exp2_of_small(self) -> Self {
+        // A minimax fit from −½ to ½, with a relative error below 1e-7.
+        const SERIES: [f32; 6] = [
+            1.326_472_7e-3,
+            9.671_513e-3,
+            5.550_733_7e-2,
+            0.240_222_42,
+            0.693_146_96,
+            1.0,
+        ];
+
+        let x = self.at_least(-SATURATION * LOG2_E);
+        let rounded = x + ROUNDER;
+        let r = x - (rounded - ROUNDER);
+        r.polynomial(SERIES) * (rounded.to_bits() << 23).reinterpreted()
+    }
+
+    /// The `coefficients` start with that of the highest power.
+    #[inline(always)]
+    fn polynomial<const TERMS: usize>(self, coefficients: [f32; TERMS]) -> Self {
+        let mut sums = self.all(coefficients[0]);
+        for &coefficient in &coefficients[1..] {
+            sums = sums.mul_add(self, self.all(coefficient));
         }
+        sums
     }
-    for (series, power) in series.0.iter_mut().zip(&powers.0) {
-        *series *= power;
-    }
-    series
 }
 
 /// `ln x`, for a positive normal `x`.
@@ -74,12 +121,16 @@ pub(crate) fn ln<S: Target>(_: S, mut line: Line) -> Line {
 
 /// The `coefficients` start with that of the highest power.
 #[inline(always)]
-pub(crate) fn polynomial<S: Target>(_: S, coefficients: &[f64], arguments: &Line) -> Line {
-    let mut sums = Line([coefficients[0] as f32; WIDTH]);
-    for &coefficient in &coefficients[1..] {
-        for (sum, argument) in sums.0.iter_mut().zip(&arguments.0) {
-            *sum = S::mul_add(*sum, *argument, coefficient as f32);
-        }
+pub(crate) fn polynomial<S: Target, const TERMS: usize>(
+    simd: S,
+    coefficients: &[f64; TERMS],
+    arguments: &Line,
+) -> Line {
+    let coefficients = coefficients.map(|coefficient| coefficient as f32);
+    let mut sums = Line::ZERO;
+    for piece in 0..Floats::<S>::IN_LINE {
+        let x = Floats::load(simd, arguments, piece);
+        x.polynomial(coefficients).store(&mut sums, piece);
     }
     sums
 }

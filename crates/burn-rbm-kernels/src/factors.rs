@@ -6,7 +6,7 @@ use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
 use crate::pattern::{count, transpose_bits};
 use crate::target::Target;
-use crate::tile::{self, ByColumn};
+use crate::tile::{self, ByColumn, Tile};
 use crate::{Cpu, Matrix};
 
 /// One term of a low-rank gradient: `scale · leftᵀ · right`. Zeros in `left` cost nothing.
@@ -186,26 +186,28 @@ impl Pass<'_> {
         }
     }
 
-    /// Adds the gradient's rows from `first_row`, a multiple of 64, on to `out`.
+    /// Adds the gradient's rows from `first_row`, a multiple of 64, on to `out`, in a panel of this `width`.
     #[inline(always)]
     pub(crate) fn accumulate<S: Target>(
         &self,
         simd: S,
         mut rights: &[Line],
+        width: usize,
         first_row: usize,
         out: &mut [Line],
     ) {
         for slab in &self.slabs {
-            let (tile, masks) = (&rights[..slab.rank()], &slab.masks[first_row / WIDTH..]);
-            rights = &rights[tile.len()..];
+            let (lines, masks) = (&rights[..slab.rank()], &slab.masks[first_row / WIDTH..]);
+            rights = &rights[lines.len()..];
+            let tile = Tile { lines, width };
             let Some((left, first)) = slab.values else {
                 tile::accumulate_bits(simd, out, masks.as_flattened(), tile);
                 continue;
             };
             for (index, (out, masks)) in out.chunks_mut(WIDTH).zip(masks).enumerate() {
                 let panel = first_row / WIDTH + index;
-                let lines = &left.panel(panel)[first..][..tile.len()];
-                tile::accumulate(simd, out, ByColumn(lines), masks, tile);
+                let lines = &left.panel(panel)[first..][..lines.len()];
+                tile::accumulate(simd, out, ByColumn(lines, 0), masks, tile);
             }
         }
     }

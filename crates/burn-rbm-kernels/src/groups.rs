@@ -3,15 +3,17 @@
 //! `groups` are sorted, disjoint and not empty. Their inputs are transposed a tile at a time, so that a
 //! line holds one level for 64 rows. A softmax then fills the vectors, whatever the size of its group.
 
+use std::f32::consts::LOG2_E;
 use std::iter::zip;
 use std::ops::Range;
 
-use bytemuck::{cast_mut, cast_ref};
+use bytemuck::{cast_mut, cast_ref, cast_slice};
 
 use crate::buffer::Buffer;
 use crate::down::Product;
 use crate::elementary::{exp, ln, logistic};
 use crate::isa::with_simd;
+use crate::lanes::Floats;
 use crate::line::{Line, WIDTH};
 use crate::matrix::{Block, HEIGHT};
 use crate::noise::RowsNoise;
@@ -39,7 +41,7 @@ impl Cpu {
                 }
                 for group in groups {
                     let levels = &mut block.lines[group.clone()];
-                    let (_, sum) = exponentiate(simd, levels, 1.0, &bias[group.clone()]);
+                    let (_, sum) = exponentiate(simd, levels, &bias[group.clone()]);
                     for level in levels {
                         *level = Line::from_fn(|row| level.0[row] / sum.0[row]);
                     }
@@ -52,7 +54,7 @@ impl Cpu {
     /// Draws one unit of each group, by the number that `noise` has for the group's first column,
     /// and the other units as [`bernoulli`](Self::bernoulli) does.
     pub fn grouped_draw(self, means: &Matrix, groups: &[Range<usize>], noise: Noise) -> Matrix {
-        let level = |group: usize, row: usize| {
+        let level = move |group: usize, row: usize| {
             let group = &groups[group];
             let uniform = noise.row(row).uniform(group.start as u32);
             let mut below = 0.0;
@@ -63,7 +65,8 @@ impl Cpu {
             (group.start..group.end - 1).take_while(is_passed).count()
         };
         let others = self.bernoulli(means, noise);
-        one_hot(means.dims(), Some(&others), groups, level)
+        let levels = |group| (0..).map(move |row| level(group, row));
+        one_hot(means.dims(), Some(&others), groups, levels)
     }
 
     /// [`grouped_draw`](Self::grouped_draw) from the means for `scale·inputs + bias`.
@@ -78,8 +81,8 @@ impl Cpu {
         let levels = self.draw_levels(Source::Given(inputs), scale, bias, groups, noise);
         let others = has_others(groups, inputs.columns());
         let others = others.then(|| self.draw(inputs, scale, bias, noise));
-        one_hot(inputs.dims(), others.as_ref(), groups, |group, row| {
-            levels.at(group, row) as usize
+        one_hot(inputs.dims(), others.as_ref(), groups, |group| {
+            levels.of(group)
         })
     }
 
@@ -99,9 +102,7 @@ impl Cpu {
         }
         let source = Source::Down(Product::new(self, rows, weights));
         let levels = self.draw_levels(source, 1.0, bias, groups, noise);
-        one_hot(source.dims(), None, groups, |group, row| {
-            levels.at(group, row) as usize
-        })
+        one_hot(source.dims(), None, groups, |group| levels.of(group))
     }
 
     /// For each row, the log-sum-exp of `inputs + bias` in each group plus its softplus elsewhere.
@@ -115,7 +116,7 @@ impl Cpu {
         let mut biases = bias.to_rows();
         let logs = self.reduce_groups(Source::Given(inputs), groups, |_, group, levels| {
             with_simd!(self.isa(), |simd| {
-                let (mut log, sum) = exponentiate(simd, levels, 1.0, &biases[group.clone()]);
+                let (mut log, sum) = exponentiate(simd, levels, &biases[group.clone()]);
                 log.add_scaled(&ln(simd, sum), 1.0);
                 log
             })
@@ -147,21 +148,16 @@ impl Cpu {
         assert_eq!(bias.dims(), [1, columns]);
         let bias = bias.to_rows();
         let firsts = (0..rows).step_by(WIDTH);
-        let noises = Vec::from_iter(firsts.map(|first| RowsNoise::new(noise, first)));
+        let noises = Vec::from_iter(firsts.map(|first| RowsNoise::new(noise, first, rows - first)));
         self.reduce_groups(source, groups, |tile, group, levels| {
             with_simd!(self.isa(), |simd| {
-                let (_, sum) = exponentiate(simd, levels, scale, &bias[group.clone()]);
-                let uniforms = noises[tile].uniforms(group.start as u32);
-                let bound = Line::from_fn(|row| uniforms.0[row] * sum.0[row]);
-                let mut below = Line::ZERO;
-                let mut passed = Line::ZERO;
-                for level in &levels[..levels.len() - 1] {
-                    for row in 0..WIDTH {
-                        below.0[row] += level.0[row];
-                        passed.0[row] += f32::from(below.0[row] <= bound.0[row]);
-                    }
+                let mut drawn = Line::ZERO;
+                for piece in 0..pieces(simd, rows - tile * WIDTH) {
+                    let uniforms = noises[tile].uniforms(simd, group.start, piece);
+                    let bias = &bias[group.clone()];
+                    draw_level(simd, levels, piece, scale, bias, uniforms).store(&mut drawn, piece);
                 }
-                passed
+                drawn
             })
         })
     }
@@ -231,6 +227,12 @@ struct Figures {
 }
 
 impl Figures {
+    /// Those of a group, as whole numbers.
+    fn of(&self, group: usize) -> impl Iterator<Item = usize> {
+        let figures = cast_slice::<Line, f32>(&self.lines[group * self.tiles..]);
+        figures.iter().map(|&figure| figure as u32 as usize)
+    }
+
     #[inline(always)]
     fn at(&self, group: usize, row: usize) -> f32 {
         self.lines[group * self.tiles + row / WIDTH].0[row % WIDTH]
@@ -297,12 +299,12 @@ impl Window {
     }
 }
 
-/// Makes each input `exp(scale·input + bias − largest)`, and returns the largest exponent and the sum.
+/// Makes each input `exp(input + bias − largest)`, and returns the largest exponent and the sum.
 #[inline(always)]
-fn exponentiate<S: Target>(simd: S, levels: &mut [Line], scale: f32, bias: &[f32]) -> (Line, Line) {
+fn exponentiate<S: Target>(simd: S, levels: &mut [Line], bias: &[f32]) -> (Line, Line) {
     let mut largest = Line([f32::MIN; WIDTH]);
     for (level, &bias) in zip(&mut *levels, bias) {
-        *level = Line::from_fn(|row| S::mul_add(scale, level.0[row], bias));
+        *level = Line::from_fn(|row| level.0[row] + bias);
         // Written as a choice, this would become a masked store, which is slow.
         let vectors = cast_ref::<Line, S::Vectors>(level).as_ref();
         for (largest, &vector) in zip(cast_mut::<Line, S::Vectors>(&mut largest).as_mut(), vectors)
@@ -318,6 +320,42 @@ fn exponentiate<S: Target>(simd: S, levels: &mut [Line], scale: f32, bias: &[f32
     (largest, sum)
 }
 
+/// The pieces of a line that hold the first of so many `rows`.
+#[inline(always)]
+fn pieces<S: Target>(_: S, rows: usize) -> usize {
+    rows.min(WIDTH).div_ceil(Floats::<S>::COUNT)
+}
+
+/// The level that each row of a piece draws. It leaves running sums in the `levels`.
+#[inline(always)]
+fn draw_level<S: Target>(
+    simd: S,
+    levels: &mut [Line],
+    piece: usize,
+    scale: f32,
+    bias: &[f32],
+    uniforms: Floats<S>,
+) -> Floats<S> {
+    let mut largest = uniforms.all(f32::MIN);
+    for (level, &bias) in zip(&mut *levels, bias) {
+        let inputs = Floats::load(simd, level, piece);
+        let sums = inputs.mul_add(inputs.all(scale), inputs.all(bias));
+        largest = sums.max(largest);
+        sums.store(level, piece);
+    }
+    let mut sum = uniforms.all(0.0);
+    for level in &mut *levels {
+        sum = sum + ((Floats::load(simd, level, piece) - largest) * LOG2_E).exp2_of_small();
+        sum.store(level, piece);
+    }
+    let bound = uniforms * sum;
+    let mut passed = uniforms.all(0.0);
+    for level in &levels[..levels.len() - 1] {
+        passed = passed.count_ordered(Floats::load(simd, level, piece), bound);
+    }
+    passed
+}
+
 fn has_others(groups: &[Range<usize>], width: usize) -> bool {
     groups.iter().map(Range::len).sum::<usize>() < width
 }
@@ -329,12 +367,12 @@ fn between(groups: &[Range<usize>], width: usize) -> impl Iterator<Item = usize>
     zip(starts, ends).flat_map(|(start, end)| start..end)
 }
 
-/// Bits with the `level` of each group and row set, and between the groups those of `others`.
-fn one_hot(
+/// Bits with each group's `levels` set, row after row, and between the groups those of `others`.
+fn one_hot<I: Iterator<Item = usize>>(
     [rows, columns]: [usize; 2],
     others: Option<&Matrix>,
     groups: &[Range<usize>],
-    level: impl Fn(usize, usize) -> usize,
+    levels: impl Fn(usize) -> I,
 ) -> Matrix {
     let mut masks = vec![0; rows * columns.div_ceil(WIDTH)];
     if let Some(others) = others.and_then(Matrix::bits) {
@@ -347,8 +385,8 @@ fn one_hot(
         }
     }
     for (index, group) in groups.iter().enumerate() {
-        for row in 0..rows {
-            let unit = group.start + level(index, row);
+        for (row, level) in zip(0..rows, levels(index)) {
+            let unit = group.start + level;
             masks[unit / WIDTH * rows + row] |= 1 << (unit % WIDTH);
         }
     }

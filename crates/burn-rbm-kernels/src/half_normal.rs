@@ -135,10 +135,8 @@ pub(crate) struct Place {
 impl Place {
     /// The middle `u` of the cell of each uniform number, and `1 − u`. Each is exact where it is small.
     #[inline(always)]
-    pub(crate) fn splits(self) -> [Line; 2] {
-        let noise = self.noise.row(self.row);
-        let first = (self.panel * WIDTH) as u32;
-        let uniforms = Line::from_fn(|i| noise.uniform(first.wrapping_add(i as u32)));
+    pub(crate) fn splits<S: Target>(self, simd: S) -> [Line; 2] {
+        let uniforms = self.noise.row(self.row).line(simd, self.panel);
         [
             Line::from_fn(|i| uniforms.0[i] + Noise::SPACING / 2.0),
             Line::from_fn(|i| (1.0 - uniforms.0[i]) - Noise::SPACING / 2.0),
@@ -149,7 +147,7 @@ impl Place {
     /// distribution lies above.
     #[inline(always)]
     pub(crate) fn draw<S: Target>(self, simd: S, centres: &Line, tails: &Line) -> Line {
-        let [shares, rests] = self.splits();
+        let [shares, rests] = self.splits(simd);
         let mut signs = Line::ZERO;
         let mut outer = Line::ZERO;
         for i in 0..WIDTH {
@@ -173,7 +171,7 @@ impl Place {
 
         let first = self.panel * WIDTH;
         let own = low_bits(WIDTH.min(self.columns - first));
-        for i in ones(simd.below(centres, &Line([FAR; WIDTH])) & own) {
+        for i in ones(centres.below(simd, &Line([FAR; WIDTH])) & own) {
             let mut numbers = Draws::new(self.noise, self.row * self.columns + first + i);
             draws.0[i] = numbers.excess_over(-centres.0[i]);
         }

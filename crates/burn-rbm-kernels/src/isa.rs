@@ -59,6 +59,12 @@ impl Isa {
     }
 }
 
+#[cfg(all(test, target_arch = "aarch64"))]
+#[test]
+fn arm_has_neon() {
+    assert_eq!(Isa::best().name(), "NEON");
+}
+
 /// Compiles `$body` once for each instruction set and runs the one for `$isa`. Only code that is
 /// inlined into the body gets the wider instructions, hence `#[inline(always)]` on the kernels.
 macro_rules! with_simd {

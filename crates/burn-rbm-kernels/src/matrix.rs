@@ -6,6 +6,8 @@ use crate::Isa;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
+use crate::scattered::Nonzero;
+use crate::tile::Tile;
 
 /// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
 pub(crate) const HEIGHT: usize = 256;
@@ -36,6 +38,18 @@ pub(crate) struct Pattern {
     pub(crate) masks: Vec<u64>,
     /// Whether all those values are one.
     pub(crate) binary: bool,
+    /// See [`Matrix::scattered`].
+    pub(crate) nonzeros: OnceLock<Option<Vec<Nonzero>>>,
+}
+
+impl Pattern {
+    pub(crate) fn new(masks: Vec<u64>, binary: bool) -> Self {
+        Self {
+            masks,
+            binary,
+            nonzeros: OnceLock::new(),
+        }
+    }
 }
 
 /// Consecutive rows of one panel: the share of an output that one task writes.
@@ -81,8 +95,13 @@ impl Matrix {
     pub fn from_bit_rows(words: &[u64], [rows, columns]: [usize; 2]) -> Self {
         let panels = columns.div_ceil(WIDTH);
         assert_eq!(words.len(), rows * panels);
-        let panel = |panel| words.iter().skip(panel).step_by(panels).copied();
-        Self::from_bits((0..panels).flat_map(panel).collect(), [rows, columns])
+        let mut masks = vec![0; words.len()];
+        for (panel, masks) in masks.chunks_exact_mut(rows.max(1)).enumerate() {
+            for (row, mask) in masks.iter_mut().enumerate() {
+                *mask = words[row * panels + panel];
+            }
+        }
+        Self::from_bits(masks, [rows, columns])
     }
 
     /// Matrices of one width, one above the other.
@@ -153,12 +172,11 @@ impl Matrix {
     /// Zeros and ones, given a mask for each line, panel by panel.
     pub(crate) fn from_bits(masks: Vec<u64>, [rows, columns]: [usize; 2]) -> Self {
         assert_eq!(masks.len(), rows * columns.div_ceil(WIDTH));
-        let binary = true;
         Self {
             rows,
             columns,
             lines: OnceLock::new(),
-            pattern: Pattern { masks, binary }.into(),
+            pattern: Pattern::new(masks, true).into(),
             block_sums: None,
         }
     }
@@ -239,9 +257,13 @@ impl Matrix {
     }
 
     /// The `index`-th run of up to 64 rows in a panel.
-    pub(crate) fn tile(&self, panel: usize, index: usize) -> &[Line] {
+    #[inline(always)]
+    pub(crate) fn tile(&self, panel: usize, index: usize) -> Tile<'_> {
         let rest = &self.panel(panel)[index * WIDTH..];
-        &rest[..rest.len().min(WIDTH)]
+        Tile {
+            lines: &rest[..rest.len().min(WIDTH)],
+            width: self.width(panel),
+        }
     }
 
     /// Cuts every panel into blocks of `height` rows, panel by panel.

@@ -1,6 +1,10 @@
 //! Counter-based random numbers.
 
+use std::ops::{BitXor, Shr};
+
+use crate::lanes::{Floats, Words};
 use crate::line::{Line, WIDTH};
+use crate::target::Target;
 
 /// A key that names a whole matrix of random numbers.
 ///
@@ -13,6 +17,7 @@ pub struct Noise(u64);
 #[derive(Clone, Copy)]
 pub(crate) struct RowNoise {
     offset: u32,
+    /// The key, [folded](fold).
     key: u32,
 }
 
@@ -74,7 +79,7 @@ impl Noise {
         let offset = mix32(mix32(low.wrapping_add(row as u32)) ^ high);
         RowNoise {
             offset,
-            key: mix32(offset.wrapping_add(high)),
+            key: scramble(fold(offset.wrapping_add(high))),
         }
     }
 }
@@ -82,36 +87,78 @@ impl Noise {
 impl RowNoise {
     #[inline(always)]
     pub(crate) fn uniform(self, column: u32) -> f32 {
-        let bits = mix32(mix32(column.wrapping_add(self.offset)) ^ self.key);
+        let bits = mix32(mix32(column.wrapping_add(self.offset)) ^ fold(self.key));
         (bits >> Noise::SPARE_BITS) as i32 as f32 * Noise::SPACING
+    }
+
+    /// The numbers of a piece of a panel, in [spacings](Noise::SPACING).
+    #[inline(always)]
+    pub(crate) fn cells<S: Target>(self, simd: S, panel: usize, piece: usize) -> Floats<S> {
+        let first = panel * WIDTH + piece * Floats::<S>::COUNT;
+        let places = Words::counting(simd, self.offset.wrapping_add(first as u32));
+        cells(places, Words::splat(simd, self.key))
+    }
+
+    /// The numbers of a panel.
+    #[inline(always)]
+    pub(crate) fn line<S: Target>(self, simd: S, panel: usize) -> Line {
+        let mut line = Line::ZERO;
+        for piece in 0..Floats::<S>::IN_LINE {
+            (self.cells(simd, panel, piece) * Noise::SPACING).store(&mut line, piece);
+        }
+        line
     }
 }
 
 /// The numbers of 64 consecutive rows, side by side.
 pub(crate) struct RowsNoise {
-    offsets: [u32; WIDTH],
-    keys: [u32; WIDTH],
+    /// The bits of each.
+    offsets: Line,
+    keys: Line,
 }
 
 impl RowsNoise {
-    pub(crate) fn new(noise: Noise, first_row: usize) -> Self {
-        let rows: [RowNoise; WIDTH] = std::array::from_fn(|row| noise.row(first_row + row));
+    /// Only so many `rows` get their own numbers.
+    #[inline(always)]
+    pub(crate) fn new(noise: Noise, first_row: usize, rows: usize) -> Self {
+        let [mut offsets, mut keys] = [[0; WIDTH]; 2];
+        for row in 0..rows.next_multiple_of(8).min(WIDTH) {
+            let noise = noise.row(first_row + row);
+            (offsets[row], keys[row]) = (noise.offset, noise.key);
+        }
         Self {
-            offsets: rows.map(|row| row.offset),
-            keys: rows.map(|row| row.key),
+            offsets: bytemuck::cast(offsets),
+            keys: bytemuck::cast(keys),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn uniforms(&self, column: u32) -> Line {
-        Line::from_fn(|row| {
-            let noise = RowNoise {
-                offset: self.offsets[row],
-                key: self.keys[row],
-            };
-            noise.uniform(column)
-        })
+    pub(crate) fn row(&self, row: usize) -> RowNoise {
+        RowNoise {
+            offset: self.offsets.0[row].to_bits(),
+            key: self.keys.0[row].to_bits(),
+        }
     }
+
+    /// Those of a piece of the rows.
+    #[inline(always)]
+    pub(crate) fn uniforms<S: Target>(&self, simd: S, column: usize, piece: usize) -> Floats<S> {
+        let offsets = Floats::load(simd, &self.offsets, piece).to_bits();
+        let keys = Floats::load(simd, &self.keys, piece).to_bits();
+        cells(offsets + column as u32, keys) * Noise::SPACING
+    }
+}
+
+/// [`RowNoise::uniform`] in spacings, without the two folds that cancel.
+#[inline(always)]
+fn cells<S: Target>(places: Words<S>, folded_keys: Words<S>) -> Floats<S> {
+    #[inline(always)]
+    fn scrambled<S: Target>(x: Words<S>) -> Words<S> {
+        let x = x * Noise::MULTIPLIERS[0];
+        (x ^ (x >> Noise::INNER_SHIFT)) * Noise::MULTIPLIERS[1]
+    }
+    let bits = fold(scrambled(scrambled(fold(places)) ^ folded_keys));
+    (bits >> Noise::SPARE_BITS).converted()
 }
 
 /// One step of SplitMix64 (Steele, Lea and Flood 2014).
@@ -124,10 +171,20 @@ fn mix64(state: u64) -> u64 {
 
 /// A bijection of 32 bits.
 #[inline(always)]
-fn mix32(mut x: u32) -> u32 {
-    x = (x ^ (x >> Noise::OUTER_SHIFT)).wrapping_mul(Noise::MULTIPLIERS[0]);
-    x = (x ^ (x >> Noise::INNER_SHIFT)).wrapping_mul(Noise::MULTIPLIERS[1]);
+fn mix32(x: u32) -> u32 {
+    fold(scramble(fold(x)))
+}
+
+/// It is linear and its own inverse, so `fold(fold(x) ^ key) = x ^ fold(key)`.
+#[inline(always)]
+fn fold<T: Copy + Shr<u32, Output = T> + BitXor<Output = T>>(x: T) -> T {
     x ^ (x >> Noise::OUTER_SHIFT)
+}
+
+#[inline(always)]
+fn scramble(x: u32) -> u32 {
+    let x = x.wrapping_mul(Noise::MULTIPLIERS[0]);
+    (x ^ (x >> Noise::INNER_SHIFT)).wrapping_mul(Noise::MULTIPLIERS[1])
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH, low_bits};
-use crate::matrix::Pattern;
+use crate::matrix::{HEIGHT, Pattern};
 use crate::target::Target;
 use crate::{Cpu, Matrix};
 
@@ -35,18 +35,40 @@ impl Pattern {
             },
         );
         let binary = tasks.iter().all(|(_, binary)| *binary);
-        Self { masks, binary }
+        Self::new(masks, binary)
     }
 }
 
 impl Cpu {
+    /// Whether all the values are zeros and ones.
+    pub fn is_binary(self, matrix: &Matrix) -> bool {
+        matrix.pattern(self).binary
+    }
+
     /// [`Matrix::from_rows`], but zeros and ones become bits.
     pub fn load(self, values: &[f32], dims: [usize; 2]) -> Matrix {
         assert_eq!(values.len(), dims[0] * dims[1]);
         match with_simd!(self.isa(), |simd| pack(simd, values, dims)) {
             Some(masks) => Matrix::from_bits(masks, dims),
-            None => Matrix::from_rows(values, dims),
+            None => self.copy(values, dims),
         }
+    }
+
+    /// [`Matrix::from_rows`], with each thread copying the panels that it will work on.
+    fn copy(self, values: &[f32], [rows, columns]: [usize; 2]) -> Matrix {
+        let mut matrix = Matrix::stale([rows, columns]);
+        let work = 2 * matrix.line_count();
+        self.for_each(&mut matrix.blocks(HEIGHT), work, |block| {
+            let first = block.panel * WIDTH;
+            let width = WIDTH.min(columns - first);
+            for (row, line) in block.rows().zip(&mut *block.lines) {
+                let values = &values[row * columns + first..][..width];
+                *line = values
+                    .try_into()
+                    .map_or_else(|_| Line::padded(values), Line);
+            }
+        });
+        matrix
     }
 }
 

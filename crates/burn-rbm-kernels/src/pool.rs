@@ -59,6 +59,7 @@ impl<T> Items<T> {
 unsafe impl<T: Send> Sync for Items<T> {}
 
 /// Runs `task` on each of `shares` consecutive runs of the items, whose lengths differ by at most one.
+/// The last is among the longer, since a matrix's last panel is its narrowest.
 pub(crate) fn for_each_share<T: Send>(
     items: &mut [T],
     shares: usize,
@@ -69,7 +70,7 @@ pub(crate) fn for_each_share<T: Send>(
     // All that a worker needs is moved in: each reference that it follows is a cache miss.
     fork(shares, &move |share| {
         let Items(first, length) = items.whole();
-        let [start, end] = [share, share + 1].map(|share| (share * length).div_ceil(shares));
+        let [start, end] = [share, share + 1].map(|share| share * length / shares);
         // SAFETY: `fork` runs each share below `shares` once, and returns only after all have ended.
         // The ranges are disjoint, and within the slice that this function borrows mutably.
         let items = unsafe { std::slice::from_raw_parts_mut(first.add(start), end - start) };

@@ -187,7 +187,7 @@ impl<'a> Given<'a> {
             noise: sides,
             ..place
         }
-        .splits();
+        .splits(simd);
         let [mut centres, mut tails, mut steps] = [Line::ZERO; 3];
         for i in 0..WIDTH {
             let is_up = shares.0[i] * weights.down.0[i] < rests.0[i] * weights.up.0[i];

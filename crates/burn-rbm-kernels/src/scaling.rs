@@ -38,8 +38,8 @@ impl Cpu {
         let mut out = Matrix::stale(matrix.dims());
         self.for_each(&mut out.blocks(WIDTH), 8 * matrix.line_count(), |block| {
             let sources = &matrix.panel(block.panel)[block.rows()];
-            let (first_column, width) = ((block.panel * WIDTH) as u32, matrix.width(block.panel));
-            with_simd!(self.isa(), |_simd| {
+            let width = matrix.width(block.panel);
+            with_simd!(self.isa(), |simd| {
                 // Copies, which the stores cannot alias, let the choice below become a blend.
                 let Thinning {
                     keep,
@@ -48,11 +48,15 @@ impl Cpu {
                     noise,
                 } = thinning;
                 for (offset, (line, source)) in block.lines.iter_mut().zip(sources).enumerate() {
-                    let (noise, source) = (noise.row(block.first_row + offset), source.0);
+                    let uniforms = noise.row(block.first_row + offset).line(simd, block.panel);
+                    let source = source.0;
                     for (column, (value, source)) in line.0.iter_mut().zip(&source).enumerate() {
-                        let uniform = noise.uniform(first_column.wrapping_add(column as u32));
                         let kept = scale * source;
-                        *value = if uniform < keep { kept } else { fill };
+                        *value = if uniforms.0[column] < keep {
+                            kept
+                        } else {
+                            fill
+                        };
                     }
                     if width < WIDTH {
                         line.0[width..].fill(0.0);

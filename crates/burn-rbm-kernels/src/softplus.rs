@@ -2,10 +2,14 @@
 //!
 //! The 64 factors `1 + e^−|x|` of a line have a product below 2⁶⁴, so one logarithm serves them all.
 
+use std::f32::consts::LOG2_E;
+use std::iter::zip;
+
 use bytemuck::cast_ref;
 
-use crate::elementary::exp;
+use crate::elementary::{exp, ln};
 use crate::isa::with_simd;
+use crate::lanes::Floats;
 use crate::line::{Line, WIDTH};
 use crate::target::Target;
 use crate::{Cpu, Matrix};
@@ -25,7 +29,7 @@ impl Cpu {
                 with_simd!(self.isa(), |simd| {
                     for (out, mut line) in block.lines.iter_mut().zip(inputs.iter().copied()) {
                         line.add_scaled(&bias, 1.0);
-                        let (ramps, tails) = parts(simd, &line, 1.0);
+                        let (ramps, tails) = parts(simd, &line);
                         for (out, (ramp, tail)) in
                             out.0.iter_mut().zip(ramps.0.iter().zip(&tails.0))
                         {
@@ -60,19 +64,19 @@ impl Cpu {
     }
 
     /// For each row, `Σⱼ softplus(to·aⱼ) − softplus(from·aⱼ)`, where `a = inputs + bias`. Taking
-    /// the differences first keeps the digits that two large sums would lose.
+    /// the differences first keeps the digits that two large sums would lose. Neither scale is negative.
     pub fn softplus_gains(self, inputs: &Matrix, bias: &Matrix, [from, to]: [f32; 2]) -> Vec<f32> {
+        assert!(from >= 0.0 && to >= 0.0);
         self.line_totals(inputs, bias, move |lines, bias, _, totals| {
             with_simd!(self.isa(), |simd| {
-                for (line, total) in lines.iter().zip(totals) {
-                    let mut line = *line;
-                    line.add_scaled(bias, 1.0);
-                    // The padding gives both the same factors.
-                    let (mut ramps, before) = parts(simd, &line, from);
-                    let (later_ramps, after) = parts(simd, &line, to);
-                    ramps.add_scaled(&later_ramps, -1.0);
-                    *total =
-                        (product(simd, &after) / product(simd, &before)).ln() - ramps.total(simd);
+                for (lines, totals) in zip(lines.chunks(WIDTH), totals.chunks_mut(WIDTH)) {
+                    let mut ratios = Line([1.0; WIDTH]);
+                    for ((line, total), ratio) in zip(zip(lines, &mut *totals), &mut ratios.0) {
+                        [*total, *ratio] = gain(simd, line, bias, [from, to]);
+                    }
+                    for (total, log) in zip(totals, ln(simd, ratios).0) {
+                        *total += log;
+                    }
                 }
             });
         })
@@ -100,23 +104,38 @@ impl Cpu {
 /// The sum of the softplus of the first `width` values. The others are zero.
 #[inline(always)]
 pub(crate) fn softplus_total<S: Target>(simd: S, line: &Line, width: usize) -> f32 {
-    let (ramps, mut tails) = parts(simd, line, 1.0);
+    let (ramps, mut tails) = parts(simd, line);
     if width < WIDTH {
         tails.0[width..].fill(0.0);
     }
     ramps.total(simd) + product(simd, &tails).ln()
 }
 
-/// `max(x, 0)` and `e^−|x|`, for `x = scale·value`.
+/// `max(x, 0)` and `e^−|x|`.
 #[inline(always)]
-fn parts<S: Target>(simd: S, line: &Line, scale: f32) -> (Line, Line) {
+fn parts<S: Target>(simd: S, line: &Line) -> (Line, Line) {
     let (mut ramps, mut exponents) = (Line::ZERO, Line::ZERO);
     for index in 0..WIDTH {
-        let x = scale * line.0[index];
+        let x = line.0[index];
         ramps.0[index] = if x > 0.0 { x } else { 0.0 };
         exponents.0[index] = -x.abs();
     }
     (ramps, exp(simd, exponents))
+}
+
+/// A line's gain is the first number plus the logarithm of the second. The padding gains nothing.
+#[inline(always)]
+fn gain<S: Target>(simd: S, inputs: &Line, bias: &Line, [from, to]: [f32; 2]) -> [f32; 2] {
+    let mut ramps = Floats::splat(simd, 0.0);
+    let mut ratios = Floats::splat(simd, 1.0);
+    for piece in 0..Floats::<S>::IN_LINE {
+        let sums = Floats::load(simd, inputs, piece) + Floats::load(simd, bias, piece);
+        let before = (sums.abs() * (-LOG2_E * from)).exp2_of_small() + 1.0;
+        let after = (sums.abs() * (-LOG2_E * to)).exp2_of_small() + 1.0;
+        ramps = ramps + sums.at_least(0.0);
+        ratios = ratios * (after / before);
+    }
+    [(to - from) * ramps.sum(), ratios.product()]
 }
 
 /// The product of `1 + tail`.

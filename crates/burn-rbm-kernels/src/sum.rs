@@ -11,10 +11,9 @@ impl Cpu {
     pub fn add_scaled(self, mut matrix: Matrix, other: &Matrix, scale: f32) -> Matrix {
         assert_eq!(matrix.dims(), other.dims());
         self.for_each(&mut matrix.blocks(WIDTH), 4 * other.line_count(), |block| {
-            let others = &other.panel(block.panel)[block.rows()];
             with_simd!(self.isa(), |_simd| {
-                for (line, other) in block.lines.iter_mut().zip(others) {
-                    line.add_scaled(other, scale);
+                for (row, line) in block.rows().zip(&mut *block.lines) {
+                    line.add_scaled(&other.line(block.panel, row), scale);
                 }
             });
         });
@@ -138,7 +137,9 @@ fn panel_sum(matrix: &Matrix, panel: usize) -> Line {
             }
         }
         for (plane, weight) in planes.into_iter().zip([1.0, 2.0, 4.0, 8.0]) {
-            sum.add_scaled(&Line::from_bits(plane), weight);
+            if plane != 0 {
+                sum.add_scaled(&Line::from_bits(plane), weight);
+            }
         }
     }
     sum

@@ -3,7 +3,7 @@
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64 as x86;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
 use pulp::Simd;
 
 use crate::line::{Line, WIDTH, mask_where};
@@ -45,15 +45,58 @@ pub(crate) trait Target: Simd {
         mask_where(|index| values[index] != from)
     }
 
-    /// Bit `i` is set where `left[i] < right[i]`.
+    /// Bit `i` is set where lane `i` of `left` is below that of `right`.
     #[inline(always)]
-    fn below(self, left: &Line, right: &Line) -> u64 {
-        mask_where(|index| left.0[index] < right.0[index])
+    fn below(self, left: Self::f32s, right: Self::f32s) -> u64 {
+        let [all, none] = [u32::MAX, 0].map(|bits| self.splat_u32s(bits));
+        let holds = [self.select_u32s(self.less_than_f32s(left, right), all, none)];
+        let mut mask = 0;
+        for (lane, &holds) in cast_slice::<_, u32>(&holds).iter().enumerate() {
+            mask |= holds & 1 << lane;
+        }
+        mask.into()
+    }
+
+    /// The larger of each pair. A NaN among the `values` stays.
+    #[inline(always)]
+    fn raise_to(self, values: Self::f32s, floors: Self::f32s) -> Self::f32s {
+        self.select_f32s(self.less_than_f32s(values, floors), floors, values)
+    }
+
+    /// The smaller of each pair. A NaN among the `values` stays.
+    #[inline(always)]
+    fn lower_to(self, values: Self::f32s, ceilings: Self::f32s) -> Self::f32s {
+        self.select_f32s(self.less_than_f32s(ceilings, values), ceilings, values)
+    }
+
+    /// Whole numbers below 2³¹, as floats.
+    #[inline(always)]
+    fn convert(self, mut words: Self::u32s) -> Self::f32s {
+        for word in cast_slice_mut::<_, u32>(std::slice::from_mut(&mut words)) {
+            *word = (*word as i32 as f32).to_bits();
+        }
+        cast(words)
     }
 
     /// Starts to bring a line into the cache.
     #[inline(always)]
     fn prefetch(self, _line: &Line) {}
+}
+
+/// x86 gives the second operand if either is NaN, and NEON gives NaN.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! native_limits {
+    () => {
+        #[inline(always)]
+        fn raise_to(self, values: Self::f32s, floors: Self::f32s) -> Self::f32s {
+            self.max_f32s(floors, values)
+        }
+
+        #[inline(always)]
+        fn lower_to(self, values: Self::f32s, ceilings: Self::f32s) -> Self::f32s {
+            self.min_f32s(ceilings, values)
+        }
+    };
 }
 
 impl Target for pulp::Scalar {
@@ -82,13 +125,26 @@ impl Target for pulp::x86::V3 {
 
     #[inline(always)]
     fn differing(self, values: &[f32; WIDTH], from: f32) -> u64 {
-        compare::<{ x86::_CMP_NEQ_UQ }>(self, values, &[from; WIDTH])
+        let mut mask = 0;
+        for (index, &values) in values.as_chunks::<8>().0.iter().enumerate() {
+            let from = cast([from; 8]);
+            let differs = (self.avx)._mm256_cmp_ps::<{ x86::_CMP_NEQ_UQ }>(cast(values), from);
+            mask |= (self.avx._mm256_movemask_ps(differs) as u64) << (8 * index);
+        }
+        mask
     }
 
     #[inline(always)]
-    fn below(self, left: &Line, right: &Line) -> u64 {
-        compare::<{ x86::_CMP_LT_OQ }>(self, &left.0, &right.0)
+    fn below(self, left: Self::f32s, right: Self::f32s) -> u64 {
+        (self.avx)._mm256_movemask_ps(cast(self.less_than_f32s(left, right))) as u64
     }
+
+    #[inline(always)]
+    fn convert(self, words: Self::u32s) -> Self::f32s {
+        self.convert_i32x8_to_f32x8(cast(words))
+    }
+
+    native_limits!();
 
     #[inline(always)]
     fn prefetch(self, line: &Line) {
@@ -116,26 +172,21 @@ impl Target for pulp::x86::V4 {
     }
 
     #[inline(always)]
-    fn below(self, left: &Line, right: &Line) -> u64 {
-        (*self).below(left, right)
+    fn below(self, left: Self::f32s, right: Self::f32s) -> u64 {
+        self.less_than_f32s(left, right).0.into()
     }
+
+    #[inline(always)]
+    fn convert(self, words: Self::u32s) -> Self::f32s {
+        self.convert_i32x16_to_f32x16(cast(words))
+    }
+
+    native_limits!();
 
     #[inline(always)]
     fn prefetch(self, line: &Line) {
         (*self).prefetch(line);
     }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn compare<const HOW: i32>(simd: pulp::x86::V3, left: &[f32; WIDTH], right: &[f32; WIDTH]) -> u64 {
-    let mut mask = 0;
-    let pairs = left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0);
-    for (index, (&left, &right)) in pairs.enumerate() {
-        let holds = (simd.avx)._mm256_cmp_ps::<HOW>(bytemuck::cast(left), bytemuck::cast(right));
-        mask |= (simd.avx._mm256_movemask_ps(holds) as u64) << (8 * index);
-    }
-    mask
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -144,6 +195,8 @@ impl Target for pulp::aarch64::Neon {
     type Half = [Self::f32s; 8];
     const STRIP: usize = 4;
     const DENSE_FROM: usize = 40;
+
+    native_limits!();
 }
 
 #[cfg(test)]
@@ -163,6 +216,17 @@ impl Target for pulp::Scalar512b {
 }
 
 impl Line {
+    /// Bit `i` is set where value `i` is below the other's.
+    #[inline(always)]
+    pub(crate) fn below<S: Target>(&self, simd: S, other: &Self) -> u64 {
+        let [own, other] = [self, other].map(bytemuck::cast_ref::<Self, S::Vectors>);
+        let mut mask = 0;
+        for (index, (&own, &other)) in own.as_ref().iter().zip(other.as_ref()).enumerate() {
+            mask |= simd.below(own, other) << (index * S::F32_LANES);
+        }
+        mask
+    }
+
     /// The sum of the values.
     #[inline(always)]
     pub(crate) fn total<S: Target>(&self, simd: S) -> f32 {
@@ -189,11 +253,12 @@ pub(crate) fn transpose_tile<S: Target>(
         simd.transpose(rows, ahead, out, index * 8);
     }
     if rows.len() < WIDTH {
-        let first = whole.len() * 8;
-        for (column, line) in out.iter_mut().enumerate() {
-            line.0[first..].fill(0.0);
-            for (value, row) in line.0[first..].iter_mut().zip(rest) {
-                *value = row.0[column];
+        let mut last = [Line::ZERO; 8];
+        last[..rest.len()].copy_from_slice(rest);
+        simd.transpose(&last, &last, out, whole.len() * 8);
+        for octet in whole.len() + 1..WIDTH / 8 {
+            for line in out.iter_mut() {
+                line.0.as_chunks_mut().0[octet] = [0.0; 8];
             }
         }
     }

@@ -4,7 +4,7 @@
 
 use bytemuck::{Zeroable, cast_mut, cast_ref};
 
-use crate::line::{Line, WIDTH};
+use crate::line::{Line, WIDTH, ones};
 use crate::pattern::count;
 use crate::table;
 use crate::target::Target;
@@ -25,14 +25,14 @@ impl Coefficients for ByRow<'_> {
     }
 }
 
-/// A line for each line of the tile.
+/// A line for each line of the tile, and the column of the first output row.
 #[derive(Clone, Copy)]
-pub(crate) struct ByColumn<'a>(pub(crate) &'a [Line]);
+pub(crate) struct ByColumn<'a>(pub(crate) &'a [Line], pub(crate) usize);
 
 impl Coefficients for ByColumn<'_> {
     #[inline(always)]
     fn get(self, r: usize, k: usize) -> f32 {
-        self.0[k].0[r % WIDTH]
+        self.0[k].0[(self.1 + r) % WIDTH]
     }
 }
 
@@ -54,7 +54,23 @@ pub(crate) struct Signs<'a>(pub(crate) &'a [u64]);
 impl Coefficients for Signs<'_> {
     #[inline(always)]
     fn get(self, r: usize, k: usize) -> f32 {
-        [-1.0, 1.0][(self.0[r] >> k & 1) as usize]
+        static SIGNS: [f32; 2] = [-1.0, 1.0];
+        SIGNS[(self.0[r] >> k & 1) as usize]
+    }
+}
+
+/// At most 64 lines, of which only the first `width` columns need be read. Sums leave the others be.
+#[derive(Clone, Copy)]
+pub(crate) struct Tile<'a> {
+    pub(crate) lines: &'a [Line],
+    pub(crate) width: usize,
+}
+
+impl Tile<'_> {
+    /// The halves of a line that hold its columns.
+    #[inline(always)]
+    pub(crate) fn halves(self) -> usize {
+        self.width.div_ceil(WIDTH / 2).min(2)
     }
 }
 
@@ -65,11 +81,11 @@ pub(crate) fn accumulate<S: Target>(
     out: &mut [Line],
     coefficients: impl Coefficients,
     nonzeros: &[u64],
-    tile: &[Line],
+    tile: Tile<'_>,
 ) {
     let nonzeros = &nonzeros[..out.len()];
     let mut done = 0;
-    if count(nonzeros.iter().copied()) * WIDTH >= S::DENSE_FROM * out.len() * tile.len() {
+    if count(nonzeros.iter().copied()) * WIDTH >= S::DENSE_FROM * out.len() * tile.lines.len() {
         done = dense(simd, out, coefficients, tile);
     }
     sparse(simd, &mut out[done..], done, coefficients, nonzeros, tile);
@@ -77,9 +93,9 @@ pub(crate) fn accumulate<S: Target>(
 
 /// [`accumulate`] for coefficients that are the bits of `masks`.
 #[inline(always)]
-pub(crate) fn accumulate_bits<S: Target>(simd: S, out: &mut [Line], masks: &[u64], tile: &[Line]) {
+pub(crate) fn accumulate_bits<S: Target>(simd: S, out: &mut [Line], masks: &[u64], tile: Tile<'_>) {
     let masks = &masks[..out.len()];
-    if table::pays(masks, tile.len()) {
+    if table::pays(masks, tile.lines.len()) {
         table::accumulate(simd, out, masks, tile);
     } else {
         sparse(simd, out, 0, Ones, masks, tile);
@@ -94,17 +110,30 @@ pub(crate) fn sparse<S: Target>(
     first: usize,
     coefficients: impl Coefficients,
     nonzeros: &[u64],
+    tile: Tile<'_>,
+) {
+    match tile.halves() {
+        2 => sparse_in::<S, S::Vectors>(simd, out, first, coefficients, nonzeros, tile.lines),
+        _ => sparse_in::<S, S::Half>(simd, out, first, coefficients, nonzeros, tile.lines),
+    }
+}
+
+/// For as much of each line as the `Sums` hold.
+#[inline(always)]
+fn sparse_in<S: Target, Sums: Zeroable + AsMut<[S::f32s]>>(
+    simd: S,
+    out: &mut [Line],
+    first: usize,
+    coefficients: impl Coefficients,
+    nonzeros: &[u64],
     tile: &[Line],
 ) {
     for (offset, (out, &mask)) in out.iter_mut().zip(&nonzeros[first..]).enumerate() {
         if mask == 0 {
             continue;
         }
-        let mut sums = S::Vectors::zeroed();
-        let mut left = mask;
-        while left != 0 {
-            let k = left.trailing_zeros() as usize;
-            left &= left - 1;
+        let mut sums = Sums::zeroed();
+        for k in ones(mask) {
             let coefficient = simd.splat_f32s(coefficients.get(first + offset, k));
             let line = cast_ref::<Line, S::Vectors>(&tile[k]).as_ref();
             for (sum, &value) in sums.as_mut().iter_mut().zip(line) {
@@ -112,8 +141,8 @@ pub(crate) fn sparse<S: Target>(
             }
         }
         let out = cast_mut::<Line, S::Vectors>(out).as_mut();
-        for (out, &sum) in out.iter_mut().zip(sums.as_ref()) {
-            *out = simd.add_f32s(*out, sum);
+        for (out, sum) in out.iter_mut().zip(sums.as_mut()) {
+            *out = simd.add_f32s(*out, *sum);
         }
     }
 }
@@ -124,7 +153,7 @@ fn dense<S: Target>(
     simd: S,
     out: &mut [Line],
     coefficients: impl Coefficients,
-    tile: &[Line],
+    tile: Tile<'_>,
 ) -> usize {
     let (sixes, rest) = out.as_chunks_mut::<6>();
     for (index, out) in sixes.iter_mut().enumerate() {
@@ -146,13 +175,13 @@ fn dense_rows<S: Target, const HEIGHT: usize>(
     out: &mut [Line; HEIGHT],
     first: usize,
     coefficients: impl Coefficients,
-    tile: &[Line],
+    tile: Tile<'_>,
 ) {
     const WIDEST_STRIP: usize = 8;
-    for strip in 0..WIDTH / S::F32_LANES / S::STRIP {
+    for strip in 0..tile.width.min(WIDTH).div_ceil(S::F32_LANES * S::STRIP) {
         let start = strip * S::STRIP;
         let mut sums = [[simd.splat_f32s(0.0); WIDEST_STRIP]; HEIGHT];
-        for (k, line) in tile.iter().enumerate().take(WIDTH) {
+        for (k, line) in tile.lines.iter().enumerate().take(WIDTH) {
             let values = &cast_ref::<Line, S::Vectors>(line).as_ref()[start..][..S::STRIP];
             for (offset, sums) in sums.iter_mut().enumerate() {
                 let coefficient = simd.splat_f32s(coefficients.get(first + offset, k));

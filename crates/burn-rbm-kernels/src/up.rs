@@ -6,8 +6,10 @@ use crate::line::Line;
 use crate::matrix::Pattern;
 use crate::matrix::{Block, HEIGHT, runs};
 use crate::pattern::count;
+use crate::scattered::{self, Nonzero};
+use crate::table;
 use crate::target::Target;
-use crate::tile::{self, ByRow, Signs};
+use crate::tile::{self, ByRow, Signs, Tile};
 use crate::{Cpu, Matrix, Noise};
 
 /// Longer runs of lines are found by the hardware's own prefetching.
@@ -34,6 +36,29 @@ impl Cpu {
             product.write(block);
         });
         out
+    }
+
+    /// [`product`](Self::product), given the `product` of the `earlier` rows. If few bits differ, it
+    /// changes that in place, and so adds to its rounding errors.
+    pub fn product_after(
+        self,
+        rows: &Matrix,
+        weights: &Matrix,
+        earlier: &Matrix,
+        mut product: Matrix,
+    ) -> Matrix {
+        let next = Product::new(self, rows, weights, None);
+        assert_eq!(product.dims(), next.dims());
+        let earlier = next.near(earlier);
+        self.for_each(
+            &mut product.blocks(HEIGHT),
+            next.work(),
+            move |block| match earlier {
+                Some(earlier) => next.add_flips(earlier, block),
+                None => next.write(block),
+            },
+        );
+        product
     }
 
     /// `σ(rows · weights + bias)`.
@@ -67,10 +92,11 @@ impl Cpu {
         rows: &Matrix,
         weights: &Matrix,
         bias: &Matrix,
+        known: Option<Known<'_>>,
         noise: Noise,
     ) -> [Matrix; 3] {
         assert_eq!(bias.dims(), [1, weights.columns()]);
-        let product = Product::new(self, rows, weights, None);
+        let product = Product::new(self, rows, weights, known);
         let [mut inputs, mut probs] = [product.dims(); 2].map(Matrix::stale);
         let mut masks = vec![0; inputs.line_count()];
         let mut tasks: Vec<_> = (inputs.blocks(HEIGHT).into_iter())
@@ -102,6 +128,7 @@ struct Product<'a> {
     cpu: Cpu,
     rows: &'a Matrix,
     pattern: &'a Pattern,
+    nonzeros: Option<&'a [Nonzero]>,
     weights: &'a Matrix,
     /// The bits of the known rows and their product, if it pays to start there.
     start: Option<(&'a [u64], &'a Matrix)>,
@@ -110,24 +137,33 @@ struct Product<'a> {
 impl<'a> Product<'a> {
     fn new(cpu: Cpu, rows: &'a Matrix, weights: &'a Matrix, known: Option<Known<'a>>) -> Self {
         assert_eq!(rows.columns(), weights.rows());
-        let pattern = rows.pattern(cpu);
-        let known = known.filter(|known| known.rows.dims() == rows.dims());
-        let start = known.and_then(|known| {
-            assert_eq!(known.product.dims(), [known.rows.rows(), weights.columns()]);
-            let (new, old) = (rows.bits()?, known.rows.bits()?);
-            let is_near = with_simd!(cpu.isa(), |_simd| {
-                let differing = count(new.iter().zip(old).map(|(new, old)| new ^ old));
-                3 * differing < 2 * count(new.iter().copied())
-            });
-            is_near.then_some((old, known.product))
-        });
-        Self {
+        let mut product = Self {
             cpu,
             rows,
-            pattern,
+            pattern: rows.pattern(cpu),
+            nonzeros: rows.scattered(cpu),
             weights,
-            start,
-        }
+            start: None,
+        };
+        product.start = known.and_then(|known| {
+            assert_eq!(known.product.dims(), [known.rows.rows(), weights.columns()]);
+            Some((product.near(known.rows)?, known.product))
+        });
+        product
+    }
+
+    /// The bits of the `other` rows, if their differences from its own are the cheaper to multiply.
+    fn near<'b>(&self, other: &'b Matrix) -> Option<&'b [u64]> {
+        let (new, old) = (self.rows.bits()?, other.bits()?);
+        let [rows, columns] = self.rows.dims();
+        let tabled = rows.div_ceil(HEIGHT) * table::cost(rows.min(HEIGHT), columns);
+        let is_near = self.nonzeros.is_none()
+            && other.dims() == self.rows.dims()
+            && with_simd!(self.cpu.isa(), |_simd| {
+                let differing = count(new.iter().zip(old).map(|(new, old)| new ^ old));
+                5 * differing < 4 * count(new.iter().copied()).min(tabled)
+            });
+        is_near.then_some(old)
     }
 
     fn dims(&self) -> [usize; 2] {
@@ -148,22 +184,37 @@ impl<'a> Product<'a> {
         let Some((old, product)) = self.start else {
             return with_simd!(self.cpu.isa(), |simd| {
                 block.lines.fill(Line::ZERO);
+                if let Some(nonzeros) = self.nonzeros {
+                    return scattered::add_product(
+                        simd,
+                        block,
+                        nonzeros,
+                        weights.panel(block.panel),
+                    );
+                }
                 for inner in 0..rows.panels() {
                     let tile = weights.tile(block.panel, inner);
                     add_tile(simd, block, rows, pattern, inner, tile);
                 }
             });
         };
+        let range = block.rows();
+        (block.lines).copy_from_slice(&product.panel(block.panel)[range]);
+        self.add_flips(old, block);
+    }
+
+    /// Makes a block of the product for the `old` bits that of its own.
+    fn add_flips(&self, old: &[u64], block: &mut Block<'_>) {
         let (mut differing, range) = ([0; HEIGHT], block.rows());
         with_simd!(self.cpu.isa(), |simd| {
-            (block.lines).copy_from_slice(&product.panel(block.panel)[range.clone()]);
-            for inner in 0..rows.panels() {
+            for inner in 0..self.rows.panels() {
+                let first = inner * self.rows.rows();
                 let [new, old] =
-                    [&pattern.masks, old].map(|masks| &masks[inner * rows.rows()..][range.clone()]);
+                    [&self.pattern.masks, old].map(|masks| &masks[first..][range.clone()]);
                 for (differing, (new, old)) in differing.iter_mut().zip(new.iter().zip(old)) {
                     *differing = new ^ old;
                 }
-                let tile = weights.tile(block.panel, inner);
+                let tile = self.weights.tile(block.panel, inner);
                 tile::sparse(simd, block.lines, 0, Signs(new), &differing, tile);
             }
         });
@@ -178,7 +229,7 @@ pub(crate) fn add_tile<S: Target>(
     rows: &Matrix,
     pattern: &Pattern,
     inner: usize,
-    tile: &[Line],
+    tile: Tile<'_>,
 ) {
     let nonzeros = &pattern.masks[inner * rows.rows() + block.first_row..];
     if pattern.binary {

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use super::disk::{Census, Disk, Plane, RowSource};
 use super::layout::{Depth, Layout, Tally};
 use super::lent::Lent;
-use super::row::Row;
+use super::row::{Nonzeros, Row};
 use super::storage::Storage;
 use super::view::View;
 use super::{Entry, MatrixBuilder, Summary, bits};
@@ -161,8 +161,8 @@ impl Matrix {
         self.with_row(row, |row| row.for_each_nonzero(visit));
     }
 
-    /// The given rows at 64 values a word, if the matrix is held as bits. Each row starts a new word,
-    /// and has its first column in the lowest bit.
+    /// The given rows at 64 values a word, if the matrix is held as bits or as the places of its ones.
+    /// Each row starts a new word, and has its first column in the lowest bit.
     ///
     /// # Panics
     /// If there is no such row.
@@ -172,6 +172,14 @@ impl Matrix {
             self.with_row(row, |row| match row {
                 Row::Bits(packed) => {
                     words.extend(bits::words(packed));
+                    Some(())
+                }
+                Row::Sparse(columns, Nonzeros::Ones) => {
+                    let first = words.len();
+                    words.resize(first + self.columns.div_ceil(64), 0);
+                    for &column in columns {
+                        words[first + column as usize / 64] |= 1 << (column % 64);
+                    }
                     Some(())
                 }
                 _ => None,

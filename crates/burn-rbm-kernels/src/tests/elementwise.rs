@@ -34,6 +34,13 @@ proptest! {
         check(&each, 2e-7 * (scale + 1.0), |cpu| cpu.softplus(&inputs.packed(), &bias.packed()));
         let gains = row_sums(&|row, column| softplus_at(0.0625, row, column) - softplus_at(0.03125, row, column));
         check(&gains, 1e-4, |cpu| column(cpu.softplus_gains(&inputs.packed(), &bias.packed(), [0.03125, 0.0625])));
+        let logit = |row, column| inputs.at(row, column) + bias.at(0, column);
+        let prob = |row, column| 1.0 / (1.0 + f64::exp(-logit(row, column)));
+        let entropies = row_sums(&|row, column| softplus_at(1.0, row, column) - logit(row, column) * prob(row, column));
+        let entropy = entropies.column_sums();
+        check(&entropy, 1e-6 * (entropy.at(0, 0) + (dims[0] * 8) as f64), |cpu| Matrix::from_rows(&[cpu.entropy(&inputs.packed(), &bias.packed()).0], [1, 1]));
+        let slopes = Plain::from_fn(dims, |row, column| -logit(row, column) * prob(row, column) * (1.0 - prob(row, column)));
+        check(&slopes, 1e-6, |cpu| cpu.entropy(&inputs.packed(), &bias.packed()).1);
         let softplus = row_sums(&|row, column| softplus_at(1.0, row, column));
         let tolerance = 2e-7 * (scale + 1.0) * dims[1] as f64;
         check(&softplus, tolerance, |cpu| column(cpu.softplus_sums(&inputs.packed(), &bias.packed())));

@@ -145,7 +145,7 @@ fn size() -> impl Strategy<Value = usize> {
 }
 
 fn density() -> impl Strategy<Value = f32> {
-    prop::sample::select(vec![0.0, 0.02, 0.15, 0.6, 0.95, 1.0])
+    prop::sample::select(vec![0.0, 0.002, 0.02, 0.15, 0.6, 0.95, 1.0])
 }
 
 /// Checks states against the numbers of `noise`, but for those too near their probability to tell.

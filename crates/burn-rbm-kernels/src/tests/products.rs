@@ -33,11 +33,12 @@ proptest! {
             [left, right.transposed(), right, bias, similar].map(|plain| plain.packed());
 
         let known = Known { rows: &similar, product: &their_inputs };
-        let all = |cpu: Cpu, part: usize| cpu.product_logistic_draw(&left, &right, &bias, noise)[part].clone();
-        check(&inputs, 2e-5, |cpu| all(cpu, 0));
+        let all = |cpu: Cpu, part: usize| cpu.product_logistic_draw(&left, &right, &bias, Some(known), noise)[part].clone();
+        check(&inputs, 4e-5, |cpu| all(cpu, 0));
         check(&probs, 1e-5, |cpu| all(cpu, 1));
         check_draw(&probs, noise, |cpu| all(cpu, 2));
         check(&probs, 1e-5, |cpu| cpu.product_logistic(&left, &right, &bias, Some(known)));
+        check(&inputs, 4e-5, |cpu| cpu.product_after(&left, &right, &similar, their_inputs.clone()));
         check_draw(&probs, noise, |cpu| cpu.draw_transposed(&left, &turned, &bias, noise));
 
         // These kernels leave their sums behind, which a change of the values must discard.

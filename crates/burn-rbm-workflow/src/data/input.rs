@@ -358,6 +358,8 @@ impl Examples for Input {
             return None;
         }
         let words = self.dataset.matrix().bit_words(rows)?;
+        // A batch reports a fault of the file.
+        self.dataset.matrix().check().ok()?;
         self.gaps()
             .is_none()
             .then(|| Bits::new(words, [rows.len(), self.columns()]))

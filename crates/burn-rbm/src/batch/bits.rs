@@ -1,5 +1,7 @@
 //! Rows of zeros and ones, at a bit each.
 
+use std::iter::successors;
+
 use burn::Tensor;
 use burn::tensor::Device;
 
@@ -53,11 +55,23 @@ impl Bits {
         }
     }
 
+    /// For each row, the columns of its ones, rising.
+    pub(crate) fn ones(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {
+        let of_word = |(index, &word): (usize, &u64)| {
+            let lower = |&word: &u64| Some(word & word.wrapping_sub(1));
+            let words = successors(Some(word), lower).take_while(|&word| word != 0);
+            words.map(move |word| index * WORD + word.trailing_zeros() as usize)
+        };
+        let rows = self.words.chunks_exact(self.dims[1].div_ceil(WORD));
+        rows.map(move |row| row.iter().enumerate().flat_map(of_word))
+    }
+
     pub(crate) fn tensor(&self, device: &Device) -> Tensor<2> {
-        let [_, columns] = self.dims;
-        let value = |row: &[u64], column: usize| (row[column / WORD] >> (column % WORD) & 1) as f32;
-        let rows = self.words.chunks_exact(columns.div_ceil(WORD));
-        let values = rows.flat_map(|row| (0..columns).map(move |column| value(row, column)));
-        tensor(values.collect(), self.dims, device)
+        let [rows, columns] = self.dims;
+        let mut values = vec![0.0; rows * columns];
+        for (row, ones) in values.chunks_exact_mut(columns).zip(self.ones()) {
+            ones.for_each(|column| row[column] = 1.0);
+        }
+        tensor(values, self.dims, device)
     }
 }

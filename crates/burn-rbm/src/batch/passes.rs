@@ -6,7 +6,7 @@ use std::ops::Range;
 use burn::Tensor;
 use burn::tensor::{DType, Device};
 
-use super::{Batches, Examples, fetch};
+use super::{Batches, Examples, Rows, fetch, fetch_rows};
 use crate::error::require_size;
 use crate::{Backend, Error, Result};
 
@@ -27,6 +27,14 @@ pub(crate) struct Span {
 impl Span {
     pub(crate) fn read(self, examples: &dyn Examples, device: &Device) -> Result<Tensor<2>> {
         (self.streamed).unwrap_or_else(|| fetch(examples, &Vec::from_iter(self.rows), device))
+    }
+
+    /// The same, but as bits where the data has them and no gaps.
+    pub(crate) fn read_rows(self, examples: &dyn Examples, device: &Device) -> Result<Rows> {
+        match self.streamed.is_some() || examples.has_gaps() {
+            true => self.read(examples, device).map(Rows::Dense),
+            false => fetch_rows(examples, &Vec::from_iter(self.rows), device),
+        }
     }
 }
 
@@ -100,4 +108,21 @@ pub(crate) fn recut<'a>(
         done = first.saturating_add(height).min(total);
         (first < total).then(|| cut(first, done))
     })))
+}
+
+/// Some rows of a pass, as they are read.
+pub(crate) trait Chunk {
+    fn height(&self) -> usize;
+}
+
+impl Chunk for Tensor<2> {
+    fn height(&self) -> usize {
+        self.dims()[0]
+    }
+}
+
+impl Chunk for Rows {
+    fn height(&self) -> usize {
+        self.dims()[0]
+    }
 }

@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use burn::Tensor;
 use burn::tensor::{DType, Device, Int, TensorData};
 
-use super::{Bits, RowWeights};
+use super::{Bits, RowWeights, Rows};
 use crate::error::require_size;
-use crate::{Error, Result};
+use crate::{Backend, Error, Result};
 
 /// Batches of any height, one after the other.
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Tensor<2>>> + 'a>;
@@ -125,6 +125,20 @@ pub(crate) fn fetch(examples: &dyn Examples, rows: &[usize], device: &Device) ->
     require_size("rows in a batch", rows.len(), batch.dims()[0])?;
     require_size("columns in a batch", examples.dims()[1], batch.dims()[1])?;
     Ok(batch.to_device(device).cast(DType::F32))
+}
+
+/// [`fetch`], but as bits where the data has them and the device takes them.
+pub(crate) fn fetch_rows(examples: &dyn Examples, rows: &[usize], device: &Device) -> Result<Rows> {
+    let Some(bits) = Backend::is_cpu(device)
+        .then(|| examples.bits(rows))
+        .flatten()
+    else {
+        return fetch(examples, rows, device).map(Rows::Dense);
+    };
+    let bits = bits?;
+    require_size("rows in a batch", rows.len(), bits.dims()[0])?;
+    require_size("columns in a batch", examples.dims()[1], bits.dims()[1])?;
+    Ok(Rows::Bits(bits))
 }
 
 /// Refuses a request for no rows, or for rows beyond the `count` that there are.

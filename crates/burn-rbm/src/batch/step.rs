@@ -69,11 +69,7 @@ impl Batch {
 
     /// `[rows, columns]`.
     pub fn dims(&self) -> [usize; 2] {
-        match &self.rows {
-            Rows::Dense(rows) => rows.dims(),
-            Rows::Bits(rows) => rows.dims(),
-            Rows::Partial(rows) => rows.dims(),
-        }
+        self.rows.dims()
     }
 
     /// As many rows that count alike, drawn in proportion to any weights.
@@ -117,6 +113,14 @@ impl Batch {
 }
 
 impl Rows {
+    pub(crate) fn dims(&self) -> [usize; 2] {
+        match self {
+            Self::Dense(rows) => rows.dims(),
+            Self::Bits(rows) => rows.dims(),
+            Self::Partial(rows) => rows.dims(),
+        }
+    }
+
     /// With zeros in any gaps.
     pub(crate) fn into_tensor(self, device: &Device) -> Tensor<2> {
         match self {
@@ -147,6 +151,12 @@ impl Labels {
                 Ok(one_hot(classes.into_iter(), count, device))
             }
         }
+    }
+}
+
+impl From<Tensor<2>> for Rows {
+    fn from(rows: Tensor<2>) -> Self {
+        Self::Dense(rows)
     }
 }
 

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::{Bits, Examples, RowWeights, require_order};
+use super::{Bits, Chunk, Examples, RowWeights, require_order};
 use crate::Result;
 use crate::error::require_size;
 use crate::tensors::values;
@@ -103,13 +103,13 @@ impl<'a> Weighing<'a> {
     }
 
     /// Each of the `chunks` of a pass over these rows, with its own weights.
-    pub(crate) fn along<I: Iterator<Item = Result<Tensor<2>>>>(
+    pub(crate) fn along<C: Chunk, I: Iterator<Item = Result<C>>>(
         mut self,
         chunks: I,
-    ) -> impl Iterator<Item = Result<(Tensor<2>, Self)>> + use<'a, I> {
+    ) -> impl Iterator<Item = Result<(C, Self)>> + use<'a, C, I> {
         chunks.map(move |chunk| {
             let chunk = chunk?;
-            let [rows, _] = chunk.dims();
+            let rows = chunk.height();
             let rest = self.weights.as_mut();
             let weights = rest.and_then(|rest| rest.split_off(..rows));
             Ok((chunk, Self { weights, rows }))

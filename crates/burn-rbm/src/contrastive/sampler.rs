@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{GaussianStep, VarianceMode};
 use crate::error::{require, require_some};
 use crate::gpu::require_buffer;
-use crate::machine::Machine;
+use crate::machine::{Machine, Sweeper};
 use crate::primitives::{Known, Primitives};
 use crate::sampling::{Bridge, Ensemble, require_temperatures};
 use crate::{BaseRates, Error, Generator, Rbm, Result, Side, Units};
@@ -125,7 +125,7 @@ pub(super) struct Sampling<'a, P: Primitives> {
     generator: &'a mut Generator,
 }
 
-impl<P: Primitives> Sampling<'_, P> {
+impl<'a, P: Primitives> Sampling<'a, P> {
     /// The batch's phase, and the chains to run: the `persistent` ones, or new ones from the batch.
     pub(super) fn positive_phase(
         &mut self,
@@ -134,7 +134,7 @@ impl<P: Primitives> Sampling<'_, P> {
     ) -> (Phase<P::Matrix>, Ensemble<P::Matrix>) {
         let machine = self.machine;
         let Some(mut chains) = persistent else {
-            let response = machine.respond(batch, self.generator.noise());
+            let response = machine.respond(batch, None, self.generator.noise());
             let [rows, _] = machine.ops.dims(batch);
             let Chains { count, fewest, .. } = self.settings;
             let starts = self.repeated(response.states, count.unwrap_or(rows.max(fewest)));
@@ -160,17 +160,18 @@ impl<P: Primitives> Sampling<'_, P> {
         let machine = self.machine;
         match self.settings.sampler {
             Sampler::Cd => {
-                let samples = self.gibbs(chains.coldest());
-                let known = data.projection.as_ref().map(|projection| Known {
+                let (samples, sweeper) = self.gibbs(chains.coldest());
+                let of_data = data.projection.as_ref().map(|projection| Known {
                     rows: &data.visible,
                     projection,
                 });
+                let known = sweeper.known().or(of_data);
                 let means = machine.hidden.means_up(&samples, &machine.weight, known);
                 (self.phase(samples, means, None), None)
             }
             Sampler::Pcd | Sampler::Renewed => {
-                let samples = self.gibbs(chains.coldest());
-                let response = machine.respond(&samples, self.generator.noise());
+                let (samples, sweeper) = self.gibbs(chains.coldest());
+                let response = machine.respond(&samples, sweeper.known(), self.generator.noise());
                 let chains = Ensemble::new(response.states, 1);
                 let phase = self.phase(samples, response.means, Some(response.inputs));
                 (phase, Some(chains))
@@ -201,14 +202,16 @@ impl<P: Primitives> Sampling<'_, P> {
         Ensemble::new(ops.choose_rows(chains.coldest(), &starts, &chosen), 1)
     }
 
-    /// The visible states after the Gibbs steps from these `hidden` ones.
-    fn gibbs(&mut self, hidden: &P::Matrix) -> P::Matrix {
-        let mut visible = self.sample_visible(hidden.clone());
+    /// The visible states after the Gibbs steps from these `hidden` ones, and what took those steps.
+    fn gibbs(&mut self, hidden: &P::Matrix) -> (P::Matrix, Sweeper<'a, P>) {
+        let [chains, _] = self.machine.ops.dims(hidden);
+        let mut sweeper = Sweeper::new(self.machine, chains, self.settings.steps);
+        let mut visible = self.sample_visible(&mut sweeper, hidden.clone());
         for _ in 1..self.settings.steps {
-            let hidden = self.machine.sample_hidden(&visible, self.generator.noise());
-            visible = self.sample_visible(hidden);
+            let hidden = sweeper.sample_hidden(&visible, self.generator.noise());
+            visible = self.sample_visible(&mut sweeper, hidden);
         }
-        visible
+        (visible, sweeper)
     }
 
     /// The coldest visible states after the Gibbs steps, and their projection.
@@ -217,19 +220,21 @@ impl<P: Primitives> Sampling<'_, P> {
         chains: &mut Ensemble<P::Matrix>,
         base_rates: Option<&BaseRates>,
     ) -> [P::Matrix; 2] {
-        let bridge = Bridge::new(self.machine, base_rates).for_many_steps();
+        let bridge = Bridge::new(self.machine, base_rates);
+        let mut sweepers = chains.sweepers(&bridge);
         let steps = self.settings.steps;
         let mut step = || {
-            let states = chains.step(&bridge, 1.0, None, self.generator);
+            let states = chains.step(&bridge, &mut sweepers, 1.0, None, self.generator);
             if chains.steps().is_multiple_of(RESPACING_STEPS) {
                 chains.respace();
             }
             states
         };
-        (1..steps).fold(step(), |_, _| step())
+        (1..steps).for_each(|_| drop(step()));
+        step()
     }
 
-    fn sample_visible(&mut self, hidden: P::Matrix) -> P::Matrix {
+    fn sample_visible(&mut self, sweeper: &mut Sweeper<'_, P>, hidden: P::Matrix) -> P::Matrix {
         let machine = self.machine;
         let hidden = self.masked(hidden);
         let noise = self.generator.noise();
@@ -237,7 +242,7 @@ impl<P: Primitives> Sampling<'_, P> {
             (GaussianStep::Mean, Some(_)) => machine
                 .visible
                 .binarize(machine.visible_means(&hidden), noise),
-            _ => machine.sample_visible(&hidden, noise),
+            _ => sweeper.sample_visible(&hidden, noise),
         }
     }
 

@@ -20,7 +20,7 @@ impl Model {
 
     pub(super) fn figures(&self, data: &dyn Examples, wanted: Values) -> Result<Evaluation> {
         self.rbm()?;
-        let chunks = self.checked_chunks(data, wanted)?;
+        let chunks = self.checked_batches(data, wanted)?;
         with_primitives!(&self.device().without_autodiff(), |ops| {
             let prepared = self.prepared(ops)?;
             let infer = |inputs: &_| prepared.infer(inputs);
@@ -39,7 +39,7 @@ impl Model {
     pub fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
         groups.check(self.dims()[1])?;
         self.rbm()?.require_binary_hidden("a map")?;
-        let chunks = self.checked_chunks(data, Values::Means)?;
+        let chunks = self.checked_batches(data, Values::Means)?;
         with_primitives!(&self.device().without_autodiff(), |ops| {
             topography(
                 &self.prepared(ops)?.machine,

@@ -62,8 +62,9 @@ impl Family {
         let [_, hidden] = rbm.dims();
         let mut sums = vec![0.0; hidden];
         let all = Weighing::of(data)?;
-        for chunk in all.along(rbm.checked_chunks(data, Values::Means)?) {
+        for chunk in all.along(rbm.checked_batches(data, Values::Means)?) {
             let (rows, weights) = chunk?;
+            let rows = rows.into_tensor(&rbm.device().without_autodiff());
             let rises = values(above.hidden_probs(rows.clone())? - below.hidden_probs(rows)?);
             for (row, weight) in weights.present(rises.chunks_exact(hidden)) {
                 for (sum, &rise) in sums.iter_mut().zip(row) {

@@ -147,20 +147,21 @@ impl BaseRates {
         let layer = self.layer(ops.clone());
         let layout = &self.layout;
         let all = Weighing::of(data)?;
-        let chunks = all.along(layout.checked_chunks(data, Values::Partial, 0, ops.device())?);
+        let chunks = all.along(layout.checked_batches(data, Values::Partial, 0, ops.device())?);
         if data.has_gaps() {
             let layer = Independent::new(ops.clone(), layer);
             let mut sum = 0.0;
             for chunk in chunks {
                 let (chunk, weights) = chunk?;
-                sum += weights.sum(layer.log_probs(&PartialRows::new(chunk)));
+                sum += weights
+                    .sum(layer.log_probs(&PartialRows::new(chunk.into_tensor(ops.device()))));
             }
             return Ok(sum / all.total());
         }
         let mut energy = 0.0;
         for chunk in chunks {
             let (chunk, weights) = chunk?;
-            energy += weights.sum_of(layer.energy(&layer.encode(ops.load(chunk))));
+            energy += weights.sum_of(layer.energy(&layer.encode(ops.load_batch(chunk))));
         }
         let log_z = total(layer.log_partition(&ops.zeros([1, layout.width()])));
         Ok(-energy / all.total() - log_z)

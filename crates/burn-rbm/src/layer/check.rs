@@ -1,25 +1,26 @@
 //! Refusing data that a model's units cannot take.
 
+use std::iter::from_fn;
 use std::ops::Range;
 
 use burn::Tensor;
 use burn::tensor::Device;
 
 use super::{Units, Values, VisibleLayer};
-use crate::batch::{PartialRows, Span, spans};
+use crate::batch::{PartialRows, Rows, Span, spans};
 use crate::error::require_size;
 use crate::tensors::checked;
-use crate::{Error, Examples, Result};
+use crate::{Bits, Error, Examples, Result};
 
 /// How far from 1 the probabilities of a group's levels may sum.
 const SUM_TOLERANCE: f32 = 1e-3;
 
 impl VisibleLayer {
     pub(crate) fn check(&self, data: &dyn Examples, wanted: Values, device: &Device) -> Result<()> {
-        (self.checked_chunks(data, wanted, 0, device)?).try_for_each(|chunk| chunk.map(drop))
+        (self.checked_batches(data, wanted, 0, device)?).try_for_each(|chunk| chunk.map(drop))
     }
 
-    /// Chunks that have each been checked, for work that needs only one pass.
+    /// [`checked_batches`](Self::checked_batches), as tensors.
     pub(crate) fn checked_chunks<'a>(
         &'a self,
         data: &'a dyn Examples,
@@ -27,29 +28,60 @@ impl VisibleLayer {
         width: usize,
         device: &Device,
     ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+        let device = device.clone().without_autodiff();
+        let batches = self.checked_batches(data, wanted, width, &device)?;
+        Ok(batches.map(move |rows| Ok(rows?.into_tensor(&device))))
+    }
+
+    /// Chunks that have each been checked, for work that needs only one pass. Bits stay bits, and a
+    /// gap stays NaN.
+    pub(crate) fn checked_batches<'a>(
+        &'a self,
+        data: &'a dyn Examples,
+        wanted: Values,
+        width: usize,
+        device: &Device,
+    ) -> Result<impl Iterator<Item = Result<Rows>> + use<'a>> {
         require_size("columns", self.width(), data.dims()[1])?;
         let device = device.clone().without_autodiff();
         let spans = spans(data, width, &device)?;
         Ok(spans.map(move |span| self.checked_rows(data, span, wanted, &device)))
     }
 
-    /// One of the [`checked_chunks`](Self::checked_chunks).
+    /// One of the [`checked_batches`](Self::checked_batches).
     pub(crate) fn checked_rows(
         &self,
         data: &dyn Examples,
         span: Span,
         wanted: Values,
         device: &Device,
-    ) -> Result<Tensor<2>> {
+    ) -> Result<Rows> {
         let first_row = span.rows.start;
-        let batch = span.read(data, device)?;
-        match (data.has_gaps(), wanted) {
+        let batch = match span.read_rows(data, device)? {
+            Rows::Bits(bits) if self.are_states(&bits) => return Ok(Rows::Bits(bits)),
+            rows => rows.into_tensor(device),
+        };
+        let batch = match (data.has_gaps(), wanted) {
             (false, _) => checked(batch, |values| self.check_values(values, wanted, first_row)),
             (true, Values::Partial) => checked(batch, |values| {
                 self.check_values(&self.without_gaps(values), wanted, first_row)
             }),
             (true, _) => Err(Error::Gaps),
-        }
+        };
+        batch.map(Rows::Dense)
+    }
+
+    /// Whether all its units are binary or in groups, and each row has one unit of each group on.
+    fn are_states(&self, bits: &Bits) -> bool {
+        let groups = self.groups();
+        let is_one_hot = |ones: &mut dyn Iterator<Item = usize>| {
+            let mut ones = ones.peekable();
+            groups.iter().all(|group| {
+                while ones.next_if(|&unit| unit < group.start).is_some() {}
+                from_fn(|| ones.next_if(|&unit| unit < group.end)).count() == 1
+            })
+        };
+        self.has_only_probabilities() && bits.ones().all(|mut ones| is_one_hot(&mut ones))
     }
 
     /// The rows with a state in place of each variable that is missing as a whole.

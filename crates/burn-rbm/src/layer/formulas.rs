@@ -79,6 +79,10 @@ impl<P: Primitives> Layer<P> {
         &self.layout
     }
 
+    pub(crate) fn is_binary(&self) -> bool {
+        self.is_binary
+    }
+
     pub(crate) fn with_bias(&self, bias: P::Matrix) -> Self {
         Self {
             bias,
@@ -196,10 +200,12 @@ impl<P: Primitives> Layer<P> {
         &self,
         rows: &P::Matrix,
         weight: &P::Matrix,
+        known: Option<Known<'_, P::Matrix>>,
         noise: Noise,
     ) -> Response<P::Matrix> {
         if self.is_binary {
-            let [inputs, means, states] = self.ops.up_and_draw(rows, weight, &self.bias, noise);
+            let [inputs, means, states] =
+                self.ops.up_and_draw(rows, weight, &self.bias, known, noise);
             return Response {
                 inputs,
                 means,

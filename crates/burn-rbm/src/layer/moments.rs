@@ -6,7 +6,7 @@ use burn::tensor::Device;
 
 use super::variable::Moments;
 use super::{Values, VisibleLayer};
-use crate::batch::Weighing;
+use crate::batch::{Rows, Weighing};
 use crate::tensors::with_values;
 use crate::{Examples, Result};
 
@@ -30,9 +30,15 @@ pub(super) fn moments(
     let mut sums = vec![0.0; width];
     let mut moments = vec![Moments::default(); width];
     let all = Weighing::of(data)?;
-    for chunk in all.along(layer.checked_chunks(data, Values::Partial, 0, device)?) {
+    for chunk in all.along(layer.checked_batches(data, Values::Partial, 0, device)?) {
         let (chunk, weights) = chunk?;
-        with_values(chunk, |values| {
+        if let (Rows::Bits(bits), true) = (&chunk, sums_serve) {
+            for (ones, weight) in weights.present(bits.ones()) {
+                ones.for_each(|column| sums[column] += weight);
+            }
+            continue;
+        }
+        with_values(chunk.into_tensor(device), |values| {
             for (row, weight) in weights.present(values.chunks_exact(width)) {
                 if sums_serve {
                     zip(&mut sums, row).for_each(|(sum, &value)| *sum += weight * f64::from(value));

@@ -10,7 +10,7 @@ use burn::tensor::Device;
 use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
 use crate::batch::{PartialRows, choose_rows, fetch};
-use crate::machine::Machine;
+use crate::machine::{Machine, Sweeper};
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::sampling::{Bridge, Clamp};
@@ -74,7 +74,7 @@ impl<'a, P: Primitives> Path<'a, P> {
     ) -> Self {
         Self {
             machine,
-            bridge: Bridge::new(machine, rates).for_many_steps(),
+            bridge: Bridge::new(machine, rates),
             ladder: Ladder::even(temperatures),
         }
     }
@@ -106,10 +106,14 @@ impl<'a, P: Primitives> Path<'a, P> {
         let [chains, _] = rows.dims();
         let clamp = Clamp::new(self.machine, rows);
         let mut visible = clamp.apply(ops, &self.bridge.draw_base(chains, generator.noise()));
+        let mut sweeper = self.bridge.sweeper();
         let rises = (1..=self.ladder.steps()).map(|step| {
-            let projection = self.machine.up(&visible);
+            let projection = sweeper.up(&visible);
             let rise = self.rise(&visible, &projection, step);
-            visible = clamp.apply(ops, &self.transition(projection, step, generator));
+            visible = clamp.apply(
+                ops,
+                &self.transition(&mut sweeper, projection, step, generator),
+            );
             (step, rise)
         });
         let log_zs = self.add_up(chains, rises, &mut |_| {}).log_zs();
@@ -152,10 +156,11 @@ impl<'a, P: Primitives> Path<'a, P> {
         progress: &mut dyn FnMut(f64),
     ) -> Rises {
         let mut visible = self.bridge.draw_base(chains, generator.noise());
+        let mut sweeper = self.bridge.sweeper();
         let rises = (1..=self.ladder.steps()).map(|step| {
-            let projection = self.machine.up(&visible);
+            let projection = sweeper.up(&visible);
             let rise = self.rise(&visible, &projection, step);
-            visible = self.transition(projection, step, generator);
+            visible = self.transition(&mut sweeper, projection, step, generator);
             (step, rise)
         });
         self.add_up(chains, rises, progress)
@@ -169,11 +174,12 @@ impl<'a, P: Primitives> Path<'a, P> {
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
     ) -> Rises {
-        let mut projection = self.machine.up(start);
-        let rises = (1..=self.ladder.steps()).rev().map(|step| {
-            let visible = self.transition(projection.clone(), step, generator);
-            projection = self.machine.up(&visible);
-            (step, self.rise(&visible, &projection, step))
+        let mut sweeper = self.bridge.sweeper();
+        let mut last = Some(sweeper.up(start));
+        let rises = (1..=self.ladder.steps()).rev().map_while(|step| {
+            let visible = self.transition(&mut sweeper, last.take()?, step, generator);
+            let projection = last.insert(sweeper.up(&visible));
+            Some((step, self.rise(&visible, projection, step)))
         });
         self.add_up(self.machine.ops.dims(start)[0], rises, progress)
     }
@@ -187,6 +193,7 @@ impl<'a, P: Primitives> Path<'a, P> {
     /// One Gibbs step at temperature `step`, from the visible states with this `projection`.
     fn transition(
         &self,
+        sweeper: &mut Sweeper<P>,
         projection: P::Matrix,
         step: usize,
         generator: &mut Generator,
@@ -194,7 +201,7 @@ impl<'a, P: Primitives> Path<'a, P> {
         let bridge = &self.bridge;
         let beta = self.ladder.beta(step);
         let hidden = bridge.draw_hidden(projection, beta, generator.noise());
-        bridge.draw_visible(&hidden, beta, generator.noise())
+        bridge.draw_visible(sweeper.down(&hidden), beta, generator.noise())
     }
 
     fn add_up(

@@ -6,7 +6,7 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::Rbm;
-use crate::batch::{fetch, recut};
+use crate::batch::{Rows, fetch_rows, recut};
 use crate::primitives::with_primitives;
 use crate::{Batches, Examples, Result, RowWeights};
 
@@ -14,7 +14,7 @@ use crate::{Batches, Examples, Result, RowWeights};
 const STREAM_ROWS: usize = 128;
 
 /// From a batch of inputs to its outputs.
-pub(crate) type Compute = Box<dyn Fn(Tensor<2>) -> Tensor<2>>;
+pub(crate) type Compute = Box<dyn Fn(Rows) -> Tensor<2>>;
 
 /// The hidden probabilities of a data set, computed a batch at a time. See [`Rbm::features`].
 pub struct Features<'a> {
@@ -31,7 +31,7 @@ impl Rbm {
         let device = self.device().without_autodiff();
         let compute: Compute = with_primitives!(&device, |ops| {
             let machine = self.machine(ops);
-            Box::new(move |rows| machine.unload(&machine.hidden_means(&machine.load_rows(rows))))
+            Box::new(move |rows| machine.unload(&machine.hidden_means(&machine.load_batch(rows))))
         });
         Ok(Features::new(data, compute, self.dims()[1], device))
     }
@@ -60,13 +60,15 @@ impl Examples for Features<'_> {
     }
 
     fn batch(&self, rows: &[usize], device: &Device) -> Result<Tensor<2>> {
-        let visible = fetch(self.data, rows, &self.device)?;
+        let visible = fetch_rows(self.data, rows, &self.device)?;
         Ok((self.compute)(visible).to_device(device))
     }
 
     fn stream(&self) -> Option<Batches<'_>> {
         let batches = recut(self.data, STREAM_ROWS, &self.device)?;
-        Some(Box::new(batches.map(|batch| batch.map(&self.compute))))
+        Some(Box::new(
+            batches.map(|batch| Ok((self.compute)(batch?.into()))),
+        ))
     }
 
     fn is_fixed(&self) -> bool {

@@ -3,10 +3,10 @@
 use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
-use super::Parameters;
+use super::{Parameters, Sweeper};
 use crate::batch::Rows;
 use crate::layer::{Layer, Response};
-use crate::primitives::Primitives;
+use crate::primitives::{Known, Primitives};
 use crate::tensors::tensor;
 use crate::{Generator, Units};
 
@@ -50,9 +50,14 @@ impl<P: Primitives> Machine<P> {
         self.visible.draw_down(hidden, &self.weight, noise)
     }
 
-    /// The hidden units' inputs, their means and a draw.
-    pub(crate) fn respond(&self, visible: &P::Matrix, noise: Noise) -> Response<P::Matrix> {
-        self.hidden.respond(visible, &self.weight, noise)
+    /// The hidden units' inputs, their means and a draw. What is `known` of similar rows may spare work.
+    pub(crate) fn respond(
+        &self,
+        visible: &P::Matrix,
+        known: Option<Known<'_, P::Matrix>>,
+        noise: Noise,
+    ) -> Response<P::Matrix> {
+        self.hidden.respond(visible, &self.weight, known, noise)
     }
 
     pub(crate) fn gibbs(
@@ -61,9 +66,10 @@ impl<P: Primitives> Machine<P> {
         steps: usize,
         generator: &mut Generator,
     ) -> P::Matrix {
+        let mut sweeper = Sweeper::new(self, self.ops.dims(&visible)[0], steps);
         (0..steps).fold(visible, |visible, _| {
-            let hidden = self.sample_hidden(&visible, generator.noise());
-            self.sample_visible(&hidden, generator.noise())
+            let hidden = sweeper.sample_hidden(&visible, generator.noise());
+            sweeper.sample_visible(&hidden, generator.noise())
         })
     }
 

@@ -10,6 +10,7 @@ mod parameters;
 mod queries;
 mod rbm;
 mod real_values;
+mod sweeper;
 #[cfg(test)]
 mod tests;
 mod unit_types;
@@ -25,3 +26,4 @@ pub(crate) use max_norm::require_max_norm;
 pub(crate) use parameters::Parameters;
 pub(crate) use queries::accept;
 pub use rbm::Rbm;
+pub(crate) use sweeper::Sweeper;

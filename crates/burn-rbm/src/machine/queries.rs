@@ -4,6 +4,7 @@ use burn::Tensor;
 use burn::module::Module;
 
 use super::Rbm;
+use crate::batch::Rows;
 use crate::error::{require_device, require_size};
 use crate::layer::Values;
 use crate::primitives::{Primitives, Tuned, with_primitives};
@@ -118,13 +119,13 @@ impl Rbm {
     }
 
     /// Chunks of rows, of a size that suits the model.
-    pub(crate) fn checked_chunks<'a>(
+    pub(crate) fn checked_batches<'a>(
         &'a self,
         data: &'a dyn Examples,
         wanted: Values,
-    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
+    ) -> Result<impl Iterator<Item = Result<Rows>> + use<'a>> {
         self.layer
-            .checked_chunks(data, wanted, self.dims()[1], &self.device())
+            .checked_batches(data, wanted, self.dims()[1], &self.device())
     }
 
     /// The kernels, unless they would lose the precision of the model or the graph of an input.

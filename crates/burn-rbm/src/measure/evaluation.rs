@@ -4,7 +4,7 @@ use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::{Filters, hoyer_sparseness};
-use crate::batch::Weighing;
+use crate::batch::{Rows, Weighing};
 use crate::layer::Values;
 use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
@@ -51,7 +51,7 @@ pub struct Evaluation {
 impl Rbm {
     /// Measures the model on `data`. Nothing is drawn, so the figures repeat.
     pub fn evaluate(&self, data: &dyn Examples) -> Result<Evaluation> {
-        let chunks = self.checked_chunks(data, Values::Means)?;
+        let chunks = self.checked_batches(data, Values::Means)?;
         with_primitives!(&self.device().without_autodiff(), |ops| {
             let machine = self.machine(ops);
             let infer = |visible: &_| machine.infer(visible);
@@ -65,7 +65,7 @@ pub(crate) fn evaluate<P: Primitives>(
     machine: &Machine<P>,
     infer: impl Fn(&P::Matrix) -> (Tensor<1>, P::Matrix),
     data: &dyn Examples,
-    chunks: impl Iterator<Item = Result<Tensor<2>>>,
+    chunks: impl Iterator<Item = Result<Rows>>,
     filters: Filters,
 ) -> Result<Evaluation> {
     let ops = &machine.ops;
@@ -84,7 +84,7 @@ pub(crate) fn evaluate<P: Primitives>(
     let all = Weighing::of(data)?;
     for chunk in all.along(chunks) {
         let (chunk, weights) = chunk?;
-        let visible = machine.load_rows(chunk);
+        let visible = machine.load_batch(chunk);
         let (free_energies, probs) = infer(&visible);
         let inputs = machine.expected_down(&probs);
         free_energy += weights.sum_of(free_energies);

@@ -7,7 +7,7 @@ use burn::Tensor;
 use serde::{Deserialize, Serialize};
 
 use super::Filters;
-use crate::batch::Weighing;
+use crate::batch::{Rows, Weighing};
 use crate::layer::Values;
 use crate::machine::Machine;
 use crate::primitives::{Gradient, Primitives, Term, with_primitives};
@@ -45,7 +45,7 @@ pub struct TopographicOrder {
 
 impl Rbm {
     pub(crate) fn topography(&self, data: &dyn Examples, groups: &Groups) -> Result<Topography> {
-        let chunks = self.checked_chunks(data, Values::Means)?;
+        let chunks = self.checked_batches(data, Values::Means)?;
         let live = Filters::of(self.weight()).live;
         with_primitives!(&self.device().without_autodiff(), |ops| {
             topography(&self.machine(ops), data, chunks, groups, &live)
@@ -58,7 +58,7 @@ impl Rbm {
 pub(crate) fn topography<P: Primitives>(
     machine: &Machine<P>,
     data: &dyn Examples,
-    chunks: impl Iterator<Item = Result<Tensor<2>>>,
+    chunks: impl Iterator<Item = Result<Rows>>,
     groups: &Groups,
     live: &[bool],
 ) -> Result<Topography> {
@@ -69,6 +69,7 @@ pub(crate) fn topography<P: Primitives>(
     let all = Weighing::of(data)?;
     for chunk in all.along(chunks) {
         let (chunk, weights) = chunk?;
+        let chunk = chunk.into_tensor(machine.ops.device());
         // A penalty gives only the plain mean over its rows.
         for (rows, weight) in by_weight(&chunk, weights)? {
             let count = rows.dims()[0] as f64;

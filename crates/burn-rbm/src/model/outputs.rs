@@ -3,7 +3,7 @@
 use burn::Tensor;
 
 use super::{Body, Model};
-use crate::batch::spans;
+use crate::batch::{Rows, spans};
 use crate::error::require_size;
 use crate::labels::Head;
 use crate::layer::Values;
@@ -82,11 +82,12 @@ impl Model {
 
     /// `data` as the lowest layer takes it, with each Gaussian column standardized.
     pub fn standardized<'a>(&self, data: &'a dyn Examples) -> Features<'a> {
+        let device = self.device().without_autodiff();
         let compute: Compute = match self.standardization().map(Standardization::plain_rows) {
-            Some([means, deviations]) => {
-                Box::new(move |rows| (rows - means.clone()) / deviations.clone())
-            }
-            None => Box::new(|rows| rows),
+            Some([means, deviations]) => Box::new(move |rows| {
+                (rows.into_tensor(&device) - means.clone()) / deviations.clone()
+            }),
+            None => Box::new(move |rows| rows.into_tensor(&device)),
         };
         Features::new(data, compute, data.dims()[1], self.device())
     }
@@ -110,10 +111,13 @@ impl Model {
     fn free_energy_with_gaps(&self, rates: Option<&BaseRates>, rows: usize) -> Result<Compute> {
         rates.map_or(Ok(()), |rates| rates.check_layer(self.input_layer()))?;
         let rates = rates.map(|rates| self.joint_rates(rates.clone()));
-        Ok(with_primitives!(&self.device().without_autodiff(), |ops| {
+        let device = self.device().without_autodiff();
+        Ok(with_primitives!(&device, |ops| {
             let held = Held::new(&self.rbm()?.machine(ops), rates.as_ref(), GAPS, rows);
             // Each batch takes the same noise, so that it does not matter which are skipped.
-            Box::new(move |batch| held.free_energies(batch, &mut Generator::new(0)))
+            Box::new(move |rows| {
+                held.free_energies(rows.into_tensor(&device), &mut Generator::new(0))
+            })
         }))
     }
 
@@ -161,12 +165,12 @@ impl Model {
     }
 
     /// Chunks of inputs, of a size that suits the model.
-    pub(crate) fn checked_chunks<'a>(
+    pub(crate) fn checked_batches<'a>(
         &'a self,
         data: &'a dyn Examples,
         wanted: Values,
-    ) -> Result<impl Iterator<Item = Result<Tensor<2>>> + use<'a>> {
-        (self.input_layer()).checked_chunks(data, wanted, self.widest_row(), &self.device())
+    ) -> Result<impl Iterator<Item = Result<Rows>> + use<'a>> {
+        (self.input_layer()).checked_batches(data, wanted, self.widest_row(), &self.device())
     }
 
     pub(crate) fn widest_row(&self) -> usize {
@@ -211,9 +215,9 @@ impl<P: Primitives> Prepared<P> {
         }
     }
 
-    fn compute(&self, inputs: Tensor<2>, output: Output) -> Tensor<2> {
+    fn compute(&self, inputs: Rows, output: Output) -> Tensor<2> {
         let machine = &self.machine;
-        let inputs = &machine.load_rows(inputs);
+        let inputs = &machine.load_batch(inputs);
         let features = || match self.head {
             Some(_) => self.infer(inputs).1,
             None => machine.hidden_means(inputs),

@@ -22,9 +22,10 @@ impl Model {
         let reconstruct = self.compute(Output::Reconstruction)?;
         let mut sum = 0.0;
         let all = Weighing::of(data)?;
-        for chunk in all.along(self.checked_chunks(data, Values::Means)?) {
+        for chunk in all.along(self.checked_batches(data, Values::Means)?) {
             let (chunk, weights) = chunk?;
-            let residuals = reconstruct(chunk.clone()) - chunk;
+            let residuals =
+                reconstruct(chunk.clone()) - chunk.into_tensor(&self.device().without_autodiff());
             sum += weights.sum_of((residuals.clone() * residuals).sum_dim(1).squeeze_dim(1));
         }
         Ok(sum / all.total())

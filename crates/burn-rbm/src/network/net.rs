@@ -113,8 +113,8 @@ impl<P: Primitives> Net<P> {
         self.through(self.depth..self.layers.len(), features)
     }
 
-    fn features(&self, rows: Tensor<2>) -> P::Matrix {
-        self.through(0..self.depth, self.load_rows(rows))
+    fn features(&self, rows: impl Into<Rows>) -> P::Matrix {
+        self.through(0..self.depth, self.load_batch(rows.into()))
     }
 
     pub(super) fn logits(&self, rows: Tensor<2>) -> Tensor<2> {
@@ -138,12 +138,12 @@ impl<P: Primitives> Net<P> {
     }
 
     /// The encoder's outputs.
-    pub(crate) fn encode(&self, rows: Tensor<2>) -> Tensor<2> {
+    pub(crate) fn encode(&self, rows: impl Into<Rows>) -> Tensor<2> {
         self.ops.unload(&self.features(rows))
     }
 
     /// The targets' means in their own units.
-    pub(crate) fn predict(&self, rows: Tensor<2>) -> Tensor<2> {
+    pub(crate) fn predict(&self, rows: impl Into<Rows>) -> Tensor<2> {
         self.decode(self.features(rows))
     }
 

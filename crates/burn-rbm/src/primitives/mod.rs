@@ -56,6 +56,13 @@ pub(crate) struct Known<'a, M> {
     pub(crate) projection: &'a M,
 }
 
+/// The same, kept from one product to the next.
+#[derive(Clone)]
+pub(crate) struct Earlier<M> {
+    pub(crate) rows: M,
+    pub(crate) projection: M,
+}
+
 /// The gradient for one parameter `θ`: `Σ terms + dense + decay·θ`.
 pub(crate) struct Gradient<M> {
     pub(crate) terms: Vec<Term<M>>,
@@ -123,6 +130,16 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
 
     /// `rows · weights`.
     fn up(&self, rows: &Self::Matrix, weights: &Self::Matrix) -> Self::Matrix;
+    /// The same, for rows that may be much like `earlier` ones. If that can spare work, it leaves its own
+    /// there for the next call, and its rounding errors add up over the calls.
+    fn up_after(
+        &self,
+        rows: &Self::Matrix,
+        weights: &Self::Matrix,
+        _earlier: &mut Option<Earlier<Self::Matrix>>,
+    ) -> Self::Matrix {
+        self.up(rows, weights)
+    }
     /// `rows · weightsᵀ`.
     fn down(&self, rows: &Self::Matrix, weights: &Self::Matrix) -> Self::Matrix;
     /// `σ(inputs + bias)`.
@@ -165,6 +182,7 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
         rows: &Self::Matrix,
         weights: &Self::Matrix,
         bias: &Self::Matrix,
+        _known: Option<Known<'_, Self::Matrix>>,
         noise: Noise,
     ) -> [Self::Matrix; 3] {
         let projection = self.up(rows, weights);
@@ -188,6 +206,17 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
     fn gram_excess(&self, matrix: &Self::Matrix) -> Self::Matrix;
     /// `softplus(inputs + bias)`.
     fn softplus(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
+    /// For binary units: the sum of their entropies, and its gradient for the `inputs`.
+    fn entropy(&self, inputs: &Self::Matrix, bias: &Self::Matrix) -> (Tensor<1>, Self::Matrix) {
+        let probs = self.logistic(inputs.clone(), bias);
+        let logits = self.scale(self.add_bias(inputs.clone(), bias), -1.0);
+        let entropies = self.softplus_sums(inputs, bias) + self.row_dots(&logits, &probs);
+        (entropies.sum(), self.through_logistic(logits, &probs))
+    }
+    /// The sum of the squares of all the values.
+    fn squares(&self, matrix: &Self::Matrix) -> Tensor<1> {
+        self.row_dots(matrix, matrix).sum()
+    }
     /// Matrices of one width, one above the other.
     fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix;
     /// The rows of `own`, but those of `other` where it is `chosen`.
@@ -293,6 +322,10 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
 
     /// `scale · matrix`.
     fn scale(&self, matrix: Self::Matrix, scale: f32) -> Self::Matrix;
+    /// The same, times the one value of a `factor` that may be on the device.
+    fn scale_by(&self, matrix: Self::Matrix, scale: f32, factor: Tensor<2>) -> Self::Matrix {
+        self.load(self.unload(&matrix) * (factor * scale))
+    }
     /// `matrix + scale · other`.
     fn add_scaled(&self, matrix: Self::Matrix, other: &Self::Matrix, scale: f32) -> Self::Matrix;
     /// `(matrix + shift) · scale`, for a `shift` and a `scale` of one row.

@@ -51,7 +51,11 @@ fn results<P: Primitives>(
         .collect();
     let classes = load(Plain::signed(seed ^ 5, [3, hidden], 2.0));
     let coefficients = load(Plain::signed(seed ^ 6, [rows, 3], 0.3));
+    let (entropy, entropy_slopes) = ops.entropy(&projection, &bias);
+    let cells = (rows * hidden) as f32;
     let vectors: [Tensor<1>; _] = [
+        entropy * 10.0 / cells,
+        ops.squares(&projection) / cells,
         ops.grouped_log_sums(&projection, &bias, &groups),
         ops.softplus_gains(&projection, &bias, [0.25, 0.5]),
         ops.row_dots(&projection, &bias),
@@ -81,7 +85,7 @@ fn results<P: Primitives>(
     let [by_row, by_class] = ops.pair_logistic_sums(&projection, &classes, &bias, &coefficients);
     let [bits, similar] =
         [1.0, 0.9].map(|share| load(Plain::binary(seed, [rows, visible], share * density)));
-    let responses = ops.up_and_draw(&similar, &weight, &bias, Noise::new(seed));
+    let responses = ops.up_and_draw(&similar, &weight, &bias, None, Noise::new(seed));
     let known = Known {
         rows: &similar,
         projection: &responses[0],
@@ -92,7 +96,13 @@ fn results<P: Primitives>(
         let weight = ops.transposed(&weight);
         ops.grouped_down_draw(&bits, &weight, &bias, groups, Noise::new(seed))
     };
+    let mut earlier = None;
+    let in_turn = [&similar, &bits, &gradient.terms[0].left, &bits, &similar]
+        .map(|rows| ops.up_after(rows, &weight, &mut earlier));
+    let factor = Tensor::from_floats([[0.3]], ops.device());
     let mut matrices = vec![
+        entropy_slopes,
+        ops.scale_by(projection.clone(), -2.0, factor),
         limited,
         by_row,
         by_class,
@@ -135,7 +145,12 @@ fn results<P: Primitives>(
         None,
         0.1,
     );
-    matrices.extend([weight, velocity].into_iter().chain(responses));
+    matrices.extend(
+        [weight, velocity]
+            .into_iter()
+            .chain(responses)
+            .chain(in_turn),
+    );
     let matrices = matrices.iter().map(|matrix| values(ops.unload(matrix)));
     matrices
         .chain(vectors.map(|vector| values(vector / 10.0)))

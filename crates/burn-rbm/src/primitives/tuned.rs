@@ -10,7 +10,7 @@ use burn::tensor::{DType, Device};
 use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Rectifiers, Thinning};
 
 use super::rectified::TunedRectifiers;
-use super::{Gradient, Known, Primitives, RectifiedKernels};
+use super::{Earlier, Gradient, Known, Primitives, RectifiedKernels};
 use crate::Backend;
 use crate::batch::Rows;
 use crate::tensors::{tensor, with_values};
@@ -102,6 +102,29 @@ impl Primitives for Tuned {
         self.cpu.product(rows, weights).into()
     }
 
+    fn up_after(
+        &self,
+        rows: &Matrix,
+        weights: &Matrix,
+        earlier: &mut Option<Earlier<Matrix>>,
+    ) -> Matrix {
+        let projection = match earlier.take() {
+            Some(earlier) => {
+                let product = Arc::unwrap_or_clone(earlier.projection);
+                Arc::new(
+                    self.cpu
+                        .product_after(rows, weights, &earlier.rows, product),
+                )
+            }
+            None => self.up(rows, weights),
+        };
+        *earlier = self.cpu.is_binary(rows).then(|| Earlier {
+            rows: rows.clone(),
+            projection: projection.clone(),
+        });
+        projection
+    }
+
     fn down(&self, rows: &Matrix, weights: &Matrix) -> Matrix {
         self.cpu.product_transposed(rows, weights).into()
     }
@@ -125,10 +148,7 @@ impl Primitives for Tuned {
         bias: &Matrix,
         known: Option<Known<'_, Matrix>>,
     ) -> Matrix {
-        let known = known.map(|known| kernels::Known {
-            rows: known.rows,
-            product: known.projection,
-        });
+        let known = known.map(for_kernels);
         (self.cpu.product_logistic(rows, weights, bias, known)).into()
     }
 
@@ -137,9 +157,14 @@ impl Primitives for Tuned {
         rows: &Matrix,
         weights: &Matrix,
         bias: &Matrix,
+        known: Option<Known<'_, Matrix>>,
         noise: Noise,
     ) -> [Matrix; 3] {
-        (self.cpu.product_logistic_draw(rows, weights, bias, noise)).map(Arc::new)
+        let known = known.map(for_kernels);
+        (self
+            .cpu
+            .product_logistic_draw(rows, weights, bias, known, noise))
+        .map(Arc::new)
     }
 
     fn down_draw(&self, rows: &Matrix, weights: &Matrix, bias: &Matrix, noise: Noise) -> Matrix {
@@ -156,6 +181,16 @@ impl Primitives for Tuned {
 
     fn softplus(&self, inputs: &Matrix, bias: &Matrix) -> Matrix {
         self.cpu.softplus(inputs, bias).into()
+    }
+
+    fn entropy(&self, inputs: &Matrix, bias: &Matrix) -> (Tensor<1>, Matrix) {
+        let (entropy, slopes) = self.cpu.entropy(inputs, bias);
+        (self.vector(vec![entropy]), slopes.into())
+    }
+
+    fn squares(&self, matrix: &Matrix) -> Tensor<1> {
+        let squares = self.cpu.row_dots(matrix, matrix);
+        self.vector(vec![squares.into_iter().map(f64::from).sum::<f64>() as f32])
     }
 
     fn stacked(&self, parts: &[&Matrix]) -> Matrix {
@@ -263,6 +298,10 @@ impl Primitives for Tuned {
         self.cpu.scale(Arc::unwrap_or_clone(matrix), scale).into()
     }
 
+    fn scale_by(&self, matrix: Matrix, scale: f32, factor: Tensor<2>) -> Matrix {
+        self.scale(matrix, scale * with_values(factor, |values| values[0]))
+    }
+
     fn add_scaled(&self, matrix: Matrix, other: &Matrix, scale: f32) -> Matrix {
         (self
             .cpu
@@ -342,6 +381,13 @@ impl Primitives for Tuned {
 
     fn limit_norms(&self, weights: &mut Matrix, limit: f32) {
         self.cpu.limit_norms(Arc::make_mut(weights), limit);
+    }
+}
+
+fn for_kernels(known: Known<'_, Matrix>) -> kernels::Known<'_> {
+    kernels::Known {
+        rows: known.rows,
+        product: known.projection,
     }
 }
 

@@ -34,9 +34,10 @@ impl Reach {
 /// Each quantity is computed when it is first asked for. In training, a penalty that does not ask
 /// for [`weight`](Self::weight) has a low-rank gradient, and is much the cheaper for it.
 pub struct Context<'a> {
+    rows: usize,
     dims: [usize; 2],
     source: Source<'a>,
-    known: [OnceCell<Tensor<2>>; 16],
+    known: [OnceCell<Tensor<2>>; 20],
 }
 
 #[derive(Clone, Copy)]
@@ -46,13 +47,16 @@ pub(super) enum Quantity {
     HiddenBias,
     Projection,
     BackProjection,
-    /// The smaller of `WᵀW` and `WWᵀ`, less the identity.
-    GramExcess,
+    /// `‖R − X‖²`.
+    ReconstructionError,
+    /// `‖G‖²`, where `G` is the smaller of `WᵀW` and `WWᵀ`, less the identity.
+    GramError,
     /// `Σᵢ |Wᵢⱼ|`, as one row.
     WeightLengths,
     Probs(Reach),
     Softplus(Reach),
     LogProbs(Reach),
+    Entropy(Reach),
 }
 
 impl Quantity {
@@ -63,11 +67,13 @@ impl Quantity {
             Self::HiddenBias => 2,
             Self::Projection => 3,
             Self::BackProjection => 4,
-            Self::GramExcess => 5,
+            Self::GramError => 5,
             Self::Probs(reach) => 6 + reach as usize,
             Self::Softplus(reach) => 9 + reach as usize,
             Self::LogProbs(reach) => 12 + reach as usize,
             Self::WeightLengths => 15,
+            Self::ReconstructionError => 16,
+            Self::Entropy(reach) => 17 + reach as usize,
         }
     }
 }
@@ -103,6 +109,7 @@ impl<'a> Context<'a> {
         let inputs = inputs.cast(weight.dtype());
         let hidden_bias = hidden_bias.cast(weight.dtype()).unsqueeze();
         Ok(Self {
+            rows,
             dims: [visible, hidden],
             source: Source::Graph(Box::new(Layer {
                 inputs,
@@ -119,8 +126,13 @@ impl<'a> Context<'a> {
         Self::new(inputs, layer.weight.val(), bias_of(layer).squeeze_dim(0))
     }
 
-    pub(super) fn supplied(dims: [usize; 2], supply: &'a dyn Fn(Quantity) -> Tensor<2>) -> Self {
+    pub(super) fn supplied(
+        rows: usize,
+        dims: [usize; 2],
+        supply: &'a dyn Fn(Quantity) -> Tensor<2>,
+    ) -> Self {
         Self {
+            rows,
             dims,
             source: Source::Supplied(supply),
             known: Default::default(),
@@ -130,6 +142,11 @@ impl<'a> Context<'a> {
     /// The numbers of units, `[visible, hidden]`.
     pub fn dims(&self) -> [usize; 2] {
         self.dims
+    }
+
+    /// The number of rows in the batch.
+    pub fn rows(&self) -> usize {
+        self.rows
     }
 
     /// The batch `X`, `[rows, visible]`. For a Gaussian unit it holds what meets the weights: the
@@ -158,10 +175,15 @@ impl<'a> Context<'a> {
         self.get(Quantity::BackProjection)
     }
 
-    /// The smaller of `WᵀW` and `WWᵀ`, less the identity. Training differentiates through it with
-    /// one product.
-    pub(super) fn gram_excess(&self) -> Tensor<2> {
-        self.get(Quantity::GramExcess)
+    /// `‖R − X‖²`, `[1]`. In training it is one operation.
+    pub fn reconstruction_error(&self) -> Tensor<1> {
+        self.get(Quantity::ReconstructionError).squeeze_dim(0)
+    }
+
+    /// `‖G‖²`, `[1]`, where `G` is the smaller of `WᵀW` and `WWᵀ`, less the identity. Training
+    /// differentiates through it with one product.
+    pub(super) fn gram_error(&self) -> Tensor<1> {
+        self.get(Quantity::GramError).squeeze_dim(0)
     }
 
     /// `Σᵢ |Wᵢⱼ|` for each hidden unit, `[hidden]`. Training differentiates through it in one pass over
@@ -196,6 +218,11 @@ impl<'a> Context<'a> {
         self.get(Quantity::LogProbs(reach))
     }
 
+    /// `Σₙⱼ H(Pₙⱼ)`, `[1]`, where `H` is the entropy of a binary unit. In training it is one operation.
+    pub fn entropy(&self, reach: Reach) -> Tensor<1> {
+        self.get(Quantity::Entropy(reach)).squeeze_dim(0)
+    }
+
     /// The quantity, if a penalty has asked for it.
     pub(super) fn asked(&self, quantity: Quantity) -> Option<&Tensor<2>> {
         self.known[quantity.index()].get()
@@ -210,17 +237,29 @@ impl<'a> Context<'a> {
                 Quantity::HiddenBias => layer.hidden_bias.clone(),
                 Quantity::Projection => self.inputs().product(self.weight()),
                 Quantity::BackProjection => self.projection().product(self.weight().transpose()),
-                Quantity::GramExcess => {
-                    gram_excess(&Portable::new(&layer.weight.device()), &layer.weight)
+                Quantity::ReconstructionError => {
+                    total((self.back_projection() - self.inputs()).square())
+                }
+                Quantity::GramError => {
+                    let ops = Portable::new(&layer.weight.device());
+                    total(gram_excess(&ops, &layer.weight).square())
                 }
                 Quantity::WeightLengths => self.weight().abs().sum_dim(0),
                 Quantity::Probs(reach) => sigmoid(self.pre_activations(reach)),
                 Quantity::Softplus(reach) => -log_sigmoid(-self.pre_activations(reach)),
                 Quantity::LogProbs(reach) => log_sigmoid(self.pre_activations(reach)),
+                // This form stays finite where P·ln P does not.
+                Quantity::Entropy(reach) => total(
+                    self.softplus(reach) - self.pre_activations(reach) * self.hidden_probs(reach),
+                ),
             },
         };
         self.known[quantity.index()].get_or_init(compute).clone()
     }
+}
+
+fn total(terms: Tensor<2>) -> Tensor<2> {
+    terms.sum().unsqueeze()
 }
 
 /// Whether the smaller Gram matrix is `WᵀW`.

@@ -36,11 +36,6 @@ impl Regularizer for Entropy {
     }
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
-        let inputs = context.pre_activations(Reach::Weights);
-        let [rows, _] = inputs.dims();
-        // −H = A·σ(A) − softplus(A), which stays finite where P·ln P does not.
-        let negentropy =
-            inputs * context.hidden_probs(Reach::Weights) - context.softplus(Reach::Weights);
-        negentropy.sum() * (self.strength / rows as f64)
+        context.entropy(Reach::Weights) * (-self.strength / context.rows() as f64)
     }
 }

@@ -37,7 +37,6 @@ impl Regularizer for Orthonormal {
     fn penalty(&self, context: &Context) -> Tensor<1> {
         // WᵀW and WWᵀ have the same eigenvalues but for zeros, so the smaller of the two serves.
         let [visible, hidden] = context.dims();
-        let squares = context.gram_excess().square().sum();
-        (squares + hidden.saturating_sub(visible) as f64) * (self.strength / 2.0)
+        (context.gram_error() + hidden.saturating_sub(visible) as f64) * (self.strength / 2.0)
     }
 }

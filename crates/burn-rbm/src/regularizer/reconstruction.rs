@@ -36,8 +36,6 @@ impl Regularizer for Reconstruction {
     }
 
     fn penalty(&self, context: &Context) -> Tensor<1> {
-        let residuals = context.back_projection() - context.inputs();
-        let [rows, _] = residuals.dims();
-        residuals.square().sum() * (self.strength / (2 * rows) as f64)
+        context.reconstruction_error() * (self.strength / (2 * context.rows()) as f64)
     }
 }

@@ -9,7 +9,7 @@ use burn_rbm_kernels::Noise;
 
 use crate::BaseRates;
 use crate::layer::Layer;
-use crate::machine::Machine;
+use crate::machine::{Machine, Sweeper};
 use crate::primitives::Primitives;
 use crate::tensors::total;
 
@@ -20,7 +20,7 @@ pub(crate) struct Bridge<'a, P: Primitives> {
     /// The model's visible bias less the base's.
     shift: P::Matrix,
     curvatures: Option<Curvatures<P::Matrix>>,
-    transposed: Option<P::Matrix>,
+    sweeper: Sweeper<'a, P>,
 }
 
 /// The factors of `x²/2` in the visible potential.
@@ -46,14 +46,13 @@ impl<'a, P: Primitives> Bridge<'a, P> {
                 shift: ops.load(model.clone() - base.clone()),
             }),
             base,
-            transposed: None,
+            sweeper: Sweeper::for_many_steps(machine),
         }
     }
 
-    /// Keeps `Wᵀ`, which pays when the weights stay as they are for many steps.
-    pub(crate) fn for_many_steps(self) -> Self {
-        let transposed = Some(self.machine.ops.transposed(&self.machine.weight));
-        Self { transposed, ..self }
+    /// For a new set of chains.
+    pub(crate) fn sweeper(&self) -> Sweeper<'a, P> {
+        self.sweeper.clone()
     }
 
     /// `ln Σ f` at `β = 0`, less the constant by which `ln f` at 1 exceeds `−F`.
@@ -95,21 +94,14 @@ impl<'a, P: Primitives> Bridge<'a, P> {
             .draw_scaled(projection, beta, noise)
     }
 
-    pub(crate) fn draw_visible(&self, hidden: &P::Matrix, beta: f32, noise: Noise) -> P::Matrix {
-        self.visible_at(beta)
-            .draw_scaled(self.down(hidden), beta, noise)
+    /// Visible states, given the hidden ones that send these `inputs`.
+    pub(crate) fn draw_visible(&self, inputs: P::Matrix, beta: f32, noise: Noise) -> P::Matrix {
+        self.visible_at(beta).draw_scaled(inputs, beta, noise)
     }
 
     /// Under the model itself.
     pub(crate) fn visible_means(&self, hidden: &P::Matrix) -> P::Matrix {
-        self.machine.visible.means(self.down(hidden))
-    }
-
-    fn down(&self, hidden: &P::Matrix) -> P::Matrix {
-        match &self.transposed {
-            Some(transposed) => self.machine.ops.up(hidden, transposed),
-            None => self.machine.down(hidden),
-        }
+        self.machine.visible.means(self.sweeper().down(hidden))
     }
 
     fn visible_at(&self, beta: f32) -> Layer<P> {

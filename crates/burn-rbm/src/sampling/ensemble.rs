@@ -7,6 +7,7 @@ use burn::Tensor;
 
 use super::rungs::Rungs;
 use super::{Bridge, Clamp};
+use crate::machine::Sweeper;
 use crate::primitives::Primitives;
 use crate::state::State;
 use crate::tensors::values;
@@ -83,21 +84,31 @@ impl<M: Clone> Ensemble<M> {
         self.rungs.respace();
     }
 
+    /// One for each rung, for its steps across this `bridge`.
+    pub(crate) fn sweepers<'a, P: Primitives>(
+        &self,
+        bridge: &Bridge<'a, P>,
+    ) -> Vec<Sweeper<'a, P>> {
+        vec![bridge.sweeper(); self.hidden.len()]
+    }
+
     /// A Gibbs step of every chain at `cooling` times its `β`, with swaps halfway. It gives the
     /// coldest visible states and their projection.
     pub(crate) fn step<P: Primitives<Matrix = M>>(
         &mut self,
         bridge: &Bridge<P>,
+        sweepers: &mut [Sweeper<P>],
         cooling: f32,
         clamp: Option<&Clamp<M>>,
         generator: &mut Generator,
     ) -> [M; 2] {
         let machine = bridge.machine;
         let betas = Vec::from_iter(self.rungs.betas().iter().map(|beta| beta * cooling));
-        let mut states = Vec::from_iter(zip(&self.hidden, &betas).map(|(hidden, &beta)| {
-            let drawn = bridge.draw_visible(hidden, beta, generator.noise());
+        let rungs = zip(zip(&self.hidden, sweepers), &betas);
+        let mut states = Vec::from_iter(rungs.map(|((hidden, sweeper), &beta)| {
+            let drawn = bridge.draw_visible(sweeper.down(hidden), beta, generator.noise());
             let visible = clamp.map_or(drawn.clone(), |clamp| clamp.apply(&machine.ops, &drawn));
-            let projection = machine.up(&visible);
+            let projection = sweeper.up(&visible);
             [visible, projection]
         }));
         self.swap(bridge, &betas, &mut states, generator);

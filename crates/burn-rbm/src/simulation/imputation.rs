@@ -71,7 +71,7 @@ impl<'a> Simulator<'a> {
                 let given = self.given_states(model, PartialRows::of_rows(open, dims[1]));
                 let mut found = values(with_primitives!(&device, |ops| {
                     let machine = rbm.machine(ops).mask_averaged();
-                    let bridge = Bridge::new(&machine, rates.as_ref()).for_many_steps();
+                    let bridge = Bridge::new(&machine, rates.as_ref());
                     self.infer(&bridge, &given, fill)
                 }));
                 let open =

@@ -268,13 +268,14 @@ impl<'a> Simulator<'a> {
             bridge.draw_hidden(start, 0.0, self.generator.noise()),
             rungs,
         );
+        let mut sweepers = ensemble.sweepers(bridge);
         let period = (steps / 2 / RESPACINGS).max(2);
         for step in 1..=steps {
             let cooling = match rungs {
                 1 => (4.0 * step as f32 / steps as f32).min(1.0),
                 _ => 1.0,
             };
-            ensemble.step(bridge, cooling, clamp, &mut self.generator);
+            ensemble.step(bridge, &mut sweepers, cooling, clamp, &mut self.generator);
             if step == steps || step % period == 0 && 2 * step <= steps {
                 ensemble.respace();
             }
@@ -310,7 +311,7 @@ impl<'a> Simulator<'a> {
             let machines = Vec::from_iter(layers.iter().map(machine));
             let is_held = given.gaps().contains(&false);
             let clamp = is_held.then(|| Clamp::new(&machines[0], &given));
-            let bridge = Bridge::new(&machines[top], rates.as_ref()).for_many_steps();
+            let bridge = Bridge::new(&machines[top], rates.as_ref());
             let ensemble = self.run(&bridge, clamp.as_ref(), [count, steps], |this, step, _| {
                 let done = step as f64 / steps as f64;
                 (this.callback)(shares.start + done * (shares.end - shares.start));

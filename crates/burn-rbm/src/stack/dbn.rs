@@ -127,13 +127,13 @@ impl Dbn {
     /// [`hidden_probs`](Self::hidden_probs), with the parameters converted once.
     pub(crate) fn way_up<P: Primitives>(&self, ops: P) -> Compute {
         let machines = self.machines(&ops);
-        Box::new(move |inputs| ops.unload(&up(&machines, ops.load(inputs))))
+        Box::new(move |inputs| ops.unload(&up(&machines, ops.load_batch(inputs))))
     }
 
     /// The same for [`reconstruct`](Self::reconstruct).
     pub(crate) fn round_trip<P: Primitives>(&self, ops: P) -> Compute {
         let machines = self.machines(&ops);
-        Box::new(move |inputs| ops.unload(&down(&machines, up(&machines, ops.load(inputs)))))
+        Box::new(move |inputs| ops.unload(&down(&machines, up(&machines, ops.load_batch(inputs)))))
     }
 
     fn machines<P: Primitives>(&self, ops: &P) -> Vec<Machine<P>> {

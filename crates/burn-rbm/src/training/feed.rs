@@ -9,12 +9,11 @@ use burn::tensor::{DType, Device, Int, TensorData};
 
 use super::blocks::BlockShuffle;
 use crate::batch::{
-    Labels, OneHot, PartialRows, Rows, chunks, epoch_rows, fetch, recut, weights_of,
+    Labels, OneHot, PartialRows, Rows, chunks, epoch_rows, fetch_rows, recut, weights_of,
 };
-use crate::error::require_size;
 use crate::gpu::largest_buffer;
 use crate::random::Stream;
-use crate::{Backend, Batch, Bits, Examples, Generator, Result, RowWeights};
+use crate::{Backend, Batch, Examples, Generator, Result, RowWeights};
 
 /// Sizes in `f32` values.
 #[derive(Clone, Copy)]
@@ -177,12 +176,8 @@ impl<'d> Source<'d> {
             Self::Asked(data, device) => {
                 let data = *data;
                 let device = device.clone();
-                let is_cpu = Backend::is_cpu(&device);
                 Box::new(numbers.map(move |numbers| {
-                    let rows = match is_cpu.then(|| data.bits(&numbers)).flatten() {
-                        Some(bits) => Rows::Bits(checked_bits(bits?, numbers.len())?),
-                        None => Rows::Dense(fetch(data, &numbers, &device)?),
-                    };
+                    let rows = fetch_rows(data, &numbers, &device)?;
                     Ok((Some(numbers), rows))
                 }))
             }
@@ -192,11 +187,6 @@ impl<'d> Source<'d> {
             }
         }
     }
-}
-
-fn checked_bits(bits: Bits, rows: usize) -> Result<Bits> {
-    require_size("rows in a batch", rows, bits.dims()[0])?;
-    Ok(bits)
 }
 
 /// A matrix cut into strips of columns, so that each strip has its part of any row.

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use burn::Tensor;
 
 use super::{InputMode, TrainerConfig};
-use crate::batch::{MeanFilled, Sample, Weighing, chunks, sample};
+use crate::batch::{MeanFilled, Sample, Weighing, sample, spans};
 use crate::labels::LabelGroup;
 use crate::likelihood::{Tracker, rows_with_gaps};
 use crate::machine::Machine;
@@ -139,13 +139,15 @@ impl<'d> Monitor<'d> {
             _ => 1,
         };
         let labels = LazyCell::new(|| LabelGroup::new(machine, classes));
-        let chunks = chunks(data, machine.dims()[1] * classes, machine.ops.device())?;
+        let device = machine.ops.device();
+        let spans = spans(data, machine.dims()[1] * classes, device)?;
+        let chunks = spans.map(|span| span.read_rows(data, device));
         let all = Weighing::of(data)?;
         let mut sum = 0.0;
         for chunk in all.along(chunks) {
             let (chunk, weights) = chunk?;
             let layer = &machine.visible;
-            let visible = &machine.load_rows(chunk);
+            let visible = &machine.load_batch(chunk);
             let sent_down = || machine.expected_down(&machine.hidden_means(visible));
             sum += match self.gauge {
                 Gauge::CrossEntropy => weights.sum_of(layer.cross_entropy(visible, &sent_down())),

@@ -8,7 +8,7 @@ import torch
 from scipy.special import logsumexp
 
 from model import RATE, Model, Penalties, base_biases
-from peers import numpy_loop, torch_autograd, torch_loop
+from peers import numpy_loop, torch_autograd, torch_drelu, torch_loop
 
 RANDOM = np.random.default_rng(0)
 MODEL = Model(*(RANDOM.normal(0, 0.5, shape).astype(np.float32) for shape in [(13, 7), 13, 7]))
@@ -43,10 +43,27 @@ def annealing() -> None:
         np.testing.assert_allclose(found, exact, atol=0.03, err_msg=loop.__name__)
 
 
+def rectified() -> None:
+    """Against sums over a fine grid."""
+    inputs, delta, curvatures = torch.tensor([-3.0, 0.2, 1.5]), torch.tensor(-0.7), torch.tensor([0.5, 2.0])
+    grid = torch.linspace(-15, 15, 30_001, dtype=torch.float64)[:, None]
+    squares = torch.where(grid > 0, *curvatures) * grid**2
+    masses = (inputs * grid + delta * grid.abs() - squares / 2).softmax(0)
+    torch.manual_seed(0)
+    halves = torch_drelu.Halves(inputs.expand(100_000, -1), curvatures.rsqrt().view(2, 1, 1), delta)
+    for found, terms in zip(halves.moments(), (grid.abs(), squares)):
+        expected = [(masses * terms * side).sum(0) for side in (grid > 0, grid < 0)]
+        np.testing.assert_allclose(found[:, 0], torch.stack(expected), atol=1e-3)
+    draws = halves.draw()
+    for power in 1, 2:
+        np.testing.assert_allclose((draws**power).mean(0), (masses * grid**power).sum(0), atol=0.02, rtol=0.01)
+
+
 def main() -> None:
     gradients()
     annealing()
-    print("The loops' gradients equal autograd's, and their AIS finds the exact ln Z.")
+    rectified()
+    print("The loops' gradients equal autograd's, their AIS finds the exact ln Z, and their `drelu` units follow their law.")
 
 
 if __name__ == "__main__":

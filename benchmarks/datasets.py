@@ -11,12 +11,25 @@ from scipy.io import loadmat
 
 MNIST = "mnist/train-images-idx3-ubyte.gz"
 CALTECH = "caltech101_silhouettes/caltech101_silhouettes_28_split1.mat"
+KUNITZ = "sequences/kunitz.fasta.gz"
 TRAINING_ROWS = 50_000
 
 
 def add_argument(parser: argparse.ArgumentParser) -> None:
-    help = f"the folder that holds {MNIST} and {CALTECH} [default: RBM_DATA_DIR]"
+    help = f"the folder that holds {MNIST}, {CALTECH} and {KUNITZ} [default: RBM_DATA_DIR]"
     parser.add_argument("--data", type=Path, default=os.environ.get("RBM_DATA_DIR"), help=help)
+
+
+def sequences(path: Path) -> list[str]:
+    """Of a compressed FASTA file."""
+    records = ("\n" + gzip.decompress(path.read_bytes()).decode()).split("\n>")[1:]
+    return ["".join(record.splitlines()[1:]) for record in records]
+
+
+def letters(path: Path) -> np.ndarray:
+    """The number of each letter of an alignment."""
+    found = np.array([list(sequence) for sequence in sequences(path)])
+    return np.unique(found, return_inverse=True)[1].reshape(found.shape)
 
 
 class Datasets:
@@ -69,6 +82,10 @@ class Datasets:
         pixels = self.pixels[:TRAINING_ROWS]
         noise = np.random.default_rng(0).random(pixels.shape, np.float32)
         return self.save("real", pixels * np.float32(0.9 / 255) + 0.01 + 0.08 * noise)
+
+    def kunitz(self) -> tuple[Path, Path]:
+        """Its letters' numbers, and the alignment."""
+        return self.save("kunitz", letters(self.source(KUNITZ))), self.source(KUNITZ)
 
     def caltech(self) -> Path:
         """Repeated, so that an epoch is about as long as MNIST's."""

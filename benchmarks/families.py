@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-import gzip
 import os
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+from datasets import letters, sequences
 from markdown import spread, table, verdict
 from program import Failed, Program
 from scipy.io import loadmat
@@ -67,12 +67,6 @@ class Bench:
         found = self.run("evaluate", model, data, "--likelihood", *flags)
         reverse = found["annealing"]["reverse_log_likelihood"]
         return found["log_likelihood"] / sites, reverse / sites, found["baseline_log_likelihood"] / sites
-
-
-def sequences(path: Path) -> list[str]:
-    """Of a compressed FASTA file."""
-    records = ("\n" + gzip.decompress(path.read_bytes()).decode()).split("\n>")[1:]
-    return ["".join(record.splitlines()[1:]) for record in records]
 
 
 def both_ways(forward: float, reverse: float, independent: float) -> str:
@@ -162,8 +156,7 @@ def peer_step(bench: Bench, letters: Path, threads: int) -> float:
 def speed(bench: Bench) -> list[Row]:
     """The two take turns. Each is judged at its best number of threads."""
     data = bench.data / "kunitz.fasta.gz"
-    letters = np.array([list(sequence) for sequence in sequences(data)])
-    np.save(bench.work / "letters.npy", np.unique(letters, return_inverse=True)[1].reshape(letters.shape))
+    np.save(bench.work / "letters.npy", letters(data))
     own: dict[int, list[float]] = {threads: [] for threads in bench.threads}
     peer: dict[int, list[float]] = {threads: [] for threads in bench.threads}
     for _ in range(ROUNDS):

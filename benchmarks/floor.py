@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jobs import Anneal, Fit, Job, Train, Transform
+from jobs import Anneal, Family, Fit, Job, Persist, Train, Transform
 from model import HIDDEN, Model, base_biases
-from peers.numpy_loop import Annealer, Trainer
+from peers.numpy_loop import Annealer, Persistent, Trainer
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ def of(job: Job) -> Floor:
                 return transform(job, data)
             case Fit():
                 return fit(job, data)
+            case Persist():
+                return persist(job, data)
+            case Family():
+                return family(job, data)
 
 
 def train(job: Train, data: np.ndarray) -> Floor:
@@ -52,6 +56,26 @@ def train(job: Train, data: np.ndarray) -> Floor:
     # Half of WᵀW, and W times it.
     flops += weights * (HIDDEN + 1) + 2 * weights * HIDDEN if job.penalties.orthonormal else 0
     return Floor(flops, f"{rows:.0%} of the data, {hidden:.0%} of the hidden and {samples:.0%} of the visible samples are not zero")
+
+
+def persist(job: Persist, data: np.ndarray) -> Floor:
+    """Only the units that flip cost anything, once a step's first sweep is done."""
+    chains, seen = Persistent(Model.load(job.arrays), data.astype(np.float32), job), []
+    for _ in range(job.gibbs_steps):
+        hidden, samples = chains.hidden.copy(), chains.samples.copy()
+        chains.sweep()
+        seen.append((density(chains.hidden != hidden), density(chains.samples != samples)))
+    flips = np.mean(seen, 0)
+    products = 2 * density(data) + 2 * density(chains.samples) + density(chains.hidden) + (job.gibbs_steps - 1) * flips.sum()
+    basis = f"{flips[0]:.0%} of the hidden and {flips[1]:.0%} of the visible samples flip in a sweep"
+    return Floor(2 * job.batch * chains.model.weight.size * products, basis)
+
+
+def family(job: Family, letters: np.ndarray) -> Floor:
+    levels = int(letters.max()) + 1
+    # The way down is dense. The rows and the samples go up and into the update.
+    products = job.gibbs_steps * levels + job.gibbs_steps + 3
+    return Floor(2 * job.batch * letters.shape[1] * job.hidden * products, f"one of {levels} visible units is not zero")
 
 
 def fit(job: Fit, data: np.ndarray) -> Floor:

@@ -45,7 +45,32 @@ class Fit:
     data: Path
 
 
-Job = Train | Anneal | Transform | Fit
+@dataclass(frozen=True)
+class Persist:
+    """One epoch of PCD, with a chain for each row of a batch. `run` and `arrays` hold the model to start from."""
+
+    data: Path
+    run: Path
+    arrays: Path
+    batch: int = 500
+    gibbs_steps: int = 25
+    rate: float = 0.01
+
+
+@dataclass(frozen=True)
+class Family:
+    """PCD with `drelu` hidden units, from fresh weights. `data` has the number of each letter of `fasta`."""
+
+    data: Path
+    fasta: Path
+    hidden: int = 100
+    batch: int = 100
+    gibbs_steps: int = 10
+    rate: float = 0.01
+    epochs: int = 3
+
+
+Job = Train | Anneal | Transform | Fit | Persist | Family
 
 
 @dataclass(frozen=True)

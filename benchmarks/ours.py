@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from jobs import Anneal, Job, Result, Train, Transform
+from jobs import Anneal, Family, Job, Persist, Result, Train, Transform
 from model import HIDDEN, Model
 from program import Program
 
@@ -24,6 +24,10 @@ def measure(program: Program, job: Job, threads: int) -> Result:
             return anneal(program, job, threads)
         case Transform():
             return transform(program, job, threads)
+        case Persist():
+            return persist(program, job, threads)
+        case Family():
+            return family(program, job, threads)
 
 
 def timed(program: Program, *arguments: object) -> tuple[float, dict[str, Any]]:
@@ -43,6 +47,25 @@ def train(program: Program, job: Train, threads: int) -> Result:
     rows = data[-500:]
     # The program divides image bytes by 255.
     return Result(report["seconds"], report["steps"], model.squared_error(rows / max(1, rows.max())))
+
+
+def pcd(program: Program, job: Persist | Family, threads: int, data: Path, *flags: object) -> Result:
+    settings = ["--preset", "plain", "--sampler", "pcd", "--batch-size", job.batch, "--gibbs-steps", job.gibbs_steps]
+    settings += ["--learning-rate", job.rate, "--threads", threads, *flags]
+    rows = len(np.load(job.data, mmap_mode="r"))
+    with tempfile.TemporaryDirectory() as folder:
+        report = program.run("train", data, *settings, "--out", folder)
+        figures = program.run("evaluate", folder, data, "--rows", f"{rows - 500}..{rows}")
+    return Result(report["seconds"], report["steps"], figures["squared_error"])
+
+
+def persist(program: Program, job: Persist, threads: int) -> Result:
+    return pcd(program, job, threads, job.data, "--init", job.run, "--epochs", 1)
+
+
+def family(program: Program, job: Family, threads: int) -> Result:
+    units = ["--hidden-units", "drelu", "--hidden", job.hidden]
+    return pcd(program, job, threads, job.fasta, *units, "--epochs", job.epochs)
 
 
 def annealing_steps(temperatures: int) -> int:

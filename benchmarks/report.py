@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from floor import Floor
-from jobs import Anneal, Fit, Job, Train, Transform
+from jobs import Anneal, Family, Fit, Job, Persist, Train, Transform
 from markdown import spread, table, verdict
 from rows import Row
 from turns import Contender
@@ -11,6 +11,8 @@ from turns import Contender
 # For each kind of job: the unit, its number in a second, and the sanity figure with its format.
 UNITS = {
     Train: ("µs a step", 1e6, "squared error", ".1f"),
+    Persist: ("µs a step", 1e6, "squared error", ".1f"),
+    Family: ("µs a step", 1e6, "squared error", ".1f"),
     Anneal: ("µs a temperature", 1e6, "ln Z", ".1f"),
     Transform: ("ms a file", 1e3, "largest error", ".0e"),
     Fit: ("ms a fit", 1e3, "squared error", ".1f"),

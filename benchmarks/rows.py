@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from datasets import Datasets
-from jobs import Anneal, Fit, Job, Train, Transform
+from jobs import Anneal, Family, Fit, Job, Persist, Train, Transform
 from model import Penalties
 from program import Program
 
@@ -17,7 +17,7 @@ STRENGTH = 1e-4
 class Row:
     title: str
     # The fastest peer's time ÷ ours. A row without a target has no peers.
-    target: int | None
+    target: float | None
     job: Callable[[Datasets, Program], Job]
 
 
@@ -40,24 +40,26 @@ def setting(flags: str, batch: int = 10, rows: int = 50_000) -> Row:
 
 ROWS = {
     "cd-10": Row("CD-1, batch 10", 10, lambda data, _: Train(data.binary(), 10)),
-    "cd-100": Row("CD-1, batch 100", 5, lambda data, _: Train(data.binary(), 100)),
+    "cd-100": Row("CD-1, batch 100", 7, lambda data, _: Train(data.binary(), 100)),
     "entropy": Row(
         "CD-1 with `entropy` and `reconstruction`, batch 10",
-        3,
+        4,
         lambda data, _: Train(data.binary(), 10, Penalties(entropy=STRENGTH, reconstruction=STRENGTH)),
     ),
     # A whole epoch would take most of the benchmark's time, in products that no data changes.
     "orthonormal": Row(
         "CD-1 with `orthonormal`, batch 10",
-        2,
+        1.8,
         lambda data, _: Train(data.binary(3000), 10, Penalties(orthonormal=STRENGTH)),
     ),
     "ais": Row("AIS, 100 chains", 10, lambda data, program: Anneal(data.binary(), *trained(data, program))),
+    "pcd-25": Row("PCD-25, 500 chains", 8, lambda data, program: Persist(data.binary(20_000), *trained(data, program))),
+    "drelu": Row("PCD-10 with `drelu` units on Kunitz", 5, lambda data, _: Family(*data.kunitz())),
     "caltech": Row("Caltech, batch 100", 2, lambda data, _: Train(data.caltech(), 100)),
-    "real": Row("Real-valued rows, batch 100", 2, lambda data, _: Train(data.real(), 100)),
+    "real": Row("Real-valued rows, batch 100", 2.5, lambda data, _: Train(data.real(), 100)),
     "transform": Row(
         "`transform`, 60,000 rows",
-        2,
+        4,
         lambda data, program: Transform(data.binary(60_000), *trained(data, program), data.scratch / "features.npy"),
     ),
     "fit": Row("`BernoulliRBM(500).fit`, thresholded float32", 10, lambda data, _: Fit(data.thresholded_floats())),

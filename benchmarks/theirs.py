@@ -12,7 +12,7 @@ import torch
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import fitting
-from jobs import Anneal, Fit, Job, Result, Train, Transform
+from jobs import Anneal, Family, Fit, Job, Persist, Result, Train, Transform
 from model import Model, base_biases
 from peers import PEERS, numpy_loop
 
@@ -49,6 +49,10 @@ def measure(module: str, job: Job, threads: int, budget: float) -> Result:
             return anneal(MODULES[module], job, budget)
         case Transform():
             return transform(MODULES[module], job)
+        case Persist():
+            return persist(MODULES[module], job, budget)
+        case Family():
+            return family(MODULES[module], job, budget)
 
 
 def fit(package: str, job: Fit, threads: int, is_trial: bool) -> Result:
@@ -77,6 +81,23 @@ def train(peer: ModuleType, job: Train, budget: float) -> Result:
 
     seconds, steps, model = within(budget, len(data) // job.batch, set_up)
     return Result(seconds, steps, model.squared_error(data))
+
+
+def persist(peer: ModuleType, job: Persist, budget: float) -> Result:
+    data = np.load(job.data, mmap_mode="r")
+
+    def set_up(steps: int) -> Callable[[], Model]:
+        return peer.persist(Model.load(job.arrays), np.array(data[: steps * job.batch], np.float32), job)
+
+    seconds, steps, model = within(budget, len(data) // job.batch, set_up)
+    return Result(seconds, steps, model.squared_error(data))
+
+
+def family(peer: ModuleType, job: Family, budget: float) -> Result:
+    letters = np.load(job.data)
+    all_steps = job.epochs * len(letters) // job.batch
+    seconds, steps, trainer = within(budget, all_steps, lambda steps: peer.family(letters, job, steps))
+    return Result(seconds, steps, trainer.squared_error(letters[-500:]))
 
 
 def anneal(peer: ModuleType, job: Anneal, budget: float) -> Result:

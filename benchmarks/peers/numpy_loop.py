@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg.blas import sgemm, sgemv, ssymm, ssyrk
 from scipy.special import logsumexp
 
+from jobs import Persist
 from model import RATE, Array, Model, Penalties
 
 
@@ -109,6 +110,48 @@ class Trainer:
         return self.model
 
 
+class Persistent:
+    """PCD. The rows and the chains' samples are stacked for the update."""
+
+    def __init__(self, model: Model, data: Array, job: Persist) -> None:
+        self.model, self.data, self.job = model, data, job
+        self.random = generator()
+        visible, hidden = model.weight.shape
+        self.left, self.right = empty(2 * job.batch, visible), empty(2 * job.batch, hidden)
+        self.samples, self.probs = self.left[job.batch :], self.right[job.batch :]
+        self.hidden, self.noise = empty(job.batch, hidden), empty(job.batch, visible)
+        self.signs = np.repeat(np.float32([1, -1]), job.batch)
+        self.samples[:] = data[: job.batch]
+        self.draw_hidden()
+
+    def draw_hidden(self) -> None:
+        up(self.samples, self.model.weight, self.probs)
+        logistic(self.probs, self.model.hidden_bias, self.probs)
+        np.less(self.random.random(dtype=np.float32, out=self.hidden), self.probs, out=self.hidden)
+
+    def sweep(self) -> None:
+        down(self.hidden, self.model.weight, self.samples)
+        logistic(self.samples, self.model.visible_bias, self.samples)
+        np.less(self.random.random(dtype=np.float32, out=self.noise), self.samples, out=self.samples)
+        self.draw_hidden()
+
+    def epoch(self) -> Model:
+        weight, visible_bias, hidden_bias = self.model
+        size, left, right = self.job.batch, self.left, self.right
+        rate = self.job.rate / size
+        for indices in self.random.permutation(len(self.data)).reshape(-1, size):
+            self.data.take(indices, axis=0, out=left[:size], mode="clip")
+            up(left[:size], weight, right[:size])
+            logistic(right[:size], hidden_bias, right[:size])
+            for _ in range(self.job.gibbs_steps):
+                self.sweep()
+            sgemv(rate, left.T, self.signs, 1.0, visible_bias, overwrite_y=True)
+            sgemv(rate, right.T, self.signs, 1.0, hidden_bias, overwrite_y=True)
+            np.negative(self.probs, out=self.probs)
+            sgemm(rate, right.T, left.T, 1.0, weight.T, trans_b=True, overwrite_c=True)
+        return self.model
+
+
 class Annealer:
     """Forward AIS from the base rates, with two products a temperature."""
 
@@ -150,6 +193,10 @@ class Annealer:
 
 def train(model: Model, data: Array, batch: int, penalties: Penalties) -> Callable[[], Model]:
     return Trainer(model, data, batch, penalties).epoch
+
+
+def persist(model: Model, data: Array, job: Persist) -> Callable[[], Model]:
+    return Persistent(model, data, job).epoch
 
 
 def anneal(model: Model, base: Array, chains: int, temperatures: int) -> Callable[[], float]:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from jobs import Persist
 from model import RATE, Array, Model, Penalties
 
 
@@ -88,6 +89,33 @@ class Trainer:
 def train(model: Model, data: Array, batch: int, penalties: Penalties) -> Callable[[], Model]:
     with torch.inference_mode():
         return torch.inference_mode()(Trainer(model, data, batch, penalties).epoch)
+
+
+def persist(model: Model, data: Array, job: Persist) -> Callable[[], Model]:
+    """PCD. The rows and the chains' samples are stacked for the update."""
+    weight, visible_bias, hidden_bias, rows = map(torch.from_numpy, (*model, data))
+    size, rate = job.batch, job.rate / job.batch
+
+    @torch.inference_mode()
+    def epoch() -> Model:
+        left, right = torch.empty(2 * size, len(visible_bias)), torch.empty(2 * size, len(hidden_bias))
+        batch, samples = left.split(size)
+        batch_probs, probs = right.split(size)
+        noise, weight_t = torch.empty_like(samples), weight.T
+        signs = torch.tensor([1.0, -1.0]).repeat_interleave(size)
+        hidden = torch.addmm(hidden_bias, rows[:size], weight).sigmoid_().bernoulli()
+        for indices in torch.randperm(len(rows)).view(-1, size):
+            torch.addmm(hidden_bias, torch.index_select(rows, 0, indices, out=batch), weight, out=batch_probs).sigmoid_()
+            for _ in range(job.gibbs_steps):
+                torch.addmm(visible_bias, hidden, weight_t, out=samples).sigmoid_().gt_(noise.uniform_())
+                hidden.uniform_().lt_(torch.addmm(hidden_bias, samples, weight, out=probs).sigmoid_())
+            visible_bias.addmv_(left.T, signs, alpha=rate)
+            hidden_bias.addmv_(right.T, signs, alpha=rate)
+            probs.neg_()
+            weight.addmm_(left.T, right, alpha=rate)
+        return model
+
+    return epoch
 
 
 def anneal(model: Model, base: Array, chains: int, temperatures: int) -> Callable[[], float]:

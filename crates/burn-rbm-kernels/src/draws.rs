@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use rand_core::TryRng;
 use rand_core::utils::fill_bytes_via_next_word;
-use rand_distr::{Binomial, Distribution, Exp1, Poisson, StandardUniform};
+use rand_distr::{Binomial, Distribution, Poisson, StandardUniform};
 
 use crate::Noise;
 
@@ -53,23 +53,6 @@ impl Draws {
             mass *= mean / count;
         }
         count as f32
-    }
-
-    /// How far a standard normal number is above a `bound` that it is above, by rejection from an
-    /// exponential (Robert 1995). It never forms the number itself, and so loses no digits in the tail.
-    pub(crate) fn excess_over(&mut self, bound: f32) -> f32 {
-        let bound = f64::from(bound);
-        if !bound.is_finite() {
-            return f32::NAN;
-        }
-        let lead = 2.0 / (bound + (bound * bound + 4.0).sqrt());
-        loop {
-            let [proposal, allowance]: [f64; 2] = [Exp1.sample(self), Exp1.sample(self)];
-            let excess = proposal / (bound + lead);
-            if (excess - lead).powi(2) <= 2.0 * allowance {
-                return excess as f32;
-            }
-        }
     }
 }
 

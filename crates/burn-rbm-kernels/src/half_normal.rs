@@ -10,7 +10,7 @@ use crate::isa::with_simd;
 use crate::line::{Line, WIDTH, low_bits, ones};
 use crate::matrix::Block;
 use crate::target::Target;
-use crate::{Cpu, Draws, Matrix, Noise};
+use crate::{Cpu, Matrix, Noise};
 
 /// The mean of a normal distribution that has the centre `−y` and is cut off below 0 is `t` times this
 /// polynomial of `2t − 1`, where `t = 4/(4 + y)`. It is a least-squares fit, highest power first, whose
@@ -33,7 +33,7 @@ pub const TAIL_MEAN: [f64; 13] = [
 
 /// The share `q` of a normal distribution lies above `s` less this polynomial of `5/(2 + s) − 1`, where
 /// `s = √(−2·ln q)`. It is a least-squares fit for `q` from 1e-24 to ½, with errors below 1e-7.
-const QUANTILE_LAG: [f64; 10] = [
+pub const QUANTILE_LAG: [f64; 10] = [
     8.276936233e-03,
     -2.093743276e-03,
     7.435450836e-03,
@@ -46,10 +46,14 @@ const QUANTILE_LAG: [f64; 10] = [
     7.133796300e-01,
 ];
 
-/// Below this centre a quantile would lose digits to the centre, and a draw is by rejection.
-const FAR: f32 = -8.0;
+/// Below this centre a quantile would lose digits to the centre, and is found by Newton's method.
+pub const FAR_CENTRE: f32 = -8.0;
 
-const ROOT_TAU: f32 = 2.0 * SQRT_2 / FRAC_2_SQRT_PI;
+/// So many of its steps reach the precision of an `f32`.
+pub const FAR_STEPS: usize = 4;
+
+/// `√(2π)`.
+pub const ROOT_TAU: f32 = 2.0 * SQRT_2 / FRAC_2_SQRT_PI;
 
 /// Operations on a line that its moments or a draw are worth.
 pub(crate) const COST: usize = 32;
@@ -171,12 +175,27 @@ impl Place {
 
         let first = self.panel * WIDTH;
         let own = low_bits(WIDTH.min(self.columns - first));
-        for i in ones(centres.below(simd, &Line([FAR; WIDTH])) & own) {
-            let mut numbers = Draws::new(self.noise, self.row * self.columns + first + i);
-            draws.0[i] = numbers.excess_over(-centres.0[i]);
+        for i in ones(centres.below(simd, &Line([FAR_CENTRE; WIDTH])) & own) {
+            draws.0[i] = far_quantile(-centres.0[i], shares.0[i]);
         }
         draws
     }
+}
+
+/// The value that a `share` of the distribution with the centre `−bound` lies above.
+///
+/// With the hazard `h(x)`, that share is `exp(−x·(bound + x/2))·h(0)/h(x)`, and its logarithm has the
+/// slope `−h(x)`.
+fn far_quantile(bound: f32, share: f32) -> f32 {
+    let hazard = |x: f32| {
+        let nearness = 4.0 / (4.0 + bound + x);
+        let add = |sum: f32, &term: &f64| sum * (2.0 * nearness - 1.0) + term as f32;
+        bound + x + nearness * TAIL_MEAN.iter().fold(0.0, add)
+    };
+    let step =
+        |x: f32| x - (x * (bound + 0.5 * x) + (share * hazard(x) / hazard(0.0)).ln()) / hazard(x);
+    let quantile = (0..FAR_STEPS).fold(0.0, |x, _| step(x));
+    choose(quantile < 0.0, 0.0, quantile)
 }
 
 impl Cpu {

@@ -56,7 +56,7 @@ pub use cpu::Cpu;
 pub use descent::Descent;
 pub use draws::{Draws, log_factorial};
 pub use factors::Outer;
-pub use half_normal::TAIL_MEAN;
+pub use half_normal::{FAR_CENTRE, FAR_STEPS, QUANTILE_LAG, ROOT_TAU, TAIL_MEAN};
 pub use isa::Isa;
 pub use matrix::Matrix;
 pub use noise::Noise;

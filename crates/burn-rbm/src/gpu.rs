@@ -13,7 +13,7 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     /// `None` for a device of another kind.
-    #[cfg(any(feature = "wgpu", feature = "cuda"))]
+    #[cfg(feature = "gpu")]
     pub(crate) fn of(device: &Device) -> Option<Self> {
         use burn_dispatch::DispatchDevice;
         use cubecl::ir::{ElemType, FloatKind};
@@ -32,7 +32,7 @@ impl Gpu {
         })
     }
 
-    #[cfg(not(any(feature = "wgpu", feature = "cuda")))]
+    #[cfg(not(feature = "gpu"))]
     pub(crate) fn of(_device: &Device) -> Option<Self> {
         None
     }

@@ -101,7 +101,7 @@ proptest! {
     }
 }
 
-/// A draw's place in its distribution is uniform, on both sides of the change to rejection.
+/// A draw's place in its distribution is uniform, on both sides of the change to Newton's method.
 #[test]
 fn draws_are_exact_in_the_tail() {
     const DRAWS: usize = 40_000;

@@ -236,26 +236,36 @@ impl<P: Primitives> Layer<P> {
     /// A draw for `scale · inputs`.
     pub(crate) fn draw_scaled(&self, inputs: P::Matrix, scale: f32, noise: Noise) -> P::Matrix {
         match &self.laws[..] {
+            _ if scale == 1.0 => self.draw(inputs, noise),
             [law] => law.draw_scaled(&self.ops, inputs, scale, &self.bias, noise),
             _ => self.draw(self.ops.scale(inputs, scale), noise),
         }
     }
 
-    /// For each row, `Σ Γ(to·a) − Γ(from·a)`, where `a = inputs + bias`.
-    pub(crate) fn log_partition_gain(&self, inputs: &P::Matrix, [from, to]: [f32; 2]) -> Tensor<1> {
+    /// For each row, `Σ Γ(to·a) − Γ(from·a)`, where `a = inputs + bias`, plus `to − from` times the
+    /// dot product of the `other` layer's states with one row.
+    pub(crate) fn rises(
+        &self,
+        other: [&P::Matrix; 2],
+        inputs: &P::Matrix,
+        [from, to]: [f32; 2],
+    ) -> Tensor<1> {
         if self.is_binary {
-            return self.ops.softplus_gains(inputs, &self.bias, [from, to]);
+            return self.ops.rises(other, [inputs, &self.bias], [from, to]);
         }
         let at = |beta| {
             self.tempered(beta)
                 .log_partition(&self.ops.scale(inputs.clone(), beta))
         };
-        at(to) - at(from)
+        self.ops.row_dots(other[0], other[1]) * (to - from) + (at(to) - at(from))
     }
 
     /// The layer with `beta` times its bias.
     pub(crate) fn tempered(&self, beta: f32) -> Self {
-        self.with_bias(self.ops.scale(self.bias.clone(), beta))
+        match beta {
+            1.0 => self.clone(),
+            _ => self.with_bias(self.ops.scale(self.bias.clone(), beta)),
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl<P: Primitives> Law<P> for Gaussian<P::Matrix> {
     }
 
     fn draw(&self, ops: &P, inputs: P::Matrix, bias: &P::Matrix, noise: Noise) -> P::Matrix {
-        ops.add_normal(self.means(ops, inputs, bias), &self.deviations, noise)
+        ops.affine_normal(inputs, [bias, &self.precisions, &self.deviations], noise)
     }
 
     /// `a²/2κ + ½·ln(2πσ⁴/κ)`, since the integral is over the data's units.

@@ -36,7 +36,7 @@ impl<P: Primitives> Law<P> for Linear<P::Matrix> {
     }
 
     fn draw(&self, ops: &P, inputs: P::Matrix, bias: &P::Matrix, noise: Noise) -> P::Matrix {
-        ops.add_normal(self.means(ops, inputs, bias), &self.deviations, noise)
+        ops.affine_normal(inputs, [bias, &self.variances, &self.deviations], noise)
     }
 
     fn log_partition(&self, ops: &P, inputs: &P::Matrix, bias: &P::Matrix) -> Tensor<1> {

@@ -1,7 +1,9 @@
-//! The few operations that every algorithm here is written in, each in two forms.
+//! The few operations that every algorithm here is written in, each in up to three forms.
 
 #[cfg(test)]
 mod draw_tests;
+#[cfg(feature = "gpu")]
+mod fused;
 mod groups;
 mod portable;
 mod product;
@@ -20,6 +22,8 @@ use burn_rbm_kernels::{Noise, Thinning};
 
 use crate::batch::Rows;
 
+#[cfg(feature = "gpu")]
+pub(crate) use fused::Fused;
 pub(crate) use portable::Portable;
 pub(crate) use product::Product;
 pub(crate) use rectified::RectifiedKernels;
@@ -29,7 +33,13 @@ pub(crate) use tuned::{Tuned, host_cpu, host_threads};
 /// Evaluates `$body` with `$ops` bound to the fastest primitives for a device.
 macro_rules! with_primitives {
     ($device:expr, |$ops:ident| $body:expr) => {
-        with_primitives!($crate::primitives::Tuned::new($device), or $device, |$ops| $body)
+        match $device {
+            #[cfg(feature = "gpu")]
+            device if let Some($ops) = $crate::primitives::Fused::new(device) => $body,
+            device => {
+                with_primitives!($crate::primitives::Tuned::new(device), or device, |$ops| $body)
+            }
+        }
     };
     ($tuned:expr, or $device:expr, |$ops:ident| $body:expr) => {
         match $tuned {
@@ -144,7 +154,7 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
     fn down(&self, rows: &Self::Matrix, weights: &Self::Matrix) -> Self::Matrix;
     /// `σ(inputs + bias)`.
     fn logistic(&self, inputs: Self::Matrix, bias: &Self::Matrix) -> Self::Matrix;
-    /// Draws zeros and ones. Both forms compare with the same random numbers.
+    /// Draws zeros and ones. All forms compare with the same random numbers.
     fn bernoulli(&self, probs: &Self::Matrix, noise: Noise) -> Self::Matrix;
 
     /// A draw from `σ(scale·inputs + bias)`.
@@ -337,13 +347,22 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
     ) -> Self::Matrix;
     /// Each value times that of `other` in the same row, or in its only row.
     fn multiply(&self, matrix: &Self::Matrix, other: &Self::Matrix) -> Self::Matrix;
-    /// Adds normal noise with each column's deviation. Both forms make the same numbers.
+    /// Adds normal noise with each column's deviation. All forms make the same numbers.
     fn add_normal(
         &self,
         matrix: Self::Matrix,
         deviations: &Self::Matrix,
         noise: Noise,
     ) -> Self::Matrix;
+    /// [`affine`](Self::affine) by the first two `rows`, and normal noise with the deviations in the third.
+    fn affine_normal(
+        &self,
+        matrix: Self::Matrix,
+        [shift, scale, deviations]: [&Self::Matrix; 3],
+        noise: Noise,
+    ) -> Self::Matrix {
+        self.add_normal(self.affine(matrix, shift, scale), deviations, noise)
+    }
     /// One row: the scaled sums of the matrices' rows, added up. There is at least one term.
     fn column_sums(&self, terms: &[(&Self::Matrix, f32)]) -> Self::Matrix;
     /// One row: the sum of each column's absolute values.
@@ -366,6 +385,15 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
         bias: &Self::Matrix,
         from_to: [f32; 2],
     ) -> Tensor<1>;
+    /// Those gains, plus `to − from` times each row's dot product with the one row of `shift`.
+    fn rises(
+        &self,
+        [visible, shift]: [&Self::Matrix; 2],
+        [inputs, bias]: [&Self::Matrix; 2],
+        [from, to]: [f32; 2],
+    ) -> Tensor<1> {
+        self.row_dots(visible, shift) * (to - from) + self.softplus_gains(inputs, bias, [from, to])
+    }
     /// For each row, its dot product with the same row of `other`, or with its only row.
     fn row_dots(&self, matrix: &Self::Matrix, other: &Self::Matrix) -> Tensor<1>;
 

@@ -1,4 +1,4 @@
-//! The tuned form against the portable one.
+//! The tuned and the fused form against the portable one.
 
 use burn::Tensor;
 use burn::tensor::Device;
@@ -58,6 +58,7 @@ fn results<P: Primitives>(
         ops.squares(&projection) / cells,
         ops.grouped_log_sums(&projection, &bias, &groups),
         ops.softplus_gains(&projection, &bias, [0.25, 0.5]),
+        ops.rises([&states, &bias], [&projection, &bias], [0.25, 0.5]),
         ops.row_dots(&projection, &bias),
         ops.softplus_sums(&projection, &bias),
         ops.row_dots(&projection, &states),
@@ -121,6 +122,10 @@ fn results<P: Primitives>(
         ops.multiply(&projection, &states),
         ops.multiply(&states, &bias),
         ops.add_normal(states.clone(), &bias, Noise::new(seed)),
+        ops.scale(
+            ops.affine_normal(states.clone(), [&bias; 3], Noise::new(seed)),
+            0.1,
+        ),
         ops.gram_excess(&weight),
         ops.softplus(&projection, &bias),
         ops.stacked(&[&bias, &states]),
@@ -181,6 +186,20 @@ proptest! {
                 }
             }
         }
+    }
+}
+
+#[cfg(feature = "wgpu")]
+#[test]
+fn fused_equals_portable_on_wgpu() {
+    let Some(device) = crate::testing::device(Backend::Wgpu) else {
+        return;
+    };
+    let dims = [21, 45, 70];
+    let expected = results(&Portable::new(&device), 1, dims, 0.6);
+    let fused = super::Fused::new(&device).unwrap();
+    for (found, expected) in results(&fused, 1, dims, 0.6).iter().zip(&expected) {
+        assert_close(found, expected, 1e-4);
     }
 }
 

@@ -72,11 +72,11 @@ impl<'a, P: Primitives> Bridge<'a, P> {
         [from, to]: [f32; 2],
     ) -> Tensor<1> {
         let Machine { ops, hidden, .. } = self.machine;
-        let mut slope = ops.row_dots(visible, &self.shift);
-        if let Some(Curvatures { shift, .. }) = &self.curvatures {
-            slope = slope - ops.row_dots(&ops.multiply(visible, shift), visible) * 0.5;
-        }
-        slope * (to - from) + hidden.log_partition_gain(projection, [from, to])
+        let rise = hidden.rises([visible, &self.shift], projection, [from, to]);
+        let Some(Curvatures { shift, .. }) = &self.curvatures else {
+            return rise;
+        };
+        rise - ops.row_dots(&ops.multiply(visible, shift), visible) * (0.5 * (to - from))
     }
 
     /// Visible states from the base.
@@ -106,12 +106,15 @@ impl<'a, P: Primitives> Bridge<'a, P> {
 
     fn visible_at(&self, beta: f32) -> Layer<P> {
         let Machine { ops, visible, .. } = self.machine;
+        if beta == 1.0 {
+            return visible.clone();
+        }
         let layer = visible.with_bias(ops.add_scaled(self.base.bias.clone(), &self.shift, beta));
         match &self.curvatures {
-            Some(Curvatures { base, model, .. }) if beta < 1.0 => {
+            Some(Curvatures { base, model, .. }) => {
                 layer.with_curvatures(&(base.clone() * (1.0 - beta) + model.clone() * beta))
             }
-            _ => layer,
+            None => layer,
         }
     }
 }

@@ -13,6 +13,8 @@ use crate::batch::Rows;
 use crate::contrastive::{Estimator, Gradients, Memory, Supervision};
 use crate::labels::LabelGroup;
 use crate::machine::Machine;
+#[cfg(feature = "gpu")]
+use crate::primitives::Fused;
 use crate::primitives::{Portable, Primitives, Tuned};
 use crate::random::Stream;
 use crate::state::State;
@@ -232,12 +234,21 @@ impl<P: Primitives> Stepper<P> {
 /// A stepper over whichever primitives suit its device.
 pub(super) enum AnyStepper {
     Tuned(Box<Stepper<Tuned>>),
+    #[cfg(feature = "gpu")]
+    Fused(Box<Stepper<Fused>>),
     Portable(Box<Stepper<Portable>>),
 }
 
 impl From<Stepper<Tuned>> for AnyStepper {
     fn from(stepper: Stepper<Tuned>) -> Self {
         Self::Tuned(Box::new(stepper))
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl From<Stepper<Fused>> for AnyStepper {
+    fn from(stepper: Stepper<Fused>) -> Self {
+        Self::Fused(Box::new(stepper))
     }
 }
 
@@ -251,6 +262,8 @@ macro_rules! with_stepper {
     ($any:expr, |$stepper:ident| $body:expr) => {
         match $any {
             AnyStepper::Tuned($stepper) => $body,
+            #[cfg(feature = "gpu")]
+            AnyStepper::Fused($stepper) => $body,
             AnyStepper::Portable($stepper) => $body,
         }
     };

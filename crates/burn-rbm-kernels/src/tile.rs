@@ -14,6 +14,13 @@ pub(crate) trait Coefficients: Copy {
     fn get(self, r: usize, k: usize) -> f32;
 }
 
+/// Coefficients that the dense form takes.
+pub(crate) trait Dense: Coefficients {
+    /// Those of so many `rows` from the `first` on, and of so many `lines`. With its bounds checked here,
+    /// the inner loop needs no checks.
+    fn band(self, first: usize, rows: usize, lines: usize) -> Self;
+}
+
 /// A line for each output row.
 #[derive(Clone, Copy)]
 pub(crate) struct ByRow<'a>(pub(crate) &'a [Line]);
@@ -25,6 +32,13 @@ impl Coefficients for ByRow<'_> {
     }
 }
 
+impl Dense for ByRow<'_> {
+    #[inline(always)]
+    fn band(self, first: usize, rows: usize, _: usize) -> Self {
+        Self(&self.0[first..][..rows])
+    }
+}
+
 /// A line for each line of the tile, and the column of the first output row.
 #[derive(Clone, Copy)]
 pub(crate) struct ByColumn<'a>(pub(crate) &'a [Line], pub(crate) usize);
@@ -33,6 +47,14 @@ impl Coefficients for ByColumn<'_> {
     #[inline(always)]
     fn get(self, r: usize, k: usize) -> f32 {
         self.0[k].0[(self.1 + r) % WIDTH]
+    }
+}
+
+impl Dense for ByColumn<'_> {
+    #[inline(always)]
+    fn band(self, first: usize, rows: usize, lines: usize) -> Self {
+        assert!(self.1 < WIDTH && first < WIDTH && self.1 + first + rows <= WIDTH);
+        Self(&self.0[..lines], self.1 + first)
     }
 }
 
@@ -79,7 +101,7 @@ impl Tile<'_> {
 pub(crate) fn accumulate<S: Target>(
     simd: S,
     out: &mut [Line],
-    coefficients: impl Coefficients,
+    coefficients: impl Dense,
     nonzeros: &[u64],
     tile: Tile<'_>,
 ) {
@@ -152,7 +174,7 @@ fn sparse_in<S: Target, Sums: Zeroable + AsMut<[S::f32s]>>(
 fn dense<S: Target>(
     simd: S,
     out: &mut [Line],
-    coefficients: impl Coefficients,
+    coefficients: impl Dense,
     tile: Tile<'_>,
 ) -> usize {
     let (sixes, rest) = out.as_chunks_mut::<6>();
@@ -174,17 +196,18 @@ fn dense_rows<S: Target, const HEIGHT: usize>(
     simd: S,
     out: &mut [Line; HEIGHT],
     first: usize,
-    coefficients: impl Coefficients,
+    coefficients: impl Dense,
     tile: Tile<'_>,
 ) {
     const WIDEST_STRIP: usize = 8;
+    let coefficients = coefficients.band(first, HEIGHT, tile.lines.len());
     for strip in 0..tile.width.min(WIDTH).div_ceil(S::F32_LANES * S::STRIP) {
         let start = strip * S::STRIP;
         let mut sums = [[simd.splat_f32s(0.0); WIDEST_STRIP]; HEIGHT];
         for (k, line) in tile.lines.iter().enumerate().take(WIDTH) {
             let values = &cast_ref::<Line, S::Vectors>(line).as_ref()[start..][..S::STRIP];
             for (offset, sums) in sums.iter_mut().enumerate() {
-                let coefficient = simd.splat_f32s(coefficients.get(first + offset, k));
+                let coefficient = simd.splat_f32s(coefficients.get(offset, k));
                 for (sum, &value) in sums.iter_mut().zip(values) {
                     *sum = simd.mul_add_e_f32s(coefficient, value, *sum);
                 }

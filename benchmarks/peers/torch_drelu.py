@@ -48,7 +48,7 @@ class Trainer:
     def __init__(self, letters: np.ndarray, job: Family) -> None:
         self.job, self.levels, self.sites = job, int(letters.max()) + 1, letters.shape[1]
         self.places = torch.arange(self.sites)
-        self.data = self.units(torch.from_numpy(letters))
+        self.data = self.units(torch.tensor(letters))
         width = self.levels * self.sites
         self.weight = 0.01 * torch.randn(width, job.hidden)
         self.visible_bias = (self.data.flatten().bincount(minlength=width) + 1.0).log()[:, None]
@@ -73,11 +73,13 @@ class Trainer:
         letters = sums[:-1].le_(torch.rand_like(sums[-1]).mul_(sums[-1])).sum(0)
         return self.units(letters.view(self.sites, -1).T.long())
 
+    def sweep(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        samples = self.draw_visible(hidden)
+        return samples, self.halves(samples).draw()
+
     def step(self, rows: Tensor) -> None:
-        for _ in range(self.job.gibbs_steps - 1):
-            self.hidden = self.halves(self.draw_visible(self.hidden)).draw()
-        samples = self.draw_visible(self.hidden)
-        self.hidden = self.halves(samples).draw()
+        for _ in range(self.job.gibbs_steps):
+            samples, self.hidden = self.sweep(self.hidden)
         both = torch.cat([rows, samples])
         distances, squares = self.halves(both).moments()
         means = distances[0] - distances[1]
@@ -91,13 +93,13 @@ class Trainer:
 
     @torch.inference_mode()
     def run(self, steps: int) -> Self:
-        for indices in torch.randint(len(self.data), (steps, self.job.batch)):
+        for indices in torch.randint(len(self.data), (steps, self.job.batch), device=self.data.device):
             self.step(self.data[indices])
         return self
 
     @torch.inference_mode()
     def squared_error(self, letters: np.ndarray) -> float:
-        units = self.units(torch.from_numpy(letters))
+        units = self.units(torch.tensor(letters, device=self.places.device))
         above, below = self.halves(units).moments()[0]
         logits = torch.addmm(self.visible_bias, self.weight, (above - below).T).T
         means = logits.reshape(len(units), self.levels, self.sites).softmax(1).flatten(1)

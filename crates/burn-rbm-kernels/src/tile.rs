@@ -171,12 +171,7 @@ fn sparse_in<S: Target, Sums: Zeroable + AsMut<[S::f32s]>>(
 
 /// The dense form, for as many rows as it can take. It returns their number.
 #[inline(always)]
-fn dense<S: Target>(
-    simd: S,
-    out: &mut [Line],
-    coefficients: impl Dense,
-    tile: Tile<'_>,
-) -> usize {
+fn dense<S: Target>(simd: S, out: &mut [Line], coefficients: impl Dense, tile: Tile<'_>) -> usize {
     let (sixes, rest) = out.as_chunks_mut::<6>();
     for (index, out) in sixes.iter_mut().enumerate() {
         dense_rows(simd, out, 6 * index, coefficients, tile);

@@ -102,6 +102,23 @@ fn zeros_are_left_out_if_that_halves_the_size() {
 }
 
 #[test]
+fn sparse_ones_come_as_words() {
+    let mut values = vec![0.0; 3 * 3000];
+    for place in [0, 65, 6000 + 2999] {
+        values[place] = 1.0;
+    }
+    let mut expected = vec![0u64; 3 * 47];
+    (expected[46], expected[94], expected[95]) = (1 << 55, 1, 2);
+    let matrix = Matrix::from_values(values.clone(), 3000).unwrap();
+    assert_eq!(matrix.bit_words(&[2, 1, 0]), Some(expected));
+    values[65] = 2.0;
+    assert_eq!(
+        Matrix::from_values(values, 3000).unwrap().bit_words(&[0]),
+        None
+    );
+}
+
+#[test]
 fn a_selection_may_be_empty() {
     let empty = Matrix::from_values(vec![0.5, 2.0], 2).unwrap().select(&[]);
     assert_eq!((empty.summary().min(), empty.summary().max()), (0.0, 0.0));

@@ -1,3 +1,4 @@
+mod bits;
 mod finite;
 mod laws;
 mod pairs;

@@ -16,7 +16,7 @@ use crate::up::add_tile;
 use crate::{Cpu, Matrix, Noise};
 
 /// With more rows, handing sums from thread to thread costs more than sharing the weights does.
-const FEW_ROWS: usize = 32;
+const FEW_ROWS: usize = 200;
 
 /// Larger weights (8 MB) do not stay in the threads' own caches, however they are shared.
 const MOST_CACHED_LINES: usize = 1 << 15;

@@ -3,8 +3,7 @@
     python benchmarks/gpu.py --data FOLDER
 
 It needs NumPy, SciPy and a PyTorch built for CUDA or MPS. CD-1 runs on made-up data, and with --data PCD-100 runs on
-the Kunitz family too. The first epoch, which
-compiles and tunes the kernels, does not count. To try the script without a GPU:
+the Kunitz family too. The first epoch, which compiles the kernels, does not count. To try the script without a GPU:
 
     python benchmarks/gpu.py --backend flex --torch-device cpu --skip-tests --sizes 64x10 --steps 50
 """

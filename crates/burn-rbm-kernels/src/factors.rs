@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::isa::with_simd;
-use crate::line::{Line, WIDTH};
-use crate::pattern::{count, transpose_bits};
+use crate::line::{Line, WIDTH, count};
+use crate::pattern::transpose_bits;
 use crate::target::Target;
 use crate::tile::{self, ByColumn, Tile};
 use crate::{Cpu, Matrix};

@@ -82,6 +82,16 @@ pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// How many bits are set in all.
+#[inline(always)]
+pub(crate) fn count(masks: impl IntoIterator<Item = u64>) -> usize {
+    let mut count = 0;
+    for mask in masks {
+        count += mask.count_ones() as usize;
+    }
+    count
+}
+
 /// A mask of the lowest `count` bits, for `count` in `1..=WIDTH`.
 #[inline(always)]
 pub(crate) fn low_bits(count: usize) -> u64 {

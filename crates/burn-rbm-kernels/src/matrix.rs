@@ -6,7 +6,6 @@ use crate::Isa;
 use crate::buffer::Buffer;
 use crate::isa::with_simd;
 use crate::line::{Line, WIDTH};
-use crate::scattered::Nonzero;
 use crate::tile::Tile;
 
 /// Output rows in a task: few enough to stay in cache, many enough to pay for a transpose.
@@ -40,6 +39,13 @@ pub(crate) struct Pattern {
     pub(crate) binary: bool,
     /// See [`Matrix::scattered`].
     pub(crate) nonzeros: OnceLock<Option<Vec<Nonzero>>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nonzero {
+    pub(crate) row: usize,
+    pub(crate) column: usize,
+    pub(crate) value: f32,
 }
 
 impl Pattern {

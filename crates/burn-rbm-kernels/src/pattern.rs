@@ -90,16 +90,6 @@ fn pack<S: Target>(simd: S, values: &[f32], [rows, columns]: [usize; 2]) -> Opti
     Some(masks)
 }
 
-/// How many bits are set in all.
-#[inline(always)]
-pub(crate) fn count(masks: impl IntoIterator<Item = u64>) -> usize {
-    let mut count = 0;
-    for mask in masks {
-        count += mask.count_ones() as usize;
-    }
-    count
-}
-
 /// Transposes 64 × 64 bits, by swapping the off-diagonal quarters of ever smaller squares.
 #[inline(always)]
 pub(crate) fn transpose_bits(masks: &mut [u64; WIDTH]) {

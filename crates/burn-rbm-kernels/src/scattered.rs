@@ -6,9 +6,8 @@
 use std::ops::Range;
 
 use crate::isa::with_simd;
-use crate::line::{Line, WIDTH, ones};
-use crate::matrix::Block;
-use crate::pattern::count;
+use crate::line::{Line, WIDTH, count, ones};
+use crate::matrix::{Block, Nonzero};
 use crate::target::Target;
 use crate::{Cpu, Matrix};
 
@@ -17,13 +16,6 @@ const LINES_TO_A_NONZERO: usize = 4;
 
 /// The nonzeros that are on their way from memory at any time.
 const AHEAD: usize = 6;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Nonzero {
-    row: usize,
-    column: usize,
-    value: f32,
-}
 
 impl Matrix {
     /// Its nonzeros, panel by panel, if they are so few.

@@ -1,9 +1,8 @@
 //! Sums of matrices, down their columns and along their rows.
 
 use crate::isa::with_simd;
-use crate::line::{Line, WIDTH, ones};
+use crate::line::{Line, WIDTH, count, ones};
 use crate::matrix::runs;
-use crate::pattern::count;
 use crate::{Cpu, Matrix};
 
 impl Cpu {

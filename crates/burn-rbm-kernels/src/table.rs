@@ -8,10 +8,8 @@ use std::iter::zip;
 use bytemuck::{Zeroable, cast_mut, cast_ref, cast_slice_mut};
 
 use crate::buffer::Buffer;
-use crate::line::{Line, WIDTH};
-use crate::pattern::count;
+use crate::line::{Line, WIDTH, count};
 use crate::target::Target;
-use crate::tile::Tile;
 
 // In cycles, as measured.
 const ADDITION: usize = 6;
@@ -33,16 +31,22 @@ pub(crate) fn pays(masks: &[u64], lines: usize) -> bool {
     cost(rows, lines) < count(masks.iter().copied())
 }
 
-/// `out[r] += tile[k]` for each bit `k` of `masks[r]`.
+/// `out[r] += tile[k]` for each bit `k` of `masks[r]`, in so many `halves` of a line.
 #[inline(always)]
-pub(crate) fn accumulate<S: Target>(simd: S, out: &mut [Line], masks: &[u64], tile: Tile<'_>) {
+pub(crate) fn accumulate<S: Target>(
+    simd: S,
+    out: &mut [Line],
+    masks: &[u64],
+    tile: &[Line],
+    halves: usize,
+) {
     let mut scratch = Buffer::stale(2 * WIDTH);
     let tables: &mut [[S::Half; 16]] = cast_slice_mut(&mut scratch);
-    let tables = &mut tables[..tile.lines.len().div_ceil(4)];
-    let (whole, rest) = tile.lines.as_chunks::<4>();
+    let tables = &mut tables[..tile.len().div_ceil(4)];
+    let (whole, rest) = tile.as_chunks::<4>();
     let mut last = [Line::ZERO; 4];
     last[..rest.len()].copy_from_slice(rest);
-    for half in 0..tile.halves() {
+    for half in 0..halves {
         for (table, lines) in zip(&mut *tables, whole.iter().chain([&last])) {
             tabulate(simd, table, lines, half);
         }

@@ -4,8 +4,7 @@
 
 use bytemuck::{Zeroable, cast_mut, cast_ref};
 
-use crate::line::{Line, WIDTH, ones};
-use crate::pattern::count;
+use crate::line::{Line, WIDTH, count, ones};
 use crate::table;
 use crate::target::Target;
 
@@ -118,7 +117,7 @@ pub(crate) fn accumulate<S: Target>(
 pub(crate) fn accumulate_bits<S: Target>(simd: S, out: &mut [Line], masks: &[u64], tile: Tile<'_>) {
     let masks = &masks[..out.len()];
     if table::pays(masks, tile.lines.len()) {
-        table::accumulate(simd, out, masks, tile);
+        table::accumulate(simd, out, masks, tile.lines, tile.halves());
     } else {
         sparse(simd, out, 0, Ones, masks, tile);
     }

@@ -2,11 +2,9 @@
 
 use crate::activation::{Units, states};
 use crate::isa::with_simd;
-use crate::line::Line;
-use crate::matrix::Pattern;
-use crate::matrix::{Block, HEIGHT, runs};
-use crate::pattern::count;
-use crate::scattered::{self, Nonzero};
+use crate::line::{Line, count};
+use crate::matrix::{Block, HEIGHT, Nonzero, Pattern, runs};
+use crate::scattered;
 use crate::table;
 use crate::target::Target;
 use crate::tile::{self, ByRow, Signs, Tile};

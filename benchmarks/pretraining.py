@@ -11,6 +11,8 @@ from deep.runs import Lab
 PARTS = {
     "all-labels": comparisons.all_labels,
     "few-labels": comparisons.few_labels,
+    "convolutional": comparisons.convolutional,
+    "pairings": comparisons.pairings,
     "autoencoder": comparisons.autoencoder,
     "penalties": penalties.compare,
 }

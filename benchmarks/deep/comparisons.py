@@ -13,6 +13,8 @@ from .search import best_flags
 
 CLASSIFIER = "--hidden 500,500,2000"
 AUTOENCODER = "--hidden 1000,500,250,30 --centered --learning-rate 0.01 --epochs 8"
+CONVOLUTIONS = "--conv 32x5,64x5"
+PAIRINGS = [[("bernoulli", "sigmoid"), ("bernoulli", "relu")], [("relu", "relu")]]
 SEEDS = range(3)
 DROPOUT = [f"--dropout {hidden} --input-dropout {inputs}" for inputs in (0.2, 0.5) for hidden in (0.2, 0.5)]
 
@@ -64,6 +66,28 @@ def few_labels(lab: Lab) -> None:
         return [network.title, f"`{best}`", " / ".join(map(percent, errors)), percent(mean(errors))]
 
     table(["network", "chosen", "test error by seed", "mean"], lab.pool.map(row, NETWORKS))
+
+
+def convolutional(lab: Lab) -> None:
+    stacks = list(lab.pool.map(lambda seed: lab.stack(f"{CONVOLUTIONS} --seed {seed}"), SEEDS))
+    task = "--epochs 100 --batch-size 20"
+
+    def row(network: Network) -> list[str]:
+        best = network.search(lab, stacks[0], f"{few(0)} {task}", ["--dropout 0.2", "--dropout 0.5"], 0.03)
+        errors = [lab.tune(stacks[seed], f"{network.flags} {few(seed)} {task} {best}").test for seed in SEEDS]
+        return [network.title, f"`{best}`", " / ".join(map(percent, errors)), percent(mean(errors))]
+
+    table(["network", "chosen", "test error by seed", "mean"], lab.pool.map(row, NETWORKS[2:]))
+
+
+def pairings(lab: Lab) -> None:
+    def row(units: str, activation: str) -> list[str]:
+        stack = lab.stack(f"--hidden 500,500 --hidden-units {units} --rows 0..20000 --epochs 10")
+        errors = [lab.tune(stack, f"--activation {activation} {rows}").valid for rows in ("--rows 0..1000", "--rows 0..20000 --epochs 15")]
+        return [units, activation, *map(percent, errors)]
+
+    binary, rectified = lab.pool.map(lambda pairs: [row(*pair) for pair in pairs], PAIRINGS)
+    table(["hidden units", "activation", "validation error with 1,000 labels", "with 20,000"], [*binary, *rectified])
 
 
 def autoencoder(lab: Lab) -> None:

@@ -15,7 +15,7 @@ from program import Failed, Program
 
 @dataclass(frozen=True)
 class Errors:
-    """A classifier's shares, or an autoencoder's squared errors. Both are infinite if it diverged."""
+    """A classifier's shares, or an autoencoder's squared errors. Both are infinite if it diverged, and 0 for a convolutional stack."""
 
     valid: float = math.inf
     test: float = math.inf
@@ -34,7 +34,7 @@ class Lab:
         return run if math.isfinite(self.errors(run, ("pretrain",), flags).valid) else None
 
     def tune(self, stack: Path | None, flags: str) -> Errors:
-        return self.errors(stack / name(flags), ("finetune", stack), flags) if stack else Errors()
+        return self.errors(stack / name(flags), ("finetune", stack, "--no-probe"), flags) if stack else Errors()
 
     def errors(self, run: Path, command: tuple[object, ...], flags: str) -> Errors:
         result = run / "errors.json"
@@ -45,7 +45,7 @@ class Lab:
             try:
                 self.program.run(*arguments, "--out", run)
                 found = [self.program.run("evaluate", run, f"mnist:{part}", "--threads", 1) for part in ("valid", "test")]
-                errors = [figures.get("class_error", figures.get("squared_error")) for figures in found]
+                errors = [figures.get("class_error", figures.get("squared_error", 0)) for figures in found]
             except Failed as failure:
                 if "diverged" not in str(failure):
                     raise

@@ -1,16 +1,18 @@
 //! Keeping other runs out of a folder.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::launcher;
+
 const LOCK: &str = ".lock";
 
-/// The lock that this process has a [`Claim`] by.
-static CLAIMED: Mutex<Option<PathBuf>> = Mutex::new(None);
+/// The files that this process has a [`Claim`] by.
+static CLAIMED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn claimed() -> MutexGuard<'static, Option<PathBuf>> {
+fn claimed() -> MutexGuard<'static, Vec<PathBuf>> {
     CLAIMED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -28,7 +30,14 @@ impl Claim {
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Ok(None);
         }
-        *claimed() = Some(lock);
+        if let Some((job, rank)) = launcher::job().zip(launcher::rank()) {
+            let mark = folder.join(format!("{LOCK}-{job}"));
+            if !is_first_to_mark(&mark, rank)? {
+                return Ok(None);
+            }
+            claimed().push(mark);
+        }
+        claimed().push(lock);
         Ok(Some(Self { _file: file }))
     }
 
@@ -39,9 +48,22 @@ impl Claim {
 
     /// Clears the lock from the folder that this process has claimed.
     pub(crate) fn abandon() {
-        if let Some(lock) = claimed().take() {
+        for lock in claimed().drain(..) {
             let _ = fs::remove_file(lock);
         }
+    }
+}
+
+/// On a cluster's file system a lock often holds for one machine only, but a file is made only once.
+/// The `mark` has the job in its name, so one that is left behind blocks no other job.
+fn is_first_to_mark(mark: &Path, rank: usize) -> io::Result<bool> {
+    let rank = rank.to_string();
+    match File::create_new(mark) {
+        Ok(mut file) => file.write_all(rank.as_bytes()).map(|()| true),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            Ok(fs::read_to_string(mark).is_ok_and(|first| first == rank))
+        }
+        Err(error) => Err(error),
     }
 }
 

@@ -2,12 +2,24 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::hints::{flagged, with_flags};
+
+static IS_MUTE: AtomicBool = AtomicBool::new(false);
+
+/// Leaves all messages to another process.
+pub(crate) fn mute() {
+    IS_MUTE.store(true, Ordering::Relaxed);
+}
+
+fn is_mute() -> bool {
+    IS_MUTE.load(Ordering::Relaxed)
+}
 
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Everywhere")]
@@ -26,7 +38,7 @@ impl Console {
         let style =
             ProgressStyle::with_template("{bar:40} {percent:>3}% {eta:>3} left\n{wide_msg}")
                 .ok()?;
-        let shown = !self.quiet && io::stderr().is_terminal();
+        let shown = !self.quiet && !is_mute() && io::stderr().is_terminal();
         shown.then(|| ProgressBar::no_length().with_style(style))
     }
 
@@ -64,6 +76,9 @@ impl Console {
 
 /// One line, whatever the message holds. If standard error is closed there is nobody to tell.
 fn say(message: impl Display) {
+    if is_mute() {
+        return;
+    }
     let _ = writeln!(
         io::stderr(),
         "{}",

@@ -8,6 +8,7 @@ mod failure;
 mod files;
 mod hints;
 mod interrupt;
+mod launcher;
 mod observer;
 mod pictures;
 
@@ -17,11 +18,13 @@ mod runtime;
 mod streaming;
 
 mod sweep;
+mod tables;
 mod wording;
 mod written;
 
 use std::process::ExitCode;
 
+use burn_rbm_workflow::Mpi;
 use clap::Parser;
 
 use commands::Cli;
@@ -31,7 +34,12 @@ fn main() -> ExitCode {
         command,
         runtime,
         console,
-    } = Cli::parse();
+    } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // A launcher would end rank 0 before it has spoken, if another rank failed.
+        Err(_) if launcher::follows_another() => return ExitCode::SUCCESS,
+        Err(error) => error.exit(),
+    };
     interrupt::listen();
     let code = match command.run(runtime, console) {
         Ok(()) => ExitCode::SUCCESS,
@@ -40,6 +48,7 @@ fn main() -> ExitCode {
             failure::exit_code(error)
         }
     };
+    Mpi::finalize();
     interrupt::die_if_signalled();
     code
 }

@@ -10,6 +10,7 @@ pub(crate) fn measure_title(measure: Measure) -> &'static str {
         Measure::LogLikelihood => "log-likelihood (nats a row)",
         Measure::ClassLogLikelihood => "ln p(y | x) (nats a row)",
         Measure::ClassError => "classification error (share of the rows)",
+        Measure::RSquared => "R² (the share of the variance that is explained)",
         _ => "reconstruction cross-entropy (nats a row)",
     }
 }

@@ -46,12 +46,14 @@ pub struct Dataset {
     pub(crate) roles: Roles,
     pub(crate) labels: Option<Labels>,
     pub(crate) label_column: Option<String>,
+    pub(crate) further_labels: Vec<(String, Labels)>,
     pub(crate) weights: Option<Vec<f32>>,
     pub(crate) weight_column: Option<String>,
     pub(crate) ids: Option<Ids>,
     pub(crate) column_names: Option<Vec<String>>,
     pub(crate) levels: Levels,
     pub(crate) image_shape: Option<[usize; 2]>,
+    pub(crate) colour_shape: Option<[usize; 3]>,
     pub(crate) pixel_order: PixelOrder,
     pub(crate) index_base: Option<IndexBase>,
     pub(crate) notices: Vec<Message>,
@@ -88,12 +90,14 @@ impl From<Matrix> for Dataset {
             alphabet: None,
             labels: None,
             label_column: None,
+            further_labels: Vec::new(),
             weights: None,
             weight_column: None,
             ids: None,
             column_names: None,
             levels: Levels::default(),
             image_shape: None,
+            colour_shape: None,
             pixel_order: PixelOrder::default(),
             index_base: None,
             notices: Vec::new(),
@@ -194,6 +198,37 @@ impl Dataset {
         self.image_shape
     }
 
+    /// The three axes of an example, slowest first, if it is an image with several channels.
+    pub fn colour_shape(&self) -> Option<[usize; 3]> {
+        self.colour_shape
+    }
+
+    /// Says that each row is an image with these axes, slowest first.
+    pub fn with_example_shape(mut self, axes: &[usize]) -> Result<Self> {
+        let values = axes
+            .iter()
+            .fold(1, |all: usize, &axis| all.saturating_mul(axis));
+        if values != self.matrix.columns() {
+            let columns = counted(self.matrix.columns(), "column");
+            return Err(problem!(
+                "it has {columns}, and a picture of that shape has {values} values"
+            )
+            .in_file(&self.name));
+        }
+        self.set_example_shape(axes);
+        Ok(self)
+    }
+
+    pub(crate) fn set_example_shape(&mut self, axes: &[usize]) {
+        (self.image_shape, self.colour_shape) = match *axes {
+            [height, width] | [1, height, width] | [height, width, 1] => {
+                (Some([height, width]), None)
+            }
+            [first, middle, last] => (None, Some([first, middle, last])),
+            _ => (None, None),
+        };
+    }
+
     /// How the rows are laid out, if they are images.
     pub fn pixel_order(&self) -> PixelOrder {
         self.pixel_order
@@ -215,6 +250,18 @@ impl Dataset {
         self.labels = Some(labels);
         self.label_column = None;
         Ok(self)
+    }
+
+    /// Adds one more named set of labels beside its own, for data with several targets.
+    pub fn with_further_labels(mut self, name: String, labels: Labels) -> Result<Self> {
+        self.check_one_a_row(labels.len(), "label")?;
+        self.further_labels.push((name, labels));
+        Ok(self)
+    }
+
+    /// Those that were [added](Self::with_further_labels), with their names.
+    pub fn further_labels(&self) -> &[(String, Labels)] {
+        &self.further_labels
     }
 
     /// Sets the [weights](Self::weights), of which there must be one a row. Negative, non-finite
@@ -245,12 +292,16 @@ impl Dataset {
             roles: self.roles.clone(),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             label_column: self.label_column.clone(),
+            further_labels: (self.further_labels.iter())
+                .map(|(name, labels)| (name.clone(), labels.select(rows)))
+                .collect(),
             weights: self.weights_of(rows),
             weight_column: self.weight_column.clone(),
             ids: self.ids.as_ref().map(|ids| ids.select(rows)),
             column_names: self.column_names.clone(),
             levels: self.levels.clone(),
             image_shape: self.image_shape,
+            colour_shape: self.colour_shape,
             pixel_order: self.pixel_order,
             index_base: self.index_base,
             notices: self.notices.clone(),

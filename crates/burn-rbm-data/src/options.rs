@@ -1,8 +1,10 @@
 //! What a caller can tell the readers.
 
+use std::sync::Arc;
+
 use crate::gaps::GapValue;
 use crate::sequences::Alphabet;
-use crate::{Categorical, Encoding, Header, IndexBase, KnownColumn, Orientation, Store};
+use crate::{Categorical, Encoding, Header, IndexBase, KnownColumn, Orientation, Readers, Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Indexing {
@@ -59,6 +61,8 @@ pub struct ReadOptions {
     pub(crate) keeps_text: bool,
     pub(crate) id_column: Option<String>,
     pub(crate) ignored_columns: Vec<String>,
+    pub(crate) optional_ignored_columns: Vec<String>,
+    pub(crate) picture_shape: Option<Vec<usize>>,
     pub(crate) encoding: Encoding,
     pub(crate) header: Header,
     pub(crate) delimiting: Delimiting,
@@ -72,6 +76,7 @@ pub struct ReadOptions {
     pub(crate) lists_variants: bool,
     pub(crate) store: Store,
     pub(crate) memory_limit: Option<u64>,
+    pub(crate) readers: Option<Arc<dyn Readers>>,
 }
 
 impl ReadOptions {
@@ -86,6 +91,19 @@ impl ReadOptions {
     /// [`with_label_column`](Self::with_label_column) overrides it.
     pub fn with_optional_label_column(mut self, name: impl Into<String>) -> Self {
         self.optional_label_column = Some(name.into());
+        self
+    }
+
+    /// Leaves out those of these columns that a table's header has.
+    pub fn with_optional_ignored_columns(mut self, names: Vec<String>) -> Self {
+        self.optional_ignored_columns = names;
+        self
+    }
+
+    /// Brings the pictures of a folder to `[height, width]` in grey, or to `[height, width, 3]` in colour.
+    /// Without it they get their median size, shrunk to 64 pixels a side, and are in colour if any has some.
+    pub fn with_picture_shape(mut self, axes: &[usize]) -> Self {
+        self.picture_shape = Some(axes.to_vec());
         self
     }
 
@@ -245,6 +263,13 @@ impl ReadOptions {
     /// whole: not transposed, and with no column named or categorical. Any other is read into memory.
     pub fn with_memory_limit(mut self, bytes: u64) -> Self {
         self.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Leaves such an array in its file if that has over 16 MiB, and reads only this process's share
+    /// of it in each [pass](crate::Matrix::by_shares). All the `readers` must make the same passes.
+    pub fn with_readers(mut self, readers: Arc<dyn Readers>) -> Self {
+        self.readers = Some(readers);
         self
     }
 

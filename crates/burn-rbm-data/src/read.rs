@@ -7,15 +7,17 @@ use crate::file::{check_count, dataset, labels, named};
 use crate::source::Location;
 use crate::{
     Dataset, Held, Hint, Labels, Listing, Message, Orientation, RatingList, ReadOptions, Source,
-    formats, limits, weights,
+    formats, limits, patches, weights,
 };
 
 pub(crate) const STANDARD_INPUT: &str = "standard input";
 
 /// Reads examples. An N × H × W array is flattened to N rows, and a 1-D array is one column.
+/// A folder gives a row for each picture in it, with its subfolder as its label and its path as its ID.
 pub fn read(source: &Source, options: &ReadOptions) -> Result<Dataset> {
     let name = source.to_string();
     match &source.0 {
+        Location::File(file) if file.path.is_dir() => patches::folder::dataset(&file.path, options),
         Location::File(file) => file.dataset(options),
         Location::StandardInput => dataset(STANDARD_INPUT, &standard_input()?, None, options),
         Location::Named(set, split) => {

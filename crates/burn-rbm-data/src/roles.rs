@@ -68,6 +68,8 @@ impl Roles {
                 .collect::<Parsed<Vec<_>>>()
                 .map_err(|problem| problem.about(Hint::IGNORED_COLUMNS))?,
         );
+        let optional_ones = options.optional_ignored_columns.iter();
+        roles.ignore(optional_ones.filter_map(|wanted| optional(&Some(wanted.clone()))));
         // Ignoring the column is the way to do without a model's weights.
         let is_free = |&column: &usize| roles.is_value(column);
         roles.weight = weight.or(optional(&options.optional_weight_column).filter(is_free));

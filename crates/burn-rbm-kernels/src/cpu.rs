@@ -38,6 +38,16 @@ impl Cpu {
         self.isa
     }
 
+    /// What `task` gives for each number below `count`. The threads share those out, and a kernel that
+    /// a task calls then keeps to that task's thread.
+    pub fn map<T: Send>(self, count: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        let mut slots = Vec::from_iter((0..count).map(|index| (index, None)));
+        self.for_each(&mut slots, usize::MAX, |(index, slot)| {
+            *slot = Some(task(*index))
+        });
+        slots.into_iter().filter_map(|(_, slot)| slot).collect()
+    }
+
     /// Runs `task` on every item. Each thread gets a consecutive run of them, the same run every
     /// time, so that it finds its panels in its own cache. `work` counts operations on a line.
     pub(crate) fn for_each<T: Send>(

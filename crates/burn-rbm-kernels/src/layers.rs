@@ -56,6 +56,6 @@ impl Cpu {
 }
 
 #[inline(always)]
-fn flushed(slope: f32) -> f32 {
+pub(crate) fn flushed(slope: f32) -> f32 {
     if slope.abs() < NEGLIGIBLE { 0.0 } else { slope }
 }

@@ -127,6 +127,23 @@ impl Matrix {
         stacked
     }
 
+    /// A copy of these `rows`, in this order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let dims = [rows.len(), self.columns];
+        if let Some(masks) = self.bits() {
+            let panels = masks.chunks(self.rows);
+            let masks = panels.flat_map(|masks| rows.iter().map(|&row| masks[row]));
+            return Self::from_bits(masks.collect(), dims);
+        }
+        let mut part = Self::stale(dims);
+        for block in part.blocks(rows.len()) {
+            for (line, &row) in block.lines.iter_mut().zip(rows) {
+                *line = self.panel(block.panel)[row];
+            }
+        }
+        part
+    }
+
     /// A copy with the rows of `other` where it is `chosen`.
     pub fn with_rows_of(&self, other: &Self, chosen: &[bool]) -> Self {
         assert!(self.dims() == other.dims() && chosen.len() == self.rows);

@@ -11,7 +11,11 @@ use crate::target::Target;
 /// A number depends only on the key and its position, so any thread or device can compute any of
 /// them in any order, and there is no generator state to save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Noise(u64);
+pub struct Noise {
+    key: u64,
+    /// The row of the whole matrix that a kernel's first row is.
+    first_row: u32,
+}
 
 /// The numbers of one row.
 #[derive(Clone, Copy)]
@@ -36,13 +40,30 @@ impl Noise {
 
     /// The root key for a seed.
     pub fn new(seed: u64) -> Self {
-        Self(mix64(seed))
+        Self {
+            key: mix64(seed),
+            first_row: 0,
+        }
     }
 
     /// An independent key, for a purpose or a step that `index` names.
     #[must_use]
     pub fn child(self, index: u64) -> Self {
-        Self(mix64(self.0 ^ mix64(!index)))
+        let key = mix64(self.key ^ mix64(!index));
+        Self { key, ..self }
+    }
+
+    /// The numbers of the whole matrix from this `row` on, for work on a part of its rows. Children
+    /// start there too.
+    #[must_use]
+    pub fn starting_at(self, row: usize) -> Self {
+        let first_row = row as u32;
+        Self { first_row, ..self }
+    }
+
+    /// The row that it [starts at](Self::starting_at).
+    pub fn first_row(self) -> usize {
+        self.first_row as usize
     }
 
     /// The keys of the radii and of the turns that make normal numbers.
@@ -52,13 +73,14 @@ impl Noise {
 
     /// The key as 64 random bits.
     pub fn bits(self) -> u64 {
-        self.0
+        self.key
     }
 
-    /// The key's low and high 32 bits.
+    /// The key's low 32 bits plus the first row, and its high 32 bits.
     #[inline(always)]
     pub fn halves(self) -> [u32; 2] {
-        [self.0 as u32, (self.0 >> 32) as u32]
+        let low = (self.key as u32).wrapping_add(self.first_row);
+        [low, (self.key >> 32) as u32]
     }
 
     /// Numbers uniform on `[0, 1)` in row-major order, the same that
@@ -70,6 +92,13 @@ impl Noise {
             values.extend((0..columns).map(|column| noise.uniform(column as u32)));
         }
         values
+    }
+
+    /// One such number for each of so many `rows`.
+    pub fn one_a_row(self, rows: usize) -> Vec<f32> {
+        let noise = self.starting_at(0).row(0);
+        let places = (self.first_row..).take(rows);
+        places.map(|place| noise.uniform(place)).collect()
     }
 
     /// Below the key everything is 32-bit arithmetic, which every GPU has too.
@@ -213,6 +242,14 @@ mod tests {
             let deviations = dependence(&base, other);
             assert!(deviations.abs() < 4.0, "{deviations}");
         }
+    }
+
+    #[test]
+    fn a_later_start_gives_the_later_rows() {
+        let whole = Noise::new(3);
+        let part = whole.starting_at(5).child(2);
+        assert_eq!(part.uniforms([3, 7]), whole.child(2).uniforms([8, 7])[35..]);
+        assert_eq!(part.one_a_row(3), whole.child(2).uniforms([1, 8])[5..]);
     }
 
     #[test]

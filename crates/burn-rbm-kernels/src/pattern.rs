@@ -45,6 +45,13 @@ impl Cpu {
         matrix.pattern(self).binary
     }
 
+    /// The inverse of [`Matrix::from_bit_rows`], if all the values are zeros and ones.
+    pub fn bit_rows(self, matrix: &Matrix) -> Option<Vec<u64>> {
+        let Pattern { masks, binary, .. } = matrix.pattern(self);
+        let row = |row| masks[row..].iter().copied().step_by(matrix.rows());
+        binary.then(|| (0..matrix.rows()).flat_map(row).collect())
+    }
+
     /// [`Matrix::from_rows`], but zeros and ones become bits.
     pub fn load(self, values: &[f32], dims: [usize; 2]) -> Matrix {
         assert_eq!(values.len(), dims[0] * dims[1]);

@@ -17,6 +17,15 @@ pub struct Thinning {
     pub noise: Noise,
 }
 
+impl Thinning {
+    /// The same choice, for the rows from this one on.
+    #[must_use]
+    pub fn starting_at(self, row: usize) -> Self {
+        let noise = self.noise.starting_at(row);
+        Self { noise, ..self }
+    }
+}
+
 impl Cpu {
     /// `scale · matrix`.
     pub fn scale(self, mut matrix: Matrix, scale: f32) -> Matrix {

@@ -30,7 +30,9 @@ mod _native {
     #[pymodule_export]
     use crate::runner::Runner;
     #[pymodule_export]
-    use crate::training::{check_tuning, finetune, pretrain, train};
+    use crate::training::{
+        check_tuning, finalize_mpi, finetune, pretrain, train, train_distributed,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

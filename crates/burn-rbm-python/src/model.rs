@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use burn_rbm::{Examples, ModelFile, Output};
 use burn_rbm_workflow::{
-    EvaluationSettings, Fitted, ImputeSettings, Result, SampleSettings, Selection,
+    Convolutions, EvaluationSettings, Fitted, ImputeSettings, Result, SampleSettings, Selection,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -67,6 +67,8 @@ impl Model {
             "widths": model.widths(),
             "alphabet": self.0.alphabet().map(|alphabet| alphabet.letters()),
             "classes": self.0.class_names().ok(),
+            "targets": self.0.target_names().ok(),
+            "conv": Convolutions::of(model),
         });
         description.to_string()
     }
@@ -125,6 +127,16 @@ impl Model {
         data: &Data,
     ) -> PyResult<Floats<'py>> {
         self.apply(py, runner, table, data, Output::ClassProbs)
+    }
+
+    fn quantities<'py>(
+        &self,
+        py: Python<'py>,
+        runner: &Runner,
+        table: &str,
+        data: &Data,
+    ) -> PyResult<Floats<'py>> {
+        self.apply(py, runner, table, data, Output::Quantities)
     }
 
     fn decode<'py>(
@@ -193,15 +205,20 @@ impl Model {
         py: Python<'_>,
         runner: &Runner,
         table: &str,
-        data: &Data,
-        weights: Option<&Data>,
+        rows: (PyRef<'_, Data>, Option<PyRef<'_, Data>>),
+        samples: Option<&Data>,
         settings: &str,
     ) -> PyResult<String> {
+        let (data, weights) = rows;
+        let samples = samples.map(Data::get);
         let settings: EvaluationSettings = group(settings, &runner.spelling)?;
-        let rows = Selection::new(data.get()).with_weights(weights.map(Data::get));
-        json(&self.run(py, runner, table, move |fitted, _| {
-            fitted.evaluate(rows, &settings)
-        })?)
+        let rows = Selection::new(data.get()).with_weights(weights.map(|weights| weights.get()));
+        json(
+            &self.run(py, runner, table, move |fitted, _| match samples {
+                Some(samples) => fitted.evaluate_with_samples(rows, samples, &settings),
+                None => fitted.evaluate(rows, &settings),
+            })?,
+        )
     }
 }
 

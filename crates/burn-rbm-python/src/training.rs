@@ -1,12 +1,14 @@
 //! Training an RBM, a stack or a network.
 
 use burn_rbm_workflow::{
-    Checkpoints, Result, Settings, Sources, StackSettings, Training, TuningSettings, measure_name,
+    Checkpoints, Mpi, Result, Settings, Sources, StackSettings, Training, TuningSettings,
+    measure_name,
 };
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::data::Data;
+use crate::errors::exception;
 use crate::model::Model;
 use crate::relay::Relay;
 use crate::runner::Runner;
@@ -25,12 +27,33 @@ pub(crate) fn train(
     labels: Option<&Data>,
     weights: Option<&Data>,
 ) -> PyResult<Trained> {
-    let mut given = Settings::new(data.get()).with_backend(backend(device)?);
-    given.sources = sources(labels, weights);
-    let settings = config(settings, &runner.spelling, Settings::from_toml)?;
+    let settings = rbm_settings(runner, device, settings, data, labels, weights)?;
     fit(py, runner, move |relay| {
-        Training::rbm(settings.overlay(given)?, Checkpoints::none(), relay)
+        Training::rbm(settings, Checkpoints::none(), relay)
     })
+}
+
+/// [`train`], as one rank of an MPI job.
+#[pyfunction]
+pub(crate) fn train_distributed(
+    py: Python<'_>,
+    runner: &Runner,
+    device: &str,
+    settings: &str,
+    data: &Data,
+    labels: Option<&Data>,
+    weights: Option<&Data>,
+) -> PyResult<Trained> {
+    let mpi = Mpi::join().map_err(|error| exception(error, &runner.spelling))?;
+    let settings = rbm_settings(runner, device, settings, data, labels, weights)?;
+    fit(py, runner, move |relay| {
+        Training::distributed(settings, Checkpoints::none(), relay, mpi.team())
+    })
+}
+
+#[pyfunction]
+pub(crate) fn finalize_mpi() {
+    Mpi::finalize();
 }
 
 #[pyfunction]
@@ -73,6 +96,20 @@ pub(crate) fn finetune(
     fit(py, runner, move |relay| {
         Training::network(Some(&fitted), settings, Checkpoints::none(), relay)
     })
+}
+
+fn rbm_settings(
+    runner: &Runner,
+    device: &str,
+    settings: &str,
+    data: &Data,
+    labels: Option<&Data>,
+    weights: Option<&Data>,
+) -> PyResult<Settings> {
+    let mut given = Settings::new(data.get()).with_backend(backend(device)?);
+    given.sources = sources(labels, weights);
+    let settings = config(settings, &runner.spelling, Settings::from_toml)?.overlay(given);
+    settings.map_err(|error| exception(error, &runner.spelling))
 }
 
 fn sources(labels: Option<&Data>, weights: Option<&Data>) -> Sources {

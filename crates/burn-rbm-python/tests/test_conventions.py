@@ -15,7 +15,7 @@ from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import burn_rbm
-from burn_rbm import DBN, RBM, BernoulliRBM, DBNClassifier, RBMClassifier, RBMImputer
+from burn_rbm import DBN, RBM, BernoulliRBM, DBNClassifier, DBNRegressor, RBMClassifier, RBMImputer
 
 pytestmark = pytest.mark.filterwarnings("ignore::burn_rbm.RBMWarning")
 
@@ -26,6 +26,7 @@ ESTIMATORS = [
     RBMImputer(4, n_iter=5, hidden_units="bernoulli", regularizers={"lasso": 0}),
     DBN((8, 4), n_iter=5),
     DBNClassifier((16, 8), n_iter=10, finetune_iter=60),
+    DBNRegressor((8,), n_iter=5, finetune_iter=5),
 ]
 TRANSFORMERS = [estimator for estimator in ESTIMATORS if hasattr(estimator, "transform")]
 
@@ -96,7 +97,7 @@ def test_a_search_can_go_by_the_likelihood(bits):
     assert search.best_params_ == {"n_iter": 100}
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS[1:], ids=repr)
+@pytest.mark.parametrize("estimator", ESTIMATORS[1:-1], ids=repr)
 def test_a_pickle_keeps_the_columns_and_the_words(birds, estimator):
     X, y = birds.drop(columns="kind"), birds["kind"]
     model = clone(estimator).set_params(random_state=0).fit(X, y)
@@ -106,7 +107,7 @@ def test_a_pickle_keeps_the_columns_and_the_words(birds, estimator):
     np.testing.assert_array_equal(getattr(copy, method)(X), getattr(model, method)(X))
 
 
-@pytest.mark.parametrize("name", ["BernoulliRBM", "RBM", "RBMClassifier", "RBMImputer"])
+@pytest.mark.parametrize("name", ["BernoulliRBM", "DBNRegressor", "RBM", "RBMClassifier", "RBMImputer"])
 def test_the_examples_in_the_docstrings(name):
     [test] = doctest.DocTestFinder(recurse=False).find(getattr(burn_rbm, name))
     outcome = doctest.DocTestRunner().run(test)

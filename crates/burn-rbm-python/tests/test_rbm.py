@@ -1,6 +1,7 @@
 """What `RBM` and `DBN` compute, against enumeration."""
 
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -116,3 +117,13 @@ def test_warnings_point_at_the_caller(birds):
     with pytest.warns(RBMWarning, match=r'column "label" is trained on') as caught:
         RBM(3, n_iter=1).fit(birds.rename(columns={"kind": "label"}))
     assert caught[0].filename == __file__
+
+
+def test_clusters_keep_their_shares_through_a_pickle_and_match_new_rows():
+    generator = np.random.default_rng(0)
+    is_rare = np.arange(1200) % 5 == 0
+    rows = is_rare[:, None] ^ (generator.random((1200, 30)) < 0.02)
+    model = RBM(8, preset="generative", n_iter=50, random_state=0).fit(rows[:600])
+    samples = pickle.loads(pickle.dumps(model)).sample(1000, gibbs_steps=200)
+    assert abs((samples.mean(1) > 0.5).mean() - 0.2) < 0.03
+    assert abs(model.evaluate(rows[600:], samples=samples)["samples"]["adversarial_accuracy"] - 0.5) < 0.06

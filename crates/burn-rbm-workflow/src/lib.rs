@@ -27,6 +27,7 @@
 //! | train on ratings, predict them and recommend | [`train_ratings`], [`Recommender`] |
 //! | hear notes and warnings, follow the progress, or stop a run | [`Observer`], [`Training`] |
 //! | go on with a run later | [`Checkpoints`] |
+//! | train one model across machines | [`Training::distributed`], [`Mpi`] |
 //!
 //! For tensors and your own training loop, use [`burn_rbm`], which is re-exported.
 //!
@@ -34,7 +35,7 @@
 //! into the words of your own interface.
 //!
 //! The features `flex` (default), `ndarray`, `wgpu`, `vulkan`, `metal` and `cuda` select burn's
-//! backends. With `clap`, each group of settings is a `clap::Args`.
+//! backends. With `clap`, each group of settings is a `clap::Args`, and `mpi` links to MPI.
 
 mod data;
 mod declaration;
@@ -43,6 +44,7 @@ mod fitted;
 mod memory;
 mod observer;
 mod probing;
+mod ranks;
 mod raw_rows;
 mod settings;
 mod spelling;
@@ -53,7 +55,8 @@ pub use burn_rbm;
 pub use burn_rbm_data;
 
 pub use data::{
-    Data, HasHeader, Input, Memory, Pixels, RowRange, Selection, TableSettings, Task, file_digest,
+    Data, HasHeader, ImageShape, Input, Memory, Pixels, RowRange, Selection, TableSettings, Task,
+    file_digest,
 };
 #[cfg(feature = "clap")]
 pub use declaration::flags::word as word_parser;
@@ -69,6 +72,7 @@ pub use fitted::{
     LikelihoodFigures, LikelihoodSettings, Loadings, MODEL_FILE, Method, Overview, Prediction,
     ProbeSettings, RbmEvaluation, SampleSettings, Values, WeightLayout, model_path,
 };
+pub use fitted::{ClassRow, ClassTable, TargetError};
 pub use fitted::{
     Contact, Contacts, MIN_SEPARATION, Motifs, MutationMap, MutationRow, Reference, VariantScores,
 };
@@ -82,15 +86,17 @@ pub use observer::{
 pub use observer::{Line, Narrator, measure_name};
 pub use observer::{RatingsNote, RatingsWarning};
 pub use probing::{ProbeComparison, ProbeErrors, ProbeOutcome};
+pub use ranks::Mpi;
 pub use raw_rows::RawRows;
 pub use settings::{
-    Binarize, Classifier, DEFAULT_HOLDOUT, HiddenUnits, Penalty, Period, Preset, Ramp, Settings,
-    Sources, StackSettings, StopOn, TuningSettings, Visible, Widths, read_toml,
+    Binarize, Classifier, Convolutions, DEFAULT_HOLDOUT, HiddenUnits, Penalty, Period, Preset,
+    Ramp, Settings, Sources, StackSettings, StopOn, TuningSettings, Visible, Widths, read_toml,
 };
 pub use spelling::{Mention, mention, spell};
 pub use swaps::SwapRates;
 pub use training::{
-    Checkpoints, ClassErrors, HeldOutFigures, NetworkReport, RbmReport, Report, Run, RunLength,
-    SplitFigures, SquaredErrors, StackReport, Stage, Training, finetune, pretrain, train,
+    Checkpoints, ClassErrors, HeldOutFigures, LinearFigures, NetworkReport, RankFigures, RbmReport,
+    Report, Run, RunLength, SplitFigures, SquaredErrors, StackReport, Stage, TargetErrors,
+    Training, finetune, pretrain, train,
 };
 pub use training::{RatingsReport, RatingsRun, RatingsTraining, train_ratings};

@@ -44,6 +44,8 @@
 //! | train it | [`TrainerConfig`], [`Trainer`] |
 //! | train it on chunks, or a step at a time | [`Session`] |
 //! | train it in a loop with your own optimizer | [`ContrastiveDivergence`] |
+//! | model data with far-apart clusters | [`ClusterStartConfig`], [`Sampler::Trajectory`] |
+//! | train it across machines | [`Distributed`], [`Team`] |
 //! | model real or categorical values | [`VisibleLayer`], [`Units`] |
 //! | give rows counts or weights | [`RowWeights`], [`Weighted`] |
 //! | write a unit type | [`UnitType`] |
@@ -53,10 +55,12 @@
 //! | model a family of proteins or RNAs | [`family`] |
 //! | predict ratings, and recommend | [`RatingsConfig`], [`RatingsRbm`] |
 //! | pretrain a deep net | [`Dbn`], [`Encoder`] |
-//! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`Autoencoder`] |
+//! | pretrain a convolutional net | [`ConvRbm`], [`ConvStack`] |
+//! | fine-tune it | [`FineTunerConfig`], [`DeepClassifier`], [`DeepRegressor`], [`Autoencoder`] |
 //! | use burn's `Learner` or `DataLoader` | the module `pipeline`, with the feature `train` |
 //! | draw rows, or fill gaps | [`SimulatorConfig`], [`WithGaps`] |
 //! | measure the likelihood | [`LikelihoodConfig`] |
+//! | compare samples with data | [`Fidelity`] |
 //! | judge the features | [`Rbm::evaluate`], [`LinearProbeConfig`] |
 //! | stop a run, and go on later | [`Checkpoint`] |
 //! | save and load | [`ModelFile`] |
@@ -89,6 +93,7 @@ mod gpu;
 mod tensors;
 
 mod random;
+mod team;
 
 mod batch;
 
@@ -102,15 +107,18 @@ mod layer;
 
 mod machine;
 
+mod convolution;
 pub mod family;
 mod labels;
 pub mod regularizer;
 mod sampling;
+mod trajectory;
 
 mod contrastive;
 mod likelihood;
 mod measure;
 
+mod clusters;
 mod training;
 
 mod classifier;
@@ -131,12 +139,17 @@ pub mod pipeline;
 pub use burn;
 
 pub use backend::Backend;
-pub use batch::{Batch, Batches, Bits, Examples, Labelled, RowWeights, Weighted, WithGaps};
+pub use batch::{
+    Batch, Batches, Bits, Distributed, Examples, Labelled, Quantities, RegressionError, RowWeights,
+    Weighted, WithGaps,
+};
 pub use classifier::ClassRbm;
+pub use clusters::ClusterStartConfig;
 pub use contrastive::{
     ClassicPass, ClassicRbm, ContrastiveDivergence, ContrastiveDivergenceConfig, GaussianStep,
     Sampler, VarianceMode,
 };
+pub use convolution::{ChannelOrder, ConvRbm, ConvRbmConfig, PictureShape, Window};
 pub use error::{Error, ModelKind, Result, Side};
 pub use evaluation::{LikelihoodConfig, LikelihoodEstimator, LikelihoodMethod};
 pub use groups::{GroupLayout, Groups};
@@ -146,22 +159,26 @@ pub use layer::{
 };
 pub use likelihood::{Annealing, GapFigures, Likelihood, PseudoLikelihood};
 pub use machine::{Features, Gauge, Rbm, RbmConfig};
-pub use measure::{Evaluation, Measure, Spread, TopographicOrder, Topography, hoyer_sparseness};
+pub use measure::{
+    Agreement, ClassFigures, Confusion, Evaluation, Fidelity, Measure, Spread, TopographicOrder,
+    Topography, hoyer_sparseness,
+};
 pub use model::{Model, Output};
-pub use network::{Activation, Autoencoder, DeepClassifier, Encoder};
+pub use network::{Activation, Autoencoder, DeepClassifier, DeepRegressor, Encoder};
 pub use primitives::set_threads;
-pub use probe::{LinearProbe, LinearProbeConfig, Measured, RidgeProbe};
+pub use probe::{LinearProbe, LinearProbeConfig, Measured, PrincipalComponents, RidgeProbe};
 pub use random::Generator;
 pub use ratings::{
     Pair, Rating, RatingBiases, Ratings, RatingsConfig, RatingsRbm, RatingsSession, Recommendation,
     rating_error,
 };
 pub use simulation::{Fill, Samples, Simulator, SimulatorConfig};
-pub use stack::{Dbn, DbnConfig};
+pub use stack::{ConvStack, Dbn, DbnConfig};
 pub use store::{Choice, Coding, IndexBase, InputScaling, ModelFile, PixelOrder, Preprocessing};
 pub use store::{RatingNames, RatingsFile};
+pub use team::{Link, Team};
 pub use training::{
     Checkpoint, Contrastive, EarlyStopping, Epoch, Gradients, InputMode, Length, OnDivergence,
     Progress, Schedule, Session, Stop, Trained, Trainer, TrainerConfig,
 };
-pub use tuning::{FineTuner, FineTunerConfig};
+pub use tuning::{ClassWeight, FineTuner, FineTunerConfig};

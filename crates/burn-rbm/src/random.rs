@@ -31,6 +31,8 @@ pub(crate) enum Stream {
     LabelWeights = 10,
     Samples = 11,
     Gaps = 12,
+    Reservoir = 13,
+    Clusters = 14,
 }
 
 impl Generator {
@@ -97,6 +99,11 @@ impl Generator {
     /// The same generator after so many `uses` in all.
     pub(crate) fn after(self, uses: u64) -> Self {
         Self { uses, ..self }
+    }
+
+    /// Has its keys give the numbers of the rows from this one on.
+    pub(crate) fn start_at(&mut self, row: usize) {
+        self.root = self.root.starting_at(row);
     }
 
     pub(crate) fn uses(&self) -> u64 {

@@ -7,6 +7,12 @@ use burn::tensor::{DType, Device, TensorData};
 
 use crate::{Backend, Result};
 
+#[cfg(test)]
+thread_local! {
+    /// How often this thread has read a tensor back from its device.
+    pub(crate) static READS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
+
 /// An `f32` tensor of row-major values.
 pub(crate) fn tensor<const D: usize>(
     values: Vec<f32>,
@@ -26,6 +32,8 @@ pub(crate) fn with_values<const D: usize, R>(
     tensor: Tensor<D>,
     read: impl FnOnce(&[f32]) -> R,
 ) -> R {
+    #[cfg(test)]
+    READS.set(READS.get() + 1);
     lend(&tensor.into_data(), read)
 }
 
@@ -77,6 +85,12 @@ pub(crate) fn log_sum_exp(values: &[f64]) -> f64 {
     let largest = values.iter().copied().fold(f64::MIN, f64::max);
     let sum: f64 = values.iter().map(|value| (value - largest).exp()).sum();
     largest + sum.ln()
+}
+
+/// `(Σw)² / Σw²`: how many equal weights these are worth.
+pub(crate) fn effective_sample_size(logs: &[f64]) -> f64 {
+    let doubled: Vec<f64> = logs.iter().map(|log| 2.0 * log).collect();
+    (2.0 * log_sum_exp(logs) - log_sum_exp(&doubled)).exp()
 }
 
 /// A layer's bias as one row, in its graph. It is zeros for a layer that has none.

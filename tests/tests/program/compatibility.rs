@@ -1,6 +1,7 @@
 //! What each release wrote, which every later one must open whole. `fixtures/released/make.sh` made it.
 
 use std::fs;
+use std::iter::zip;
 use std::path::Path;
 
 use burn_rbm::{Backend, ModelFile};
@@ -12,7 +13,7 @@ const RELEASED: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/tests/program/fixtures/released"
 );
-const RELEASES: [&str; 1] = ["0.1.0"];
+const RELEASES: [&str; 2] = ["0.1.0", "0.2.0"];
 
 fn with_files_of(release: &str) -> Sandbox {
     let (sandbox, folder) = (Sandbox::empty(), Path::new(RELEASED));
@@ -23,23 +24,28 @@ fn with_files_of(release: &str) -> Sandbox {
     sandbox
 }
 
-/// The header, and the numbers after each row's ID.
+/// The header, and the numbers beside each row's IDs.
 fn table(text: &str) -> (&str, Vec<f32>) {
     let (header, rows) = text.split_once('\n').unwrap();
-    let cells = rows.lines().flat_map(|row| row.split(',').skip(1));
+    let ids = 1 + usize::from(header.starts_with("user,item"));
+    let cells = rows.lines().flat_map(|row| row.split(',').skip(ids));
     (header, cells.map(|cell| cell.parse().unwrap()).collect())
+}
+
+/// The `call` ends with a flag that takes the file to write.
+fn assert_writes(sandbox: &Sandbox, call: &str, expected: &str) {
+    sandbox.rbm(&format!("{call} out.csv")).succeeded();
+    let [found, expected] = ["out.csv", expected].map(|name| sandbox.text(name));
+    assert_eq!(table(&found).0, table(&expected).0, "{call}");
+    assert_close(&table(&found).1, &table(&expected).1, 1e-4);
 }
 
 #[test]
 fn a_released_model_of_each_kind_computes_what_it_did() {
     for sandbox in RELEASES.map(with_files_of) {
         let check = |command: &str, model: &str, flags: &str, expected: &str| {
-            let call =
-                format!("{command} {model}.safetensors table.csv --id-column id {flags} out.csv");
-            sandbox.rbm(&call).succeeded();
-            let [found, expected] = ["out.csv", expected].map(|name| sandbox.text(name));
-            assert_eq!(table(&found).0, table(&expected).0, "{call}");
-            assert_close(&table(&found).1, &table(&expected).1, 1e-4);
+            let call = format!("{command} {model}.safetensors table.csv --id-column id {flags}");
+            assert_writes(&sandbox, &call, expected);
         };
         for kind in ["rbm", "class-rbm", "dbn", "deep-classifier", "autoencoder"] {
             check("transform", kind, "--out", &format!("{kind}.features.csv"));
@@ -57,6 +63,37 @@ fn a_released_model_of_each_kind_computes_what_it_did() {
             let flags = "--out labels.csv --probabilities";
             check("predict", kind, flags, &format!("{kind}.probabilities.csv"));
         }
+    }
+}
+
+#[test]
+fn the_kinds_that_came_with_the_second_release_compute_what_they_did() {
+    for sandbox in RELEASES[1..].iter().copied().map(with_files_of) {
+        let pictures = "pictures.csv --id-column id";
+        let calls = [
+            ("transform", "ladder", pictures, "features"),
+            ("transform", "conv-stack", pictures, "features"),
+            ("transform", "drelu", "table.csv --id-column id", "features"),
+            (
+                "predict",
+                "regressor",
+                "table.csv --id-column id",
+                "predictions",
+            ),
+            ("predict", "ratings", "ratings.csv", "predictions"),
+        ];
+        for (command, kind, data, output) in calls {
+            let call = format!("{command} {kind}.safetensors {data} --out");
+            assert_writes(&sandbox, &call, &format!("{kind}.{output}.csv"));
+        }
+        let call = format!(
+            "predict conv-classifier.safetensors {pictures} --out labels.csv --probabilities"
+        );
+        assert_writes(&sandbox, &call, "conv-classifier.probabilities.csv");
+
+        let device = Backend::Flex.device().unwrap();
+        let file = ModelFile::load(sandbox.path("ladder.safetensors"), &device).unwrap();
+        assert_eq!(file.model().rbm().unwrap().rungs(), 5);
     }
 }
 
@@ -89,7 +126,9 @@ fn a_released_preparation_cuts_the_same_patches() {
 
 #[test]
 fn a_released_checkpoint_resumes_and_its_config_repeats_the_run() {
-    for sandbox in RELEASES.map(with_files_of) {
+    // The first release exported the units' own weights under another name.
+    for (release, key) in zip(RELEASES, ["weight", "unit_weight"]) {
+        let sandbox = with_files_of(release);
         fs::create_dir(sandbox.path("resumed")).unwrap();
         sandbox.write(
             "resumed/checkpoint.safetensors",
@@ -106,8 +145,8 @@ fn a_released_checkpoint_resumes_and_its_config_repeats_the_run() {
             sandbox
                 .rbm(&format!("export {run} --out found.npz"))
                 .succeeded();
-            let [found, expected] =
-                ["found.npz:unit_weight", "resumed.npz:weight"].map(|name| sandbox.values(name));
+            let [found, expected] = ["found.npz:unit_weight", &format!("resumed.npz:{key}")]
+                .map(|name| sandbox.values(name));
             assert_close(&found, &expected, 1e-4);
         }
     }

@@ -6,8 +6,12 @@ mod applying;
 mod backends;
 mod bad_input;
 mod classifying;
+mod clustered;
 mod column_types;
 mod compatibility;
+#[cfg(target_os = "linux")]
+mod convolutional;
+mod distributed;
 mod families;
 mod family_defaults;
 mod faults;
@@ -34,6 +38,7 @@ mod settings;
 #[cfg(unix)]
 mod signals;
 mod stacks;
+mod supervised;
 mod sweeps;
 mod tables;
 mod terminal;

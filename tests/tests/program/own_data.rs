@@ -54,10 +54,10 @@ fn a_quantity_gets_a_ridge_probe_and_is_never_made_into_classes() {
     let probe = sandbox.rbm("probe run train.csv test.csv --json").json();
     assert_eq!(number(&probe, "/raw/test_rmse"), rmse);
 
-    for call in ["finetune run", "train --classifier=hybrid"] {
-        let refusal = sandbox.rbm(&format!("{call} {LABELLED} --out refused"));
-        refusal.failed(1, &["a quantity", "regression", "--task classify"]);
-    }
+    let refusal = sandbox.rbm(&format!(
+        "train --classifier=hybrid {LABELLED} --out refused"
+    ));
+    refusal.failed(1, &["a quantity", "regression", "--task classify"]);
     let forced = format!("finetune run {LABELLED} --task classify --epochs 1 --json --out forced");
     assert_eq!(
         number(&sandbox.rbm(&forced).json(), "/classifier/test_error"),

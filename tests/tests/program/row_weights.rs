@@ -88,7 +88,7 @@ fn so_do_classifiers_stacks_and_networks() {
         "train {data} --classifier hybrid --hidden 4 --epochs 3 --out {out}-classifier",
         "evaluate repeated-classifier {data}",
         "pretrain {data} --hidden 5,3 --epochs 3 --out {out}-stack",
-        "finetune {out}-stack {data} --epochs 3 --out {out}-network",
+        "finetune {out}-stack {data} --valid repeated.csv --epochs 3 --out {out}-network",
         "finetune {out}-stack {data} --autoencoder --epochs 3 --out {out}-coder",
     ] {
         assert_as_repeated(&sandbox, call, weighted);

@@ -16,7 +16,7 @@ use crate::written::Written;
 pub(crate) struct Export {
     #[command(flatten)]
     model: ModelArgument,
-    /// The archive to write. An RBM gives weight (visible × hidden), visible_bias and hidden_bias, with a classifier's label units last; a stack or network gives layers.N.weight, layers.N.bias and head.*, as PyTorch's nn.Linear takes them
+    /// The archive to write. An RBM gives weight (visible × hidden), visible_bias and hidden_bias, with a classifier's label units last; a stack or network gives convolutions.N.*, layers.N.*, head.* and shortcut.*, as PyTorch's nn.Conv2d and nn.Linear take them
     #[arg(long, value_name = "FILE.npz")]
     out: PathBuf,
 }

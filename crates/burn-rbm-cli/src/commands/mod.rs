@@ -46,10 +46,10 @@ pub(crate) enum Command {
     #[command(
         allow_negative_numbers = true,
         mut_args = pretrain::Pretrain::describe,
-        after_help = "Example:\n  rbm pretrain mnist:train --hidden 500,500,2000 --layer 3:sampler=pcd --out stack"
+        after_help = "Example:\n  rbm pretrain mnist:train --hidden 500,500,2000 --layer 3:sampler=pcd --out stack\n  rbm pretrain mnist:train --conv 32x5,64x5 --out convolutions"
     )]
     Pretrain(Box<pretrain::Pretrain>),
-    /// Make a stack a classifier or an autoencoder, and train it by backpropagation
+    /// Make a stack a classifier, a regressor or an autoencoder, and train it by backpropagation
     #[command(
         allow_negative_numbers = true,
         after_help = "Example:\n  rbm finetune stack train.csv --label-column species --out classifier\n  rbm finetune stack mnist:train --autoencoder --out autoencoder"
@@ -74,7 +74,7 @@ pub(crate) enum Command {
     /// Write each row's free energy; lower is likelier
     #[command(after_help = "Example:\n  rbm score run sample:test --out scores.csv")]
     Score(apply::Apply),
-    /// Write each row's label, by a model from `rbm finetune` or `rbm train --classifier`, or its rating
+    /// Write each row's label or quantities, by a model from `rbm finetune` or `rbm train --classifier`, or its rating
     ///
     /// For a model from `rbm train --ratings`, DATA has a user and an item in each row.
     #[command(

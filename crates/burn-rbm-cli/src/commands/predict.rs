@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use burn_rbm::{Backend, Output};
 use burn_rbm_data::write_labels;
+use burn_rbm_workflow::{Fitted, TargetError};
 use serde::Serialize;
 
 use super::model_and_data::ModelAndData;
@@ -14,12 +15,14 @@ use crate::console::Console;
 
 use crate::failure::wrong_call;
 use crate::files::{are_same_output, is_table, require_extension};
+use crate::pictures::shown;
 use crate::streaming::write_rows;
+use crate::tables::regression_error;
 use crate::written::Written;
 
 #[derive(clap::Args)]
 pub(crate) struct Predict {
-    /// The file for the labels: .csv, .parquet, .txt or .npy; for ratings, not .txt
+    /// The file for the labels: .csv, .parquet, .txt or .npy; for quantities and ratings, not .txt
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Also write each class's probability, a column a class, to this .csv, .parquet or .npy file
@@ -42,6 +45,29 @@ struct Report {
     error: Option<f64>,
 }
 
+#[derive(Serialize)]
+struct Predictions {
+    #[serde(flatten)]
+    written: Written,
+    /// If the data has them.
+    targets: Vec<TargetError>,
+}
+
+impl fmt::Display for Predictions {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.written)?;
+        for TargetError { target, error, .. } in &self.targets {
+            write!(
+                formatter,
+                "\nagainst the data's own {}: {}",
+                shown(target),
+                regression_error(*error)
+            )?;
+        }
+        Ok(())
+    }
+}
+
 impl Predict {
     pub(super) fn run(self, backend: Backend, console: Console) -> Result<()> {
         require_extension("--out", &self.out, &["csv", "txt", "npy", "parquet"])?;
@@ -62,6 +88,9 @@ impl Predict {
             }
         }
         let fitted = self.inputs.model(backend, console)?;
+        if fitted.target_names().is_ok() {
+            return self.quantities(&fitted, console);
+        }
         let classes = fitted.class_names()?;
         let input = fitted.read(self.inputs.data())?;
         let prediction = fitted.classify(&input)?;
@@ -85,6 +114,18 @@ impl Predict {
             classes,
             error: prediction.error,
         })
+    }
+
+    fn quantities(self, fitted: &Fitted, console: Console) -> Result<()> {
+        require_extension("--out", &self.out, &["csv", "npy", "parquet"])?;
+        if self.probabilities.is_some() {
+            return Err(wrong_call!("--probabilities does not apply to a regressor"));
+        }
+        let input = fitted.read(self.inputs.data())?;
+        let targets = fitted.target_errors(&input)?;
+        let [rows, columns] = write_rows(&self.out, &input, fitted, Output::Quantities)?;
+        let written = Written::new(&self.out, format!("{rows} × {columns} predictions"));
+        console.result(&Predictions { written, targets })
     }
 }
 

@@ -21,9 +21,9 @@ const MOST_INPUTS: usize = 240;
 
 /// Sizes in pixels. A cell is `[width, height]`, and a letter is about as wide as `LETTER`.
 const CELL: [i32; 2] = [22, 16];
-const MARGIN: i32 = 16;
+pub(super) const MARGIN: i32 = 16;
 const FONT: u32 = 15;
-const LETTER: i32 = 8;
+pub(super) const LETTER: i32 = 8;
 const KEY: [i32; 2] = [246, 12];
 const KEY_STEPS: i32 = 41;
 
@@ -128,7 +128,7 @@ fn draw_key(area: &Area, peak: f32) -> Result<()> {
     Ok(())
 }
 
-fn style(side: HPos) -> TextStyle<'static> {
+pub(super) fn style(side: HPos) -> TextStyle<'static> {
     TextStyle::from(("sans-serif", FONT)).pos(Pos::new(side, VPos::Center))
 }
 
@@ -139,13 +139,13 @@ pub(super) fn shade(share: f32) -> Colour {
     full.map(|own| (PALE + share.abs() * (f32::from(own) - PALE)) as u8)
 }
 
-fn colour(share: f32) -> RGBColor {
+pub(super) fn colour(share: f32) -> RGBColor {
     let [red, green, blue] = shade(share);
     RGBColor(red, green, blue)
 }
 
 /// A name on one short line, without the characters that XML forbids. The library escapes the rest.
-pub(super) fn shown(name: &str) -> String {
+pub(crate) fn shown(name: &str) -> String {
     let is_forbidden =
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
     let mut letters = Vec::from_iter(name.replace(is_forbidden, " ").chars());
@@ -159,7 +159,7 @@ pub(super) fn shown(name: &str) -> String {
 }
 
 /// In letters, of which those of East Asian scripts count twice.
-fn width_of(name: &str) -> i32 {
+pub(super) fn width_of(name: &str) -> i32 {
     name.chars()
         .map(|letter| if letter >= '\u{2e80}' { 2 } else { 1 })
         .sum()

@@ -2,6 +2,9 @@
 
 mod activations;
 mod canvas;
+mod components;
+mod confusion;
+mod convolutions;
 mod curves;
 mod dots;
 mod family;
@@ -12,11 +15,13 @@ mod samples;
 mod tiles;
 
 pub(crate) use activations::activations_svg;
+pub(crate) use components::components_svg;
+pub(crate) use confusion::confusion_svg;
 pub(crate) use curves::curves_svg;
 pub(crate) use dots::{Dot, DotPanel, dots_svg};
 pub(crate) use family::{contact_map, logos, mutation_map};
 pub(crate) use filters::{filters_png, is_of_table};
-pub(crate) use heat_map::{RANKED_INPUTS, heat_map_svg};
+pub(crate) use heat_map::{RANKED_INPUTS, heat_map_svg, shown};
 pub(crate) use samples::samples_png;
 
 /// A chart's width and height.

@@ -8,9 +8,10 @@ use burn_rbm_workflow::{MODEL_FILE, Run};
 
 use super::history::history_csv;
 use crate::claim::Claim;
-
+use crate::launcher;
 use crate::pictures::{
-    RANKED_INPUTS, activations_svg, curves_svg, filters_png, heat_map_svg, is_of_table, logos,
+    RANKED_INPUTS, activations_svg, components_svg, confusion_svg, curves_svg, filters_png,
+    heat_map_svg, is_of_table, logos,
 };
 use crate::wording::measure_title;
 
@@ -22,6 +23,8 @@ const LOGOS: &str = "logos.svg";
 const RANKING: &str = "filters.csv";
 pub(super) const CURVES: &str = "curves.svg";
 const ACTIVATIONS: &str = "activations.svg";
+const SAMPLES: &str = "samples.svg";
+const CONFUSION: &str = "confusion.svg";
 pub(super) const CHECKPOINT: &str = "checkpoint.safetensors";
 
 pub(crate) struct Folder {
@@ -30,7 +33,7 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    pub(crate) const FILES: [&str; 10] = [
+    pub(crate) const FILES: [&str; 12] = [
         MODEL_FILE,
         CONFIG,
         HISTORY,
@@ -40,6 +43,8 @@ impl Folder {
         RANKING,
         CURVES,
         ACTIVATIONS,
+        SAMPLES,
+        CONFUSION,
         CHECKPOINT,
     ];
 
@@ -155,13 +160,23 @@ impl Folder {
             ACTIVATIONS,
             activations_svg(run.fitted(), run.training_data())?.as_bytes(),
         )?;
+        if let Some(table) = run.class_table()? {
+            write(CONFUSION, confusion_svg(&table)?.as_bytes())?;
+        }
+        if let Some(fidelity) = run.fidelity()? {
+            write(SAMPLES, components_svg(&fidelity)?.as_bytes())?;
+        }
         Ok(())
     }
 }
 
 fn occupied(folder: &Path) -> anyhow::Error {
+    let together = match launcher::rank() {
+        Some(_) => ", or have the ranks train one model with `rbm train --distributed`",
+        None => "",
+    };
     anyhow!(
-        "another run is writing to {}; choose another --out",
+        "another run is writing to {}; choose another --out{together}",
         folder.display()
     )
 }

@@ -4,11 +4,14 @@ use std::fmt;
 
 use burn_rbm::Topography;
 use burn_rbm_workflow::{
-    ClassErrors, NetworkReport, RbmReport, Report, RunLength, SquaredErrors, StackReport,
+    ClassErrors, LinearFigures, NetworkReport, ProbeOutcome, RankFigures, RbmReport, Report,
+    RunLength, SquaredErrors, StackReport, TargetErrors,
 };
 use serde::Serialize;
 
 use super::Folder;
+use crate::pictures::shown;
+use crate::tables;
 use crate::wording::{by_split, shape};
 
 #[derive(Serialize)]
@@ -43,6 +46,10 @@ fn rbm(out: &mut fmt::Formatter<'_>, report: &RbmReport) -> fmt::Result {
         "trained a {visible} × {hidden} RBM {}",
         length(&report.length)
     )?;
+    if let Some(RankFigures { count, bytes, .. }) = report.ranks {
+        let megabytes = bytes as f64 / 1e6;
+        writeln!(out, "{count} ranks exchanged {megabytes:.1} MB")?;
+    }
     if let Some(errors) = &report.classifier {
         class_errors(out, errors)?;
     } else {
@@ -84,16 +91,22 @@ fn rbm(out: &mut fmt::Formatter<'_>, report: &RbmReport) -> fmt::Result {
 fn stack(out: &mut fmt::Formatter<'_>, report: &StackReport) -> fmt::Result {
     let shape = shape([&report.visible].into_iter().chain(&report.widths));
     writeln!(out, "pretrained a {shape} stack in {:.1} s", report.seconds)?;
-    let errors = squared_errors(&report.errors);
-    writeln!(
-        out,
-        "squared reconstruction error through all layers, a row: {errors}"
-    )
+    if let Some(errors) = report.errors.as_ref().map(squared_errors) {
+        writeln!(
+            out,
+            "squared reconstruction error through all layers, a row: {errors}"
+        )?;
+    }
+    Ok(())
 }
 
 fn network(out: &mut fmt::Formatter<'_>, report: &NetworkReport) -> fmt::Result {
     let shape = shape([&report.visible].into_iter().chain(&report.widths));
-    let kind = report.classifier.map_or("autoencoder", |_| "classifier");
+    let kind = match (&report.classifier, &report.regressor) {
+        (Some(_), _) => "classifier",
+        (_, Some(_)) => "regressor",
+        _ => "autoencoder",
+    };
     writeln!(
         out,
         "fine-tuned a {shape} {kind} {}",
@@ -102,14 +115,72 @@ fn network(out: &mut fmt::Formatter<'_>, report: &NetworkReport) -> fmt::Result 
     if let Some(errors) = &report.classifier {
         class_errors(out, errors)?;
     }
-    if let Some(errors) = &report.autoencoder {
+    if let Some(errors) = report.autoencoder.as_ref().map(squared_errors) {
+        writeln!(out, "squared reconstruction error, a row: {errors}")?;
+    }
+    let mut ridges = &[][..];
+    match &report.linear {
+        Some(LinearFigures::Classifier(outcome)) => {
+            writeln!(out, "a linear classifier's: {}", probe_errors(outcome))?
+        }
+        Some(LinearFigures::BalancedClassifier(outcome)) => {
+            writeln!(
+                out,
+                "a linear classifier's, with all classes counting equally: {}",
+                probe_errors(outcome)
+            )?;
+        }
+        Some(LinearFigures::Autoencoder(errors)) => writeln!(
+            out,
+            "that of as many principal components: {}",
+            squared_errors(errors)
+        )?,
+        Some(LinearFigures::Regressor(errors)) => ridges = errors,
+        None => {}
+    }
+    for (index, errors) in report.regressor.iter().flatten().enumerate() {
+        target(out, errors, ridges.get(index))?;
+    }
+    report
+        .classes
+        .iter()
+        .try_for_each(|table| tables::classes(out, table))
+}
+
+fn target(
+    out: &mut fmt::Formatter<'_>,
+    own: &TargetErrors,
+    ridge: Option<&TargetErrors>,
+) -> fmt::Result {
+    let splits = |errors: &TargetErrors| [Some(errors.train), errors.validation, errors.test];
+    let shown_error = |error: Option<_>| error.map(tables::regression_error).unwrap_or_default();
+    writeln!(
+        out,
+        "{:<13} {:<28} {}",
+        shown(&own.target),
+        "network",
+        ridge.map_or("", |_| "ridge regression")
+    )?;
+    let rows = ["training", "validation", "test"]
+        .into_iter()
+        .zip(splits(own))
+        .zip(ridge.map_or([None; 3], splits));
+    for ((name, own), ridge) in rows.filter(|((_, own), _)| own.is_some()) {
         writeln!(
             out,
-            "squared reconstruction error, a row: {}",
-            squared_errors(errors)
+            "  {name:<11} {:<28} {}",
+            shown_error(own),
+            shown_error(ridge)
         )?;
     }
     Ok(())
+}
+
+fn probe_errors(outcome: &ProbeOutcome) -> String {
+    let [validation, test] = outcome.errors.by_split();
+    by_split([None, validation, test], |error| {
+        format!("{:.2}%", 100.0 * error)
+    })
 }
 
 pub(super) fn length(length: &RunLength) -> String {

@@ -107,7 +107,7 @@ impl<'a> Array<'a> {
         if dataset.matrix.columns() == view.columns.len() {
             let (_, within) = examples.split(self.shape.len());
             let shape: Vec<usize> = within.iter().map(|&axis| self.shape[axis]).collect();
-            dataset.image_shape = image_shape(&shape);
+            dataset.set_example_shape(&shape);
         }
         Ok(dataset)
     }
@@ -184,14 +184,6 @@ impl Grid for View<'_> {
             // This also finds the cell that the decoder stopped at.
             None => grid::cell_by_cell(self, roles, coding),
         }
-    }
-}
-
-/// Height and width, if an example of this shape is an image.
-pub(super) fn image_shape(example: &[usize]) -> Option<[usize; 2]> {
-    match *example {
-        [height, width] | [1, height, width] | [height, width, 1] => Some([height, width]),
-        _ => None,
     }
 }
 

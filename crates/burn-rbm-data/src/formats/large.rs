@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::FORMATS;
-use super::array::{Header, image_shape};
+use super::array::Header;
 use super::axes::Order;
 use super::element::{Element, are_finite};
 use super::grid::{locate, with_categories};
@@ -22,13 +22,21 @@ const BLOCK_VALUES: u64 = 1 << 16;
 /// A trainer holds hundreds of blocks, so one is at most this share of the limit on memory.
 const BLOCKS_IN_THE_LIMIT: u64 = 1024;
 
+/// Each of several processes reads a smaller file whole, and so draws its rows as one process would.
+const LEAST_SHARED_BYTES: u64 = 16 << 20;
+
 /// The file as a data set that is read on demand. `None` if it is to be read into memory.
 pub(crate) fn left_on_disk(path: &Path, options: &ReadOptions) -> Parsed<Option<Dataset>> {
     let size = path.metadata().ok().filter(|file| file.is_file());
     let size = size.map_or(0, |file| file.len());
     let limit = options.memory_limit.unwrap_or(limits::FILE_BYTES);
     let must_stay = size > limits::FILE_BYTES;
-    if size <= limit && !must_stay {
+    let readers = options
+        .readers
+        .clone()
+        .filter(|_| size > LEAST_SHARED_BYTES);
+    let is_shared = readers.is_some();
+    if size <= limit && !must_stay && !is_shared {
         return Ok(None);
     }
     // Reading the file whole explains why it cannot be opened.
@@ -56,16 +64,21 @@ pub(crate) fn left_on_disk(path: &Path, options: &ReadOptions) -> Parsed<Option<
         may_have_gaps: options.gaps,
         gap_value: options.gap_value.as_ref().and_then(|gap| gap.number),
     };
-    let block_values = BLOCK_VALUES.min(limit / BLOCKS_IN_THE_LIMIT / size_of::<f32>() as u64);
+    let block_values = match is_shared {
+        // The processes' limits may differ, and their blocks must not.
+        true => BLOCK_VALUES,
+        false => BLOCK_VALUES.min(limit / BLOCKS_IN_THE_LIMIT / size_of::<f32>() as u64),
+    };
     let block_rows = (block_values as usize / array.columns).max(1);
-    let (matrix, gaps) = Matrix::on_disk(&path.to_string_lossy(), Box::new(array), block_rows)?;
+    let name = path.to_string_lossy();
+    let (matrix, gaps) = Matrix::on_disk(&name, Box::new(array), block_rows, readers)?;
     // Zeros and ones may take a 64th of their file. Gaps are found in a copy of the whole of it.
-    if !must_stay && gaps.is_none() && matrix.bytes_in_memory() <= limit {
+    if !must_stay && !is_shared && gaps.is_none() && matrix.bytes_in_memory() <= limit {
         return Ok(None);
     }
     let mut dataset = Dataset::from(matrix);
     dataset.gaps = gaps;
-    dataset.image_shape = image_shape(&shape[1..]);
+    dataset.set_example_shape(&shape[1..]);
     with_categories(dataset, options).map(Some)
 }
 

@@ -7,7 +7,6 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::FORMATS;
-use super::array::image_shape;
 use super::axes::Order;
 use super::decoder::RowDecoder;
 use super::gzip::{self, Gunzip};
@@ -66,7 +65,7 @@ pub(super) fn array(mut reader: impl Read, limit: u64, options: &ReadOptions) ->
     // Reaching the end also makes a decompressor verify its checksum.
     reader.read(&mut [0]).ok().filter(|&extra| extra == 0)?;
     let mut dataset = Dataset::from(decoder.finish());
-    dataset.image_shape = image_shape(example);
+    dataset.set_example_shape(example);
     Some(dataset)
 }
 

@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::panic::RefUnwindSafe;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::row::Row;
 use super::summary::Summary;
-use crate::error::{Parsed, Problem, Result};
+use crate::error::{Parsed, Problem, Result, problem};
+use crate::readers::{Readers, joined};
 
 /// The blocks that are kept hold about this many values: 16 MiB.
 const CACHED_VALUES: usize = 1 << 22;
@@ -34,6 +38,7 @@ pub(super) struct Disk {
     name: String,
     source: Box<dyn RowSource>,
     pub(super) block_rows: usize,
+    readers: AssertUnwindSafe<Option<Arc<dyn Readers>>>,
     /// For each column, its first known value, which stands in for its gaps.
     stand_ins: Vec<f32>,
     /// The latest first.
@@ -48,6 +53,44 @@ pub(super) enum Census {
     Gaps(u64),
 }
 
+/// The same in some of its rows.
+#[derive(Serialize, Deserialize)]
+struct Survey {
+    /// NaN for a column without a known value.
+    stand_ins: Vec<f32>,
+    summary: Option<Summary>,
+    gaps: u64,
+}
+
+impl Survey {
+    fn of(source: &dyn RowSource, rows: Range<usize>, block_rows: usize) -> Parsed<Self> {
+        let [_, columns] = source.size();
+        let mut survey = Self {
+            stand_ins: vec![f32::NAN; columns],
+            summary: None,
+            gaps: 0,
+        };
+        for first in rows.clone().step_by(block_rows) {
+            let values = source.read(first..rows.end.min(first + block_rows))?;
+            survey.gaps += values.iter().filter(|value| value.is_nan()).count() as u64;
+            if survey.stand_ins.iter().any(|value| value.is_nan()) {
+                for row in values.chunks(columns) {
+                    fill_gaps(&mut survey.stand_ins, row);
+                }
+            }
+            survey.summary = Summary::join_any(survey.summary, Some(Summary::of_floats(&values)));
+        }
+        Ok(survey)
+    }
+
+    fn join(mut self, below: Self) -> Self {
+        fill_gaps(&mut self.stand_ins, &below.stand_ins);
+        self.summary = Summary::join_any(self.summary, below.summary);
+        self.gaps += below.gaps;
+        self
+    }
+}
+
 struct Block {
     rows: Range<usize>,
     values: Vec<f32>,
@@ -55,27 +98,25 @@ struct Block {
 }
 
 impl Disk {
-    /// Reads every row once, so that a fault is found before any work is done.
+    /// Reads every row once, so that a fault is found before any work is done. Each of several
+    /// `readers` takes its share.
     pub(super) fn open(
         name: &str,
         source: Box<dyn RowSource>,
         block_rows: usize,
+        readers: Option<Arc<dyn Readers>>,
     ) -> Parsed<(Self, Census)> {
         let [rows, columns] = source.size();
-        let mut stand_ins = vec![f32::NAN; columns];
-        let mut summary: Option<Summary> = None;
-        let mut gaps = 0;
-        for first in (0..rows).step_by(block_rows) {
-            let values = source.read(first..rows.min(first + block_rows))?;
-            gaps += values.iter().filter(|value| value.is_nan()).count() as u64;
-            if stand_ins.iter().any(|value| value.is_nan()) {
-                for row in values.chunks(columns) {
-                    fill_gaps(&mut stand_ins, row);
-                }
-            }
-            let block = Summary::of_floats(&values);
-            summary = Some(summary.map_or(block, |above| above.join(block)));
-        }
+        let survey = |rows| Survey::of(&*source, rows, block_rows);
+        let Survey {
+            mut stand_ins,
+            summary,
+            gaps,
+        } = match readers.as_deref() {
+            None => survey(0..rows)?,
+            Some(readers) => joined(readers, survey(readers.share(rows))?, Survey::join)
+                .ok_or_else(|| problem!("another process has failed"))?,
+        };
         fill_gaps(&mut stand_ins, &vec![0.0; columns]);
         let census = match summary {
             Some(summary) if gaps == 0 => Census::Whole(summary),
@@ -85,6 +126,7 @@ impl Disk {
             name: name.to_owned(),
             source,
             block_rows,
+            readers: AssertUnwindSafe(readers),
             stand_ins,
             cache: Mutex::default(),
             fault: OnceLock::new(),
@@ -94,6 +136,22 @@ impl Disk {
 
     pub(super) fn size(&self) -> [usize; 2] {
         self.source.size()
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        self.readers.is_some()
+    }
+
+    /// See [`Matrix::by_shares`](super::Matrix::by_shares). It is for a view of so many `rows`.
+    pub(super) fn by_shares<T: Serialize + DeserializeOwned>(
+        &self,
+        rows: usize,
+        pass: impl Fn(Range<usize>) -> T,
+        join: impl Fn(T, T) -> T,
+    ) -> T {
+        let shared = |readers: &dyn Readers| joined(readers, pass(readers.share(rows)), join);
+        let found = self.readers.as_deref().and_then(shared);
+        found.unwrap_or_else(|| pass(0..rows))
     }
 
     pub(super) fn check(&self) -> Result<()> {

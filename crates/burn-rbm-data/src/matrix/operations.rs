@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::disk::{Census, Disk, Plane, RowSource};
 use super::layout::{Depth, Layout, Tally};
@@ -14,6 +16,7 @@ use super::row::{Nonzeros, Row};
 use super::storage::Storage;
 use super::view::View;
 use super::{Entry, MatrixBuilder, Summary, bits};
+use crate::Readers;
 use crate::error::{Parsed, Result, problem};
 
 /// Finite values, an example a row. Clones share their storage.
@@ -77,8 +80,9 @@ impl Matrix {
         name: &str,
         source: Box<dyn RowSource>,
         block_rows: usize,
+        readers: Option<Arc<dyn Readers>>,
     ) -> Parsed<(Self, Option<Self>)> {
-        let (disk, census) = Disk::open(name, source, block_rows)?;
+        let (disk, census) = Disk::open(name, source, block_rows, readers)?;
         let disk = Arc::new(disk);
         let [rows, columns] = disk.size();
         let whole = |plane, summary| Self::of_view(View::whole(disk.clone(), plane, summary));
@@ -121,6 +125,24 @@ impl Matrix {
         match &self.place {
             Place::Memory(_) | Place::Lent(_) => None,
             Place::Disk(view) => NonZeroUsize::new(view.disk.block_rows),
+        }
+    }
+
+    /// Whether [several processes](crate::ReadOptions::with_readers) read it together.
+    pub fn is_shared(&self) -> bool {
+        matches!(&self.place, Place::Disk(view) if view.disk.is_shared())
+    }
+
+    /// What a `pass` finds in all the rows. If it [is shared](Self::is_shared), each process makes the
+    /// pass over its own rows, which may be none, and `join` puts the findings together in order.
+    pub fn by_shares<T: Serialize + DeserializeOwned>(
+        &self,
+        pass: impl Fn(Range<usize>) -> T,
+        join: impl Fn(T, T) -> T,
+    ) -> T {
+        match &self.place {
+            Place::Memory(_) | Place::Lent(_) => pass(0..self.rows),
+            Place::Disk(view) => view.disk.by_shares(self.rows, pass, join),
         }
     }
 

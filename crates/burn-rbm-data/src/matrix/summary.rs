@@ -4,7 +4,7 @@ use super::bits;
 use super::bytes::{self, FIRST_WHOLE};
 
 /// The range and kind of a matrix's values. Every number is 0 for a matrix without rows.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     min: f32,
     max: f32,
@@ -63,7 +63,8 @@ impl Summary {
         })
     }
 
-    pub(super) fn of_floats(values: &[f32]) -> Self {
+    /// That of some finite `values`.
+    pub fn of_floats(values: &[f32]) -> Self {
         Self::by_blocks(values, |block| {
             let count = |test: fn(f32) -> bool| -> u64 {
                 let passes = block.iter().map(|&value| u32::from(test(value)));
@@ -92,6 +93,11 @@ impl Summary {
         const BLOCK: usize = 3072;
         let blocks = values.chunks(BLOCK).map(of_block);
         blocks.reduce(Self::join).unwrap_or(Self::of_ones(0))
+    }
+
+    /// The same for the summaries of some rows, of which there may be none.
+    pub(super) fn join_any(own: Option<Self>, other: Option<Self>) -> Option<Self> {
+        own.into_iter().chain(other).reduce(Self::join)
     }
 
     /// The summary of the values of both.

@@ -66,14 +66,18 @@ impl View {
 
     /// The first call may take a pass over the rows.
     pub(super) fn summary(&self) -> Summary {
-        *self.summary.get_or_init(|| {
-            let [_, columns] = self.disk.size();
+        let [_, columns] = self.disk.size();
+        let pass = |rows: Range<usize>| {
             let mut values = vec![0.0; columns];
-            let rows = (0..self.rows()).map(|row| {
+            let rows = rows.map(|row| {
                 self.with_row(row, |row| row.copy_to(&mut values));
                 Summary::of_floats(&values)
             });
-            rows.reduce(Summary::join).unwrap_or(Summary::of_ones(0))
+            rows.reduce(Summary::join)
+        };
+        *self.summary.get_or_init(|| {
+            let found = self.disk.by_shares(self.rows(), pass, Summary::join_any);
+            found.unwrap_or(Summary::of_ones(0))
         })
     }
 

@@ -1,4 +1,4 @@
-//! The bytes of a PNG, JPEG or TIFF file, turned into upright grey pixels.
+//! The bytes of a PNG, JPEG or TIFF file, turned into upright pixels.
 //!
 //! Gamma and colour profiles are ignored. JPEG and TIFF have no checksum, so changed pixels may go
 //! unnoticed.
@@ -24,7 +24,14 @@ pub(super) enum Alpha {
     Premultiplied,
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
+pub(super) enum Decoded {
+    /// Numbers on no fixed scale.
+    Measured(Plane),
+    /// It is upright.
+    Shown(DynamicImage, Alpha),
+}
+
+pub(super) fn open(bytes: &[u8]) -> Parsed<Decoded> {
     let format = match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) if !jpeg_is_complete(bytes) => {
             return Err(problem!("the picture is damaged (it is cut short)"));
@@ -40,7 +47,7 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
         let mut tiff = Tiff::open(bytes)?;
         alpha = tiff.alpha();
         if let Some(plane) = tiff.measurements()? {
-            return Ok(plane);
+            return Ok(Decoded::Measured(plane));
         }
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -54,6 +61,14 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut picture = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
     picture.apply_orientation(orientation);
+    Ok(Decoded::Shown(picture, alpha))
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
+    let (picture, alpha) = match open(bytes)? {
+        Decoded::Measured(plane) => return Ok(plane),
+        Decoded::Shown(picture, alpha) => (picture, alpha),
+    };
     Ok(match picture {
         DynamicImage::ImageLuma8(pixels) => luma(&pixels, alpha),
         DynamicImage::ImageLumaA8(pixels) => luma(&pixels, alpha),
@@ -67,8 +82,7 @@ pub(super) fn decode(bytes: &[u8]) -> Parsed<Plane> {
     })
 }
 
-/// Rec. 601 luma, laid over mid-grey so that both black and white shapes on a transparent ground
-/// show. Whole weights give a grey pixel the same value in every format.
+/// Rec. 601 luma. Whole weights give a grey pixel the same value in every format.
 fn luma<P: Pixel<Subpixel: Into<f64>>>(
     pixels: &ImageBuffer<P, Vec<P::Subpixel>>,
     alpha: Alpha,
@@ -78,13 +92,17 @@ fn luma<P: Pixel<Subpixel: Into<f64>>>(
         let [red, green, blue, cover]: [f64; 4] =
             pixels.get_pixel(x, y).to_rgba().0.map(Into::into);
         let luma = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * white);
-        let opacity = cover / white;
-        let shown = match alpha {
-            Alpha::Straight => opacity * luma,
-            Alpha::Premultiplied => luma,
-        };
-        Luma([(shown + (1.0 - opacity) * 0.5) as f32])
+        Luma([over_grey(luma, cover / white, alpha) as f32])
     })
+}
+
+/// Mid-grey lets both black and white shapes on a transparent ground show.
+pub(super) fn over_grey(value: f64, opacity: f64, alpha: Alpha) -> f64 {
+    let shown = match alpha {
+        Alpha::Straight => opacity * value,
+        Alpha::Premultiplied => value,
+    };
+    shown + (1.0 - opacity) * 0.5
 }
 
 /// Whether the markers lead to the end of the picture. The decoder would fill what is missing with

@@ -25,6 +25,7 @@
 mod cutting;
 mod decoding;
 mod file;
+pub(crate) mod folder;
 mod frequency;
 mod grey;
 mod moments;

@@ -6,9 +6,10 @@ have the defaults of the program ``rbm``, whose model files `load` reads.
 
 from . import _native
 from ._bernoulli import BernoulliRBM
-from ._classifiers import DBNClassifier, RBMClassifier
+from ._classifiers import RBMClassifier
 from ._imputer import RBMImputer
 from ._loading import load
+from ._networks import DBNClassifier, DBNRegressor
 from ._recommender import Recommender
 from ._running import RBMWarning
 from ._sequences import SequenceRBM
@@ -21,6 +22,7 @@ __all__ = [
     "RBM",
     "BernoulliRBM",
     "DBNClassifier",
+    "DBNRegressor",
     "RBMClassifier",
     "RBMImputer",
     "RBMWarning",

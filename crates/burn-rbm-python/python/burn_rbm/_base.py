@@ -179,9 +179,26 @@ class Layers(ModelEstimator):
     """The sizes of a stack."""
 
     hidden_layer_sizes: tuple[int, ...] = (100, 100)
+    _: KW_ONLY
+    conv: str | None = None
+    image_shape: tuple[int, ...] | None = None
 
-    _PARAMETERS: ClassVar[dict[str, str]] = {"hidden": "hidden_layer_sizes"}
+    _PARAMETERS: ClassVar[dict[str, str]] = {
+        "hidden": "hidden_layer_sizes",
+        "conv": "conv",
+        "image_shape": "image_shape",
+    }
+
+    def _settings(self) -> dict[str, Any]:
+        settings = super()._settings()
+        if isinstance(self.image_shape, tuple | list):
+            settings["image_shape"] = "x".join(map(str, self.image_shape))
+        if self.conv and np.size(self.hidden_layer_sizes) == 0:
+            del settings["hidden"]
+        return settings
 
     def _take_from_file(self) -> None:
         super()._take_from_file()
-        self.hidden_layer_sizes = tuple(self._description["widths"])
+        self.conv = self._description["conv"]
+        convolutions = len(self.conv.split(",")) if self.conv else 0
+        self.hidden_layer_sizes = tuple(self._description["widths"][convolutions:])

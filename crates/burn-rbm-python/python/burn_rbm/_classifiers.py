@@ -1,4 +1,4 @@
-"""A classifying RBM, and a pretrained network."""
+"""What classifiers have in common, and the classifying RBM."""
 
 import json
 from dataclasses import KW_ONLY, dataclass
@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from . import _native
-from ._base import Layers, OneLayer
+from ._base import OneLayer
 from ._input import Table, weights
 from ._labels import Labels, parsed
-from ._running import Settings, as_json, merged
 from ._tables import TableEstimator
 
 
@@ -42,7 +41,7 @@ class Classifier(ClassifierMixin, TableEstimator):
         """
         table = self._training_table(X)
         labels = Labels.of(y, table.rows, self.unlabelled)
-        model, *summaries = self._classifier(table, labels.data(), weights(sample_weight, table.rows))
+        model, *summaries = self._classifier(table, labels, sample_weight)
         classes = labels.classes[[int(code) for code in json.loads(model.describe())["classes"]]]
         # With it, the program finds the labels in a table that has them beside the inputs.
         column = labels.column if table.names and labels.column not in table.names else None
@@ -85,7 +84,7 @@ class Classifier(ClassifierMixin, TableEstimator):
         return self.classes_[likeliest]
 
     def _classifier(
-        self, table: Table, labels: _native.Data, weights: _native.Data | None
+        self, table: Table, labels: Labels, sample_weight: Any
     ) -> tuple[_native.Model, *tuple[str, ...]]:
         """Train the model, and give it with the summary of each run."""
         raise NotImplementedError
@@ -138,69 +137,5 @@ class RBMClassifier(Classifier, OneLayer):
             raise ValueError('objective must be "hybrid", "discriminative" or "generative"')
         return super()._settings() | {"task": "classify"}
 
-    def _classifier(
-        self, table: Table, labels: _native.Data, weights: _native.Data | None
-    ) -> tuple[_native.Model, str]:
-        return self._train(table, labels, weights)
-
-
-@dataclass(repr=False, eq=False)
-class DBNClassifier(Classifier, Layers):
-    """A network that is pretrained as a stack of RBMs, and then fine-tuned by backpropagation.
-
-    It is what ``rbm pretrain`` and ``rbm finetune`` give. Pretraining helps most when few rows have a label.
-
-    Parameters
-    ----------
-    hidden_layer_sizes : tuple of int, default=(100, 100)
-        The hidden units of each layer, from the lowest up.
-    activation : {"sigmoid", "relu"}, optional
-        What to convert the layers to for fine-tuning.
-    finetune_iter : int, optional
-        The passes of fine-tuning. Without it, they go on until the network has converged.
-    finetune_learning_rate : float, optional
-        The rate at its first step.
-    finetune_settings : dict, optional
-        Any other flags of ``rbm finetune``, such as ``{"dropout": 0.1, "freeze": 1}``.
-    unlabelled : label, optional
-        The value in `y` that stands for no label, such as -1. Those rows serve pretraining alone.
-    **others
-        The other parameters are those of `RBM`, and apply to the pretraining of every layer.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-        The labels.
-    history_ : list of dict
-        The figures of each epoch. Those of pretraining have a ``"layer"``.
-    config_, report_, n_iter_
-        As in `RBM`, for the fine-tuning.
-    n_features_in_, feature_names_in_
-        As in `RBM`.
-    """
-
-    _: KW_ONLY
-    activation: str | None = None
-    finetune_iter: int | None = None
-    finetune_learning_rate: float | None = None
-    finetune_settings: Settings | None = None
-
-    _TUNING: ClassVar[dict[str, str]] = {
-        "activation": "activation",
-        "epochs": "finetune_iter",
-        "learning_rate": "finetune_learning_rate",
-    }
-    _KINDS: ClassVar[tuple[str, ...]] = ("deep-classifier",)
-
-    def _classifier(
-        self, table: Table, labels: _native.Data, weights: _native.Data | None
-    ) -> tuple[_native.Model, str, str]:
-        settings = self._settings_for(table)
-        own = {setting: getattr(self, parameter) for setting, parameter in self._TUNING.items()}
-        own |= self._reading() | {"seed": settings["seed"], "task": "classify"}
-        tuning = as_json(merged(own, self.finetune_settings, "finetune_settings"))
-        runner = self._runner(self._TUNING, "finetune_settings")
-        _native.check_tuning(runner, tuning)
-        stack, pretraining = self._pretrain(table, settings, weights)
-        network, summary = _native.finetune(runner, stack, tuning, table.data(), labels, weights)
-        return network, pretraining, summary
+    def _classifier(self, table: Table, labels: Labels, sample_weight: Any) -> tuple[_native.Model, str]:
+        return self._train(table, labels.data(), weights(sample_weight, table.rows))

@@ -1,5 +1,6 @@
 """Class labels of any type, as the core's numbers and as the words in a model file."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -59,6 +60,14 @@ class Labels:
     def data(self) -> _native.Data:
         """Hand the codes to the core."""
         return numbers("y", self.codes)
+
+    def weights(self, by_class: Mapping[Any, float]) -> NDArray[np.float64]:
+        """Give each row the weight of its label, or 1."""
+        known = self.classes.tolist()
+        if unknown := [label for label in by_class if label not in known]:
+            raise ValueError(f"class_weight has {unknown[0]!r}, which is no label of y")
+        weights = np.array([*(by_class.get(label, 1.0) for label in known), 1.0], dtype=np.float64)
+        return weights[np.nan_to_num(self.codes, nan=len(known)).astype(np.intp)]
 
 
 def parsed(names: list[str]) -> NDArray[Any]:

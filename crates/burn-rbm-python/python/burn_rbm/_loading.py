@@ -5,7 +5,8 @@ import os
 from typing import Any
 
 from . import _native
-from ._classifiers import DBNClassifier, RBMClassifier
+from ._classifiers import RBMClassifier
+from ._networks import DBNClassifier, DBNRegressor
 from ._recommender import Recommender
 from ._running import runner
 from ._sequences import SequenceRBM
@@ -24,7 +25,7 @@ def load(path: str | os.PathLike[str], *, device: str = "cpu") -> Any:
 
     Returns
     -------
-    model : {RBM, RBMClassifier, DBN, DBNClassifier, SequenceRBM, Recommender}
+    model : {RBM, RBMClassifier, DBN, DBNClassifier, DBNRegressor, SequenceRBM, Recommender}
         A fitted model of the class that suits the file. `RBMImputer.load` reads an RBM as an imputer.
     """
     if _native.Ratings.is_at(path):
@@ -34,5 +35,5 @@ def load(path: str | os.PathLike[str], *, device: str = "cpu") -> Any:
     kind = description["kind"]
     if description["alphabet"] and kind in SequenceRBM._KINDS:
         return SequenceRBM._of(model, device)
-    chosen = next(own for own in (RBM, RBMClassifier, DBN, DBNClassifier) if kind in own._KINDS)
+    chosen = next(own for own in (RBM, RBMClassifier, DBN, DBNClassifier, DBNRegressor) if kind in own._KINDS)
     return chosen._of(model, device)

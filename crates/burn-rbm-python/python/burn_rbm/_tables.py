@@ -1,5 +1,6 @@
 """What the estimators that take raw tables have in common."""
 
+import atexit
 import copy
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -17,6 +18,8 @@ COLUMN_TYPES = ("bernoulli", "categorical", "count", "gaussian", "ordinal")
 
 # The settings that say how to read new data too.
 _READING = ("gap_value", "id_column", "ignore_columns", "pixels")
+
+atexit.register(_native.finalize_mpi)
 
 
 @dataclass(repr=False, eq=False)
@@ -85,8 +88,9 @@ class TableEstimator(ModelEstimator):
     def _train(
         self, table: Table, labels: _native.Data | None, weights: _native.Data | None
     ) -> tuple[_native.Model, str]:
-        settings = as_json(self._settings_for(table))
-        return _native.train(self._runner(), str(self.device), settings, table.data(), labels, weights)
+        settings = self._settings_for(table)
+        train = _native.train_distributed if settings.pop("distributed", False) else _native.train
+        return train(self._runner(), str(self.device), as_json(settings), table.data(), labels, weights)
 
     def _pretrain(
         self, table: Table, settings: Settings, weights: _native.Data | None

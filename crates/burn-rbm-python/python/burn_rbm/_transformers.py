@@ -80,8 +80,9 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RowMaker):
             The value to hold each of some columns at, by their names or positions. A stack takes none.
         gibbs_steps : int, default=2000
             The steps of each chain.
-        sampler : {"gibbs", "tempering"}, default="gibbs"
-            Whether a chain is cooled from the columns' base rates, or swaps with hotter copies.
+        sampler : {"gibbs", "tempering", "trajectory"}, optional
+            Whether a chain is cooled from the columns' base rates, swaps with hotter copies, or climbs the
+            model's ladder. The default is the last if the model has one, and else the first.
         temperatures : int, default=30
             Those of tempering, which it implies.
         random_state : int or RandomState, optional
@@ -109,6 +110,7 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RowMaker):
         X: Any,
         sample_weight: Any = None,
         *,
+        samples: Any = None,
         likelihood: bool = False,
         method: str | None = None,
         temperatures: int | None = None,
@@ -123,12 +125,14 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RowMaker):
             The rows.
         sample_weight : array-like of shape (n_samples,), optional
             How much each counts.
+        samples : {array-like, sparse matrix, DataFrame} of shape (n_rows, n_features), optional
+            Rows to compare with `X`, such as those of `sample`. Their figures have the key ``"samples"``.
         likelihood : bool, default=False
             Whether to measure the log-likelihood too, with its errors. A stack has none.
         method : {"auto", "exact", "ais"}, default="auto"
             How to find the partition function.
         temperatures, chains : int, default=20000 and 100
-            Those of annealing, each way.
+            Those of annealing, each way. The default steps grow while the two ways disagree.
         binarize : {"threshold", "sample", "none"}, optional
             How values between 0 and 1 become binary, if not as in training.
 
@@ -148,8 +152,8 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RowMaker):
         figures = self._model.evaluate(
             self._runner(_MEASURE_KEYWORDS),
             as_json(self._reading()),
-            table.data(),
-            weights(sample_weight, table.rows),
+            (table.data(), weights(sample_weight, table.rows)),
+            None if samples is None else self._table(samples).data(),
             as_json(settings),
         )
         return dict(json.loads(figures))
@@ -193,7 +197,7 @@ class RBM(Transformer, OneLayer):
         The strength of each of some penalties, such as ``{"entropy": 1e-4}``. 0 removes a preset's.
     dropout : float, optional
         The share of the hidden units to drop for each row.
-    sampler : {"cd", "pcd", "tempering"}, optional
+    sampler : {"cd", "pcd", "renewed", "tempering", "trajectory"}, optional
         Where the chains of training start.
     gibbs_steps : int, optional
         Their steps for each gradient.
@@ -319,7 +323,12 @@ class DBN(Transformer, Layers):
     Parameters
     ----------
     hidden_layer_sizes : tuple of int, default=(100, 100)
-        The hidden units of each layer, from the lowest up.
+        The hidden units of each dense layer, from the lowest up. With `conv` there may be none.
+    conv : str, optional
+        Convolutional layers below those: ``"32x5,64x5"`` is 32 and then 64 filters of 5 by 5, each pooled
+        2 by 2. Each row of `X` is then a picture.
+    image_shape : tuple of int, optional
+        The axes of that picture, such as ``(32, 32, 3)``. Without it, the picture is a grey square.
     settings : dict, optional
         Any other flags of ``rbm pretrain``. ``{"layer": {2: {"sampler": "pcd"}}}`` sets one for the
         second layer alone.
@@ -332,7 +341,7 @@ class DBN(Transformer, Layers):
         As in `RBM`.
     """
 
-    _KINDS: ClassVar[tuple[str, ...]] = ("dbn", "autoencoder", "encoder")
+    _KINDS: ClassVar[tuple[str, ...]] = ("dbn", "conv-stack", "autoencoder", "encoder")
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train a new stack.

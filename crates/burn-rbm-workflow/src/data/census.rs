@@ -1,5 +1,8 @@
 //! What the columns of a data set hold.
 
+use std::iter::zip;
+use std::ops::Range;
+
 use burn_rbm_data::Dataset;
 
 /// A column with more different values than these is known only to have many.
@@ -12,7 +15,7 @@ const SAMPLED_ROWS: usize = 2000;
 pub(super) const NEAR_END: f32 = 0.05;
 
 /// The known cells of one column.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Tally {
     pub(super) known: usize,
     pub(super) nonzero: usize,
@@ -31,9 +34,20 @@ pub(super) struct Tally {
 impl Tally {
     /// One for each column.
     pub(super) fn of_columns(dataset: &Dataset) -> Vec<Self> {
+        let join = |above, below| zip(above, below).map(Self::join).collect();
+        let pass = |rows| Self::of_nonzeros(dataset, rows);
+        let mut tallies = dataset.matrix().by_shares(pass, join);
+        for tally in tallies.iter_mut().filter(|tally| tally.zeros() > 0) {
+            tally.add(0.0, tally.zeros());
+        }
+        tallies
+    }
+
+    /// The zeros of the `rows` are counted as known, and not yet as values.
+    fn of_nonzeros(dataset: &Dataset, rows: Range<usize>) -> Vec<Self> {
         let matrix = dataset.matrix();
         let empty = Self {
-            known: matrix.rows(),
+            known: rows.len(),
             nonzero: 0,
             ones: 0,
             min: f32::INFINITY,
@@ -46,7 +60,7 @@ impl Tally {
         };
         let mut tallies = vec![empty; matrix.columns()];
         let mut last_gap = vec![None; matrix.columns()];
-        for row in 0..matrix.rows() {
+        for row in rows {
             if let Some(gaps) = dataset.gaps() {
                 gaps.for_each_nonzero(row, |column, _| {
                     last_gap[column] = Some(row);
@@ -60,10 +74,23 @@ impl Tally {
                 }
             });
         }
-        for tally in tallies.iter_mut().filter(|tally| tally.zeros() > 0) {
-            tally.add(0.0, tally.zeros());
-        }
         tallies
+    }
+
+    fn join((mut own, other): (Self, Self)) -> Self {
+        own.known += other.known;
+        own.nonzero += other.nonzero;
+        own.ones += other.ones;
+        own.min = own.min.min(other.min);
+        own.max = own.max.max(other.max);
+        own.is_whole &= other.is_whole;
+        own.is_in_halves &= other.is_in_halves;
+        own.sum += other.sum;
+        own.squares += other.squares;
+        for (value, count) in other.values {
+            own.count(value, count);
+        }
+        own
     }
 
     fn add(&mut self, value: f32, count: usize) {
@@ -75,6 +102,10 @@ impl Tally {
         self.max = self.max.max(value);
         self.is_whole &= value as i64 as f32 == value;
         self.is_in_halves &= (2.0 * value) as i64 as f32 == 2.0 * value;
+        self.count(value, count);
+    }
+
+    fn count(&mut self, value: f32, count: usize) {
         if self.values.len() <= MOST_VALUES {
             match self.values.iter_mut().find(|(own, _)| *own == value) {
                 Some((_, total)) => *total += count,

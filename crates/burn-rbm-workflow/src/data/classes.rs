@@ -1,6 +1,6 @@
 //! Labels as class numbers.
 
-use burn_rbm::Examples;
+use burn_rbm::{Examples, Generator, Labelled, RowWeights};
 use burn_rbm_data::Labels;
 
 use super::Input;
@@ -20,21 +20,50 @@ impl Input {
             .filter(|labels| labels.iter().any(|label| !label.is_empty()))
     }
 
+    /// The places of the rows that have a label, and every further one.
+    pub(crate) fn labelled_rows(&self) -> Vec<usize> {
+        let further = self
+            .dataset()
+            .further_labels()
+            .iter()
+            .map(|(_, labels)| labels);
+        let all = Vec::from_iter(self.labels().into_iter().chain(further));
+        let is_labelled = |&row: &usize| all.iter().all(|labels| labels.get(row) != Some(""));
+        (0..self.dims()[0]).filter(is_labelled).collect()
+    }
+
     /// The rows that have a label, or all if none has.
     pub(crate) fn labelled_part(self, observer: &dyn Observer) -> Self {
-        let Some(labels) = self
-            .labels()
-            .filter(|labels| labels.iter().any(str::is_empty))
-        else {
+        let labelled = self.has_labels().then(|| self.labelled_rows());
+        let [rows, _] = self.dims();
+        let Some(labelled) = labelled.filter(|labelled| labelled.len() < rows) else {
             return self;
         };
-        let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels.get(row) != Some("")));
         observer.note(Note::LabelledRows {
             data: self.name().to_owned(),
-            labelled: rows.len(),
-            rows: labels.len(),
+            labelled: labelled.len(),
+            rows,
         });
-        self.select(&rows)
+        self.select(&labelled)
+    }
+
+    /// [`hold_out`](Self::hold_out), with the same share of each class in both parts.
+    pub(crate) fn hold_out_by_class(&self, share: f64, seed: u64) -> Result<[Self; 2]> {
+        // Such rows are split as their counts or their relatives ask.
+        if self.relatives.is_some() || self.weights().is_some_and(RowWeights::are_counts) {
+            return self.hold_out(share, seed);
+        }
+        let classes = self.known_classes(&self.label_names().unwrap_or_default())?;
+        match Labelled::new(self, &classes)?.stratified(share, &mut Generator::new(seed)) {
+            [_, held] if held.is_empty() => self.hold_out(share, seed),
+            parts => Ok(parts.map(|rows| self.select(&rows))),
+        }
+    }
+
+    /// With weights that make each of its `classes` count equally.
+    pub(crate) fn balanced(mut self, classes: &[usize]) -> Result<Self> {
+        self.weights = Some(Labelled::new(&self, classes)?.balancing_weights()?);
+        Ok(self)
     }
 
     /// The share of the rows with a label whose `predicted` position in `names` is not that label's.

@@ -7,6 +7,7 @@ use burn_rbm::{Examples, Fill, Model, ModelFile, Objective, Simulator, Simulator
 use burn_rbm_data::Matrix;
 
 use super::Input;
+use super::column_sums::column_sums;
 use super::filling::{Filling, simulator};
 use crate::error::{DataError, Result};
 use crate::observer::{GapFate, Note, Observer, Work};
@@ -55,10 +56,8 @@ impl Input {
         let Some(gaps) = self.dataset().gaps() else {
             return Ok(());
         };
-        let mut counts = vec![0; gaps.columns()];
-        (0..gaps.rows())
-            .for_each(|row| gaps.for_each_nonzero(row, |column, _| counts[column] += 1));
-        if let Some(column) = counts.iter().position(|&count| count == gaps.rows()) {
+        let is_empty = |count| count == gaps.rows() as f64;
+        if let Some(column) = column_sums(gaps).into_iter().position(is_empty) {
             return Err(DataError::EmptyColumn {
                 data: self.name().to_owned(),
                 column: self.column_name(column),

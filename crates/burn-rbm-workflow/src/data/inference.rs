@@ -94,7 +94,7 @@ impl<'a> Numbers<'a> {
             (self.occurrences(), Meaning::Presence)
         } else if self.are_binary_with_slips() {
             (all(ZERO_OR_ONE), Meaning::States)
-        } else if self.dataset.image_shape().is_some() {
+        } else if self.dataset.image_shape().is_some() || self.dataset.colour_shape().is_some() {
             (all(Guess::Real), Meaning::States)
         } else {
             (self.one_by_one(), Meaning::States)

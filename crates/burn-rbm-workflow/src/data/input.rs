@@ -7,13 +7,16 @@ use std::sync::Arc;
 use burn_rbm::burn::Tensor;
 use burn_rbm::burn::tensor::{Device, TensorData};
 use burn_rbm::family::Relatives;
-use burn_rbm::{Bits, Choice, Examples, Generator, Preprocessing, RowWeights, Units, VisibleLayer};
+use burn_rbm::{
+    Bits, Choice, Examples, Generator, Preprocessing, RowWeights, Team, Units, VisibleLayer,
+};
 use burn_rbm_data::{Dataset, Matrix};
 
 use super::filling::{Filling, with_inferred_gaps};
 use super::scaling::Pixels;
 use super::{Types, Typing, columns};
 use crate::error::{Cell, DataError, LikelihoodUse, Result};
+use crate::ranks::Sharing;
 
 /// Data as a model takes it. [`Fitted::read`](crate::Fitted::read) gives it.
 #[derive(Clone)]
@@ -37,6 +40,7 @@ pub struct Input {
     /// The file's gaps and the strays that count as gaps, if there are such strays.
     pub(super) gaps_with_strays: Option<Matrix>,
     pub(super) filling: Filling,
+    pub(crate) sharing: Sharing,
 }
 
 impl Input {
@@ -60,6 +64,7 @@ impl Input {
             has_strays: false,
             gaps_with_strays: None,
             filling: Filling::StandIns,
+            sharing: Sharing::default(),
         }
     }
 
@@ -168,6 +173,7 @@ impl Input {
             has_strays: self.has_strays,
             gaps_with_strays: gaps.filter(|gaps| gaps.summary().nonzero() > 0),
             filling,
+            sharing: self.sharing.clone(),
             ..Self::new(self.name.clone(), dataset, 0)
         }
     }
@@ -218,10 +224,15 @@ impl Input {
     }
 
     fn first_grey(&self) -> Option<(usize, usize, f32)> {
+        let pass = |rows| self.first_grey_in(rows);
+        self.dataset.matrix().by_shares(pass, Option::or)
+    }
+
+    fn first_grey_in(&self, mut rows: Range<usize>) -> Option<(usize, usize, f32)> {
         let matrix = self.dataset.matrix();
         let has_own_values = self.types.has_own_values();
         let mut values = vec![0.0; self.columns()];
-        (0..matrix.rows()).find_map(|row| {
+        rows.find_map(|row| {
             let mut first = None;
             // A column without any known value has a stand-in that is neither of its two.
             let is_gap = |column| {
@@ -375,6 +386,10 @@ impl Examples for Input {
 
     fn weights(&self) -> Option<&RowWeights> {
         self.weights.as_ref()
+    }
+
+    fn team(&self) -> Team {
+        self.sharing.team.clone()
     }
 
     fn has_gaps(&self) -> bool {

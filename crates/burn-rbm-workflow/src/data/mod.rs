@@ -2,6 +2,7 @@
 
 mod census;
 mod classes;
+mod column_sums;
 mod columns;
 mod counts;
 mod family;
@@ -14,6 +15,7 @@ mod index_base;
 mod inference;
 mod input;
 mod inverse;
+mod pictures;
 mod preparation;
 mod rating_rows;
 mod ratings;
@@ -40,6 +42,7 @@ pub(crate) use index_base::with_index_base;
 pub(crate) use inference::Meaning;
 pub use input::Input;
 pub(crate) use inverse::Inverse;
+pub use pictures::ImageShape;
 pub(crate) use rating_rows::RatingRows;
 pub(crate) use ratings::unless_a_list;
 pub(crate) use reader::{Reader, with_reading};

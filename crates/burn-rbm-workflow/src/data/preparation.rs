@@ -1,9 +1,9 @@
 //! Fitting a data set to a model's units, or saying why it does not fit.
 
-use std::mem;
+use std::ops::Range;
 
 use burn_rbm::{Coding, Examples, ModelFile, Preprocessing, Units};
-use burn_rbm_data::Matrix;
+use burn_rbm_data::Summary;
 
 use super::census::Tally;
 use super::filling::Filling;
@@ -21,6 +21,7 @@ impl Input {
             Some(_) => Rows::Inferred,
             None => Rows::New,
         };
+        self.require_pictures_of(file)?;
         let mut input = self.with_columns_of(file)?;
         let is_in_range = input.scale(file, rows, observer)?;
         let may_have_strays = !is_in_range || input.layer().has(Units::Count);
@@ -45,6 +46,14 @@ impl Input {
         }
         input.filling = Filling::Open;
         Ok(input)
+    }
+
+    /// Whether it has the width of the model in `file`, and only zeros and ones for that model's binary units.
+    pub(crate) fn has_only_bits_for(&self, file: &ModelFile) -> bool {
+        self.clone().with_columns_of(file).is_ok_and(|input| {
+            let summary = input.binary_summary();
+            summary.all_integers() && summary.min() >= 0.0 && summary.max() <= 1.0
+        })
     }
 
     /// The `file` for a model that trains on this data, in which a column may be constant no longer.
@@ -104,7 +113,7 @@ impl Input {
         let values = Values {
             dataset: &self.dataset,
             columns: &columns,
-            summary: self.binary_summary()?,
+            summary: self.binary_summary(),
         };
         let data = self.name().to_owned();
         let stored = file.preprocessing();
@@ -133,24 +142,24 @@ impl Input {
     }
 
     /// The summary of the binary units' columns.
-    fn binary_summary(&self) -> Result<burn_rbm_data::Summary> {
+    fn binary_summary(&self) -> Summary {
         let matrix = self.dataset.matrix();
         if self.is_all(Units::Bernoulli) {
-            return Ok(matrix.summary());
+            return matrix.summary();
         }
-        // A few rows at a time, since all the values may not fit in memory.
-        const MOST_VALUES: usize = 1 << 16;
-        let mut values = Vec::new();
-        let mut summary = Matrix::from_values(vec![0.0], 1)?.summary();
-        for row in 0..matrix.rows() {
-            matrix.for_each_nonzero(row, |column, value| {
-                values.extend(self.is_bernoulli(column).then_some(value));
-            });
-            if values.len() >= MOST_VALUES || row + 1 == matrix.rows() {
-                summary = summary.join(Matrix::from_values(mem::take(&mut values), 1)?.summary());
-            }
-        }
-        Ok(summary)
+        let pass = |rows: Range<usize>| {
+            let mut values = Vec::new();
+            let of_row = |row| {
+                values.clear();
+                matrix.for_each_nonzero(row, |column, value| {
+                    values.extend(self.is_bernoulli(column).then_some(value));
+                });
+                Summary::of_floats(&values)
+            };
+            rows.map(of_row)
+                .fold(Summary::of_floats(&[]), Summary::join)
+        };
+        matrix.by_shares(pass, Summary::join)
     }
 
     /// The error of a value that is no state of its ordinal or count `unit`.
@@ -173,7 +182,7 @@ impl Input {
         if value < 0.0 {
             return DataError::Negative { cell };
         }
-        let largest = self.binary_summary().map_or(value, |summary| summary.max());
+        let largest = self.binary_summary().max();
         DataError::AboveOne { cell, largest }
     }
 }

@@ -8,10 +8,13 @@ use burn_rbm_data::{Categorical, Dataset, Hint, Labels, Orientation, ReadOptions
 
 use super::scaling::Pixels;
 use super::selection::Purpose;
-use super::{Data, Input, Selection, TableSettings, alphabet_of, columns, index_base, sample};
+use super::{
+    Data, ImageShape, Input, Selection, TableSettings, alphabet_of, columns, index_base, sample,
+};
 use crate::error::{DataError, FamilyError, Place, Result, Within};
 use crate::memory::room_for_data;
 use crate::observer::{Note, Observer};
+use crate::ranks::Sharing;
 
 pub(crate) struct Reader {
     options: ReadOptions,
@@ -27,6 +30,13 @@ pub(crate) struct Reader {
     /// Whether each row of the file gets a row of output, even one without a filled cell.
     keeps_empty_rows: bool,
     pixels: Option<Pixels>,
+    image_shape: Option<ImageShape>,
+    /// The columns that were asked for as targets.
+    targets: Vec<String>,
+    /// Those of a model that has several.
+    known_targets: Vec<String>,
+    ignored_columns: Vec<String>,
+    sharing: Sharing,
 }
 
 impl Reader {
@@ -59,6 +69,9 @@ impl Reader {
         if let Some(first) = table.index_base {
             options = index_base::counting_from(options, first);
         }
+        if let Some(ImageShape(axes)) = &table.image_shape {
+            options = options.with_picture_shape(axes);
+        }
         if table.transpose() {
             options = options.with_orientation(Orientation::ColumnPerExample);
         }
@@ -72,6 +85,20 @@ impl Reader {
             for_model: false,
             keeps_empty_rows: false,
             pixels: table.pixels,
+            image_shape: table.image_shape.clone(),
+            targets: table.targets.clone().unwrap_or_default(),
+            known_targets: Vec::new(),
+            ignored_columns: table.ignore_columns.clone().unwrap_or_default(),
+            sharing: Sharing::default(),
+        }
+    }
+
+    /// Reads data for the ranks of a run.
+    pub(crate) fn with_sharing(self, sharing: &Sharing) -> Self {
+        Self {
+            options: sharing.apply(self.options),
+            sharing: sharing.clone(),
+            ..self
         }
     }
 
@@ -127,8 +154,18 @@ impl Reader {
         if let Some(name) = file.weight_column() {
             options = options.with_optional_weight_column(name);
         }
+        if let (Some(ImageShape(axes)), None) = (ImageShape::of_model(file), &self.image_shape) {
+            options = options.with_picture_shape(&axes);
+        }
+        let has_several = file.model().targets() > Some(1);
+        let known_targets = file
+            .label_names()
+            .filter(|_| has_several)
+            .unwrap_or_default()
+            .to_vec();
         Self {
-            options,
+            options: options.with_optional_ignored_columns(known_targets.clone()),
+            known_targets,
             for_model: true,
             ..self
         }
@@ -138,7 +175,13 @@ impl Reader {
     /// The chosen rows with their labels and weights, not yet preprocessed.
     pub(crate) fn input(&self, selection: &Selection) -> Result<Input> {
         let data = &selection.data;
-        let mut dataset = self.dataset_for(data, selection.purpose)?;
+        let mut dataset = match selection.labels {
+            Some(_) => self.dataset_for(data, selection.purpose)?,
+            None => self.with_targets(data, selection.purpose)?,
+        };
+        if let Some(ImageShape(axes)) = &self.image_shape {
+            dataset = dataset.with_example_shape(axes)?;
+        }
         if let Some(weights) = &selection.weights {
             dataset = self.weighted(dataset, data, weights)?;
         }
@@ -168,6 +211,7 @@ impl Reader {
         }
         let mut input = Input::new(data.to_string(), dataset, first_row);
         input.pixels = self.pixels;
+        input.sharing = self.sharing.clone();
         if input.weights.is_some() && !self.keeps_empty_rows {
             input = input.without_weightless_rows();
             if input.file_rows.is_some() && !self.for_model {
@@ -182,8 +226,49 @@ impl Reader {
         self.dataset_for(data, Purpose::Main)
     }
 
+    /// The data is read once for each target, with that as its label column.
+    fn with_targets(&self, data: &Data, purpose: Purpose) -> Result<Dataset> {
+        let ignored = [self.ignored_columns.clone(), self.targets.clone()].concat();
+        let options = self.options.clone().with_ignored_columns(ignored);
+        let each: Vec<_> = match self.targets.is_empty() {
+            true => (self.known_targets.iter())
+                .map(|name| options.clone().with_optional_label_column(name))
+                .collect(),
+            false => (self.targets.iter())
+                .map(|name| options.clone().with_label_column(name))
+                .collect(),
+        };
+        let mut dataset = self.read(data, purpose, each.first().unwrap_or(&options).clone())?;
+        self.announce(data, &dataset);
+        for (place, options) in each.into_iter().enumerate().skip(1) {
+            if dataset.labels().is_none() {
+                break;
+            }
+            let other = self.read(data, purpose, options)?;
+            if let Some(labels) = other.labels() {
+                let name = other
+                    .label_column()
+                    .map_or_else(|| self.target_columns()[place].clone(), str::to_owned);
+                dataset = dataset.with_further_labels(name, labels.clone())?;
+            }
+        }
+        Ok(dataset)
+    }
+
+    fn target_columns(&self) -> &[String] {
+        match self.targets.is_empty() {
+            true => &self.known_targets,
+            false => &self.targets,
+        }
+    }
+
     fn dataset_for(&self, data: &Data, purpose: Purpose) -> Result<Dataset> {
-        let mut options = self.options.clone();
+        let dataset = self.read(data, purpose, self.options.clone())?;
+        self.announce(data, &dataset);
+        Ok(dataset)
+    }
+
+    fn read(&self, data: &Data, purpose: Purpose, mut options: ReadOptions) -> Result<Dataset> {
         if let Some(name) = &self.weight_column {
             let is_position = name == "last" || name.parse::<usize>().is_ok();
             options = match purpose == Purpose::HeldOut && !is_position {
@@ -191,7 +276,7 @@ impl Reader {
                 false => options.with_weight_column(name),
             };
         }
-        let dataset = match data {
+        Ok(match data {
             Data::Sample(split) => sample::load(*split, &options)?,
             Data::Source(source) => {
                 if let Some(bytes) = room_for_data()? {
@@ -200,15 +285,20 @@ impl Reader {
                 burn_rbm_data::read(source, &options)?
             }
             Data::Memory(memory) => memory.dataset(&options)?,
-        };
+        })
+    }
+
+    fn announce(&self, data: &Data, dataset: &Dataset) {
         if dataset.matrix().block_rows().is_some() {
             let data = data.to_string();
-            self.observer.note(Note::ReadInBlocks { data });
+            self.observer.note(match dataset.matrix().is_shared() {
+                true => Note::ReadInShares { data },
+                false => Note::ReadInBlocks { data },
+            });
         }
         for notice in dataset.notices() {
             self.observer.note(Note::Reading(notice.clone()));
         }
-        Ok(dataset)
     }
 
     /// The `dataset` that was read from `data`, with the labels in `labels`.
@@ -220,11 +310,18 @@ impl Reader {
                 column: column.to_owned(),
             });
         }
-        let (dataset, given) = one_a_row(dataset, |rows| self.labels(labels, rows))?;
-        dataset.with_labels(given).within(Place::Labels {
+        let columns = self.target_columns();
+        let (dataset, given) =
+            one_a_row(dataset, |rows| self.labels(labels, rows, columns.first()))?;
+        let mut dataset = dataset.with_labels(given).within(Place::Labels {
             labels: labels.to_string(),
             data: data.to_string(),
-        })
+        })?;
+        for column in columns.iter().skip(1) {
+            let further = self.labels(labels, dataset.matrix().rows(), Some(column))?;
+            dataset = dataset.with_further_labels(column.clone(), further)?;
+        }
+        Ok(dataset)
     }
 
     /// The `dataset` that was read from `data`, with the weights in `weights`.
@@ -266,8 +363,11 @@ impl Reader {
         Ok(names?.iter().map(str::to_owned).collect())
     }
 
-    fn labels(&self, data: &Data, rows: usize) -> Result<Labels> {
+    fn labels(&self, data: &Data, rows: usize, column: Option<&String>) -> Result<Labels> {
         let options = self.label_options.clone().with_expected_rows(rows);
+        let options = column
+            .into_iter()
+            .fold(options, ReadOptions::with_label_column);
         let labels = match data {
             Data::Sample(split) => sample::labels(*split),
             Data::Source(source) => burn_rbm_data::read_labels(source, &options),

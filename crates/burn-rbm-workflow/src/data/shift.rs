@@ -3,6 +3,7 @@
 use burn_rbm::{Model, Units};
 
 use super::Input;
+use super::column_sums::column_sums;
 use crate::error::Result;
 use crate::observer::{Misfit, Observer, Warning};
 
@@ -18,22 +19,17 @@ impl Input {
         let means: Vec<f32> = standardization.means().try_into_vec_as()?;
         let deviations: Vec<f32> = standardization.deviations().try_into_vec_as()?;
         let matrix = self.dataset().matrix();
-        let mut sums = vec![0.0; matrix.columns()];
-        for row in 0..matrix.rows() {
-            matrix.for_each_nonzero(row, |column, value| sums[column] += f64::from(value));
-        }
+        let rows = matrix.rows() as f64;
+        let sums = column_sums(matrix);
         // A column without any known value has a stand-in that says nothing of its scale.
-        let mut gaps = vec![0; matrix.columns()];
-        if let Some(all) = self.dataset().gaps() {
-            (0..all.rows())
-                .for_each(|row| all.for_each_nonzero(row, |column, _| gaps[column] += 1));
-        }
+        let gaps = self.dataset().gaps().map(column_sums);
+        let is_known = |column: usize| gaps.as_ref().is_none_or(|gaps| gaps[column] < rows);
         for (column, (units, span)) in self.layer().variables().enumerate() {
-            let found = sums[column] / matrix.rows() as f64;
+            let found = sums[column] / rows;
             let mean = means[span.start];
             let deviation = deviations[span.start];
             let distance = (found - f64::from(mean)).abs() / f64::from(deviation);
-            if units == Units::Gaussian && distance > FAR && gaps[column] < matrix.rows() {
+            if units == Units::Gaussian && distance > FAR && is_known(column) {
                 let misfit = Misfit::Shifted {
                     column: self.column_name(column),
                     found: found as f32,

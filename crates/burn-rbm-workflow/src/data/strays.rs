@@ -1,5 +1,8 @@
 //! Values that an inferred binary or count unit, or an ordinal one, was not made for.
 
+use std::array;
+use std::ops::Range;
+
 use burn_rbm::{Choice, Units};
 
 use super::Input;
@@ -14,7 +17,7 @@ const NEAR: std::ops::RangeInclusive<f32> = -1.0..=2.0;
 const FEWEST_FOR_A_SCALE: u64 = 8;
 
 /// Counts of the cells of those units.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 struct Cells {
     /// Above 0 and at most 1, as the unit takes them.
     set: u64,
@@ -28,12 +31,27 @@ struct Cells {
 
 impl Cells {
     fn of(input: &Input) -> Self {
+        let pass = |rows| Self::within(input, rows);
+        input.dataset().matrix().by_shares(pass, Self::join)
+    }
+
+    fn join(self, below: Self) -> Self {
+        Self {
+            set: self.set + below.set,
+            near: self.near + below.near,
+            far: self.far + below.far,
+            own: array::from_fn(|place| self.own[place] + below.own[place]),
+            first: array::from_fn(|kind| self.first[kind].or(below.first[kind])),
+        }
+    }
+
+    fn within(input: &Input, rows: Range<usize>) -> Self {
         let matrix = input.dataset().matrix();
         let columns = input.lenient_columns();
         let mut cells = Self::default();
         let mut values = vec![0.0; matrix.columns()];
         let mut missing = vec![0.0; matrix.columns()];
-        for row in 0..matrix.rows() {
+        for row in rows {
             matrix.copy_row(row, &mut values);
             if let Some(gaps) = input.dataset().gaps() {
                 gaps.copy_row(row, &mut missing);

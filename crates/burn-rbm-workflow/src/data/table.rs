@@ -4,8 +4,8 @@ use burn_rbm::IndexBase;
 use burn_rbm_data::{Encoding, Header};
 use serde::{Deserialize, Serialize};
 
-use super::index_base;
 use super::scaling::Pixels;
+use super::{ImageShape, index_base};
 #[cfg(feature = "clap")]
 use crate::declaration::flags::word;
 use crate::declaration::{forms, settings};
@@ -28,6 +28,10 @@ settings! {
         #[arg(long, value_name = "NAME")]
         #[serde(deserialize_with = "forms::column")]
         label_column: Option<String>,
+        /// The columns that hold several quantities to predict, in the data or in its file of labels
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',', conflicts_with = "label_column")]
+        #[serde(deserialize_with = "forms::columns")]
+        targets: Option<Vec<String>>,
         /// The label that stands for none, such as -1; an empty cell, NA and NaN always do
         #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
         #[serde(deserialize_with = "forms::label")]
@@ -61,6 +65,9 @@ settings! {
         /// The data holds an example a column, and flags that name a column then name a row
         #[arg(long, num_args = 0, default_missing_value = "true")]
         transpose: Option<bool> => false,
+        /// The picture that a row is, such as 28x28, 32x32x3 or 3x32x32; the pictures of a folder are scaled to it
+        #[arg(long, value_name = "SHAPE")]
+        image_shape: Option<ImageShape>,
         /// What a file of only zeros and ones holds, for a model of image bytes
         #[arg(long)]
         pixels: Option<Pixels>,

@@ -1,10 +1,10 @@
 //! Whether a run takes its labels as classes or as a quantity.
 
-use burn_rbm_data::Target;
+use burn_rbm_data::{Labels, Target};
 use serde::{Deserialize, Serialize};
 
 use super::Input;
-use crate::error::{ClassifierKind, DataError, Result, SettingError};
+use crate::error::{DataError, Result, SettingError};
 use crate::observer::{Note, Observer};
 
 /// What the labels are.
@@ -42,21 +42,18 @@ impl Input {
         }
     }
 
-    /// Refuses a quantity, which the `classifier` cannot predict.
+    /// Refuses a quantity, which a classifying RBM cannot predict.
     pub(crate) fn require_classes(
         &self,
         given: Option<Task>,
-        classifier: ClassifierKind,
         observer: &dyn Observer,
     ) -> Result<Task> {
         match (given, self.why_a_quantity()) {
-            (Some(Task::Regress), _) => Err(SettingError::Regression { classifier }.into()),
-            (None, Some(reason)) => Err(DataError::Quantity {
-                data: self.name().to_owned(),
-                reason,
-                classifier,
+            (Some(Task::Regress), _) => Err(SettingError::Regression.into()),
+            (None, Some(reason)) => {
+                let data = self.name().to_owned();
+                Err(DataError::Quantity { data, reason }.into())
             }
-            .into()),
             _ => Ok(self.task(given, observer).unwrap_or(Task::Classify)),
         }
     }
@@ -67,14 +64,33 @@ impl Input {
         let Some(labels) = self.dataset().labels() else {
             return Err(DataError::NoLabels { data }.into());
         };
+        self.as_numbers(labels)
+    }
+
+    /// Its quantities, and those of any further targets.
+    pub(crate) fn targets(&self) -> Result<Vec<Vec<f64>>> {
+        let further = self
+            .dataset()
+            .further_labels()
+            .iter()
+            .map(|(_, labels)| self.as_numbers(labels));
+        [self.quantities()].into_iter().chain(further).collect()
+    }
+
+    pub(crate) fn target_count(&self) -> usize {
+        1 + self.dataset().further_labels().len()
+    }
+
+    fn as_numbers(&self, labels: &Labels) -> Result<Vec<f64>> {
         labels.numbers().map_err(|label| {
-            let label = label.to_owned();
+            let (data, label) = (self.name().to_owned(), label.to_owned());
             DataError::LabelNotNumber { data, label }.into()
         })
     }
 
     fn why_a_quantity(&self) -> Option<&'static str> {
         match self.dataset().labels()?.target() {
+            _ if self.target_count() > 1 => Some("there are several for each row"),
             Target::Fractions => Some("they have fractions"),
             Target::Scattered => Some("most of their values hardly recur"),
             _ => None,

@@ -101,14 +101,24 @@ pub enum DataError {
     #[error("{data} has the label {label:?}, and a regression needs numbers")]
     LabelNotNumber { data: String, label: String },
     #[error(
-        "the labels of {data} are a quantity, since {reason}, and {classifier} does no regression; \
-         ‹probe()› fits a ridge regression to a model's features, and ‹task = classify› takes the labels as classes"
+        "the labels of {data} are a quantity, since {reason}, and ‹classifier› does no regression; \
+         ‹finetune()› fits one, and ‹task = classify› takes the labels as classes"
     )]
-    Quantity {
+    Quantity { data: String, reason: &'static str },
+    #[error(
+        "convolutions need pictures, and the {columns} columns of {data} are no square; give their ‹image_shape›"
+    )]
+    NoPictures { data: String, columns: usize },
+    #[error("the pictures of {data} are {found}, and the model takes {expected}")]
+    OtherPictures {
         data: String,
-        reason: &'static str,
-        classifier: ClassifierKind,
+        found: burn_rbm::PictureShape,
+        expected: burn_rbm::PictureShape,
     },
+    #[error(
+        "convolutions need pixels that are all binary or all Gaussian, unlike the columns of {data}; try ‹visible = gaussian›"
+    )]
+    MixedPixels { data: String },
     #[error("every row of {data} has the label {label:?}, and a classifier needs two classes")]
     OneClass { data: String, label: String },
     #[error(

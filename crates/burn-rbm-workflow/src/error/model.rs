@@ -15,7 +15,13 @@ pub enum ModelError {
     ClassifyingRbm,
     #[error("the model has no way down to unroll; give the stack that it came from")]
     NoDecoder,
-    #[error("the model is neither a classifier nor an autoencoder")]
+    #[error("the model predicts no quantity; ‹finetune()› makes a regressor of a stack")]
+    NoRegressor,
+    #[error("the model's filters are pictures, and no columns' effects; draw them as a PNG")]
+    NoLoadings,
+    #[error("a convolutional model cannot be unrolled into an autoencoder")]
+    ConvolutionalAutoencoder,
+    #[error("the model is no classifier, regressor or autoencoder")]
     NoNetwork,
     #[error(
         "the features of {units} hidden units are not those of plain layers; export the network that ‹finetune()› makes of the stack, or its lowest RBM with ‹depth = 1›"

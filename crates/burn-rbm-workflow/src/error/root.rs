@@ -51,7 +51,7 @@ pub enum Error {
     Folder { path: PathBuf, cause: io::Error },
     /// The parameters ran off. Gaussian units without centering are prone to it.
     #[error(
-        "training diverged in epoch {epoch}; lower ‹learning_rate› or each ‹regularizer›'s LAMBDA tenfold{}",
+        "training diverged in epoch {epoch}; lower ‹learning_rate› or each strength in ‹regularizer› tenfold{}",
         if *has_uncentered_gaussians { CENTERING } else { "" }
     )]
     Diverged {

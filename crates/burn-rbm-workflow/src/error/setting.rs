@@ -26,6 +26,14 @@ pub enum SettingError {
     #[error("[layer.{name}] must name a layer by its number")]
     LayerName { name: String },
 
+    // Several processes.
+    #[error(
+        "‹distributed› needs a build with MPI: install an MPI library and libclang (on Debian, libopenmpi-dev and libclang-dev), and build again with `--features mpi`"
+    )]
+    NoMpi,
+    #[error("‹distributed› needs MPI to be started with MPI_THREAD_SERIALIZED or more")]
+    MpiThreads,
+
     // Values that are given as text.
     #[error("{text:?} is not {form}")]
     Malformed { text: String, form: &'static str },
@@ -64,10 +72,18 @@ pub enum SettingError {
     },
     #[error("{data} has no labels; give ‹labels› or ‹label_column›, or train an ‹autoencoder›")]
     NoLabelsToTune { data: String },
+    #[error("‹classifier› predicts classes, and does no regression; ‹finetune()› fits one")]
+    Regression,
+    #[error("‹conv› is for ‹pretrain()›")]
+    ConvolutionAlone,
     #[error(
-        "{classifier} predicts classes, and does no regression; ‹probe()› fits a ridge regression to a model's features"
+        "‹{setting}› does not apply to a convolutional layer; set it for a dense one alone with ‹layer›"
     )]
-    Regression { classifier: ClassifierKind },
+    NotForConvolutions { setting: &'static str },
+    #[error("‹class_weight› is for a classifier, and the labels are {reason}")]
+    IdleClassWeight { reason: &'static str },
+    #[error("several ‹targets› are quantities, and so cannot go with ‹task = classify›")]
+    SeveralClassColumns,
     #[error(
         "‹{setting}› names the column {column:?}, which holds words or is named by another setting too"
     )]
@@ -100,9 +116,11 @@ pub enum SettingError {
     #[error("it needs ‹groups›, such as ring:8:4")]
     NoGroups,
     #[error(
-        "‹sampler = tempering› needs true draws from one model, and so neither ‹dropout› nor ‹gaussian_step = mean›"
+        "‹sampler = tempering› and ‹sampler = trajectory› need true draws from one model, and so neither ‹dropout› nor ‹gaussian_step = mean›"
     )]
     InexactTempering,
+    #[error("‹sampler = trajectory› needs a model that was trained with it")]
+    NoLadder,
     #[error("‹temperatures› needs ‹sampler = tempering›")]
     IdleTemperatures,
     #[error("‹chains› needs ‹sampler = pcd› or tempering")]
@@ -145,7 +163,9 @@ pub enum SettingError {
     RatingsAsTable,
 
     // Stacks and networks.
-    #[error("name the layers' sizes, as in ‹hidden = 500,500,2000›")]
+    #[error(
+        "name the layers' sizes, as in ‹hidden = 500,500,2000›, or for pictures ‹conv = 32x5,64x5›"
+    )]
     NoWidths,
     #[error("there is no such layer; they are numbered from 1 to {depth}")]
     NoSuchLayer { depth: usize },

@@ -20,14 +20,16 @@ pub enum ChainSampler {
     Gibbs,
     /// It swaps with hotter copies.
     Tempering,
+    /// It climbs the ladder of a model that was trained by trajectory tempering.
+    Trajectory,
 }
 
 settings! {
     /// The chains that sample or impute.
     pub struct ChainSettings {
-        /// Cool each chain from the base rates (gibbs), or swap it with hotter copies (tempering)
+        /// Cool each chain from the base rates (gibbs), swap it with hotter copies (tempering), or lead it up the model's ladder (trajectory) [default: trajectory if it has one, else gibbs]
         #[arg(long, value_parser = flags::word::<ChainSampler>())]
-        sampler: Option<ChainSampler> = ChainSampler::Gibbs,
+        sampler: Option<ChainSampler> => ChainSampler::Gibbs,
         /// The number of temperatures; it implies --sampler tempering
         #[arg(long, value_name = "N")]
         temperatures: Option<usize> = 30,
@@ -47,18 +49,25 @@ impl Fitted {
         default_steps: usize,
     ) -> Result<Simulator<'a>> {
         let temperatures = match (chains.sampler, chains.temperatures) {
-            (Some(ChainSampler::Gibbs), Some(_)) => {
+            (Some(ChainSampler::Gibbs | ChainSampler::Trajectory), Some(_)) => {
                 return Err(SettingError::IdleTemperatures.into());
             }
             (Some(ChainSampler::Tempering), _) => Some(chains.temperatures()),
             (_, count) => count,
         };
-        let simulator = SimulatorConfig::new()
+        let mut simulator = SimulatorConfig::new()
             .with_gibbs_steps(chains.gibbs_steps.unwrap_or(default_steps))
             .with_temperatures(temperatures)
             .with_seed(chains.seed())
             .init()?;
         let file = self.file();
+        match chains.sampler {
+            Some(ChainSampler::Gibbs) => simulator = simulator.without_ladder(),
+            Some(ChainSampler::Trajectory) if !file.model().has_ladder() => {
+                return Err(SettingError::NoLadder.into());
+            }
+            _ => {}
+        }
         if file.model().rbm().is_ok() && !models_inputs(file) {
             self.observer().warn(Warning::PoorValues);
         }

@@ -34,6 +34,9 @@ impl Fitted {
     /// The effect of each input on each feature: exact for one layer, and rough for more.
     pub fn loadings(&self) -> Result<Loadings> {
         let file = self.file();
+        if !file.model().windows().is_empty() {
+            return Err(crate::error::ModelError::NoLoadings.into());
+        }
         let layer = file.model().input_layer();
         let weights: Vec<f32> = file.model().filters().transpose().try_into_vec_as()?;
         let means = file.base_rates().map(|rates| rates.means());

@@ -21,6 +21,7 @@ pub use evaluation::{
     BaselineRows, Binarization, DeepEvaluation, Evaluated, EvaluationSettings, LikelihoodFigures,
     LikelihoodSettings, Method, RbmEvaluation,
 };
+pub use evaluation::{ClassRow, ClassTable, TargetError};
 pub use export::{Array, Export};
 pub use family::{
     Contact, Contacts, MIN_SEPARATION, Motifs, MutationMap, MutationRow, Reference, VariantScores,

@@ -105,6 +105,8 @@ impl Fitted {
             Model::Dbn(dbn) => dbn.layers()[dbn.depth() - 1]
                 .hidden_units()
                 .has_probabilities(),
+            Model::ConvStack(stack) => (stack.dense_layers().last())
+                .is_none_or(|top| top.hidden_units().has_probabilities()),
             Model::ClassRbm(_) => true,
             _ => false,
         }

@@ -51,6 +51,21 @@ impl Fitted {
         self.apply(data.into(), Output::ClassProbs)
     }
 
+    /// A regressor's predictions for each row, in the targets' own units.
+    pub fn predict_quantities(&self, data: impl Into<Selection>) -> Result<Values> {
+        self.apply(data.into(), Output::Quantities)
+    }
+
+    /// The names of a regressor's targets. Another model is refused.
+    pub fn target_names(&self) -> Result<Vec<String>> {
+        let count = self
+            .file()
+            .model()
+            .targets()
+            .ok_or(ModelError::NoRegressor)?;
+        Ok(class_names(self.file(), count))
+    }
+
     /// A classifier's label for each row.
     pub fn predict(&self, data: impl Into<Selection>) -> Result<Prediction> {
         self.class_names()?;
@@ -89,6 +104,7 @@ impl Fitted {
         let model = self.file().model();
         match (output, model.check_output(output)) {
             (Output::ClassProbs, _) => self.class_names(),
+            (Output::Quantities, _) => self.target_names(),
             (_, Err(cause)) if matches!(model, Model::Dbn(_)) => {
                 Err(ModelError::NotOneRbm { cause }.into())
             }

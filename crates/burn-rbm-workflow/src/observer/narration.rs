@@ -65,6 +65,7 @@ impl Narrator {
         let name = measure_name(*measure).replace('_', " ");
         let (name, digits) = match (subject, measure) {
             (Subject::Ratings { .. }, _) => ("RMSE", 4),
+            (_, Measure::RSquared) => ("R²", 4),
             (_, Measure::ClassError) => (&*name, 4),
             _ => (&*name, 2),
         };
@@ -88,6 +89,7 @@ pub fn measure_name(measure: Measure) -> &'static str {
         Measure::LogLikelihood => "log_likelihood",
         Measure::ClassLogLikelihood => "class_log_likelihood",
         Measure::ClassError => "class_error",
+        Measure::RSquared => "r_squared",
         _ => "cross_entropy",
     }
 }

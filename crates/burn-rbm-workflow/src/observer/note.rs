@@ -22,6 +22,10 @@ pub enum Note {
     Reading(burn_rbm_data::Message),
     #[display("{data} is too large to hold in memory, so each pass reads it from the disk")]
     ReadInBlocks { data: String },
+    #[display("each rank reads its own share of {data}, from the disk in each pass")]
+    ReadInShares { data: String },
+    #[display("the closing figures on the training data are of a random {rows} of its rows")]
+    SampledReport { rows: usize },
     /// Labels that differ only in case.
     #[display("{data}: {notice}")]
     LabelCases { data: String, notice: String },
@@ -35,6 +39,12 @@ pub enum Note {
     LabelsMerged { data: String, labels: [String; 2] },
 
     // Columns and values.
+    #[display("{data} has clusters that chains cannot cross between, so training starts from them")]
+    Clusters { data: String },
+    #[display(
+        "many columns of {data} rule out values of others, which would stop ordinary chains, so the sampler is trajectory"
+    )]
+    Ties { data: String },
     #[display(
         "the columns of {data}: {}; ‹visible›, ‹gaussian›, ‹categorical› and ‹bernoulli› choose otherwise",
         Vec::from_iter(kinds.iter().map(Kind::to_string)).join(", ")

@@ -86,7 +86,7 @@ pub enum Warning {
     Flaw(Flaw),
     #[display(
         "the penalties have killed most units: {killed} of {hidden} have lost their weights or do not respond to the data; \
-         lower each ‹regularizer›'s LAMBDA, or give it a ‹warm_up›"
+         lower each strength in ‹regularizer›, or give it a ‹warm_up›"
     )]
     KilledUnits { killed: usize, hidden: usize },
     #[display(
@@ -125,8 +125,12 @@ pub enum Warning {
     // Chains.
     #[display("some temperatures hardly swap, so tempering does little; try ‹temperatures = {}›", 2 * temperatures)]
     RareSwaps { temperatures: usize },
-    #[display("forward and reverse AIS are {gap:.2} nats apart, so trust neither; try ‹temperatures = {}›", 4 * temperatures)]
-    AnnealingDisagrees { gap: f64, temperatures: usize },
+    #[display("forward and reverse AIS are {gap:.2} nats apart, so the log-likelihood is known only to lie from about {:.2} to {:.2}; try ‹temperatures = {}›", interval[0], interval[1], 4 * temperatures)]
+    AnnealingDisagrees {
+        gap: f64,
+        interval: [f64; 2],
+        temperatures: usize,
+    },
     #[display("only {effective:.1} of {chains} chains count, so the error bar may be too short; try ‹temperatures = {}›", 4 * temperatures)]
     FewEffectiveChains {
         effective: f64,

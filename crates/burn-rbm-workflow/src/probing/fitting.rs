@@ -58,6 +58,21 @@ impl<'a> Probing<'a> {
         })
     }
 
+    pub(crate) fn observed_by(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// With every class counting equally in each data set.
+    pub(crate) fn balanced(mut self) -> Result<Self> {
+        if let Targets::Classes(classes) = &self.targets {
+            let inputs = self.inputs.into_iter().zip(classes);
+            self.inputs = inputs
+                .map(|(input, classes)| input.balanced(classes))
+                .collect::<Result<_>>()?;
+        }
+        Ok(self)
+    }
+
     pub(crate) fn on_features(
         &self,
         model: &Model,
@@ -76,9 +91,20 @@ impl<'a> Probing<'a> {
         model: &Model,
         config: &LinearProbeConfig,
     ) -> Result<ProbeComparison> {
-        let features = self.on_features(model, config)?;
+        Ok(ProbeComparison {
+            features: self.on_features(model, config)?,
+            raw: self.on_inputs(model, config)?,
+        })
+    }
+
+    /// `None` if they are too many to hold.
+    pub(crate) fn on_inputs(
+        &self,
+        model: &Model,
+        config: &LinearProbeConfig,
+    ) -> Result<Option<ProbeOutcome>> {
         let [rows, columns] = self.inputs[0].dims();
-        let raw = if rows.saturating_mul(columns) > MOST_RAW_VALUES {
+        Ok(if rows.saturating_mul(columns) > MOST_RAW_VALUES {
             self.observer.note(Note::NoRawProbe { rows, columns });
             None
         } else {
@@ -86,8 +112,7 @@ impl<'a> Probing<'a> {
             let inputs = self.inputs.iter().map(|input| model.standardized(input));
             let meter = self.observer.meter(Work::ProbingInputs);
             Some(self.fit(&Vec::from_iter(inputs), config, &model.device(), meter)?)
-        };
-        Ok(ProbeComparison { features, raw })
+        })
     }
 
     fn fit(

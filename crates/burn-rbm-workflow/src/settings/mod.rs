@@ -1,6 +1,7 @@
 //! The settings of a run: what a user gives, over a preset, with the rest from the data.
 
 mod choices;
+mod convolutions;
 mod family;
 mod file;
 mod layers;
@@ -21,6 +22,7 @@ mod warm_up;
 mod widths;
 
 pub use choices::{Binarize, Classifier, HiddenUnits, StopOn, Visible};
+pub use convolutions::Convolutions;
 pub use file::read_toml;
 pub use network::TuningSettings;
 pub use penalty::Penalty;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use burn_rbm::{Activation, Backend, Schedule};
+use burn_rbm::{Activation, Backend, ClassWeight, Schedule};
 
 use super::Sources;
 use super::sources::data_shorthands;
@@ -34,13 +34,19 @@ settings! {
         /// What the labels are [default: classes if they are words, or whole numbers that recur]
         #[arg(long, help_heading = "Data")]
         task: Option<Task>,
+        /// Count every class equally (balanced), so that a rare one is found too
+        #[arg(long, value_parser = flags::word::<ClassWeight>(), help_heading = "Data")]
+        class_weight: Option<ClassWeight> = ClassWeight::None,
+        /// Skip the linear model whose figure stands beside the network's
+        #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Data")]
+        no_probe: Option<bool> => false,
         /// Unroll the stack and train it to reconstruct its inputs, without labels
         #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Network")]
         autoencoder: Option<bool> => false,
         /// Keep the model's shape and preprocessing, but start from random weights
         #[arg(long, num_args = 0, default_missing_value = "true", help_heading = "Network")]
         from_scratch: Option<bool> => false,
-        /// Convert the hidden layers to this [default: as in the model, which for a stack is sigmoid]
+        /// Convert the hidden layers to this [default: relu for a convolutional stack, else as in the model]
         #[arg(long, value_parser = flags::word::<Activation>(), help_heading = "Network")]
         activation: Option<Activation>,
         /// The activation of an autoencoder's code [default: identity for a stack, else as in the model]
@@ -67,12 +73,15 @@ settings! {
         /// SGD's momentum, from 0 to below 1
         #[arg(long, value_name = "M", help_heading = "Training")]
         momentum: Option<f64> = 0.9,
-        /// The share of each hidden layer to drop for each row [default: 0.2, and 0 for an autoencoder]
+        /// The share of each hidden layer to drop for each row [default: 0.2 for a classifier, else 0]
         #[arg(long, value_name = "SHARE", help_heading = "Training")]
         dropout: Option<f64>,
-        /// The share of the inputs to drop for each row [default: 0.2 for a classifier of pictures, else 0]
+        /// The share of the inputs to drop for each row [default: 0.2 for a dense classifier of pictures, else 0]
         #[arg(long, value_name = "SHARE", help_heading = "Training")]
         input_dropout: Option<f64>,
+        /// Move the pictures at random by up to so many pixels [default: a 14th of their side for a convolutional classifier, else 0]
+        #[arg(long, value_name = "PIXELS", help_heading = "Training")]
+        shift: Option<usize>,
         /// The strength of weight decay
         #[arg(long, value_name = "LAMBDA", help_heading = "Training")]
         weight_decay: Option<f64> = 0.0,

@@ -15,6 +15,8 @@ pub(crate) enum Role {
     Alone,
     /// A part of a stack.
     Layer,
+    /// A convolutional part of one.
+    Convolution,
 }
 
 /// How a preset finds the settings that it leaves out.
@@ -103,6 +105,21 @@ const PRETRAIN: Preset = Preset {
     rule: None,
 };
 
+const CONVOLUTIONAL: Preset = Preset {
+    name: "convolutional",
+    description: "A sparse convolutional layer of a stack (the default with --conv).",
+    base: include_str!("../../presets/convolutional.toml"),
+    own: "",
+    rule: None,
+};
+
+const CONVOLUTIONAL_GAUSSIAN: Preset = Preset {
+    name: "convolutional-gaussian",
+    description: "The same on Gaussian pixels, such as those of photographs.",
+    base: include_str!("../../presets/convolutional-gaussian.toml"),
+    ..CONVOLUTIONAL
+};
+
 /// A model of picture patches, trained as the models of Chen et al. (2015) are here.
 macro_rules! on_patches {
     ($name:literal, $description:literal, $own:literal) => {
@@ -139,6 +156,8 @@ const PRESETS: &[Preset] = &[
     FAMILY,
     CLASSIFIER,
     PRETRAIN,
+    CONVOLUTIONAL,
+    CONVOLUTIONAL_GAUSSIAN,
     on_patches!("topographic", "An ordered ring of edge detectors, from the output of `rbm patches`.", "tosgrbm"),
     on_patches!("topographic-torus", "An ordered map of edge detectors in two dimensions.", "torus"),
     on_patches!("chen-srbm", "Chen's SRBM: a target for each unit's mean activation.", "srbm"),
@@ -173,6 +192,10 @@ impl Preset {
         role: Role,
     ) -> Self {
         match classifier {
+            _ if role == Role::Convolution && profile.layer.has(Units::Gaussian) => {
+                CONVOLUTIONAL_GAUSSIAN
+            }
+            _ if role == Role::Convolution => CONVOLUTIONAL,
             Some(Classifier::Discriminative | Classifier::Hybrid) => CLASSIFIER,
             Some(Classifier::None) | None if profile.is_family && role == Role::Alone => FAMILY,
             _ if hidden != HiddenUnits::Bernoulli => FACTORS,

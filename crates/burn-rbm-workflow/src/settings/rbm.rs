@@ -8,7 +8,7 @@ use burn_rbm_data::sequences::Alphabet;
 
 use super::choices::{Binarize, Classifier, DEFAULT_THRESHOLD, HiddenUnits, StopOn, Visible};
 use super::sources::data_shorthands;
-use super::{Penalty, Period, Preset, Ramp, Sources, Widths};
+use super::{Convolutions, Penalty, Period, Preset, Ramp, Sources, Widths};
 use crate::data::{Data, TableSettings, Task};
 #[cfg(feature = "clap")]
 use crate::declaration::flags;
@@ -88,6 +88,10 @@ settings! {
         #[arg(long, value_name = "N", help_heading = "Model")]
         #[scope(Run)]
         hidden: Option<Widths>,
+        /// Convolutional layers below those of --hidden: 32x5 is 32 filters of 5 × 5 pooled 2 × 2, and 32x5/3 pools 3 × 3
+        #[arg(long, value_name = "FILTERSxSIZE,...", help_heading = "Model")]
+        #[scope(Run)]
+        conv: Option<Convolutions>,
         /// The type of the hidden units [default: bernoulli, or with --preset generative gaussian if a trial favours it]
         #[arg(long, value_parser = flags::word::<HiddenUnits>(), value_name = "TYPE", help_heading = "Model")]
         hidden_units: Option<HiddenUnits> => HiddenUnits::Bernoulli,
@@ -165,7 +169,7 @@ settings! {
         /// Shrink a hidden unit's weights to this norm when they exceed it; 0 is no limit
         #[arg(long, value_name = "NORM", help_heading = "Regularization")]
         max_norm: Option<f64> => 0.0,
-        /// Whether each categorical column's weights are kept summing to zero [default: zero-sum in the preset family, else free]
+        /// Whether the weights of each categorical column, or of each convolutional filter, are kept summing to zero [default: zero-sum in the presets family and convolutional, else free]
         #[arg(long, value_parser = flags::word::<Gauge>(), help_heading = "Regularization")]
         gauge: Option<Gauge>,
         /// The share of the hidden units to drop for each row
@@ -174,7 +178,7 @@ settings! {
         /// The share of the weights to drop for each batch
         #[arg(long, value_name = "SHARE", help_heading = "Regularization")]
         dropconnect: Option<f64> => 0.0,
-        /// Start the chains at the batch (cd), where they stopped (pcd), there but now and then at the batch (renewed), or there with hotter copies (tempering)
+        /// Start the chains at the batch (cd), where they stopped (pcd), there but now and then at the batch (renewed), there with hotter copies (tempering), or there with samples of a recent model (trajectory)
         #[arg(long, value_parser = flags::word::<Sampler>(), help_heading = "Training")]
         sampler: Option<Sampler> => Sampler::Cd,
         /// The number of persistent chains at each temperature [default: the batch size]

@@ -11,8 +11,8 @@ use burn_rbm_data::sequences::is_fasta;
 
 use super::choices::{Binarize, Classifier, StopOn};
 use super::layers::implied_by;
-use super::preset::{FAMILY, Role};
-use super::rules::{Draft, Profile, rounded};
+use super::preset::{FAMILY, Role, Rule};
+use super::rules::{Draft, Profile, fill, rounded};
 use super::{Preset, Settings};
 use crate::declaration::Named;
 use crate::error::{Result, SettingError};
@@ -24,6 +24,7 @@ pub(crate) struct Resolved {
     pub(crate) settings: Settings,
     /// Those of them that followed from the data.
     pub(crate) derived: Vec<Derived>,
+    rule: Option<Rule>,
 }
 
 impl Settings {
@@ -73,6 +74,9 @@ impl Settings {
         profile: &Profile,
         role: Role,
     ) -> Result<Draft> {
+        if role == Role::Alone && self.conv.is_some() {
+            return Err(SettingError::ConvolutionAlone.into());
+        }
         if let Some(widths) = self.hidden.as_ref().filter(|widths| widths.0.len() != 1) {
             let widths = widths.0.clone();
             return Err(SettingError::NotOneWidth { widths }.into());
@@ -92,6 +96,9 @@ impl Settings {
             implied.dropout.get_or_insert(0.0);
         }
         let mut settings = base.overlay(implied)?.overlay(self.clone())?;
+        if matches!(preset.rule, Some(Rule::Generative | Rule::Gaussian)) {
+            settings.sampler.get_or_insert(Sampler::Pcd);
+        }
         let needs_validation = settings.stops_early().then_some("stop_on");
         settings
             .sources
@@ -181,7 +188,9 @@ impl Settings {
     fn check_sampler(&self) -> Result<(), SettingError> {
         let is_inexact = self.dropout() > 0.0 || self.gaussian_step() == GaussianStep::Mean;
         match self.sampler() {
-            Sampler::Tempering if is_inexact => Err(SettingError::InexactTempering),
+            Sampler::Tempering | Sampler::Trajectory if is_inexact => {
+                Err(SettingError::InexactTempering)
+            }
             Sampler::Tempering => Ok(()),
             _ if self.temperatures.is_some() => Err(SettingError::IdleTemperatures),
             Sampler::Cd if self.chains.is_some() => Err(SettingError::IdleChains),
@@ -207,6 +216,7 @@ impl Draft {
         Ok(Resolved {
             settings: self.settings,
             derived: self.derived,
+            rule: self.rule,
         })
     }
 }
@@ -237,6 +247,46 @@ impl Resolved {
             each.value = strength.into();
         }
         self
+    }
+
+    /// Whether its preset models the data with persistent chains, and the `given` settings leave their kind open.
+    pub(crate) fn may_take_trajectory(&self, given: &Settings) -> bool {
+        let is_open =
+            given.sampler.is_none() && given.temperatures.is_none() && given.groups.is_none();
+        let is_sound = self
+            .settings
+            .clone()
+            .with_sampler(Sampler::Trajectory)
+            .check_sampler()
+            .is_ok();
+        matches!(self.rule, Some(Rule::Generative | Rule::Gaussian)) && is_open && is_sound
+    }
+
+    /// Whether the user has asked for a model to draw samples from.
+    pub(crate) fn is_generative(&self) -> bool {
+        self.settings
+            .preset
+            .is_some_and(|preset| preset.rule == Some(Rule::Generative))
+    }
+
+    /// The same with trajectory tempering, and enough chains to tell the clusters' shares.
+    pub(crate) fn with_trajectory(self) -> Self {
+        let mut draft = Draft {
+            settings: self.settings,
+            derived: self.derived,
+            rule: self.rule,
+        };
+        draft
+            .settings
+            .sampler
+            .take_if(|sampler| *sampler != Sampler::Trajectory);
+        fill!(draft.sampler = Sampler::Trajectory);
+        fill!(draft.chains = 100);
+        Self {
+            settings: draft.settings,
+            derived: draft.derived,
+            ..self
+        }
     }
 
     /// Counts the type of the hidden units among what followed from the data.

@@ -98,20 +98,18 @@ impl StackSettings {
     /// These over the settings of the `past` run that they resume.
     pub(crate) fn resuming(self, mut past: Self) -> Result<Self> {
         // Fewer layers are for the comparison of the settings to refuse.
-        if let Some(Widths(widths)) = self.shared()?.hidden {
-            past.given
-                .retain(|given| given.layer.is_none_or(|number| number <= widths.len()));
-        }
+        let depth = past.clone().overlay(self.clone()).widths()?.len();
+        past.given
+            .retain(|given| given.layer.is_none_or(|number| number <= depth));
         Ok(past.overlay(self))
     }
 
     /// Checks what is given, and merges it for each layer.
     pub(crate) fn into_layers(self) -> Result<Layers> {
-        let Widths(widths) = self
-            .shared()?
-            .hidden
-            .filter(|widths| !widths.0.is_empty())
-            .ok_or(SettingError::NoWidths)?;
+        let widths = self.widths()?;
+        if widths.is_empty() {
+            return Err(SettingError::NoWidths.into());
+        }
         for Given { layer, settings } in &self.given {
             match *layer {
                 Some(number) => {
@@ -125,6 +123,15 @@ impl StackSettings {
             .enumerate()
             .map(|(index, &width)| in_layer(index, self.merged(index, width)));
         Ok(Layers(layers.collect::<Result<_>>()?))
+    }
+
+    /// The filters or the hidden units of each layer.
+    fn widths(&self) -> Result<Vec<usize>> {
+        let shared = self.shared()?;
+        let filters = shared.convolutions().iter().map(|layer| layer.filters);
+        Ok(filters
+            .chain(shared.hidden.iter().flat_map(|widths| widths.0.clone()))
+            .collect())
     }
 
     fn merged(&self, index: usize, width: usize) -> Result<Settings> {
@@ -161,10 +168,17 @@ impl Layers {
         let profile = match (index, train) {
             (0, Some(train)) => Profile::of(train, train.layer()),
             (0, None) => Profile::of_shape(rows, VisibleLayer::binary(1)),
-            _ => Profile::of_shape(rows, self.upper_units(index)),
+            _ => Profile::of_shape(
+                rows,
+                self.upper_units(index, self.0[index - 1].hidden_count()),
+            ),
+        };
+        let role = match index < given.convolutions().len() {
+            true => given.check_for_convolution().map(|()| Role::Convolution)?,
+            false => Role::Layer,
         };
         let mut settings = given
-            .draft(None, &profile, Role::Layer)?
+            .draft(None, &profile, role)?
             .resolve(&profile)?
             .settings;
         if settings.objective().is_some() {
@@ -185,9 +199,8 @@ impl Layers {
         self.0.iter().map(|given| given.leaves_open(given.centered))
     }
 
-    /// The visible units of a layer above the lowest.
-    pub(crate) fn upper_units(&self, index: usize) -> VisibleLayer {
-        let width = self.0[index - 1].hidden_count();
+    /// The visible units of a layer above the lowest, which has this `width`.
+    pub(crate) fn upper_units(&self, index: usize, width: usize) -> VisibleLayer {
         match self.upper_kind(index) {
             Visible::Gaussian => VisibleLayer::gaussian(width),
             _ => VisibleLayer::binary(width),
@@ -211,12 +224,13 @@ impl Layers {
             layer: BTreeMap<String, Settings>,
         }
 
-        let widths = Widths(resolved.iter().map(Settings::hidden_count).collect());
-        let shared = resolved[0]
+        let dense = &resolved[resolved[0].convolutions().len()..];
+        let mut shared = resolved[0]
             .clone()
             .for_config()?
-            .within(|scope| scope == Scope::Run)
-            .with_hidden(widths);
+            .within(|scope| scope == Scope::Run);
+        shared.hidden =
+            (!dense.is_empty()).then(|| Widths(dense.iter().map(Settings::hidden_count).collect()));
         let mut layer = BTreeMap::new();
         for (index, settings) in resolved.iter().enumerate() {
             let mut own = settings.clone().for_config()?.within(|scope| match scope {

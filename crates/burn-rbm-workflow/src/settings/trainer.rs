@@ -2,12 +2,13 @@
 
 use burn_rbm::regularizer::{Every, WarmUp};
 use burn_rbm::{
-    EarlyStopping, InputMode, LinearProbeConfig, Measure, Objective, OnDivergence, Sampler,
-    Trainer, TrainerConfig,
+    EarlyStopping, Examples, InputMode, LinearProbeConfig, Measure, Objective, OnDivergence,
+    Sampler, Trainer, TrainerConfig,
 };
 
 use super::penalty::Options;
 use super::{Binarize, Classifier, Settings, StopOn};
+use crate::data::Input;
 use crate::declaration::Named;
 use crate::error::Result;
 use crate::observer::{Observer, Warning};
@@ -57,6 +58,20 @@ impl Settings {
         }
     }
 
+    /// The same for one RBM on this data. Trajectory tempering has the likelihood for nothing, if the
+    /// rows are whole states.
+    pub(crate) fn measure_on(&self, train: &Input) -> Measure {
+        let is_free = self.sampler() == Sampler::Trajectory
+            && !self.stops_early()
+            && self.objective().is_none();
+        let has_likelihood =
+            || !train.has_gaps() && (self.inputs() == InputMode::Sampled || train.is_binary());
+        match is_free && has_likelihood() {
+            true => Measure::LogLikelihood,
+            false => self.measure(),
+        }
+    }
+
     pub(crate) fn inputs(&self) -> InputMode {
         match self.binarize() {
             Binarize::Sample => InputMode::Sampled,
@@ -85,6 +100,16 @@ impl Settings {
         rows: usize,
         on_divergence: OnDivergence,
     ) -> Result<Trainer<'a>> {
+        self.trainer_of(self.measure(), rows, on_divergence)
+    }
+
+    /// The same, reporting this `measure`.
+    pub(crate) fn trainer_of<'a>(
+        &self,
+        measure: Measure,
+        rows: usize,
+        on_divergence: OnDivergence,
+    ) -> Result<Trainer<'a>> {
         let patience = self.stops_early().then(|| self.patience());
         let mut trainer = TrainerConfig::new()
             .with_sampler(self.sampler())
@@ -107,7 +132,7 @@ impl Settings {
             .with_max_norm(Some(self.max_norm()).filter(|&limit| limit != 0.0))
             .with_gauge(self.gauge)
             .with_inputs(self.inputs())
-            .with_measure(self.measure())
+            .with_measure(measure)
             .with_early_stopping(patience.map(EarlyStopping::new))
             .with_seed(self.seed())
             .init()?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use burn_rbm::{EarlyStopping, FineTuner, FineTunerConfig, Measure, ModelFile, OnDivergence};
+use burn_rbm::{ClassWeight, EarlyStopping, FineTuner, FineTunerConfig, ModelFile, OnDivergence};
 
 use super::TuningSettings;
 use super::file::{self, state_defaults};
@@ -22,6 +22,7 @@ const MOST_GROWTH: usize = 4;
 /// On little data the batches are smaller too, but no smaller than this number of them.
 const FEWEST_BATCHES: usize = 10;
 const LARGEST_BATCH: usize = 100;
+const SIDES_A_SHIFT: usize = 14;
 
 impl TuningSettings {
     /// Reads a config file, such as a run's `config.toml`.
@@ -76,13 +77,6 @@ impl Tuning {
         Ok(tuning)
     }
 
-    pub(crate) fn measure(&self) -> Measure {
-        match self.settings.autoencoder() {
-            true => Measure::SquaredError,
-            false => Measure::ClassError,
-        }
-    }
-
     /// Those that the run starts out with.
     pub(crate) fn epochs(&self) -> usize {
         let for_steps = self
@@ -111,23 +105,36 @@ impl Tuning {
         let suited = (rows / FEWEST_BATCHES).clamp(FEWEST_BATCHES, LARGEST_BATCH);
         let batch_size = *self.settings.batch_size.get_or_insert(suited);
         let sizes = [vec![model.dims()[0]], model.widths()].concat();
-        let layers = Vec::from_iter(sizes.array_windows().copied());
+        let mut layers = Vec::from_iter(sizes.array_windows().copied());
+        let mut weights: usize = layers.iter().map(|[below, above]| below * above).sum();
+        for (layer, window) in layers.iter_mut().zip(model.windows()) {
+            let filters = layer[1] / window.output(1).values();
+            weights = weights - layer[0] * layer[1] + window.widest_row(filters) * filters;
+            *layer = [window.widest_row(filters), 1];
+        }
         require_room_to_train(&layers, batch_size.min(rows))?;
-        let weights: usize = layers.iter().map(|[below, above]| below * above).sum();
         self.step = Some(Step {
             per_epoch: rows.div_ceil(batch_size).max(1),
             products: weights.saturating_mul(batch_size),
         });
         self.settings.learning_rate = Some(self.config().learning_rate_for(model, train)?);
-        let dropout = if self.settings.autoencoder() {
-            0.0
-        } else {
-            0.2
-        };
+        if self.settings.class_weight() != ClassWeight::None && model.classes().is_none() {
+            let reason = model.targets().map_or("not used", |_| "a quantity");
+            return Err(SettingError::IdleClassWeight { reason }.into());
+        }
+        let dropout = model.classes().map_or(0.0, |_| 0.2);
         self.settings.dropout.get_or_insert(dropout);
         // A picture can spare some pixels, where a table may have one column that tells all.
-        let input_dropout = file.image_shape().map_or(0.0, |_| dropout);
+        let input_dropout = file
+            .image_shape()
+            .filter(|_| model.windows().is_empty())
+            .map_or(0.0, |_| dropout);
         self.settings.input_dropout.get_or_insert(input_dropout);
+        // A class seldom depends on a few pixels' move, where a quantity may well be a position.
+        if let Some((window, _)) = model.windows().first().zip(model.classes()) {
+            let side = window.input().height.min(window.input().width);
+            self.settings.shift.get_or_insert(side / SIDES_A_SHIFT);
+        }
         Ok(())
     }
 
@@ -147,6 +154,8 @@ impl Tuning {
             .with_learning_rate(settings.learning_rate)
             .with_schedule(settings.schedule())
             .with_momentum(settings.momentum())
+            .with_class_weight(settings.class_weight)
+            .with_shift(settings.shift)
             .with_frozen(settings.freeze())
             .with_dropout(settings.dropout.unwrap_or_default())
             .with_input_dropout(settings.input_dropout.unwrap_or_default())
@@ -167,6 +176,7 @@ impl Tuning {
             data: Some(self.data.absolute()),
             sources: settings.sources.for_config(&self.data),
             out: None,
+            no_probe: None,
             threads: None,
             ..settings
         };

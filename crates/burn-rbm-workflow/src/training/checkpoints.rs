@@ -3,17 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use burn_rbm::{Checkpoint, OnDivergence};
+use burn_rbm::{Checkpoint, OnDivergence, Team};
 use toml::{Table, Value};
 
 use crate::data::Types;
 use crate::error::{Result, ResumeError};
+use crate::ranks::{Reading, Sharing};
 
 // The names of a checkpoint's notes.
 pub(super) const COMMAND: &str = "command";
 pub(super) const CONFIG: &str = "config";
 /// Present if the model has codings.
 pub(super) const CODED: &str = "coded";
+/// Present if each rank has read only its share of any large array.
+pub(super) const SHARED: &str = "shared";
 /// What each layer does if it diverges. A config file does not tell whose choice a rate was.
 pub(super) const ON_DIVERGENCE: &str = "on divergence";
 
@@ -75,6 +78,21 @@ impl Checkpoints {
 
     pub(super) fn past_note(&self, name: &str) -> Option<&str> {
         self.past.as_ref()?.note(name)
+    }
+
+    /// How a run with this `team`, if it has one, divides its data. A resumed run reads it as before.
+    pub(super) fn sharing(&self, team: Option<&Team>) -> Sharing {
+        let is_shared = match &self.past {
+            Some(past) => past.note(SHARED).is_some(),
+            None => team.is_some(),
+        };
+        Sharing {
+            team: team.cloned().unwrap_or_default(),
+            reading: match is_shared {
+                true => Reading::OwnShare,
+                false => Reading::Whole,
+            },
+        }
     }
 
     /// The config file of the run that is resumed, which must be one of this `operation`.

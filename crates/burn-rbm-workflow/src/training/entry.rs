@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use burn_rbm::Team;
+
 use super::network::NetworkTraining;
 use super::rbm::RbmTraining;
 use super::stack::StackTraining;
 use super::{Checkpoints, Run};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fitted::Fitted;
 use crate::observer::{Observer, Silent};
 use crate::settings::{Settings, StackSettings, TuningSettings};
@@ -37,8 +39,25 @@ impl Training {
         checkpoints: Checkpoints,
         observer: impl Observer + 'static,
     ) -> Result<Self> {
-        let training = RbmTraining::new(settings, checkpoints, Arc::new(observer))?;
+        let training = RbmTraining::new(settings, checkpoints, None, Arc::new(observer))?;
         Ok(Self(Box::new(|| training.fit())))
+    }
+
+    /// The same as one rank of a `team`, such as that of [`Mpi`](crate::Mpi), which it leaves at the end.
+    ///
+    /// Every rank gives the same settings and checkpoints, and ends with the same model. Only rank 0
+    /// saves checkpoints. An error on any rank ends all of them.
+    pub fn distributed(
+        settings: Settings,
+        checkpoints: Checkpoints,
+        observer: impl Observer + 'static,
+        team: &Team,
+    ) -> Result<Self> {
+        let training = RbmTraining::new(settings, checkpoints, Some(team), Arc::new(observer));
+        let team = team.clone();
+        let fail = move |own: Error| team.fail(&own).map_or(own, Error::from);
+        let training = training.map_err(&fail)?;
+        Ok(Self(Box::new(|| training.fit().map_err(fail))))
     }
 
     /// Prepares what [`pretrain`] does.

@@ -48,7 +48,10 @@ struct LogZ {
 impl Run {
     /// Measures one RBM on the run's validation and test data, and its `likelihood` if that is asked for.
     pub fn held_out_figures(&self, likelihood: &LikelihoodSettings) -> Result<HeldOutFigures> {
-        let Kind::Rbm { resolved, probe } = &self.kind else {
+        let Kind::Rbm {
+            resolved, probe, ..
+        } = &self.kind
+        else {
             return Err(ModelError::NoRbmRun.into());
         };
         let settings = &resolved.settings;

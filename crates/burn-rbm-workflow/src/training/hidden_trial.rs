@@ -73,6 +73,7 @@ pub(super) fn with_best_hidden_units(
     let of_gaussian = quiz.error(&gaussian.settings, &first_model, rows, |done| {
         meter((1.0 + done) / 2.0)
     })?;
+    let [of_binary, of_gaussian] = train.team().first([of_binary, of_gaussian])?;
     if of_gaussian >= (1.0 - MARGIN) * of_binary || of_gaussian.is_nan() {
         return Ok((binary, setup));
     }

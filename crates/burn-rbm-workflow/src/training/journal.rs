@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use burn_rbm::{Checkpoint, OnDivergence, Trainer};
 
-use super::checkpoints::{CODED, COMMAND, Checkpoints, ON_DIVERGENCE};
+use super::checkpoints::{CODED, COMMAND, Checkpoints, ON_DIVERGENCE, SHARED};
 use super::splits::Splits;
 use crate::data::file_digest;
 use crate::error::{Error, Result, ResumeError};
 use crate::fitted::model_path;
+use crate::ranks::{Reading, Sharing};
 
 pub(super) const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
 
@@ -40,8 +41,12 @@ impl Journal {
             checkpoints,
             notes: BTreeMap::new(),
         };
-        if journal.checkpoints.folder.is_none() {
+        let Sharing { team, reading } = &data.train.sharing;
+        if journal.checkpoints.folder.is_none() && team.is_alone() {
             return Ok(journal);
+        }
+        if *reading == Reading::OwnShare {
+            journal.note(SHARED, String::new());
         }
         journal.note(COMMAND, operation.to_owned());
         journal.note(
@@ -63,6 +68,12 @@ impl Journal {
             );
         }
         journal.require_same_inputs()?;
+        for input in [TRAINING_DATA, VALIDATION_DATA] {
+            team.require_same(input, journal.notes.get(input).cloned())?;
+        }
+        if team.rank() > 0 {
+            journal.checkpoints.folder = None;
+        }
         Ok(journal)
     }
 

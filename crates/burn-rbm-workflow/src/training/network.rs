@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use burn_rbm::{Checkpoint, Examples, FineTuner, Labelled, Model, ModelFile, Trained};
+use burn_rbm::{
+    Checkpoint, Examples, FineTuner, Labelled, Measure, Model, ModelFile, Quantities, Trained,
+};
 use burn_rbm_data::Split;
 
 use super::checkpoints::{CONFIG, Checkpoints};
 use super::classes::{Classes, validating};
-use super::first_network::first_network;
+use super::first_network::{Goal, first_network};
 use super::journal::Journal;
 use super::run::{Kind, Run, Stage};
 use super::splits::Splits;
+use super::targets::Targets;
 use crate::data::{Input, Reader, Selection};
 use crate::error::{DataError, ModelError, Result, SettingError};
 use crate::fitted::Fitted;
@@ -18,12 +21,14 @@ use crate::observer::{Observer, Start, Subject};
 use crate::settings::{Tuning, TuningSettings};
 
 const OPERATION: &str = "finetune";
+const STRATIFIED: &str = "stratified";
 
 pub(super) struct NetworkTraining {
     tuning: Tuning,
     file: ModelFile,
     data: Splits,
     classes: Option<Classes>,
+    targets: Option<Targets>,
     journal: Journal,
     observer: Arc<dyn Observer>,
 }
@@ -62,8 +67,29 @@ impl NetworkTraining {
         let mut data = read(&tuning, &file, &observer)?;
         let file = data.train.with_true_constants(file)?;
         let file = crate::data::with_reading(file, data.train.dataset());
-        let file = first_network(file, settings, &data.train, &*observer)?;
-        data.hold_out(&settings.sources, settings.seed())?;
+        let goal = Goal::of(&file, settings, &data.train, &*observer)?;
+        // A run that held out rows regardless of their classes goes on with the same ones.
+        let is_stratified = checkpoints
+            .past
+            .as_ref()
+            .is_none_or(|past| past.note(STRATIFIED).is_some());
+        let whole = data.train.clone();
+        match goal == Goal::Classes && is_stratified {
+            true => {
+                data.hold_out_with(Input::hold_out_by_class, &settings.sources, settings.seed())?
+            }
+            false => data.hold_out(&settings.sources, settings.seed())?,
+        }
+        // A regressor's ridge regression must not see the rows that validate it.
+        let seen = if goal == Goal::Quantities {
+            &data.train
+        } else {
+            &whole
+        };
+        let file = first_network(file, goal, settings, seen, &*observer)?;
+        let targets = (goal == Goal::Quantities)
+            .then(|| Targets::of(&data))
+            .transpose()?;
         let classes = Classes::of(&file, &data, &*observer)?;
         tuning.fit_to(&file, &data.train)?;
 
@@ -75,11 +101,15 @@ impl NetworkTraining {
             &[rate],
         )?;
         journal.note(CONFIG, tuning.to_config()?);
+        if is_stratified {
+            journal.note(STRATIFIED, String::new());
+        }
         Ok(Self {
             tuning,
             file,
             data,
             classes,
+            targets,
             journal,
             observer,
         })
@@ -93,7 +123,7 @@ impl NetworkTraining {
         let trained = self.fit_with(tuner)?;
 
         self.tuning.settings.learning_rate = Some(trained.learning_rate());
-        let stage = Stage::new(&trained, self.tuning.measure(), None);
+        let stage = Stage::new(&trained, self.measure(), None);
         let file = self.file.with_model(trained.into_model())?;
         Ok(Run {
             fitted: Fitted::observed(file, self.tuning.settings.backend(), self.observer),
@@ -101,8 +131,16 @@ impl NetworkTraining {
             classes: self.classes,
             stages: vec![stage],
             config: self.tuning.to_config()?,
-            kind: Kind::Network,
+            kind: Kind::Network(Box::new(self.tuning.settings)),
         })
+    }
+
+    fn measure(&self) -> Measure {
+        match (&self.classes, &self.targets) {
+            (Some(_), _) => Measure::ClassError,
+            (_, Some(_)) => Measure::RSquared,
+            _ => Measure::SquaredError,
+        }
     }
 
     fn start(&self, past: Option<&Checkpoint>) -> Start {
@@ -116,7 +154,7 @@ impl NetworkTraining {
             rows: self.data.train.dims()[0],
             backend: self.tuning.settings.backend(),
             epochs: self.tuning.epochs(),
-            measure: self.tuning.measure(),
+            measure: self.measure(),
             resumed_steps: past.map(Checkpoint::steps),
         }
     }
@@ -124,6 +162,18 @@ impl NetworkTraining {
     fn fit_with<'a>(&'a self, tuner: FineTuner<'a>) -> Result<Trained<Model>> {
         let train = &self.data.train;
         let tuner = validating(tuner, &self.data, self.classes.as_ref())?;
+        if let (Model::DeepRegressor(model), Some(targets)) = (self.file.model(), &self.targets) {
+            let valid = self.data.valid.as_ref().zip(targets.valid.as_ref());
+            let valid = valid
+                .map(|(rows, targets)| Quantities::new(rows, targets))
+                .transpose()?;
+            let tuner = valid
+                .into_iter()
+                .fold(tuner, FineTuner::with_validation_quantities);
+            return Ok(tuner
+                .fit_regressor(model.clone(), Quantities::new(train, &targets.train)?)?
+                .map(Into::into));
+        }
         Ok(match (self.file.model().clone(), &self.classes) {
             (Model::DeepClassifier(model), Some(classes)) => {
                 let train = Labelled::new(train, &classes.train)?;
@@ -135,7 +185,7 @@ impl NetworkTraining {
     }
 }
 
-/// For a classifier, only the rows that have a label.
+/// Unless it is for an autoencoder, only the rows that have a label.
 fn read(tuning: &Tuning, file: &ModelFile, observer: &Arc<dyn Observer>) -> Result<Splits> {
     let settings = &tuning.settings;
     let reader = Reader::new(&settings.table, observer).for_model(file);

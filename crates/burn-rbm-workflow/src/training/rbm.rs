@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use burn_rbm::{Checkpoint, Examples, Labelled, Model, ModelFile, Objective, Trained, Trainer};
+use burn_rbm::{
+    Checkpoint, Examples, Labelled, Model, ModelFile, Objective, Sampler, Team, Trained, Trainer,
+};
 
 use super::checkpoints::{CONFIG, Checkpoints};
 use super::classes::validating;
+use super::cluster_start::with_clusters;
 use super::hidden_trial::with_best_hidden_units;
 use super::journal::Journal;
+use super::report::RankFigures;
 use super::run::{Kind, Run, Stage};
 use super::setup::{Setup, read_training_data};
 use super::trials::with_best_lasso;
@@ -31,6 +35,7 @@ impl RbmTraining {
     pub(super) fn new(
         mut given: Settings,
         checkpoints: Checkpoints,
+        team: Option<&Team>,
         observer: Arc<dyn Observer>,
     ) -> Result<Self> {
         let past = checkpoints
@@ -56,7 +61,10 @@ impl RbmTraining {
             checkpoints.require_same_settings(&past.to_config()?, &config)?;
         }
 
-        let train = read_training_data(&preview, init.as_ref(), &checkpoints, &observer)?;
+        let sharing = checkpoints.sharing(team);
+        let is_resumed = checkpoints.past.is_some();
+        sharing.team.require_same("checkpoint", is_resumed)?;
+        let train = read_training_data(&preview, init.as_ref(), &checkpoints, &sharing, &observer)?;
         let (resolved, setup) = resolve(&given, train, init, &observer)?;
         resolved.settings.warn_of_doubts(&*observer);
         let journal = Journal::new(
@@ -101,13 +109,22 @@ impl RbmTraining {
             past,
             &*observer,
         )?;
-        if !settings.measure().is_exact_for(setup.file.model().rbm()?) {
+        let measure = settings.measure_on(&setup.data.train);
+        if !measure.is_exact_for(setup.file.model().rbm()?) && settings.stops_early() {
             observer.note(Note::EstimatedLikelihood);
         }
+        let team = setup.data.train.team();
+        let bytes_before = team.bytes();
         let trained = fit(trainer, &setup, settings.objective())?;
+        team.leave()?;
+        let ranks = (team.ranks() > 1).then(|| RankFigures {
+            count: team.ranks(),
+            bytes: team.bytes() - bytes_before,
+        });
 
         settings.learning_rate = Some(trained.learning_rate());
-        let stage = Stage::new(&trained, settings.measure(), None);
+        let stage = Stage::new(&trained, measure, None);
+        let setup = setup.sampled(settings.seed(), &*observer)?;
         let setup = setup.trained(trained.into_model())?;
         Ok(Run {
             fitted: Fitted::observed(setup.file, settings.backend(), observer),
@@ -118,6 +135,7 @@ impl RbmTraining {
             kind: Kind::Rbm {
                 resolved: Box::new(resolved),
                 probe: setup.probe,
+                ranks,
             },
         })
     }
@@ -147,6 +165,10 @@ fn resolve(
     }
     let resolved = draft.resolve(&profile)?;
     require_room_to_train(&[size], resolved.settings.rows_a_step(rows))?;
+    let (resolved, setup) = with_clusters(given, resolved, setup, &**observer)?;
+    if resolved.settings.sampler() == Sampler::Trajectory {
+        return Ok((resolved, setup));
+    }
     with_best_hidden_units(given, &profile, resolved, setup, &**observer)
 }
 
@@ -164,16 +186,20 @@ pub(super) fn watched_trainer<'a>(
         _ => 0,
     };
     let rows = train.dims()[0];
+    let measure = match subject {
+        Subject::Rbm { .. } => settings.measure_on(train),
+        _ => settings.measure(),
+    };
     let watch = observer.watch(Start {
         subject,
         data: train.name().to_owned(),
         rows,
         backend: settings.backend(),
         epochs: settings.epochs(),
-        measure: settings.measure(),
+        measure,
         resumed_steps: past.as_ref().map(Checkpoint::steps),
     });
-    let trainer = settings.trainer(train.epoch_rows(), journal.on_divergence[index])?;
+    let trainer = settings.trainer_of(measure, train.epoch_rows(), journal.on_divergence[index])?;
     journal.keep(trainer.with_callback(watch), index, past)
 }
 

@@ -1,9 +1,10 @@
 //! The figures that end a run.
 
-use burn_rbm::{Evaluation, Examples, Model, Stop, Topography};
+use burn_rbm::{Evaluation, Model, Stop, Topography};
 use serde::Serialize;
 
 use super::classes::ClassErrors;
+use super::network_report::NetworkReport;
 use super::run::{Kind, Run, Stage};
 use super::verdict::{flaw_of, idle_units};
 use crate::data::{Input, Task};
@@ -22,7 +23,7 @@ pub enum Report {
     /// Of [`pretrain`](crate::pretrain).
     Stack(StackReport),
     /// Of [`finetune`](crate::finetune).
-    Network(NetworkReport),
+    Network(Box<NetworkReport>),
 }
 
 /// The figures of one RBM.
@@ -54,6 +55,19 @@ pub struct RbmReport {
     pub probe: Option<ProbeComparison>,
     /// If it is one.
     pub classifier: Option<ClassErrors>,
+    /// If several have trained it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranks: Option<RankFigures>,
+}
+
+/// The processes of a [distributed](crate::Training::distributed) run.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RankFigures {
+    /// How many there were.
+    pub count: usize,
+    /// The size of all that they gathered and summed in training, since it was last resumed.
+    pub bytes: u64,
 }
 
 /// The figures of a stack.
@@ -70,28 +84,9 @@ pub struct StackReport {
     pub layers: Vec<RunLength>,
     /// What is wrong with the lowest, if anything.
     pub flaw: Option<Flaw>,
-    /// Through the whole stack.
+    /// Through the whole stack, unless it is convolutional.
     #[serde(flatten)]
-    pub errors: SquaredErrors,
-}
-
-/// The figures of a fine-tuned network.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct NetworkReport {
-    /// Its inputs.
-    pub visible: usize,
-    /// Its hidden layers.
-    pub widths: Vec<usize>,
-    /// Those that were trained on.
-    pub rows: usize,
-    /// How long it trained.
-    #[serde(flatten)]
-    pub length: RunLength,
-    /// If it is a classifier.
-    pub classifier: Option<ClassErrors>,
-    /// If it is an autoencoder.
-    pub autoencoder: Option<SquaredErrors>,
+    pub errors: Option<SquaredErrors>,
 }
 
 /// How long training went on.
@@ -111,7 +106,7 @@ pub struct RunLength {
 }
 
 impl RunLength {
-    fn of(stage: &Stage) -> Self {
+    pub(super) fn of(stage: &Stage) -> Self {
         let last = stage.history.last();
         Self {
             stop: stage.stop,
@@ -138,11 +133,16 @@ impl Run {
     /// observer of what is wrong with the model.
     pub fn report(&self) -> Result<Report> {
         Ok(match &self.kind {
-            Kind::Rbm { resolved, probe } => {
-                Report::Rbm(Box::new(self.rbm_report(resolved, *probe)?))
-            }
+            Kind::Rbm {
+                resolved,
+                probe,
+                ranks,
+            } => Report::Rbm(Box::new(RbmReport {
+                ranks: *ranks,
+                ..self.rbm_report(resolved, *probe)?
+            })),
             Kind::Stack => Report::Stack(self.stack_report()?),
-            Kind::Network => Report::Network(self.network_report()?),
+            Kind::Network(settings) => Report::Network(Box::new(self.network_report(settings)?)),
         })
     }
 
@@ -186,6 +186,7 @@ impl Run {
             flaw,
             probe,
             classifier: self.class_errors()?,
+            ranks: None,
         })
     }
 
@@ -207,7 +208,11 @@ impl Run {
             observer.warn(Warning::DeadLayer { layer: live + 1 });
         }
         let lowest = model.truncated(1)?;
-        let flaw = flaw_of(&lowest, &lowest.evaluate(train)?, self.fitted.file(), train)?;
+        let is_dense = model.windows().is_empty();
+        let flaw = match is_dense {
+            true => flaw_of(&lowest, &lowest.evaluate(train)?, self.fitted.file(), train)?,
+            false => None,
+        };
         if let Some(flaw) = flaw {
             observer.warn(Warning::Flaw(flaw));
         }
@@ -218,25 +223,8 @@ impl Run {
             seconds: layers.iter().map(|length| length.seconds).sum(),
             layers,
             flaw,
-            errors: self.squared_errors()?,
-        })
-    }
-
-    fn network_report(&self) -> Result<NetworkReport> {
-        let model = self.model();
-        let train = &self.data.train;
-        let is_classifier = self.classes.is_some();
-        if is_classifier && model.predict(train)?.array_windows().all(|[a, b]| a == b) {
-            self.fitted.observer().warn(Warning::ConstantLabel);
-        }
-        Ok(NetworkReport {
-            visible: model.dims()[0],
-            widths: model.widths(),
-            rows: train.dims()[0],
-            length: RunLength::of(self.last_stage()),
-            classifier: self.class_errors()?,
-            autoencoder: (!is_classifier)
-                .then(|| self.squared_errors())
+            errors: is_dense
+                .then(|| self.squared_errors(|data| model.squared_error(data)))
                 .transpose()?,
         })
     }
@@ -264,8 +252,10 @@ impl Run {
             .transpose()
     }
 
-    fn squared_errors(&self) -> Result<SquaredErrors> {
-        let error = |input: &Input| self.model().squared_error(input);
+    pub(super) fn squared_errors(
+        &self,
+        error: impl Fn(&Input) -> burn_rbm::Result<f64> + Copy,
+    ) -> Result<SquaredErrors> {
         Ok(SquaredErrors {
             train_squared_error: error(&self.data.train)?,
             validation_squared_error: self.data.valid.as_ref().map(error).transpose()?,

@@ -1,13 +1,14 @@
 //! A run that has ended.
 
-use burn_rbm::{Epoch, Measure, Model, Stop, Trained, Units};
+use burn_rbm::{Epoch, Examples, Fidelity, Measure, Model, Stop, Trained, Units};
 
 use super::classes::Classes;
+use super::report::RankFigures;
 use super::splits::Splits;
 use crate::data::{Input, Task};
-use crate::error::{Error, Place};
+use crate::error::{Error, Place, Result};
 use crate::fitted::Fitted;
-use crate::settings::Resolved;
+use crate::settings::{Resolved, TuningSettings};
 
 /// A trained model, with the data that it was trained on and how that went.
 #[derive(derive_more::Debug)]
@@ -29,9 +30,10 @@ pub(super) enum Kind {
     Rbm {
         resolved: Box<Resolved>,
         probe: Option<Task>,
+        ranks: Option<RankFigures>,
     },
     Stack,
-    Network,
+    Network(Box<TuningSettings>),
 }
 
 /// The training of a whole model, or of one layer of a stack.
@@ -98,6 +100,19 @@ impl Run {
         &self.data.train
     }
 
+    /// For a run of the preset `generative` that came to its end, a few samples beside the training rows.
+    pub fn fidelity(&self) -> Result<Option<Fidelity>> {
+        let Kind::Rbm { resolved, .. } = &self.kind else {
+            return Ok(None);
+        };
+        let has_ended = matches!(self.stop(), Stop::Finished | Stop::Early);
+        let train = &self.data.train;
+        let compare = || self.fitted.own_fidelity(train, resolved.settings.seed());
+        (resolved.is_generative() && has_ended && train.dims()[0] > 1)
+            .then(compare)
+            .transpose()
+    }
+
     /// If the run diverged, the error that says so and what to try.
     pub fn divergence(&self) -> Option<Error> {
         let stage = Some(self.last_stage()).filter(|stage| stage.stop == Stop::Diverged)?;
@@ -117,7 +132,7 @@ impl Run {
                     has_uncentered_gaussians: false,
                 }),
             },
-            Kind::Network => Error::NetworkDiverged { epoch },
+            Kind::Network(_) => Error::NetworkDiverged { epoch },
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use burn_rbm::burn::tensor::Device;
-use burn_rbm::{InputMode, Measure, Model, ModelFile, Spread};
+use burn_rbm::{Examples, InputMode, Measure, Model, ModelFile, Spread};
 
 use super::advice::{
     note_kinds, warn_of_ids, warn_of_rare_levels, warn_of_unused_labels, warn_of_wide_whole_numbers,
@@ -12,8 +12,9 @@ use super::classes::Classes;
 use super::splits::Splits;
 use super::{Checkpoints, first_model};
 use crate::data::{Input, Reader, Selection, Task, models_inputs, with_hidden_variances};
-use crate::error::{ClassifierKind, DataError, LikelihoodUse, Result, SettingError};
-use crate::observer::{GapFate, Observer, Silent};
+use crate::error::{DataError, LikelihoodUse, Result, SettingError};
+use crate::observer::{GapFate, Note, Observer, Silent};
+use crate::ranks::Sharing;
 use crate::settings::Settings;
 
 pub(super) struct Setup {
@@ -30,9 +31,10 @@ pub(super) fn read_training_data(
     settings: &Settings,
     init: Option<&ModelFile>,
     checkpoints: &Checkpoints,
+    sharing: &Sharing,
     observer: &Arc<dyn Observer>,
 ) -> Result<Input> {
-    let train = read_typed(settings, init, checkpoints, observer)?;
+    let train = read_typed(settings, init, checkpoints, sharing, observer)?;
     let for_alignments = [
         ("alphabet", settings.alphabet.is_some()),
         ("identity", settings.identity.is_some()),
@@ -49,9 +51,10 @@ fn read_typed(
     settings: &Settings,
     init: Option<&ModelFile>,
     checkpoints: &Checkpoints,
+    sharing: &Sharing,
     observer: &Arc<dyn Observer>,
 ) -> Result<Input> {
-    let reader = Reader::new(&settings.table, observer);
+    let reader = Reader::new(&settings.table, observer).with_sharing(sharing);
     let selection = settings.sources.training(settings.data());
     if let Some(file) = init {
         return reader.for_model(file).input(&selection);
@@ -61,6 +64,10 @@ fn read_typed(
         .with_alphabet(settings.alphabet)
         .input(&selection)
         .map_err(|error| crate::data::unless_a_list(error, &selection, &settings.table))?;
+    let train = match settings.conv {
+        Some(_) => train.into_pictures()?,
+        None => train,
+    };
     if let Some(types) = checkpoints.uncoded_types(train.dataset().matrix().columns()) {
         return Ok(train.with_types(types));
     }
@@ -140,7 +147,22 @@ impl Setup {
     /// That of the training data, as the model sees it.
     pub(super) fn spread(&self) -> Result<Spread> {
         let train = self.data.train.clone().with_means(&self.file, &Silent)?;
-        Ok(self.file.model().input_spread(&train)?)
+        Ok(train
+            .team()
+            .first(self.file.model().input_spread(&train)?)?)
+    }
+
+    /// With as many rows of shared training data as one rank has read, for the figures that end a run.
+    pub(super) fn sampled(mut self, seed: u64, observer: &dyn Observer) -> Result<Self> {
+        let train = &self.data.train;
+        let ranks = train.team().ranks();
+        if ranks > 1 && train.dataset().matrix().is_shared() {
+            [_, self.data.train] = train.hold_out((ranks as f64).recip(), seed)?;
+            self.classes = Classes::of(&self.file, &self.data, &Silent)?;
+            let [rows, _] = self.data.train.dims();
+            observer.note(Note::SampledReport { rows });
+        }
+        Ok(self)
     }
 
     /// With the trained `model`, and the data's gaps filled as any later use of it would fill them.
@@ -162,7 +184,7 @@ fn task(
     let has_classes = init.is_some_and(|file| file.model().classes().is_some());
     Ok(match settings.objective() {
         Some(_) if has_classes => Some(Task::Classify),
-        Some(_) => Some(train.require_classes(settings.task, ClassifierKind::Rbm, observer)?),
+        Some(_) => Some(train.require_classes(settings.task, observer)?),
         None if settings.no_probe() => train.task(settings.task, &Silent),
         None => train.task(settings.task, observer),
     })
@@ -188,7 +210,9 @@ fn with_other_data(
     settings: &Settings,
     observer: &Arc<dyn Observer>,
 ) -> Result<Splits> {
-    let reader = Reader::new(&settings.table, observer).for_model(file);
+    let reader = Reader::new(&settings.table, observer)
+        .with_sharing(&train.sharing)
+        .for_model(file);
     let read =
         |selection: Selection| prepare(reader.input(&selection)?, file, settings, &**observer);
     Ok(Splits {

@@ -13,8 +13,18 @@ pub(super) struct Splits {
 impl Splits {
     /// Moves a share of the training rows to validation, if the `sources` ask for that.
     pub(super) fn hold_out(&mut self, sources: &Sources, seed: u64) -> Result<()> {
+        self.hold_out_with(Input::hold_out, sources, seed)
+    }
+
+    /// The same, with another way to `split` them.
+    pub(super) fn hold_out_with(
+        &mut self,
+        split: fn(&Input, f64, u64) -> Result<[Input; 2]>,
+        sources: &Sources,
+        seed: u64,
+    ) -> Result<()> {
         if let Some(share) = sources.holdout.filter(|&share| share > 0.0) {
-            let [kept, held] = self.train.hold_out(share, seed)?;
+            let [kept, held] = split(&self.train, share, seed)?;
             self.train = kept;
             self.valid = Some(held);
         }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use burn_rbm::{Checkpoint, Dbn, Examples, Model, Rbm, Stop, Trained};
+use burn_rbm::{Checkpoint, Examples, Model, Stop, Trained};
 
 use super::checkpoints::{CONFIG, Checkpoints};
 use super::classes::validating;
+use super::first_stack::FirstStack;
 use super::journal::Journal;
 use super::rbm::watched_trainer;
 use super::run::{Kind, Run, Stage};
@@ -26,8 +27,7 @@ const STEPS_BELOW: &str = "steps below";
 pub(super) struct StackTraining {
     given: Layers,
     layers: Vec<Settings>,
-    /// The layers as they start.
-    rbms: Vec<Rbm>,
+    first: FirstStack,
     /// For each layer, whether its inputs are to say if it is centered.
     open_centering: Vec<bool>,
     setup: Setup,
@@ -59,17 +59,23 @@ impl StackTraining {
         }
         let device = preview[0].backend().device()?;
 
-        let train = read_training_data(&preview[0], None, &checkpoints, &observer)?;
+        let sharing = checkpoints.sharing(None);
+        let train = read_training_data(&preview[0], None, &checkpoints, &sharing, &observer)?;
         let layers = given.resolve(Some(&train))?;
         require_room(&layers, &train)?;
-        let setup = Setup::new(&layers[0], train, None, &device, &observer)?;
-        let mut rbms = vec![setup.file.model().rbm()?.clone()];
-        for (index, settings) in layers.iter().enumerate().skip(1) {
-            rbms.push(settings.model(given.upper_units(index)).init(&device)?);
+        let mut setup = Setup::new(&layers[0], train, None, &device, &observer)?;
+        let first = FirstStack::new(
+            &given,
+            &layers,
+            setup.file.model().rbm()?,
+            &setup.data.train,
+            &device,
+        )?;
+        if let FirstStack::Convolutional(_) = first {
+            setup.data = setup
+                .data
+                .try_map(|input| input.with_means(&setup.file, &*observer))?;
         }
-
-        // Layers that do not go together must not cost the training of those below.
-        Dbn::new(rbms.clone())?;
 
         let open_centering: Vec<bool> = match checkpoints.past_note(OPEN_CENTERING) {
             Some(note) => note.chars().map(|digit| digit == '1').collect(),
@@ -85,7 +91,7 @@ impl StackTraining {
         Ok(Self {
             given,
             layers,
-            rbms,
+            first,
             open_centering,
             setup,
             journal,
@@ -146,7 +152,7 @@ impl StackTraining {
         let settings = &self.layers[index];
         let data = &self.setup.data;
         settings.warn_of_doubts(&*self.observer);
-        let [visible, hidden] = self.rbms[index].dims();
+        let [visible, hidden] = self.first.dims(index);
         let subject = Subject::Layer {
             number: index + 1,
             depth: self.layers.len(),
@@ -162,14 +168,9 @@ impl StackTraining {
             &*self.observer,
         )?;
 
-        let mut rbms = match self.setup.file.model() {
-            Model::Dbn(below) => below.layers().to_vec(),
-            _ => Vec::new(),
-        };
-        rbms.push(self.rbms[index].clone());
-        Ok(validating(trainer, data, None)?
-            .fit_layer(Dbn::new(rbms)?, index, &data.train)?
-            .map(Into::into))
+        let trainer = validating(trainer, data, None)?;
+        self.first
+            .fit_layer(trainer, self.setup.file.model(), index, &data.train)
     }
 
     /// In a resumed run, the checkpoint of the layer at `index`, if it has one.

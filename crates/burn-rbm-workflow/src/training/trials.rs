@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use burn_rbm::{
-    Binarized, Error, Examples, LikelihoodConfig, LikelihoodMethod, OnDivergence, Progress,
+    Binarized, Error, Examples, LikelihoodConfig, LikelihoodMethod, OnDivergence, Progress, Sampler,
 };
 
 use super::setup::Setup;
@@ -40,6 +40,7 @@ pub(super) fn with_best_lasso(
         HiddenUnits::Relu | HiddenUnits::Drelu
     );
     let is_cheap = !is_rectified
+        && settings.sampler() != Sampler::Trajectory
         && ROWS.contains(&rows)
         && steps * (width * settings.hidden_count()) as f64 <= MOST_WORK;
     let has_likelihood = !setup.data.train.has_gaps() && settings.objective().is_none();
@@ -83,9 +84,8 @@ pub(super) fn with_best_lasso(
             .with_chains(50)
             .init()?
             .with_base_rates(rates.clone());
-        Ok(estimator
-            .measure(trained.into_model(), &held)?
-            .lower_log_likelihood())
+        let figures = estimator.measure(trained.into_model(), &held)?;
+        Ok(train.team().first(figures.lower_log_likelihood())?)
     };
     let mut best = (first, likelihood(first)?);
     for (factor, margin) in [(FACTOR.recip(), MARGIN), (FACTOR, 0.0)] {

@@ -67,11 +67,16 @@ impl Bits {
     }
 
     pub(crate) fn tensor(&self, device: &Device) -> Tensor<2> {
+        tensor(self.values(), self.dims, device)
+    }
+
+    /// Row after row.
+    pub(crate) fn values(&self) -> Vec<f32> {
         let [rows, columns] = self.dims;
         let mut values = vec![0.0; rows * columns];
         for (row, ones) in values.chunks_exact_mut(columns).zip(self.ones()) {
             ones.for_each(|column| row[column] = 1.0);
         }
-        tensor(values, self.dims, device)
+        values
     }
 }

@@ -6,8 +6,8 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::{Batches, Examples, PartialRows, RowWeights, fetch};
-use crate::Result;
 use crate::tensors::tensor;
+use crate::{Result, Team};
 
 /// A data set in which NaN is a [missing value](Examples::has_gaps), and no longer an error.
 #[derive(Clone, Copy)]
@@ -35,6 +35,10 @@ impl Examples for WithGaps<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.0.block_rows()
+    }
+
+    fn team(&self) -> Team {
+        self.0.team()
     }
 
     fn weights(&self) -> Option<&RowWeights> {
@@ -79,6 +83,10 @@ impl Examples for MeanFilled<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.data.block_rows()
+    }
+
+    fn team(&self) -> Team {
+        self.data.team()
     }
 
     fn weights(&self) -> Option<&RowWeights> {

@@ -8,7 +8,7 @@ use burn::tensor::Device;
 use super::{Examples, RowWeights, Weighing, fetch, require_order};
 use crate::error::{require, require_size};
 use crate::tensors::tensor;
-use crate::{Error, Result};
+use crate::{Error, Result, Team};
 
 /// Examples, each with a class. A [`ClassRbm`](crate::ClassRbm) numbers its classes from 0; for a
 /// [`LinearProbe`](crate::LinearProbe) they are any numbers.
@@ -127,6 +127,10 @@ impl Examples for Joint<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.inputs.block_rows()
+    }
+
+    fn team(&self) -> Team {
+        self.inputs.team()
     }
 
     fn weights(&self) -> Option<&RowWeights> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use burn::Tensor;
 use burn::tensor::{DType, Device};
 
-use super::{Batches, Examples, Rows, fetch, fetch_rows};
+use super::{Batches, Examples, Rows, fetch, fetch_rows, require_order};
 use crate::error::require_size;
 use crate::{Backend, Error, Result};
 
@@ -55,8 +55,21 @@ pub(crate) fn spans<'a>(
     width: usize,
     device: &Device,
 ) -> Result<impl Iterator<Item = Span> + use<'a>> {
-    let [rows, columns] = examples.dims();
-    if rows == 0 || columns == 0 {
+    spans_within(examples, 0..examples.dims()[0], width, device)
+}
+
+/// The same for some of the `rows`, such as a rank's share.
+pub(crate) fn spans_within<'a>(
+    examples: &'a dyn Examples,
+    rows: Range<usize>,
+    width: usize,
+    device: &Device,
+) -> Result<impl Iterator<Item = Span> + use<'a>> {
+    let [total, columns] = examples.dims();
+    if rows.len() < total {
+        require_order(examples)?;
+    }
+    if total == 0 || columns == 0 {
         return Err(Error::Empty);
     }
     let fitting = |values: usize| (values / columns.max(width)).clamp(1, 4096);
@@ -66,9 +79,9 @@ pub(crate) fn spans<'a>(
     };
     let mut stream = recut(examples, height, device);
     let streamed = repeat_with(move || stream.as_mut().and_then(Iterator::next));
-    let firsts = (0..rows).step_by(height);
+    let firsts = rows.clone().step_by(height);
     Ok(firsts.zip(streamed).map(move |(first, streamed)| Span {
-        rows: first..rows.min(first + height),
+        rows: first..rows.end.min(first + height),
         streamed,
     }))
 }

@@ -7,7 +7,7 @@ use burn::tensor::{DType, Device, Int, TensorData};
 
 use super::{Bits, RowWeights, Rows};
 use crate::error::require_size;
-use crate::{Backend, Error, Result};
+use crate::{Backend, Error, Result, Team};
 
 /// Batches of any height, one after the other.
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Tensor<2>>> + 'a>;
@@ -58,6 +58,12 @@ pub trait Examples {
     /// rows of 256 blocks at a time. It takes shorter blocks if those would exceed 128 MiB as `f32`.
     fn block_rows(&self) -> Option<NonZeroUsize> {
         None
+    }
+
+    /// The processes that train on it together; see [`Distributed`](crate::Distributed). They also
+    /// share the passes that check it and that fit its base rates.
+    fn team(&self) -> Team {
+        Team::default()
     }
 }
 
@@ -112,6 +118,10 @@ macro_rules! examples_behind {
 
             fn block_rows(&self) -> Option<NonZeroUsize> {
                 T::block_rows(self)
+            }
+
+            fn team(&self) -> Team {
+                T::team(self)
             }
         }
     )*};

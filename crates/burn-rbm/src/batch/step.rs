@@ -81,11 +81,7 @@ impl Batch {
         let among = |all: Vec<usize>| rows.iter().map(|&row| all[row]).collect();
         let select = |all: Tensor<2>| all.batch(&rows, &all.device().without_autodiff());
         Ok(Self {
-            rows: match self.rows {
-                Rows::Dense(all) => Rows::Dense(select(all)?),
-                Rows::Bits(all) => Rows::Bits(all.select(&rows)),
-                Rows::Partial(all) => Rows::Partial(all.select(&rows)),
-            },
+            rows: self.rows.select(&rows)?,
             labels: match self.labels {
                 Some(Labels::Classes(all)) => Some(Labels::Classes(among(all))),
                 Some(Labels::OneHot(all)) => Some(Labels::OneHot(select(all)?)),
@@ -119,6 +115,15 @@ impl Rows {
             Self::Bits(rows) => rows.dims(),
             Self::Partial(rows) => rows.dims(),
         }
+    }
+
+    /// These rows, in this order.
+    pub(crate) fn select(&self, rows: &[usize]) -> Result<Self> {
+        Ok(match self {
+            Self::Dense(all) => Self::Dense(all.batch(rows, &all.device().without_autodiff())?),
+            Self::Bits(all) => Self::Bits(all.select(rows)),
+            Self::Partial(all) => Self::Partial(all.select(rows)),
+        })
     }
 
     /// With zeros in any gaps.

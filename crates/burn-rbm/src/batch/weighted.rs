@@ -2,14 +2,15 @@
 
 use std::iter::zip;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 
 use burn::Tensor;
 use burn::tensor::Device;
 
 use super::{Bits, Chunk, Examples, RowWeights, require_order};
-use crate::Result;
 use crate::error::require_size;
 use crate::tensors::values;
+use crate::{Result, Team};
 
 /// A data set with [a weight for each row](Examples::weights).
 ///
@@ -67,6 +68,10 @@ impl Examples for Weighted<'_> {
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.data.block_rows()
     }
+
+    fn team(&self) -> Team {
+        self.data.team()
+    }
 }
 
 fn require_fit(data: &dyn Examples, weights: &RowWeights) -> Result<()> {
@@ -100,6 +105,14 @@ impl<'a> Weighing<'a> {
             weights: weights_of(data)?.map(RowWeights::values),
             rows: data.dims()[0],
         })
+    }
+
+    /// Of some of these `rows`.
+    pub(crate) fn within(self, rows: Range<usize>) -> Self {
+        Self {
+            rows: rows.len(),
+            weights: self.weights.map(|weights| &weights[rows]),
+        }
     }
 
     /// Each of the `chunks` of a pass over these rows, with its own weights.

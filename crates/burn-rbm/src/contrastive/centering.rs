@@ -62,9 +62,9 @@ impl<M: Clone> Offsets<M> {
     pub(super) fn observe<P: Primitives<Matrix = M>>(&mut self, ops: &P, batch: &M, hidden: &M) {
         self.batches += 1;
         let share = (self.batches as f32).recip();
-        let rows = ops.dims(batch)[0] as f32;
         let news = [(batch, share), (hidden, share.max(SLIDING))];
         for (mean, (new, share)) in self.means.iter_mut().zip(news) {
+            let rows = ops.dims(new)[0] as f32;
             *mean = ops.column_sums(&[(mean, 1.0 - share), (new, share / rows)]);
         }
     }

@@ -78,7 +78,7 @@ impl ClassicRbm {
             for first in (0..rows).step_by(pass.batch_size) {
                 let end = rows.min(first.saturating_add(pass.batch_size));
                 let batch = machine.load_batch(rows_of(data, first..end, device)?);
-                let gradients = estimator.gradients(&machine, batch, None, &mut memory);
+                let gradients = estimator.gradients(&machine, batch, None, &mut memory)?;
                 for (parameter, gradient) in machine.parameters_mut().zip(gradients).all() {
                     ops.descend(parameter, &gradient, None, rate as f32);
                 }

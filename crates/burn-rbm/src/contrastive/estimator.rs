@@ -15,7 +15,7 @@ use crate::regularizer::{Regularizer, check_all};
 use crate::sampling::Ensemble;
 use crate::state::State;
 use crate::tensors::tensor;
-use crate::{BaseRates, Generator, Objective, Rbm, Result};
+use crate::{BaseRates, Generator, Objective, Rbm, Result, Team};
 
 /// Estimates the gradient of the batch mean of the negative log-likelihood, plus the penalties.
 #[derive(Debug)]
@@ -30,6 +30,8 @@ pub(crate) struct Estimator {
     pub(crate) regularizers: Vec<Box<dyn Regularizer>>,
     /// Tempering's hot end, and the spread of any counts.
     pub(crate) base_rates: Option<BaseRates>,
+    /// The ranks that share the likelihood's gradient. Each of them does all the rest.
+    pub(crate) team: Team,
 }
 
 /// What an [`Estimator`] gives.
@@ -62,13 +64,14 @@ impl Estimator {
         batch: P::Matrix,
         supervision: Option<&Supervision<P::Matrix>>,
         memory: &mut Memory<P::Matrix>,
-    ) -> Gradients<P> {
+    ) -> Result<Gradients<P>> {
         let masks = self.masker.draw();
         let thinned = masks.thinned(machine);
-        let mut gradient = BatchGradient::new(machine, batch, self.variance);
+        let mut gradient = BatchGradient::new(machine, batch, self.variance, &self.team);
 
         let chains = &mut memory.chains;
-        self.add_likelihood(&mut gradient, &thinned, masks.hidden, supervision, chains);
+        self.add_likelihood(&mut gradient, &thinned, masks.hidden, supervision, chains)?;
+        gradient.pool()?;
         if self.is_centered {
             gradient.center(memory.offsets.get_or_insert_with(|| Offsets::new(machine)));
         }
@@ -81,9 +84,9 @@ impl Estimator {
         }
         let rescaling = rescaling(machine, || gradient.projection());
         let gradients = gradient.finish(memory.offsets.as_ref());
-        rescaling.into_iter().fold(gradients, |sum, more| {
+        Ok(rescaling.into_iter().fold(gradients, |sum, more| {
             sum.merge(more, |sum, more| sum.plus(&machine.ops, more))
-        })
+        }))
     }
 
     /// One for each visible unit, unless all are 1: a Gaussian unit's `σ²`, or the inverse of a count's
@@ -111,7 +114,7 @@ impl Estimator {
         dropped: Option<Thinning>,
         supervision: Option<&Supervision<P::Matrix>>,
         persistent: &mut Option<Ensemble<P::Matrix>>,
-    ) {
+    ) -> Result<()> {
         let mut weight = 1.0;
         if let Some(Supervision { labels, objective }) = supervision {
             weight = objective.generative_weight();
@@ -120,13 +123,15 @@ impl Estimator {
             }
         }
         if weight == 0.0 {
-            return;
+            return Ok(());
         }
         let mut sampling = self.chains.sampling(machine, dropped, &mut self.generator);
-        let (data, starts) = sampling.positive_phase(gradient.batch(), persistent.take());
-        let (model, ends) = sampling.negative_phase(&data, starts, self.base_rates.as_ref());
-        *persistent = ends;
+        let (rows, share) = gradient.own();
+        let (data, starts) = sampling.positive_phase(rows, share, persistent.take())?;
+        let (model, ends) = sampling.negative_phase(&data, starts, self.base_rates.as_ref())?;
+        *persistent = (self.chains.sampler != Sampler::Cd).then_some(ends);
         gradient.add_contrast(machine, data, model, weight, self.chain_sum);
+        Ok(())
     }
 }
 
@@ -148,6 +153,7 @@ impl Estimator {
             generator: Generator::stream(seed, Stream::Gibbs),
             regularizers: Vec::new(),
             base_rates: None,
+            team: Team::default(),
         }
     }
 
@@ -163,6 +169,10 @@ impl Estimator {
         if self.chains.sampler != Sampler::Cd {
             self.chains.fewest = chains;
         }
+    }
+
+    pub(crate) fn sampler(&self) -> Sampler {
+        self.chains.sampler
     }
 
     pub(crate) fn tempers(&self) -> bool {
@@ -194,14 +204,15 @@ impl Estimator {
         ops: &P,
         memory: &Memory<P::Matrix>,
         state: &mut State,
-    ) {
+    ) -> Result<()> {
         state.put_generator("generator.gibbs", &self.generator);
         state.put_generator("generator.masks", &self.masker.generator);
-        memory.save(ops, state);
+        memory.save(ops, state)?;
         for (index, regularizer) in self.regularizers.iter().enumerate() {
             let name = format!("regularizer.{index}");
             state.put_part(&name, |state| regularizer.save_state(state));
         }
+        Ok(())
     }
 
     /// Goes back to what [`save`](Self::save) kept, and gives the memory.
@@ -217,6 +228,8 @@ impl Estimator {
             regularizer.restore_state(&part, machine.ops.device())?;
         }
         let mut memory = Memory::restored(machine, self.chains, state)?;
+        let cut = |chains: Ensemble<_>| chains.shared(&machine.ops, &self.team);
+        memory.chains = memory.chains.map(cut);
         memory.offsets.take_if(|_| !self.is_centered);
         Ok(memory)
     }

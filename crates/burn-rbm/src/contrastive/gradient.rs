@@ -9,6 +9,7 @@ use burn::Tensor;
 use burn_rbm_kernels::Thinning;
 
 use super::masks::WeightMask;
+use super::pooling::Parts;
 use super::sampler::Phase;
 use super::{ChainSum, Offsets, VarianceMode};
 use crate::labels::LabelGroup;
@@ -16,7 +17,8 @@ use crate::layer::Statistics;
 use crate::machine::{Machine, Parameters};
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::regularizer::{PenaltyGradients, Regularizer};
-use crate::{Side, Units};
+use crate::team::Share;
+use crate::{Result, Side, Team, Units};
 
 pub(crate) type Gradients<P> = Parameters<Gradient<<P as Primitives>::Matrix>>;
 
@@ -24,18 +26,32 @@ pub(super) struct BatchGradient<'a, P: Primitives> {
     /// The whole model, without any mask.
     machine: &'a Machine<P>,
     batch: P::Matrix,
+    /// The rows that this rank finds the likelihood's gradient for, and their place in the batch.
+    own: P::Matrix,
+    share: Share,
     variance: VarianceMode,
     /// `XW`, once it is found.
     projection: Option<P::Matrix>,
     /// The right factor and the scale of the weights' term whose left factor is the batch.
     through_batch: Option<(P::Matrix, f32)>,
     rest: Gradients<P>,
+    /// The mean of the data's hidden means, once the ranks have pooled it.
+    hidden_mean: Option<P::Matrix>,
 }
 
 impl<'a, P: Primitives> BatchGradient<'a, P> {
-    pub(super) fn new(machine: &'a Machine<P>, batch: P::Matrix, variance: VarianceMode) -> Self {
+    pub(super) fn new(
+        machine: &'a Machine<P>,
+        batch: P::Matrix,
+        variance: VarianceMode,
+        team: &Team,
+    ) -> Self {
+        let share = Share::new(team, machine.ops.dims(&batch)[0]);
         Self {
             machine,
+            own: share.cut(&machine.ops, &batch),
+            share,
+            hidden_mean: None,
             batch,
             variance,
             projection: None,
@@ -44,8 +60,9 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         }
     }
 
-    pub(super) fn batch(&self) -> &P::Matrix {
-        &self.batch
+    /// This rank's rows of the batch, and their place in it.
+    pub(super) fn own(&self) -> (&P::Matrix, &Share) {
+        (&self.own, &self.share)
     }
 
     /// `XW`.
@@ -65,7 +82,9 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
             .visible
             .scaling()
             .filter(|_| self.variance == VarianceMode::Learned);
-        self.add(labels.gradient(thinned, &self.batch, dropped, learned));
+        let dropped = dropped.map(|mask| mask.starting_at(self.share.rows().start));
+        let scale = self.share.of_mean(1.0);
+        self.add(labels.gradient(thinned, &self.own, scale, dropped, learned));
     }
 
     /// `weight` times the gradient of `−ln p(x)`: the mean of each statistic over the model's
@@ -79,9 +98,9 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         chain_sum: ChainSum,
     ) {
         let ops = &thinned.ops;
-        let positive = -weight / ops.dims(&data.visible)[0] as f32;
+        let positive = data.share.of_mean(-weight);
         let negative = match chain_sum {
-            ChainSum::OverChains => weight / ops.dims(&model.visible)[0] as f32,
+            ChainSum::OverChains => model.share.of_mean(weight),
             ChainSum::OverBatchRows => -positive,
         };
         let contrast = |of_data: &_, of_model: &_| {
@@ -103,17 +122,34 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
         self.through_batch = Some((data.hidden, positive));
     }
 
+    /// Makes the likelihood's gradient that of the whole team.
+    pub(super) fn pool(&mut self) -> Result<()> {
+        let team = &self.share.team;
+        if team.is_alone() {
+            return Ok(());
+        }
+        let ops = &self.machine.ops;
+        let mean = |(hidden, _): &_| ops.column_sums(&[(hidden, self.share.of_mean(1.0))]);
+        self.hidden_mean = self.through_batch.as_ref().map(mean);
+        // It was that of this rank's rows.
+        self.projection = None;
+        let parts = Parts {
+            rows: &self.own,
+            through_batch: &mut self.through_batch,
+            rest: &mut self.rest,
+            hidden_mean: self.hidden_mean.as_mut(),
+        };
+        parts.pool(self.machine, team)
+    }
+
     /// Moves the `offsets` on by this batch, and centers the likelihood's gradient by them.
     pub(super) fn center(&mut self, offsets: &mut Offsets<P::Matrix>) {
         let machine = self.machine;
-        match &self.through_batch {
-            Some((hidden, _)) => offsets.observe(&machine.ops, &self.batch, hidden),
-            None => offsets.observe(
-                &machine.ops,
-                &self.batch,
-                &machine.hidden_means(&self.batch),
-            ),
-        }
+        let hidden = match (&self.hidden_mean, &self.through_batch) {
+            (Some(hidden), _) | (_, Some((hidden, _))) => hidden,
+            _ => &machine.hidden_means(&self.batch),
+        };
+        offsets.observe(&machine.ops, &self.batch, hidden);
         let shift = offsets.shift(machine, &self.rest.visible_bias, &self.rest.hidden_bias);
         self.rest.weight.terms.push(shift);
     }
@@ -138,8 +174,8 @@ impl<'a, P: Primitives> BatchGradient<'a, P> {
             return;
         }
         let machine = self.machine;
-        let projection = self.projection();
-        let penalties = PenaltyGradients::new(regularizers, machine, &self.batch, &projection);
+        let projection = self.projection.clone();
+        let penalties = PenaltyGradients::new(regularizers, machine, &self.batch, projection);
         if let Some(mut right) = penalties.projection {
             if let Some((hidden, scale)) = &self.through_batch {
                 right = machine.ops.add_scaled(right, hidden, *scale);

@@ -10,7 +10,7 @@ use crate::state::State;
 /// Both parts begin with the first step, if the settings call for them.
 #[derive(Debug)]
 pub(crate) struct Memory<M> {
-    pub(super) chains: Option<Ensemble<M>>,
+    pub(crate) chains: Option<Ensemble<M>>,
     pub(super) offsets: Option<Offsets<M>>,
 }
 
@@ -68,13 +68,16 @@ impl<M: Clone> Memory<M> {
         }
     }
 
-    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) {
+    /// It keeps the chains of all the ranks, so that any number of them can go on.
+    pub(super) fn save<P: Primitives<Matrix = M>>(&self, ops: &P, state: &mut State) -> Result<()> {
         if let Some(chains) = &self.chains {
+            let chains = chains.whole(ops)?;
             state.put_part("chains", |state| chains.save(ops, state));
         }
         if let Some(offsets) = &self.offsets {
             state.put_part("offsets", |state| offsets.save(ops, state));
         }
+        Ok(())
     }
 
     pub(super) fn restored<P: Primitives<Matrix = M>>(

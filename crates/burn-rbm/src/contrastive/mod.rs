@@ -7,6 +7,7 @@ mod gaussian;
 mod gradient;
 mod masks;
 mod memory;
+mod pooling;
 #[cfg(feature = "train")]
 mod resumption;
 mod sampler;

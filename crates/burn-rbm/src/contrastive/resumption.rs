@@ -20,15 +20,15 @@ impl ContrastiveDivergence {
     }
 
     /// All that its steps on this model have changed.
-    pub(crate) fn state(&self, rbm: &Rbm) -> State {
+    pub(crate) fn state(&self, rbm: &Rbm) -> Result<State> {
         let mut state = State::default();
         state.put("temperatures", self.estimator.chains.temperatures);
         self.estimator
-            .save(&portable(rbm), &self.memory, &mut state);
+            .save(&portable(rbm), &self.memory, &mut state)?;
         if let Some(rates) = &self.estimator.base_rates {
             rates.save(&mut state);
         }
-        state
+        Ok(state)
     }
 
     /// A state without chains, as that of plain CD is, leaves any that there are.

@@ -1,7 +1,5 @@
 //! The two phases of a step: the data, and samples that stand in for the model's distribution.
 
-use burn::Tensor;
-use burn::tensor::Int;
 use burn_rbm_kernels::Thinning;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +9,7 @@ use crate::gpu::require_buffer;
 use crate::machine::{Machine, Sweeper};
 use crate::primitives::{Known, Primitives};
 use crate::sampling::{Bridge, Ensemble, require_temperatures};
+use crate::team::Share;
 use crate::{BaseRates, Error, Generator, Rbm, Result, Side, Units};
 
 /// The chains hold 1 GiB in their wider layer.
@@ -38,6 +37,11 @@ pub enum Sampler {
     /// As [`Pcd`](Self::Pcd), with copies of each chain at higher temperatures that swap states with it
     /// (Desjardins et al. 2010). They cross between modes, and each costs as much as the chain.
     Tempering,
+    /// As [`Pcd`](Self::Pcd), but chains also take samples of a recent model, and so give far-apart
+    /// clusters their shares (Béreux et al., arXiv 2405.15376). It shortens the steps when the model
+    /// changes too fast for that, and leaves the model with [rungs](Rbm::rungs) to sample it by. It takes
+    /// a [`Trainer`](crate::Trainer) with its own SGD.
+    Trajectory,
 }
 
 /// Visible states, and what the hidden units make of them.
@@ -47,7 +51,11 @@ pub(super) struct Phase<M> {
     pub(super) hidden: M,
     /// `visible · W`, if it is at hand.
     pub(super) projection: Option<M>,
+    /// The place of these rows among those of all the ranks.
+    pub(super) share: Share,
 }
+
+type PhaseAndChains<M> = (Phase<M>, Ensemble<M>);
 
 /// How the chains run.
 #[derive(Clone, Copy, Debug)]
@@ -73,10 +81,12 @@ impl Chains {
         require_some("the number of chains", self.count.unwrap_or(1))?;
         match (self.sampler, self.count) {
             (Sampler::Cd, Some(chains)) => return Err(Error::ChainsWithoutPersistence { chains }),
-            (Sampler::Tempering, _) if dropout > 0.0 => {
+            (Sampler::Tempering | Sampler::Trajectory, _) if dropout > 0.0 => {
                 return Err(Error::TemperingWithDropout { dropout });
             }
-            (Sampler::Tempering, _) if steps_to_means => return Err(Error::TemperingWithMeans),
+            (Sampler::Tempering | Sampler::Trajectory, _) if steps_to_means => {
+                return Err(Error::TemperingWithMeans);
+            }
             (Sampler::Tempering, _) => require_temperatures(self.temperatures)?,
             _ => self.temperatures = 1,
         }
@@ -126,39 +136,45 @@ pub(super) struct Sampling<'a, P: Primitives> {
 }
 
 impl<'a, P: Primitives> Sampling<'a, P> {
-    /// The batch's phase, and the chains to run: the `persistent` ones, or new ones from the batch.
+    /// The phase of this rank's `share` of the batch, and the chains to run: the `persistent` ones, or
+    /// new ones from the batch.
     pub(super) fn positive_phase(
         &mut self,
         batch: &P::Matrix,
+        share: &Share,
         persistent: Option<Ensemble<P::Matrix>>,
-    ) -> (Phase<P::Matrix>, Ensemble<P::Matrix>) {
+    ) -> Result<PhaseAndChains<P::Matrix>> {
         let machine = self.machine;
+        self.work_on(share);
         let Some(mut chains) = persistent else {
             let response = machine.respond(batch, None, self.generator.noise());
-            let [rows, _] = machine.ops.dims(batch);
             let Chains { count, fewest, .. } = self.settings;
-            let starts = self.repeated(response.states, count.unwrap_or(rows.max(fewest)));
-            let chains = Ensemble::new(starts, self.settings.temperatures);
-            let phase = self.phase(batch.clone(), response.means, Some(response.inputs));
-            return (phase, chains);
+            let own = Share::new(&share.team, count.unwrap_or(share.total.max(fewest)));
+            let starts = self.repeated(response.states, share, &own)?;
+            let chains = Ensemble::new(starts, self.settings.temperatures).within(own);
+            let phase = self.phase(batch.clone(), response.means, Some(response.inputs), share);
+            return Ok((phase, chains));
         };
         let projection = machine.up(batch);
         if self.settings.sampler == Sampler::Renewed {
-            chains = self.renew(chains, &projection);
+            chains = self.renew(chains, &projection, share)?;
         }
         let means = machine.hidden.means(projection.clone());
-        (self.phase(batch.clone(), means, Some(projection)), chains)
+        let phase = self.phase(batch.clone(), means, Some(projection), share);
+        Ok((phase, chains))
     }
 
-    /// The samples' phase, and the chains if they persist.
+    /// The samples' phase, and the chains as the next step would take them.
     pub(super) fn negative_phase(
         &mut self,
         data: &Phase<P::Matrix>,
         mut chains: Ensemble<P::Matrix>,
         base_rates: Option<&BaseRates>,
-    ) -> (Phase<P::Matrix>, Option<Ensemble<P::Matrix>>) {
+    ) -> Result<PhaseAndChains<P::Matrix>> {
         let machine = self.machine;
-        match self.settings.sampler {
+        let share = &chains.share(&machine.ops);
+        self.work_on(share);
+        Ok(match self.settings.sampler {
             Sampler::Cd => {
                 let (samples, sweeper) = self.gibbs(chains.coldest());
                 let of_data = data.projection.as_ref().map(|projection| Known {
@@ -167,39 +183,48 @@ impl<'a, P: Primitives> Sampling<'a, P> {
                 });
                 let known = sweeper.known().or(of_data);
                 let means = machine.hidden.means_up(&samples, &machine.weight, known);
-                (self.phase(samples, means, None), None)
+                (self.phase(samples, means, None, share), chains)
             }
-            Sampler::Pcd | Sampler::Renewed => {
+            Sampler::Pcd | Sampler::Renewed | Sampler::Trajectory => {
                 let (samples, sweeper) = self.gibbs(chains.coldest());
                 let response = machine.respond(&samples, sweeper.known(), self.generator.noise());
-                let chains = Ensemble::new(response.states, 1);
-                let phase = self.phase(samples, response.means, Some(response.inputs));
-                (phase, Some(chains))
+                let phase = self.phase(samples, response.means, Some(response.inputs), share);
+                (phase, chains.with_coldest(response.states))
             }
             Sampler::Tempering => {
-                let [samples, projection] = self.temper(&mut chains, base_rates);
+                let [samples, projection] = self.temper(&mut chains, base_rates)?;
                 let means = machine.hidden.means(projection.clone());
-                (self.phase(samples, means, Some(projection)), Some(chains))
+                let phase = self.phase(samples, means, Some(projection), share);
+                (phase, chains)
             }
-        }
+        })
     }
 
-    /// Starts a few of the `chains` again, at the batch with this `projection`.
+    /// Gives the rows of a `share` the random numbers that they would have in one process.
+    fn work_on(&mut self, share: &Share) {
+        let first = share.rows().start;
+        self.generator.start_at(first);
+        self.dropped = self.dropped.map(|mask| mask.starting_at(first));
+    }
+
+    /// Starts a few of the `chains` again, at the batch whose `rows` have this `projection`.
     fn renew(
         &mut self,
         chains: Ensemble<P::Matrix>,
         projection: &P::Matrix,
-    ) -> Ensemble<P::Matrix> {
+        rows: &Share,
+    ) -> Result<Ensemble<P::Matrix>> {
         let Machine { ops, hidden, .. } = self.machine;
-        let [count, _] = ops.dims(chains.coldest());
-        let uniforms = self.generator.noise().uniforms([1, count]);
+        let own = chains.share(ops);
+        let uniforms = self.generator.noise().starting_at(0).one_a_row(own.total);
         let chosen = Vec::from_iter(uniforms.into_iter().map(|uniform| uniform < RENEWAL));
         let noise = self.generator.noise();
         if !chosen.contains(&true) {
-            return chains;
+            return Ok(chains);
         }
-        let starts = self.repeated(hidden.draw(projection.clone(), noise), count);
-        Ensemble::new(ops.choose_rows(chains.coldest(), &starts, &chosen), 1)
+        let starts = self.repeated(hidden.draw(projection.clone(), noise), rows, &own)?;
+        let states = ops.choose_rows(chains.coldest(), &starts, &chosen[own.rows()]);
+        Ok(chains.with_coldest(states))
     }
 
     /// The visible states after the Gibbs steps from these `hidden` ones, and what took those steps.
@@ -219,18 +244,18 @@ impl<'a, P: Primitives> Sampling<'a, P> {
         &mut self,
         chains: &mut Ensemble<P::Matrix>,
         base_rates: Option<&BaseRates>,
-    ) -> [P::Matrix; 2] {
+    ) -> Result<[P::Matrix; 2]> {
         let bridge = Bridge::new(self.machine, base_rates);
         let mut sweepers = chains.sweepers(&bridge);
         let steps = self.settings.steps;
         let mut step = || {
-            let states = chains.step(&bridge, &mut sweepers, 1.0, None, self.generator);
+            let states = chains.step_together(&bridge, &mut sweepers, self.generator)?;
             if chains.steps().is_multiple_of(RESPACING_STEPS) {
                 chains.respace();
             }
-            states
+            Ok(states)
         };
-        (1..steps).for_each(|_| drop(step()));
+        (1..steps).try_for_each(|_| step().map(drop))?;
         step()
     }
 
@@ -251,11 +276,13 @@ impl<'a, P: Primitives> Sampling<'a, P> {
         visible: P::Matrix,
         means: P::Matrix,
         projection: Option<P::Matrix>,
+        share: &Share,
     ) -> Phase<P::Matrix> {
         Phase {
             visible,
             hidden: self.masked(means),
             projection,
+            share: share.clone(),
         }
     }
 
@@ -266,15 +293,13 @@ impl<'a, P: Primitives> Sampling<'a, P> {
         }
     }
 
-    /// The rows of `hidden` in turn, until each of `count` chains has one.
-    fn repeated(&self, hidden: P::Matrix, count: usize) -> P::Matrix {
+    /// The `hidden` states of the batch's `rows` in turn, until each of the `chains` has one.
+    fn repeated(&self, hidden: P::Matrix, rows: &Share, chains: &Share) -> Result<P::Matrix> {
         let ops = &self.machine.ops;
-        let [given, _] = ops.dims(&hidden);
-        if count == given {
-            return hidden;
+        if chains.total == rows.total {
+            return Ok(hidden);
         }
-        let rows = Tensor::<1, Int>::arange(0..count as i64, ops.device());
-        let rows = rows.remainder_scalar(given as i64);
-        ops.load(ops.unload(&hidden).select(0, rows))
+        let places = Vec::from_iter(chains.rows().map(|chain| chain % rows.total));
+        Ok(ops.select(&rows.whole(ops, &hidden)?, &places))
     }
 }

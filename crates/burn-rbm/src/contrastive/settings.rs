@@ -12,7 +12,7 @@ macro_rules! with_estimator_settings {
             sampler: $crate::Sampler,
             /// The `k` of CD-k.
             #[config(default = 1)]
-            gibbs_steps: usize,
+            pub(crate) gibbs_steps: usize,
             /// The number of persistent chains, at each temperature. Without it there is one for
             /// each row of the first batch.
             chains: Option<usize>,
@@ -22,20 +22,20 @@ macro_rules! with_estimator_settings {
             /// Whether to take each step as if every unit had its running mean subtracted (Montavon
             /// and Müller 2012). That helps the likelihood; the model stays an ordinary RBM.
             #[config(default = false)]
-            centered: bool,
+            pub(crate) centered: bool,
             /// Whether the Gaussian units' variance is trained.
             #[config(default = "crate::VarianceMode::Fixed")]
             pub(crate) variance: $crate::VarianceMode,
             /// What the chains take for a Gaussian unit.
             #[config(default = "crate::GaussianStep::Sample")]
-            gaussian_step: $crate::GaussianStep,
+            pub(crate) gaussian_step: $crate::GaussianStep,
             /// The share of the hidden units that each row does without, in both phases. The model's
             /// [keep rate](crate::Rbm::keep_rate) must be 1 less this, and a trainer sets it so.
             #[config(default = 0.0)]
             pub(crate) dropout: f64,
             /// The share of the weights that each batch does without. The model holds their means.
             #[config(default = 0.0)]
-            dropconnect: f64,
+            pub(crate) dropconnect: f64,
             /// The seed of the chains and the masks, and of a trainer's shuffling.
             #[config(default = 0)]
             pub(crate) seed: u64,

@@ -6,11 +6,11 @@ use burn::Tensor;
 use burn::optim::GradientsParams;
 use burn::tensor::{DType, Device};
 
-use super::{Direction, Estimator, Memory, densified, with_estimator_settings};
-use crate::Rbm;
+use super::{Direction, Estimator, Memory, Sampler, densified, with_estimator_settings};
 use crate::error::{require_device, require_size};
 use crate::primitives::{Primitives, with_primitives};
 use crate::regularizer::Regularizer;
+use crate::{Error, Rbm};
 
 with_estimator_settings! {
     /// Configures [`ContrastiveDivergence`]. Tempering's hot end has the first batch's base rates.
@@ -20,6 +20,9 @@ with_estimator_settings! {
 impl ContrastiveDivergenceConfig {
     /// The step, with no regularizer yet.
     pub fn init(&self) -> crate::Result<ContrastiveDivergence> {
+        if self.sampler == Sampler::Trajectory {
+            return Err(Error::TrajectoryWithOptimizer);
+        }
         Ok(ContrastiveDivergence {
             estimator: self.estimator(Direction::Gradient)?,
             memory: Memory::default(),
@@ -83,7 +86,7 @@ impl ContrastiveDivergence {
         } else if self.estimator.tempers() {
             self.estimator.base_rates = Some(rbm.base_rates(&batch)?);
         }
-        Ok(with_primitives!(&device, |ops| self.run(ops, rbm, batch)))
+        with_primitives!(&device, |ops| self.run(ops, rbm, batch))
     }
 
     /// See [`Epoch::swap_rates`](crate::Epoch::swap_rates).
@@ -107,15 +110,17 @@ impl ContrastiveDivergence {
         ops: P,
         rbm: &Rbm,
         batch: Tensor<2>,
-    ) -> GradientsParams {
+    ) -> crate::Result<GradientsParams> {
         let machine = rbm.machine(ops.clone());
         let batch = machine.load_rows(batch);
         let mut memory = mem::take(&mut self.memory).map(|tensor| ops.load(tensor));
-        let gradients = self.estimator.gradients(&machine, batch, None, &mut memory);
+        let gradients = self
+            .estimator
+            .gradients(&machine, batch, None, &mut memory)?;
         self.memory = memory.map(|matrix| ops.unload(&matrix));
         if !self.memory.is_empty() {
             self.seen = Some((rbm.dims(), ops.device().clone()));
         }
-        rbm.register(densified(&gradients, &machine))
+        Ok(rbm.register(densified(&gradients, &machine)))
     }
 }

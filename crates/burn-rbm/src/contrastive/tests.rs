@@ -134,7 +134,9 @@ fn single_steps_agree_with_the_portable_form_on_the_default_backend(device: &Dev
         let (rbm, at_home) = (exact.rbm(device), exact.rbm(&home));
         for _ in 0..2 {
             let found = step.gradients(&rbm, data.tensor(device)).unwrap();
-            let expected = reference.run(Portable::new(&home), &at_home, data.tensor(&home));
+            let expected = reference
+                .run(Portable::new(&home), &at_home, data.tensor(&home))
+                .unwrap();
             assert_close(
                 &gradient_values(&found, &rbm),
                 &gradient_values(&expected, &at_home),

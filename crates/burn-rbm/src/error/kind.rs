@@ -21,6 +21,10 @@ pub enum ModelKind {
     DeepClassifier,
     /// An [`Autoencoder`](crate::Autoencoder).
     Autoencoder,
+    /// A [`DeepRegressor`](crate::DeepRegressor).
+    DeepRegressor,
+    /// A [`ConvStack`](crate::ConvStack).
+    ConvStack,
 }
 
 impl fmt::Display for ModelKind {
@@ -29,7 +33,10 @@ impl fmt::Display for ModelKind {
             Self::Rbm => "an RBM",
             Self::ClassRbm => "a classifying RBM",
             Self::Dbn => "a stack",
-            Self::Encoder | Self::DeepClassifier | Self::Autoencoder => "a fine-tuned network",
+            Self::ConvStack => "a convolutional stack",
+            Self::Encoder | Self::DeepClassifier | Self::DeepRegressor | Self::Autoencoder => {
+                "a fine-tuned network"
+            }
         })
     }
 }

@@ -132,6 +132,22 @@ pub enum Error {
     #[non_exhaustive]
     NotClassifier { kind: ModelKind },
 
+    /// Another kind of model, for a regressor's work.
+    #[error("this takes a regressor, and {kind} without such a head predicts no quantity")]
+    #[non_exhaustive]
+    NotRegressor { kind: ModelKind },
+
+    /// A regressor's validation data without its targets.
+    #[error("a regressor's validation data needs targets; use `with_validation_quantities`")]
+    ValidationWithoutTargets,
+
+    /// Work that only dense layers can do.
+    #[error(
+        "a convolutional stack gives features and starts a network, but is not made for {what}"
+    )]
+    #[non_exhaustive]
+    Convolutional { what: &'static str },
+
     /// A stack or a network, for work on one RBM.
     #[error("this takes one RBM, not {kind}")]
     #[non_exhaustive]
@@ -238,6 +254,12 @@ pub enum Error {
     /// Tempering with [`GaussianStep::Mean`](crate::GaussianStep::Mean).
     #[error("tempering needs true draws from one model, and so no Gaussian step to the mean")]
     TemperingWithMeans,
+
+    /// [`Sampler::Trajectory`](crate::Sampler::Trajectory) with an optimizer of the caller's.
+    #[error(
+        "trajectory tempering shortens and undoes steps, and so needs a trainer with its own SGD"
+    )]
+    TrajectoryWithOptimizer,
 
     /// A learned variance with [`GaussianStep::Mean`](crate::GaussianStep::Mean).
     #[error("a variance can be learned only if the Gaussian step is a sample, not the mean")]
@@ -361,6 +383,21 @@ pub enum Error {
     #[error("cannot resume from the checkpoint: its {name:?} is missing or does not fit")]
     #[non_exhaustive]
     CheckpointEntry { name: String },
+
+    /// The failure of one rank of a [`Team`](crate::Team), which ends the work of all.
+    #[error("rank {rank}: {message}")]
+    #[non_exhaustive]
+    Rank { rank: usize, message: String },
+
+    /// Ranks that were not given the same work.
+    #[error("every rank must have the same {what}, but ranks 0 and {rank} differ")]
+    #[non_exhaustive]
+    RanksDiffer { what: &'static str, rank: usize },
+
+    /// A [`Link`](crate::Link) that has failed.
+    #[error("cannot exchange values between the ranks: {cause}")]
+    #[non_exhaustive]
+    Link { cause: String },
 }
 
 impl Error {

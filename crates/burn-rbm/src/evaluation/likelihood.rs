@@ -9,13 +9,14 @@ use crate::error::require;
 use crate::gpu::require_buffer;
 use crate::layer::Values;
 use crate::likelihood::{
-    Budget, Cost, Held, Path, effective_sample_size, exact_log_z, log_mean_exp, mean,
-    rows_with_gaps, start_rows,
+    Budget, Cost, Held, Path, exact_log_z, log_mean_exp, mean, rows_with_gaps, start_rows,
 };
 use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
 use crate::random::Stream;
-use crate::{Annealing, BaseRates, Error, Examples, GapFigures, Generator, Likelihood, Model};
+use crate::tensors::effective_sample_size;
+use crate::trajectory::Climb;
+use crate::{Annealing, BaseRates, Error, Examples, GapFigures, Generator, Likelihood, Model, Rbm};
 
 /// [`LikelihoodMethod::Auto`] sums over at most 2²⁵ states, with at most 2³⁵ units' inputs in all.
 const AUTO_STATE_BITS: f64 = 25.0;
@@ -26,6 +27,14 @@ const MOST_STATE_BITS: u32 = 32;
 const AUTO_GAP_WORK_BITS: f64 = 34.0;
 /// Finer steps than these are lost in `f32`.
 const MOST_TEMPERATURES: usize = 10_000_000;
+/// Each new run has so many times the steps of the last.
+const LENGTHENING: usize = 4;
+/// A ladder is climbed up to so many times, while the standard error of `ln Z` is above this.
+const MOST_CLIMBS: usize = 8;
+const FINE_ERROR: f64 = 0.03;
+/// By default no run has more steps than these, nor more work than so many steps of 784 × 500 weights.
+const MOST_USUAL_TEMPERATURES: usize = 320_000;
+const MOST_USUAL_WORK: usize = 80_000 * 784 * 500;
 /// The chains hold a few copies of this many values.
 const MOST_CHAIN_VALUES: usize = 1 << 27;
 
@@ -54,6 +63,11 @@ pub struct LikelihoodConfig {
     /// Rows whose gaps are annealed share as many steps again.
     #[config(default = 20_000)]
     temperatures: usize,
+    /// While the [directions disagree](Likelihood::directions_disagree), annealing is run again with four
+    /// times the steps, up to so many. Without it, steps other than the default stay as they are, and the
+    /// default may grow to 320,000, or less in a model of over 100,000 weights. Within as many steps, a
+    /// model with [rungs](Rbm::rungs) gets up to eight times the chains if its estimate is noisy.
+    most_temperatures: Option<usize>,
     /// The chains in each direction. The reverse ones start at rows that are chosen at random.
     #[config(default = 100)]
     chains: usize,
@@ -116,7 +130,8 @@ impl<'a> LikelihoodEstimator<'a> {
         }
     }
 
-    /// Calls `callback` now and then with the share of the work that is done.
+    /// Calls `callback` now and then with the share of the work that is done. That starts again when
+    /// annealing is [lengthened](LikelihoodConfig::with_most_temperatures).
     pub fn with_callback(self, callback: impl FnMut(f64) + 'a) -> Self {
         Self {
             callback: Box::new(callback),
@@ -143,24 +158,53 @@ impl<'a> LikelihoodEstimator<'a> {
         let rates = self.rates(&model, data)?;
         let baseline = with_primitives!(&device, |ops| rates.log_likelihood(ops, data))?;
         let rates = model.joint_rates(rates);
-        let (log_z, annealing) = with_primitives!(&device, |ops| {
-            let machine = model.rbm()?.machine(ops);
-            if exact {
-                let mut progress = |done| (self.callback)(before + done * (1.0 - before));
-                (exact_log_z(&machine, &mut progress), None)
-            } else {
-                let start = self.start(&model, &machine, &rates, data)?;
-                let (log_z, annealing) = self.anneal(&machine, &rates, start, free_energy, before);
-                (log_z, Some(annealing))
-            }
-        });
-        Ok(Likelihood {
+        let figures = |log_z, annealing| Likelihood {
             log_z,
             log_likelihood: -free_energy - log_z,
             baseline,
             annealing,
             gaps,
+        };
+        let rbm = model.rbm()?;
+        with_primitives!(&device, |ops| {
+            let machine = rbm.machine(ops);
+            if exact {
+                let mut progress = |done| (self.callback)(before + done * (1.0 - before));
+                return Ok(figures(exact_log_z(&machine, &mut progress), None));
+            }
+            let start = self.start(&model, &machine, &rates, data)?;
+            let mut steps = self.config.temperatures;
+            loop {
+                let [forward, reverse] =
+                    self.anneal((rbm, &machine), &rates, &start, steps, before);
+                // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the
+                // rows' log-likelihoods with the free energy as a control variate.
+                let [log_z, reverse] = [log_mean_exp(&forward), mean(&reverse)];
+                let annealing = Annealing {
+                    temperatures: steps,
+                    rungs: rbm.rungs(),
+                    chains: forward.len(),
+                    standard_error: log_z.error,
+                    effective_sample_size: effective_sample_size(&forward),
+                    reverse_log_likelihood: -free_energy - reverse.value,
+                    reverse_standard_error: reverse.error,
+                };
+                let found = figures(log_z.value, Some(annealing));
+                steps *= LENGTHENING;
+                if !found.directions_disagree() || steps > self.most_temperatures(rbm) {
+                    return Ok(found);
+                }
+            }
         })
+    }
+
+    fn most_temperatures(&self, rbm: &Rbm) -> usize {
+        let [visible, hidden] = rbm.dims();
+        let usual = match self.config.temperatures == LikelihoodConfig::new().temperatures {
+            true => MOST_USUAL_TEMPERATURES.min(MOST_USUAL_WORK / (visible * hidden)),
+            false => 0,
+        };
+        (self.config.most_temperatures.unwrap_or(usual)).min(MOST_TEMPERATURES)
     }
 
     /// The mean log-likelihood of more `data`, under a model whose [`log_z`](Likelihood::log_z) has
@@ -277,42 +321,36 @@ impl<'a> LikelihoodEstimator<'a> {
         })
     }
 
-    /// The share `before` of the work is done already.
+    /// The forward and the reverse chains' estimates of `ln Z`. The share `before` of the work is done already.
     fn anneal<P: Primitives>(
         &mut self,
-        machine: &Machine<P>,
+        (rbm, machine): (&Rbm, &Machine<P>),
         rates: &BaseRates,
-        start: Tensor<2>,
-        free_energy: f64,
+        start: &Tensor<2>,
+        steps: usize,
         before: f64,
-    ) -> (f64, Annealing) {
-        let LikelihoodConfig {
-            temperatures,
-            chains,
-            seed,
-            ..
-        } = self.config;
-        let generator = &mut Generator::stream(seed, Stream::Annealing);
-        let start = machine
-            .visible
-            .binarize(machine.load_rows(start), generator.noise());
-        let path = Path::new(machine, Some(rates), temperatures);
-        let [weights, reverse] = path.both_ways(&start, generator, &mut |done| {
-            (self.callback)(before + done * (1.0 - before))
-        });
-        // Averaging each row's own ln Z, and the free energy over all the rows, is averaging the
-        // rows' log-likelihoods with the free energy as a control variate.
-        let forward = log_mean_exp(&weights);
-        let reverse = mean(&reverse);
-        let annealing = Annealing {
-            temperatures,
-            chains,
-            standard_error: forward.error,
-            effective_sample_size: effective_sample_size(&weights),
-            reverse_log_likelihood: -free_energy - reverse.value,
-            reverse_standard_error: reverse.error,
-        };
-        (forward.value, annealing)
+    ) -> [Vec<f64>; 2] {
+        let most_runs = (self.most_temperatures(rbm) / steps).min(MOST_CLIMBS);
+        let generator = &mut Generator::stream(self.config.seed, Stream::Annealing);
+        let start = machine.load_rows(start.clone());
+        let start = &machine.visible.binarize(start, generator.noise());
+        let progress = &mut |done| (self.callback)(before + done * (1.0 - before));
+        let ladder = rbm.ladder();
+        if ladder.is_empty() {
+            return Path::new(machine, Some(rates), steps).both_ways(start, generator, progress);
+        }
+        let climb = Climb::new(&ladder, machine, generator);
+        let [mut forward, mut reverse] = climb.both_ways(start, steps, generator, progress);
+        // Rungs differ in their clusters' shares. More steps leave the noise of that, and more chains do not.
+        for _ in 1..most_runs {
+            if log_mean_exp(&forward).error < FINE_ERROR {
+                break;
+            }
+            let [up, down] = climb.both_ways(start, steps, generator, progress);
+            forward.extend(up);
+            reverse.extend(down);
+        }
+        [forward, reverse]
     }
 }
 

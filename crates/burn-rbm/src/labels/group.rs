@@ -38,12 +38,13 @@ impl<M: Clone> LabelGroup<M> {
         ops.dims(&self.selector)[0]
     }
 
-    /// The gradient of the batch mean of `−ln p(y | x)`, without the hidden units that are `dropped`.
+    /// The gradient of `scale` times the sum of `−ln p(y | x)`, without the hidden units that are `dropped`.
     /// It has that of the variances too, if their scaling is `learned`.
     pub(crate) fn gradient<P: Primitives<Matrix = M>>(
         &self,
         machine: &Machine<P>,
         batch: &M,
+        scale: f32,
         dropped: Option<Thinning>,
         learned: Option<&Scaling<M>>,
     ) -> Parameters<Gradient<M>> {
@@ -66,7 +67,6 @@ impl<M: Clone> LabelGroup<M> {
         let [by_row, by_class] =
             ops.pair_logistic_sums(&projection, &head.weight, hidden_bias, &residuals);
 
-        let scale = 1.0 / ops.dims(batch)[0] as f32;
         let label_bias = ops.column_sums(&[(&residuals, scale)]);
         let term = |left, right| Term { left, right, scale };
         Parameters {

@@ -13,7 +13,7 @@ use crate::error::require_size;
 use crate::primitives::host_cpu;
 use crate::random::Stream;
 use crate::tensors::{tensor, values};
-use crate::{Examples, Generator, Result, RowWeights};
+use crate::{Examples, Generator, Result, RowWeights, Team};
 
 /// A data set whose values are taken as probabilities, and replaced by one draw from them.
 /// Those of units that are neither binary nor categorical stay as they are, and so do gaps.
@@ -85,5 +85,9 @@ impl Examples for Binarized<'_> {
 
     fn block_rows(&self) -> Option<NonZeroUsize> {
         self.data.block_rows()
+    }
+
+    fn team(&self) -> Team {
+        self.data.team()
     }
 }

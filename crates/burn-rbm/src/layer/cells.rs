@@ -18,8 +18,8 @@ pub(super) fn draw_each(
 ) -> Tensor<2> {
     let dims = parameters.dims();
     let mut cells = values(parameters.clone());
-    for ((index, cell), column) in cells.iter_mut().enumerate().zip((0..dims[1]).cycle()) {
-        *cell = draw(&mut Draws::new(noise, index), column, *cell);
+    for (index, cell) in (noise.first_row() * dims[1]..).zip(&mut cells) {
+        *cell = draw(&mut Draws::new(noise, index), index % dims[1], *cell);
     }
     tensor(cells, dims, &parameters.device()).cast(parameters.dtype())
 }

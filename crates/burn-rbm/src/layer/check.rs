@@ -7,7 +7,7 @@ use burn::Tensor;
 use burn::tensor::Device;
 
 use super::{Units, Values, VisibleLayer};
-use crate::batch::{PartialRows, Rows, Span, spans};
+use crate::batch::{PartialRows, Rows, Span, spans, spans_within};
 use crate::error::require_size;
 use crate::tensors::checked;
 use crate::{Bits, Error, Examples, Result};
@@ -17,7 +17,20 @@ const SUM_TOLERANCE: f32 = 1e-3;
 
 impl VisibleLayer {
     pub(crate) fn check(&self, data: &dyn Examples, wanted: Values, device: &Device) -> Result<()> {
-        (self.checked_batches(data, wanted, 0, device)?).try_for_each(|chunk| chunk.map(drop))
+        (self.checked_share(data, wanted, device)?).try_for_each(|chunk| chunk.map(drop))
+    }
+
+    /// [`checked_batches`](Self::checked_batches) of this rank's share of the rows.
+    pub(super) fn checked_share<'a>(
+        &'a self,
+        data: &'a dyn Examples,
+        wanted: Values,
+        device: &Device,
+    ) -> Result<impl Iterator<Item = Result<Rows>> + use<'a>> {
+        require_size("columns", self.width(), data.dims()[1])?;
+        let device = device.clone().without_autodiff();
+        let spans = spans_within(data, data.team().share(data.dims()[0]), 0, &device)?;
+        Ok(spans.map(move |span| self.checked_rows(data, span, wanted, &device)))
     }
 
     /// [`checked_batches`](Self::checked_batches), as tensors.

@@ -29,8 +29,9 @@ pub(super) fn moments(
     let sums_serve = layer.has_only_probabilities() && !data.has_gaps();
     let mut sums = vec![0.0; width];
     let mut moments = vec![Moments::default(); width];
-    let all = Weighing::of(data)?;
-    for chunk in all.along(layer.checked_batches(data, Values::Partial, 0, device)?) {
+    let team = data.team();
+    let own = Weighing::of(data)?.within(team.share(data.dims()[0]));
+    for chunk in own.along(layer.checked_share(data, Values::Partial, device)?) {
         let (chunk, weights) = chunk?;
         if let (Rows::Bits(bits), true) = (&chunk, sums_serve) {
             for (ones, weight) in weights.present(bits.ones()) {
@@ -50,11 +51,14 @@ pub(super) fn moments(
         });
     }
     if sums_serve {
-        let rows = all.total();
+        let rows = own.total();
         for (moments, sum) in zip(&mut moments, sums) {
             moments.rows = rows;
-            moments.mean = sum / rows;
+            // A rank may have no rows.
+            moments.mean = sum / rows.max(f64::MIN_POSITIVE);
         }
     }
-    Ok(moments)
+    let join = |above: Vec<_>, below| zip(above, below).map(Moments::join).collect();
+    let shares = team.all(moments)?;
+    Ok(shares.into_iter().reduce(join).unwrap_or_default())
 }

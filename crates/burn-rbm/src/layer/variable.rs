@@ -124,7 +124,7 @@ pub(super) fn require_taken(
 }
 
 /// Those of one unit's column.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Moments {
     /// The weight of those that have a value.
     pub(super) rows: f64,
@@ -150,6 +150,19 @@ impl Moments {
         let share = weight / self.rows;
         self.mean += offset * share;
         self.variance += (offset * (value - self.mean) - self.variance) * share;
+    }
+
+    /// Those of the rows of both.
+    pub(super) fn join((own, other): (Self, Self)) -> Self {
+        let rows = own.rows + other.rows;
+        let share = other.rows / rows.max(f64::MIN_POSITIVE);
+        let offset = other.mean - own.mean;
+        let within = own.variance + (other.variance - own.variance) * share;
+        Self {
+            rows,
+            mean: own.mean + offset * share,
+            variance: within + offset * offset * share * (1.0 - share),
+        }
     }
 }
 

@@ -7,8 +7,8 @@
 use burn::Tensor;
 use burn::tensor::Device;
 
-use super::ladder::{Ladder, STRETCHES};
 use super::statistics::mean;
+use super::temperatures::{STRETCHES, Temperatures};
 use crate::batch::{PartialRows, choose_rows, fetch};
 use crate::machine::{Machine, Sweeper};
 use crate::primitives::Primitives;
@@ -20,7 +20,7 @@ use crate::{BaseRates, Examples, Generator, Result};
 /// The rises are read from the device, and added up in `f64`, this many steps at a time.
 const STEPS_PER_READ: usize = 64;
 
-/// The trial runs that space the ladder are this many times shorter than it.
+/// The trial runs that space the schedule are this many times shorter than it.
 const TRIALS: [usize; 2] = [20, 10];
 
 /// A random row for each reverse chain to start at. Rows repeat only if they are too few, or heavy.
@@ -38,10 +38,10 @@ pub(crate) fn start_rows(
 pub(crate) struct Path<'a, P: Primitives> {
     machine: &'a Machine<P>,
     bridge: Bridge<'a, P>,
-    ladder: Ladder,
+    betas: Temperatures,
 }
 
-/// Each chain's rise of `ln f` over each stretch of the ladder.
+/// Each chain's rise of `ln f` over each stretch of the schedule.
 struct Rises {
     base_log_z: f64,
     stretches: [Vec<f64>; STRETCHES],
@@ -75,11 +75,11 @@ impl<'a, P: Primitives> Path<'a, P> {
         Self {
             machine,
             bridge: Bridge::new(machine, rates),
-            ladder: Ladder::even(temperatures),
+            betas: Temperatures::even(temperatures),
         }
     }
 
-    /// Spaces the ladder, and runs a chain each way for each row of `start`. It gives the forward
+    /// Spaces the schedule, and runs a chain each way for each row of `start`. It gives the forward
     /// and the reverse chains' estimates of `ln Z`.
     pub(crate) fn both_ways(
         mut self,
@@ -107,7 +107,7 @@ impl<'a, P: Primitives> Path<'a, P> {
         let clamp = Clamp::new(self.machine, rows);
         let mut visible = clamp.apply(ops, &self.bridge.draw_base(chains, generator.noise()));
         let mut sweeper = self.bridge.sweeper();
-        let rises = (1..=self.ladder.steps()).map(|step| {
+        let rises = (1..=self.betas.steps()).map(|step| {
             let projection = sweeper.up(&visible);
             let rise = self.rise(&visible, &projection, step);
             visible = clamp.apply(
@@ -128,14 +128,14 @@ impl<'a, P: Primitives> Path<'a, P> {
         generator: &mut Generator,
         progress: &mut dyn FnMut(f64),
     ) {
-        let steps = self.ladder.steps();
+        let steps = self.betas.steps();
         let chains = self.machine.ops.dims(start)[0];
         for (trial, share) in TRIALS.into_iter().enumerate() {
             let trial_steps = steps / share / STRETCHES * STRETCHES;
             if trial_steps == 0 {
                 continue;
             }
-            self.ladder = self.ladder.clone().with_steps(trial_steps);
+            self.betas = self.betas.clone().with_steps(trial_steps);
             let mut part = |part: usize, done: f64| {
                 progress(((2 * trial + part) as f64 + done) / (2 * TRIALS.len()) as f64)
             };
@@ -144,7 +144,7 @@ impl<'a, P: Primitives> Path<'a, P> {
             let variances = std::array::from_fn(|stretch| {
                 forward.variance(stretch) + reverse.variance(stretch)
             });
-            self.ladder = self.ladder.respaced(variances).with_steps(steps);
+            self.betas = self.betas.respaced(variances).with_steps(steps);
         }
     }
 
@@ -157,7 +157,7 @@ impl<'a, P: Primitives> Path<'a, P> {
     ) -> Rises {
         let mut visible = self.bridge.draw_base(chains, generator.noise());
         let mut sweeper = self.bridge.sweeper();
-        let rises = (1..=self.ladder.steps()).map(|step| {
+        let rises = (1..=self.betas.steps()).map(|step| {
             let projection = sweeper.up(&visible);
             let rise = self.rise(&visible, &projection, step);
             visible = self.transition(&mut sweeper, projection, step, generator);
@@ -176,7 +176,7 @@ impl<'a, P: Primitives> Path<'a, P> {
     ) -> Rises {
         let mut sweeper = self.bridge.sweeper();
         let mut last = Some(sweeper.up(start));
-        let rises = (1..=self.ladder.steps()).rev().map_while(|step| {
+        let rises = (1..=self.betas.steps()).rev().map_while(|step| {
             let visible = self.transition(&mut sweeper, last.take()?, step, generator);
             let projection = last.insert(sweeper.up(&visible));
             Some((step, self.rise(&visible, projection, step)))
@@ -186,7 +186,7 @@ impl<'a, P: Primitives> Path<'a, P> {
 
     /// `ln f` at temperature `step` less `ln f` at the one before.
     fn rise(&self, visible: &P::Matrix, projection: &P::Matrix, step: usize) -> Tensor<1> {
-        let betas = [step - 1, step].map(|step| self.ladder.beta(step));
+        let betas = [step - 1, step].map(|step| self.betas.beta(step));
         self.bridge.rise(visible, projection, betas)
     }
 
@@ -199,7 +199,7 @@ impl<'a, P: Primitives> Path<'a, P> {
         generator: &mut Generator,
     ) -> P::Matrix {
         let bridge = &self.bridge;
-        let beta = self.ladder.beta(step);
+        let beta = self.betas.beta(step);
         let hidden = bridge.draw_hidden(projection, beta, generator.noise());
         bridge.draw_visible(sweeper.down(&hidden), beta, generator.noise())
     }
@@ -211,14 +211,14 @@ impl<'a, P: Primitives> Path<'a, P> {
         progress: &mut dyn FnMut(f64),
     ) -> Rises {
         let mut stretches = std::array::from_fn(|_| vec![0.0; chains]);
-        let total = self.ladder.steps();
+        let total = self.betas.steps();
         for done in (0..total).step_by(STEPS_PER_READ) {
             let (steps, block): (Vec<_>, _) = rises.by_ref().take(STEPS_PER_READ).unzip();
             for (step, rises) in steps
                 .into_iter()
                 .zip(values(Tensor::cat(block, 0)).chunks_exact(chains))
             {
-                for (sum, &rise) in stretches[self.ladder.stretch(step)].iter_mut().zip(rises) {
+                for (sum, &rise) in stretches[self.betas.stretch(step)].iter_mut().zip(rises) {
                     *sum += f64::from(rise);
                 }
             }

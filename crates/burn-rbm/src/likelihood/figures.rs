@@ -44,8 +44,10 @@ pub struct GapFigures {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Annealing {
-    /// The steps from the base rates to the model.
+    /// The steps of each chain, in the last and longest run.
     pub temperatures: usize,
+    /// The model's [rungs](crate::Rbm::rungs) that the chains went by. With none they went by heat.
+    pub rungs: usize,
     /// The chains in each direction.
     pub chains: usize,
     /// The standard error of `log_z`, and so of `log_likelihood`. It cannot tell of modes that no
@@ -71,6 +73,18 @@ impl Likelihood {
     pub fn lower_log_likelihood(&self) -> f64 {
         let reverse = self.annealing.iter().map(|run| run.reverse_log_likelihood);
         reverse.fold(self.log_likelihood, f64::min)
+    }
+
+    /// Unless `ln Z` is exact, the range from two standard errors below the lower estimate to two above
+    /// the higher. If the [directions disagree](Self::directions_disagree), no more than this is known.
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        let run = self.annealing.as_ref()?;
+        let [forward, reverse] = [
+            (self.log_likelihood, run.standard_error),
+            (run.reverse_log_likelihood, run.reverse_standard_error),
+        ]
+        .map(|(value, error)| [value - 2.0 * error, value + 2.0 * error]);
+        Some([forward[0].min(reverse[0]), forward[1].max(reverse[1])])
     }
 
     /// Whether the forward and the reverse estimate are too far apart to trust either: by a nat,

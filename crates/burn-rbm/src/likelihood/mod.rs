@@ -6,9 +6,9 @@ mod enumeration;
 mod figures;
 mod held;
 mod integration;
-mod ladder;
 mod pseudo;
 mod statistics;
+mod temperatures;
 #[cfg(test)]
 mod tests;
 mod tracking;
@@ -18,5 +18,5 @@ pub(crate) use enumeration::{Cost, exact_log_z};
 pub use figures::{Annealing, GapFigures, Likelihood};
 pub(crate) use held::{Budget, Held, rows_with_gaps};
 pub use pseudo::PseudoLikelihood;
-pub(crate) use statistics::{effective_sample_size, log_mean_exp, mean};
+pub(crate) use statistics::{log_mean_exp, mean};
 pub(crate) use tracking::Tracker;

@@ -45,15 +45,10 @@ pub(crate) fn log_mean_exp(logs: &[f64]) -> Estimate {
     }
 }
 
-/// `(Σw)² / Σw²`: how many equal weights these are worth.
-pub(crate) fn effective_sample_size(logs: &[f64]) -> f64 {
-    let doubled: Vec<f64> = logs.iter().map(|log| 2.0 * log).collect();
-    (2.0 * log_sum_exp(logs) - log_sum_exp(&doubled)).exp()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tensors::effective_sample_size;
     use crate::testing::assert_close;
 
     #[test]

@@ -7,8 +7,9 @@ use super::{Parameters, Sweeper};
 use crate::batch::Rows;
 use crate::layer::{Layer, Response};
 use crate::primitives::{Known, Primitives};
+use crate::state::State;
 use crate::tensors::tensor;
-use crate::{Generator, Units};
+use crate::{Generator, Result, Units};
 
 /// An [`Rbm`](super::Rbm) with its parameters in the form that the primitives `P` work on.
 ///
@@ -210,5 +211,28 @@ impl<P: Primitives> Machine<P> {
 
     pub(crate) fn tensors(&self) -> Parameters<Tensor<2>> {
         self.parameters().map(|matrix| self.ops.unload(matrix))
+    }
+
+    /// The same units with other `parameters`.
+    pub(crate) fn with_parameters(&self, parameters: Parameters<P::Matrix>) -> Self {
+        let mut machine = self.clone();
+        for (own, new) in machine.parameters_mut().zip(parameters).all() {
+            *own = new;
+        }
+        machine.visible.refresh_laws();
+        machine.hidden.refresh_laws();
+        machine
+    }
+
+    pub(crate) fn save(&self, state: &mut State) {
+        for (name, matrix) in self.names().zip(self.parameters()).all() {
+            state.put_matrix(name, &self.ops, matrix);
+        }
+    }
+
+    /// The parameters that a machine of the same units has [saved](Self::save).
+    pub(crate) fn saved(&self, state: &State) -> Result<Parameters<Tensor<2>>> {
+        let own = self.names().zip(self.parameters());
+        own.try_map(|(name, like)| state.shaped(name, self.ops.dims(like), self.ops.device()))
     }
 }

@@ -20,7 +20,8 @@ pub enum Gauge {
     /// Whichever the steps lead to.
     Free,
     /// Those that sum to zero over the group's levels, for each hidden unit. A weight's sign then
-    /// says whether the unit favours the level.
+    /// says whether the unit favours the level. For a [`ConvRbm`](crate::ConvRbm) it is a constraint:
+    /// each filter sums to zero.
     ZeroSum,
 }
 

@@ -1,7 +1,5 @@
 //! The list of a model's parameters.
 
-use crate::Result;
-
 /// Something for each of the model's parameters: its value, its gradient, its name.
 #[derive(Clone, Debug)]
 pub(crate) struct Parameters<T> {
@@ -35,10 +33,10 @@ impl<T> Parameters<T> {
         }
     }
 
-    pub(crate) fn try_map<U>(
+    pub(crate) fn try_map<U, E>(
         self,
-        mut change: impl FnMut(T) -> Result<U>,
-    ) -> Result<Parameters<U>> {
+        mut change: impl FnMut(T) -> Result<U, E>,
+    ) -> Result<Parameters<U>, E> {
         Ok(Parameters {
             weight: change(self.weight)?,
             visible_bias: change(self.visible_bias)?,
@@ -78,6 +76,16 @@ impl<T> Parameters<T> {
             hidden_bias: &self.hidden_bias,
             visible_shape: self.visible_shape.as_ref(),
             hidden_shape: self.hidden_shape.as_ref(),
+        }
+    }
+
+    pub(crate) fn as_mut(&mut self) -> Parameters<&mut T> {
+        Parameters {
+            weight: &mut self.weight,
+            visible_bias: &mut self.visible_bias,
+            hidden_bias: &mut self.hidden_bias,
+            visible_shape: self.visible_shape.as_mut(),
+            hidden_shape: self.hidden_shape.as_mut(),
         }
     }
 

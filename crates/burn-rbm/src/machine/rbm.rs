@@ -5,7 +5,7 @@ use burn::module::{Module, Param, ParamId};
 use burn::optim::GradientsParams;
 use burn::tensor::{DType, Device};
 
-use super::{Machine, Parameters};
+use super::{Ladder, Machine, Parameters};
 use crate::error::require;
 use crate::layer::Layer;
 use crate::primitives::Primitives;
@@ -40,6 +40,8 @@ pub struct Rbm {
     #[module(skip)]
     pub(super) hidden_units: Units,
     pub(super) keep_rate: f64,
+    #[module(skip)]
+    pub(super) ladder: Ladder,
 }
 
 impl Rbm {
@@ -122,6 +124,7 @@ impl Rbm {
             hidden_shape: None,
             hidden_units: Units::Bernoulli,
             keep_rate: 1.0,
+            ladder: Ladder::default(),
         }
     }
 

@@ -1,6 +1,8 @@
 //! Figures that say how well an RBM fits data.
 
+mod confusion;
 mod evaluation;
+mod fidelity;
 mod per_epoch;
 mod sparseness;
 mod spread;
@@ -8,8 +10,10 @@ mod spread;
 mod tests;
 mod topography;
 
+pub use confusion::{ClassFigures, Confusion};
 pub use evaluation::Evaluation;
 pub(crate) use evaluation::evaluate;
+pub use fidelity::{Agreement, Fidelity};
 pub use per_epoch::Measure;
 pub(crate) use sparseness::Filters;
 pub use sparseness::hoyer_sparseness;

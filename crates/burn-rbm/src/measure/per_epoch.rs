@@ -26,6 +26,8 @@ pub enum Measure {
     ClassLogLikelihood,
     /// The share of the rows that a classifier gets wrong.
     ClassError,
+    /// A regressor's [R²](crate::RegressionError::r_squared), as a mean over its targets.
+    RSquared,
 }
 
 impl Measure {
@@ -37,7 +39,7 @@ impl Measure {
     pub(crate) fn is_better(self, figure: f64, than: f64) -> bool {
         match self {
             Self::CrossEntropy | Self::SquaredError | Self::ClassError => figure < than,
-            Self::LogLikelihood | Self::ClassLogLikelihood => figure > than,
+            Self::LogLikelihood | Self::ClassLogLikelihood | Self::RSquared => figure > than,
         }
     }
 }

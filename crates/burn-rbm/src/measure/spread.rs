@@ -13,7 +13,7 @@ const POWER_STEPS: usize = 12;
 ///
 /// Where the means outweigh the variance, they swamp a gradient that is not
 /// [centered](crate::TrainerConfig::with_centered).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Spread {
     /// Of the squared means.
@@ -35,20 +35,20 @@ impl Spread {
         let means = rows.clone().mean_dim(0);
         let offsets = rows - means.clone();
         Ok(Self {
-            principal_variance: principal_variance(&offsets),
+            principal_variance: principal_axis(&offsets, POWER_STEPS).1,
             variance: total(offsets.square().mean_dim(0)),
             squared_mean: total(means.square()),
         })
     }
 }
 
-/// By power iteration.
-fn principal_variance(offsets: &Tensor<2>) -> f64 {
+/// The first principal axis as a column, and the variance along it, by so many `steps` of power iteration.
+pub(super) fn principal_axis(offsets: &Tensor<2>, steps: usize) -> (Tensor<2>, f64) {
     let [rows, columns] = offsets.dims();
     let start = Generator::new(0).normals([columns, 1], 1.0);
     let mut axis = tensor(start, [columns, 1], &offsets.device());
     let mut variance = 0.0;
-    for _ in 0..POWER_STEPS {
+    for _ in 0..steps {
         axis = offsets
             .clone()
             .transpose()
@@ -57,7 +57,7 @@ fn principal_variance(offsets: &Tensor<2>) -> f64 {
         variance = total(axis.clone().square()).sqrt();
         axis = axis / variance.max(1e-20);
     }
-    variance
+    (axis, variance)
 }
 
 #[cfg(test)]

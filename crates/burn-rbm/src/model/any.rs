@@ -8,8 +8,8 @@ use crate::layer::Values;
 use crate::network::Network;
 use crate::primitives::Product;
 use crate::{
-    Autoencoder, BaseRates, ClassRbm, Dbn, DeepClassifier, Encoder, Error, Examples, ModelKind,
-    Rbm, Result, Standardization, VisibleLayer,
+    Autoencoder, BaseRates, ClassRbm, ConvStack, Dbn, DeepClassifier, DeepRegressor, Encoder,
+    Error, Examples, ModelKind, Rbm, Result, Standardization, VisibleLayer, Window,
 };
 
 /// A model of any kind that a [`ModelFile`](crate::ModelFile) can hold. Its methods take rows of
@@ -29,12 +29,17 @@ pub enum Model {
     DeepClassifier(DeepClassifier),
     /// Feed-forward layers, and their mirror image.
     Autoencoder(Autoencoder),
+    /// Feed-forward layers that predict quantities.
+    DeepRegressor(DeepRegressor),
+    /// A stack whose lowest RBMs are convolutional.
+    ConvStack(ConvStack),
 }
 
 /// What takes a model's inputs.
 pub(crate) enum Body<'a> {
     /// The lowest first.
     Rbms(&'a [Rbm]),
+    Convolutional(&'a ConvStack),
     Network(&'a dyn Network),
 }
 
@@ -49,6 +54,7 @@ impl Model {
     pub fn widths(&self) -> Vec<usize> {
         match self.body() {
             Body::Rbms(layers) => layers.iter().map(|layer| layer.dims()[1]).collect(),
+            Body::Convolutional(stack) => stack.widths(),
             Body::Network(network) => network.encoder().widths(),
         }
     }
@@ -62,11 +68,33 @@ impl Model {
         }
     }
 
+    /// The number of quantities that it predicts, if it is a regressor.
+    pub fn targets(&self) -> Option<usize> {
+        match self {
+            Self::DeepRegressor(model) => Some(model.targets()),
+            _ => None,
+        }
+    }
+
+    /// Those of its convolutional layers, which are the lowest.
+    pub fn windows(&self) -> Vec<Window> {
+        match self.body() {
+            Body::Rbms(_) => Vec::new(),
+            Body::Convolutional(stack) => stack
+                .convolutions()
+                .iter()
+                .map(|rbm| rbm.window())
+                .collect(),
+            Body::Network(network) => network.encoder().windows().to_vec(),
+        }
+    }
+
     /// The kinds of the input units.
     pub fn input_layer(&self) -> &VisibleLayer {
         match (self, self.body()) {
             (Self::ClassRbm(model), _) => model.input_layer(),
             (_, Body::Rbms(layers)) => layers[0].visible_layer(),
+            (_, Body::Convolutional(stack)) => stack.convolutions()[0].visible_layer(),
             (_, Body::Network(network)) => network.encoder().input_layer(),
         }
     }
@@ -75,6 +103,7 @@ impl Model {
     pub fn standardization(&self) -> Option<&Standardization> {
         match self.body() {
             Body::Rbms(layers) => layers[0].standardization(),
+            Body::Convolutional(stack) => stack.convolutions()[0].standardization(),
             Body::Network(network) => network.encoder().standardization(),
         }
     }
@@ -88,10 +117,19 @@ impl Model {
         }
     }
 
+    /// Whether any of its RBMs has [rungs](Rbm::rungs).
+    pub fn has_ladder(&self) -> bool {
+        self.rbms()
+            .is_ok_and(|rbms| rbms.iter().any(|rbm| rbm.rungs() > 0))
+    }
+
     /// From the lowest up.
     pub(crate) fn rbms(&self) -> Result<&[Rbm]> {
         match self.body() {
             Body::Rbms(layers) => Ok(layers),
+            Body::Convolutional(_) => Err(Error::Convolutional {
+                what: "drawing rows",
+            }),
             Body::Network(_) => Err(Error::NoDistribution { kind: self.kind() }),
         }
     }
@@ -104,6 +142,7 @@ impl Model {
                 layers[0].require_built_in("an encoder")?;
                 Ok(Dbn::new(layers.to_vec())?.encoder())
             }
+            (_, Body::Convolutional(stack)) => Ok(stack.encoder()),
             (_, Body::Network(network)) => Ok(network.encoder().clone()),
         }
     }
@@ -115,6 +154,7 @@ impl Model {
         Ok(match (self, self.body()) {
             (Self::Dbn(dbn), _) if depth == 1 => dbn.layers()[0].clone().into(),
             (Self::Dbn(dbn), _) => dbn.truncated(depth)?.into(),
+            (Self::ConvStack(stack), _) => stack.truncated(depth)?.into(),
             (_, Body::Network(network)) => network.encoder().truncated(depth)?.into(),
             _ => self.clone(),
         })
@@ -122,14 +162,20 @@ impl Model {
 
     /// `[inputs, features]`: the product of the hidden layers' weights. A column shows what its
     /// feature responds to, exactly for one layer and roughly for more.
+    ///
+    /// Of a convolutional model it is the lowest layer's filters, `[channels · size · size, filters]`.
     pub fn filters(&self) -> Tensor<2> {
         let weights: Vec<_> = match self.body() {
             Body::Rbms(layers) => layers.iter().map(Rbm::weight).collect(),
+            Body::Convolutional(stack) => vec![stack.convolutions()[0].tensors().weight],
             Body::Network(network) => {
                 let layers = network.encoder().layers().iter();
                 layers.map(|layer| layer.weight.val()).collect()
             }
         };
+        if !self.windows().is_empty() {
+            return weights[0].clone();
+        }
         let lowest = weights[0].clone().narrow(0, 0, self.input_layer().width());
         weights.into_iter().skip(1).fold(lowest, Product::product)
     }
@@ -138,6 +184,7 @@ impl Model {
     pub fn device(&self) -> Device {
         match self.body() {
             Body::Rbms(layers) => layers[0].device(),
+            Body::Convolutional(stack) => stack.device(),
             Body::Network(network) => network.encoder().device(),
         }
     }
@@ -161,6 +208,8 @@ impl Model {
             Self::Encoder(network) => Body::Network(network),
             Self::DeepClassifier(network) => Body::Network(network),
             Self::Autoencoder(network) => Body::Network(network),
+            Self::DeepRegressor(network) => Body::Network(network),
+            Self::ConvStack(stack) => Body::Convolutional(stack),
         }
     }
 }
@@ -183,4 +232,13 @@ macro_rules! kinds {
         })+
     };
 }
-kinds!(Rbm, ClassRbm, Dbn, Encoder, DeepClassifier, Autoencoder);
+kinds!(
+    Rbm,
+    ClassRbm,
+    Dbn,
+    Encoder,
+    DeepClassifier,
+    Autoencoder,
+    DeepRegressor,
+    ConvStack
+);

@@ -32,6 +32,8 @@ pub enum Output {
     FreeEnergy,
     /// A classifier's `p(y | x)`.
     ClassProbs,
+    /// A regressor's predictions, in their own units.
+    Quantities,
 }
 
 impl Model {
@@ -100,9 +102,16 @@ impl Model {
             (Output::ClassProbs, _) if self.classes().is_none() => {
                 Err(Error::NotClassifier { kind })
             }
-            (Output::Reconstruction, Self::Encoder(_) | Self::DeepClassifier(_)) => {
-                Err(Error::NoDecoder { kind })
+            (Output::Quantities, _) if self.targets().is_none() => {
+                Err(Error::NotRegressor { kind })
             }
+            (Output::Reconstruction, Self::ConvStack(_)) => Err(Error::Convolutional {
+                what: "a reconstruction",
+            }),
+            (
+                Output::Reconstruction,
+                Self::Encoder(_) | Self::DeepClassifier(_) | Self::DeepRegressor(_),
+            ) => Err(Error::NoDecoder { kind }),
             _ => Ok(()),
         }
     }
@@ -139,6 +148,7 @@ impl Model {
         Ok(match (self, self.body(), output) {
             (Self::Dbn(dbn), _, Output::Features) => dbn.way_up(ops),
             (Self::Dbn(dbn), _, Output::Reconstruction) => dbn.round_trip(ops),
+            (Self::ConvStack(stack), ..) => stack.way_up(ops),
             (_, Body::Network(network), _) => {
                 let net = Net::new(ops, network, network.plain_layers());
                 Box::new(move |inputs| match output {
@@ -173,10 +183,20 @@ impl Model {
         (self.input_layer()).checked_batches(data, wanted, self.widest_row(), &self.device())
     }
 
-    pub(crate) fn widest_row(&self) -> usize {
+    /// The most values that the work on one row holds at a time.
+    pub fn widest_row(&self) -> usize {
         match self {
             Self::ClassRbm(model) => model.widest_row(),
-            _ => (self.widths().into_iter().chain(self.classes())).fold(1, usize::max),
+            _ => {
+                let of_encoder = match self.body() {
+                    Body::Network(network) => Some(network.encoder().widest_row()),
+                    _ => None,
+                };
+                let others = [self.classes(), self.targets(), of_encoder]
+                    .into_iter()
+                    .flatten();
+                self.widths().into_iter().chain(others).fold(1, usize::max)
+            }
         }
     }
 }
@@ -229,7 +249,7 @@ impl<P: Primitives> Prepared<P> {
                 (machine.free_energy(inputs, &machine.up(inputs))).unsqueeze_dim(1)
             }
             (Output::ClassProbs, Some(head)) => head.log_probs(machine, inputs).exp(),
-            (Output::Features, _) | (Output::ClassProbs, None) => machine.unload(&features()),
+            _ => machine.unload(&features()),
         }
     }
 }

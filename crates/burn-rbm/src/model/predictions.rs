@@ -1,10 +1,15 @@
 //! A model's answers for a whole data set, and their errors.
 
+use std::iter::zip;
+
 use super::{Model, Output};
 use crate::batch::{Weighing, require_order};
 use crate::layer::Values;
-use crate::tensors::likeliest;
-use crate::{Autoencoder, ClassRbm, DeepClassifier, Examples, Labelled, Result};
+use crate::tensors::{likeliest, values};
+use crate::{
+    Autoencoder, ClassRbm, DeepClassifier, DeepRegressor, Examples, Labelled, Quantities,
+    RegressionError, Result,
+};
 
 impl Model {
     /// The likeliest class of each row, by a classifier.
@@ -15,6 +20,19 @@ impl Model {
             classes.extend(likeliest(probs?));
         }
         Ok(classes)
+    }
+
+    /// A regressor's predictions: for each target, a number for each row.
+    pub fn predict_quantities(&self, data: &dyn Examples) -> Result<Vec<Vec<f64>>> {
+        require_order(data)?;
+        let batches = self.outputs(data, Output::Quantities)?;
+        let mut targets = vec![Vec::new(); self.targets().unwrap_or(1)];
+        for batch in batches {
+            for row in values(batch?).chunks_exact(targets.len()) {
+                zip(&mut targets, row).for_each(|(target, &value)| target.push(value.into()));
+            }
+        }
+        Ok(targets)
     }
 
     /// The squared distance between a row and its reconstruction, as a mean over the rows.
@@ -48,6 +66,18 @@ macro_rules! classifiers {
     )+};
 }
 classifiers!(ClassRbm, DeepClassifier);
+
+impl DeepRegressor {
+    /// For each target, a number for each row.
+    pub fn predict(&self, data: &dyn Examples) -> Result<Vec<Vec<f64>>> {
+        Model::from(self.clone()).predict_quantities(data)
+    }
+
+    /// How far it misses each target.
+    pub fn errors(&self, data: Quantities<'_>) -> Result<Vec<RegressionError>> {
+        data.errors(&self.predict(data.examples)?)
+    }
+}
 
 impl Autoencoder {
     /// See [`Model::squared_error`].

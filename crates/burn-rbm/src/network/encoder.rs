@@ -1,5 +1,7 @@
 //! The way up a stack, as plain layers.
 
+use std::iter::zip;
+
 use burn::Tensor;
 use burn::module::Module;
 use burn::nn::Linear;
@@ -7,11 +9,12 @@ use burn::tensor::Device;
 
 use super::net::with_net;
 use super::{Activation, Dense, Network, refit};
-use crate::error::{require, require_depth, require_size};
+use crate::error::require_depth;
 use crate::machine::accept;
-use crate::{Error, Examples, Result, Standardization, VisibleLayer};
+use crate::{Examples, Result, Standardization, VisibleLayer, Window};
 
 /// Linear layers, each followed by its [`Activation`]. [`Dbn::encoder`](crate::Dbn::encoder) makes one.
+/// In that of a [`ConvStack`](crate::ConvStack), the lowest are [convolutions](Self::convolutions).
 ///
 /// ```
 /// use burn_rbm::burn::{Tensor, nn::LinearConfig};
@@ -36,6 +39,9 @@ pub struct Encoder {
     activations: Vec<Activation>,
     #[module(skip)]
     inputs: VisibleLayer,
+    /// Those of the lowest layers, if they are convolutional. Their weights have a column for each filter.
+    #[module(skip)]
+    windows: Vec<Window>,
     /// Whether a file's scaling is folded into the first layer, whose inputs then have any range.
     pub(crate) takes_raw_values: bool,
 }
@@ -56,8 +62,31 @@ impl Encoder {
             layers,
             activations,
             inputs,
+            windows: Vec::new(),
             takes_raw_values: false,
         }
+    }
+
+    /// The caller has checked that the lowest layers fit them.
+    pub(crate) fn with_windows(self, windows: Vec<Window>) -> Self {
+        Self { windows, ..self }
+    }
+
+    /// Those of its convolutional layers, which are the lowest.
+    pub fn windows(&self) -> &[Window] {
+        &self.windows
+    }
+
+    /// The most values that the work on one row holds at a time.
+    pub(crate) fn widest_row(&self) -> usize {
+        let of_patches =
+            zip(&self.windows, self.columns()).map(|(window, filters)| window.widest_row(filters));
+        of_patches.chain(self.widths()).fold(1, usize::max)
+    }
+
+    /// Those of each layer's weights.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = usize> {
+        self.layers.iter().map(|layer| layer.weight.val().dims()[1])
     }
 
     /// The number of layers.
@@ -67,8 +96,11 @@ impl Encoder {
 
     /// The number of units in each layer, from the lowest up.
     pub fn widths(&self) -> Vec<usize> {
-        let width = |layer: &Linear| layer.weight.val().dims()[1];
-        self.layers.iter().map(width).collect()
+        let width = |(index, columns)| match self.windows.get(index) {
+            Some(&window) => Window::output(window, columns).values(),
+            None => columns,
+        };
+        self.columns().enumerate().map(width).collect()
     }
 
     /// What follows each layer.
@@ -103,6 +135,7 @@ impl Encoder {
         let mut lowest = self.clone();
         lowest.layers.truncate(depth);
         lowest.activations.truncate(depth);
+        lowest.windows.truncate(depth);
         Ok(lowest)
     }
 
@@ -132,48 +165,6 @@ impl Encoder {
         self
     }
 
-    /// New modules that, with the [`activations`](Self::activations), compute what
-    /// [`forward`](Self::forward) does. The standardization is folded into the first.
-    pub fn linears(&self) -> Vec<Linear> {
-        let device = self.device();
-        let layers = self.folded().into_iter();
-        layers.map(|layer| layer.into_linear(&device)).collect()
-    }
-
-    /// Gives layers of your own, from the lowest up, the values of the [`linears`](Self::linears).
-    /// They keep their devices and their parameters' ids.
-    ///
-    /// # Errors
-    ///
-    /// There must be one for each layer here, of the same shape and with a bias. Otherwise none is changed.
-    pub fn initialize<'a>(&self, layers: impl IntoIterator<Item = &'a mut Linear>) -> Result<()> {
-        let layers = Vec::from_iter(layers);
-        let values = self.folded();
-        require_size("layers to initialize", values.len(), layers.len())?;
-        for (index, (layer, values)) in layers.iter().zip(&values).enumerate() {
-            let found = layer.weight.val().dims();
-            let expected = values.dims();
-            if found != expected {
-                return Err(Error::Layer {
-                    index,
-                    expected,
-                    found,
-                });
-            }
-            let has_bias = layer.bias.is_some();
-            let which = index + 1;
-            let without = format_args!("layer {which}, which has none");
-            require(
-                has_bias,
-                "a layer to initialize",
-                "one with a bias",
-                without,
-            )?;
-        }
-        (values.into_iter().zip(layers)).for_each(|(values, layer)| values.store_in(layer));
-        Ok(())
-    }
-
     /// The layers as they are trained: the first takes standardized inputs.
     pub(crate) fn layers(&self) -> &[Linear] {
         &self.layers
@@ -189,14 +180,6 @@ impl Encoder {
     pub(super) fn accept(&self, inputs: Tensor<2>) -> Result<Tensor<2>> {
         let weight = self.layers[0].weight.val();
         accept(inputs, "columns", self.inputs.width(), &weight)
-    }
-
-    fn folded(&self) -> Vec<Dense> {
-        let mut layers = self.plain_layers();
-        if let Some([means, deviations]) = self.standardization().map(Standardization::plain_rows) {
-            layers[0] = layers[0].clone().after_standardizing(means, deviations);
-        }
-        layers
     }
 }
 

@@ -3,10 +3,13 @@
 mod activation;
 mod autoencoder;
 mod classifier;
+mod convolution;
 mod dense;
 mod encoder;
+mod handover;
 mod net;
 mod refit;
+mod regressor;
 
 pub use activation::Activation;
 pub use autoencoder::Autoencoder;
@@ -14,3 +17,4 @@ pub use classifier::DeepClassifier;
 pub(crate) use dense::Dense;
 pub use encoder::Encoder;
 pub(crate) use net::{Net, Network};
+pub use regressor::DeepRegressor;

@@ -1,11 +1,15 @@
 //! A network's formulas, written once over the primitives.
 
+use std::iter::zip;
+
 use burn::Tensor;
 use burn::nn::Linear;
 use burn_rbm_kernels::Thinning;
 
+use super::convolution::Pooled;
 use super::{Activation, Dense, Encoder};
 use crate::batch::Rows;
+use crate::convolution::Cuts;
 use crate::layer::Layer;
 use crate::primitives::{Gradient, Primitives, Term};
 use crate::{Standardization, VisibleLayer};
@@ -18,6 +22,11 @@ pub(crate) trait Network {
 
     /// The units that the last layer of the head gives the logits of.
     fn targets(&self) -> Option<(VisibleLayer, Option<&Standardization>)>;
+
+    /// Weights from the standardized inputs straight to the targets, which training leaves as they are.
+    fn shortcut(&self) -> Option<Tensor<2>> {
+        None
+    }
 
     /// The encoder's layers, then the head's.
     fn layers_mut(&mut self) -> Vec<&mut Linear>;
@@ -53,7 +62,18 @@ pub(crate) struct Net<P: Primitives> {
     activations: Vec<Activation>,
     /// The layers that are the encoder's.
     depth: usize,
+    /// Those of the lowest layers, if they are convolutional.
+    pub(super) cuts: Vec<Cuts>,
     targets: Option<Layer<P>>,
+    shortcut: Option<P::Matrix>,
+}
+
+/// What the way back needs of one layer's way forward.
+struct Pass<M> {
+    /// What the weights multiplied: the inputs after their mask, or their patches.
+    factors: M,
+    pooled: Option<Pooled<M>>,
+    outputs: M,
 }
 
 impl<P: Primitives> Net<P> {
@@ -69,7 +89,17 @@ impl<P: Primitives> Net<P> {
             let zeros = Tensor::zeros([1, layout.width()], options);
             Layer::new(ops.clone(), layout, zeros, None, scaling)
         };
+        let shortcut = network
+            .shortcut()
+            .map(|weight| match ops.device().is_autodiff() {
+                true => weight,
+                false => weight.without_autodiff(),
+            });
+        let cuts =
+            zip(encoder.windows(), encoder.columns()).map(|(window, filters)| window.cuts(filters));
         Self {
+            shortcut: shortcut.map(|weight| ops.load(weight.cast(options.1))),
+            cuts: cuts.collect(),
             inputs: units(encoder.input_layer().clone(), encoder.standardization()),
             targets: (network.targets()).map(|(layer, scaling)| units(layer, scaling)),
             layers: (layers.into_iter())
@@ -99,13 +129,46 @@ impl<P: Primitives> Net<P> {
         self.ops.dims(&self.layers[self.layers.len() - 1].bias)[1]
     }
 
-    fn step(&self, index: usize, inputs: &P::Matrix) -> P::Matrix {
-        let Dense { weight, bias } = &self.layers[index];
-        self.activations[index].forward(&self.ops, self.ops.up(inputs, weight), bias)
+    fn step(&self, index: usize, inputs: P::Matrix) -> Pass<P::Matrix> {
+        let (ops, layer, activation) = (&self.ops, &self.layers[index], self.activations[index]);
+        let Some(cuts) = self.cuts.get(index) else {
+            return Pass {
+                outputs: activation.forward(ops, ops.up(&inputs, &layer.weight), &layer.bias),
+                factors: inputs,
+                pooled: None,
+            };
+        };
+        let patches = ops.gather(&inputs, &cuts.patches);
+        let pooled = Pooled::new(ops, &patches, layer, activation, cuts);
+        Pass {
+            factors: patches,
+            outputs: ops.scatter(&pooled.outputs, &cuts.pooled),
+            pooled: Some(pooled),
+        }
     }
 
     fn through(&self, layers: std::ops::Range<usize>, inputs: P::Matrix) -> P::Matrix {
-        layers.fold(inputs, |inputs, index| self.step(index, &inputs))
+        let through = |inputs| {
+            layers
+                .clone()
+                .fold(inputs, |inputs, index| self.step(index, inputs).outputs)
+        };
+        match self.part_rows().filter(|_| layers.start == 0) {
+            Some(few) => self.ops.map_parts(&inputs, few, through),
+            None => through(inputs),
+        }
+    }
+
+    /// The rows that a convolutional network works on at a time: few enough for their patches to stay in
+    /// a cache, yet enough to pay for reading any large dense weights.
+    fn part_rows(&self) -> Option<usize> {
+        const WEIGHTS_A_ROW: usize = 1 << 16;
+        let few = self.cuts.iter().map(|cuts| cuts.at_once).min()?;
+        let sizes = self
+            .layers
+            .iter()
+            .map(|layer| self.ops.dims(&layer.weight).iter().product::<usize>());
+        Some(few.max((sizes.sum::<usize>() / WEIGHTS_A_ROW).min(32)))
     }
 
     /// The head's last outputs, from the encoder's.
@@ -144,13 +207,29 @@ impl<P: Primitives> Net<P> {
 
     /// The targets' means in their own units.
     pub(crate) fn predict(&self, rows: impl Into<Rows>) -> Tensor<2> {
-        self.decode(self.features(rows))
+        let inputs = self.load_batch(rows.into());
+        let direct =
+            (self.shortcut.iter()).map(|weight| self.ops.unload(&self.ops.up(&inputs, weight)));
+        direct.fold(
+            self.decode(self.through(0..self.depth, inputs.clone())),
+            Tensor::add,
+        )
+    }
+
+    /// What the head is to give for `inputs` that have these `quantities`.
+    pub(crate) fn residuals(&self, inputs: &P::Matrix, quantities: Tensor<2>) -> P::Matrix {
+        let ops = &self.ops;
+        let less_direct = |left, weight| ops.add_scaled(left, &ops.up(inputs, weight), -1.0);
+        let left = self.shortcut.iter().fold(ops.load(quantities), less_direct);
+        self.targets
+            .iter()
+            .fold(left, |left, targets| targets.encode(left))
     }
 
     /// The gradient of the batch mean of the targets' cross-entropy, for all but the `frozen` lowest
     /// layers. There is a mask, or none, for the inputs of each layer.
     ///
-    /// Each weight's gradient is one thin term, so a step can go into the weights in place.
+    /// A dense layer's gradient is thin, so a step can go into the weights in place.
     pub(crate) fn gradients(
         &self,
         inputs: P::Matrix,
@@ -160,34 +239,76 @@ impl<P: Primitives> Net<P> {
     ) -> Vec<Dense<Gradient<P::Matrix>>> {
         let ops = &self.ops;
         let share = 1.0 / ops.dims(&inputs)[0] as f32;
-        // What each layer is given, before and after its mask.
-        let mut given = Vec::new();
+        let Some(few) = self.part_rows() else {
+            return self.backpropagate(inputs, targets, masks, frozen, share);
+        };
+        let parts = ops.by_parts(&inputs, few, |part, first| {
+            let targets = ops.select(targets, &Vec::from_iter((first..).take(ops.dims(&part)[0])));
+            let from_here = |mask: Thinning| Thinning {
+                noise: mask.noise.starting_at(first),
+                ..mask
+            };
+            let masks = Vec::from_iter(masks.iter().map(|mask| mask.map(from_here)));
+            self.backpropagate(part, &targets, &masks, frozen, share)
+        });
+        let add = |(sum, part): (Dense<Gradient<_>>, Dense<_>)| Dense {
+            weight: sum.weight.plus(ops, part.weight),
+            bias: sum.bias.plus(ops, part.bias),
+        };
+        let sum = parts
+            .into_iter()
+            .reduce(|sum, part| zip(sum, part).map(add).collect());
+        sum.unwrap_or_default()
+    }
+
+    /// The same for some rows of a batch, of which each has this `share`.
+    fn backpropagate(
+        &self,
+        inputs: P::Matrix,
+        targets: &P::Matrix,
+        masks: &[Option<Thinning>],
+        frozen: usize,
+        share: f32,
+    ) -> Vec<Dense<Gradient<P::Matrix>>> {
+        let ops = &self.ops;
+        let mut passes = Vec::new();
         let mut outputs = inputs;
         for (index, mask) in masks.iter().enumerate() {
             let thinned = mask.map_or_else(|| outputs.clone(), |mask| ops.thin(&outputs, mask));
-            let next = self.step(index, &thinned);
-            given.push((std::mem::replace(&mut outputs, next), thinned));
+            passes.push(self.step(index, thinned));
+            outputs = passes[index].outputs.clone();
         }
 
         // For binary, categorical and Gaussian targets alike, this is the slope at the logits.
         let mut slopes = ops.add_scaled(self.means(outputs), targets, -1.0);
         let mut gradients = Vec::new();
-        for (index, (whole, thinned)) in given.into_iter().enumerate().skip(frozen).rev() {
+        for (index, pass) in passes.into_iter().enumerate().skip(frozen).rev() {
+            let (activation, cuts) = (self.activations[index], self.cuts.get(index));
+            slopes = match pass.pooled.zip(cuts) {
+                Some((pooled, cuts)) => pooled.backward(ops, &slopes, activation, cuts),
+                None => activation.backward(ops, slopes, &pass.outputs),
+            };
             let term = Term {
-                left: thinned,
+                left: pass.factors,
                 right: slopes.clone(),
                 scale: share,
             };
+            let mut weight = Gradient::low_rank(vec![term]);
+            if cuts.is_some() {
+                weight = Gradient::dense(ops.densify(&weight, &self.layers[index].weight));
+            }
             gradients.push(Dense {
-                weight: Gradient::low_rank(vec![term]),
+                weight,
                 bias: Gradient::dense(ops.column_sums(&[(&slopes, share)])),
             });
             if index > frozen {
                 slopes = ops.down(&slopes, &self.layers[index].weight);
+                if let Some(cuts) = cuts {
+                    slopes = ops.scatter(&slopes, &cuts.patches);
+                }
                 if let Some(mask) = masks[index] {
                     slopes = ops.thin(&slopes, mask);
                 }
-                slopes = self.activations[index - 1].backward(ops, slopes, &whole);
             }
         }
         gradients.reverse();

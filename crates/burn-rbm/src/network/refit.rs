@@ -2,10 +2,11 @@
 
 use burn::Tensor;
 
+use super::convolution::Pooled;
 use super::{Activation, Dense, Net, Network};
 use crate::batch::sample;
 use crate::layer::Values;
-use crate::primitives::{Portable, Product};
+use crate::primitives::{Portable, Primitives, Product};
 use crate::random::Stream;
 use crate::{Error, Examples, Generator, Result, VisibleLayer};
 
@@ -31,8 +32,7 @@ pub(super) fn layers(
         return Ok(layers);
     }
     let is_linear = activations.iter().all(|&own| own == Activation::Identity);
-    let widest = encoder.widths().into_iter().max().unwrap_or(1);
-    let rows = sample(data, widest, 0, &device)?;
+    let rows = sample(data, encoder.widest_row(), 0, &device)?;
     match encoder.takes_raw_values {
         true => VisibleLayer::gaussian(encoder.input_layer().width()).check(
             &rows,
@@ -43,16 +43,29 @@ pub(super) fn layers(
     }
 
     let ops = Portable::new(&device);
-    let mut before = Net::new(ops.clone(), network, layers.clone()).load_rows(rows);
+    let net = Net::new(ops.clone(), network, layers.clone());
+    let mut before = net.load_rows(rows);
     let mut after = before.clone();
-    let activate = |activation: Activation, layer: &Dense, inputs: Tensor<2>| {
-        activation.forward(&ops, inputs.product(layer.weight.clone()), &layer.bias)
-    };
     let mut fitted = Vec::new();
     let mut code = None;
     for (layer, (old, &new)) in layers.into_iter().zip(activations.into_iter().zip(wanted)) {
+        // The units of a convolution's filter are fitted as one, on a row for each block.
+        let cuts = net.cuts.get(fitted.len());
+        let activate = |activation: Activation, layer: &Dense, inputs: Tensor<2>| match cuts {
+            Some(cuts) => {
+                Pooled::new(
+                    &ops,
+                    &ops.gather(&inputs, &cuts.patches),
+                    layer,
+                    activation,
+                    cuts,
+                )
+                .outputs
+            }
+            None => activation.forward(&ops, inputs.product(layer.weight.clone()), &layer.bias),
+        };
         before = activate(old, &layer, before);
-        let inputs = || layer.forward(after.clone());
+        let inputs = || activate(Activation::Identity, &layer, after.clone());
         let layer = match (old, new) {
             _ if old == new => layer,
             (Activation::Sigmoid, Activation::Relu) => {
@@ -76,6 +89,9 @@ pub(super) fn layers(
         after = activate(new, &layer, after);
         if (old, new) == (Activation::Sigmoid, Activation::Identity) {
             code = Some((fitted.len(), after.clone().mean_dim(0)));
+        }
+        if let Some(cuts) = cuts {
+            [before, after] = [before, after].map(|pooled| ops.scatter(&pooled, &cuts.pooled));
         }
         fitted.push(layer);
     }

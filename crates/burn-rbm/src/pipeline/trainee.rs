@@ -142,7 +142,8 @@ impl Trainee {
             return Some(State::clone(state));
         }
         let shared = self.shared();
-        self.owns(&shared).then(|| shared.step.state(self.rbm()))
+        self.owns(&shared)
+            .then(|| shared.step.state(self.rbm()).ok())?
     }
 
     fn changed(self, change: impl FnOnce(Recorded) -> Recorded) -> Self {

@@ -2,9 +2,11 @@
 
 #[cfg(test)]
 mod draw_tests;
+mod exchange;
 #[cfg(feature = "gpu")]
 mod fused;
 mod groups;
+mod pooling;
 mod portable;
 mod product;
 mod rectified;
@@ -17,18 +19,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use burn::Tensor;
-use burn::tensor::Device;
-use burn_rbm_kernels::{Noise, Thinning};
+use burn::tensor::{Device, Int, TensorData};
+use burn_rbm_kernels::{self as kernels, Cut, Noise, Pooling, Thinning};
 
 use crate::batch::Rows;
+use crate::tensors::with_values;
 
+pub(crate) use exchange::{gather_rows, packed_bytes, sum_over};
 #[cfg(feature = "gpu")]
 pub(crate) use fused::Fused;
+pub(crate) use pooling::block_log_sums;
 pub(crate) use portable::Portable;
 pub(crate) use product::Product;
 pub(crate) use rectified::RectifiedKernels;
 pub use tuned::set_threads;
 pub(crate) use tuned::{Tuned, host_cpu, host_threads};
+use uniforms::Uniforms;
 
 /// Evaluates `$body` with `$ops` bound to the fastest primitives for a device.
 macro_rules! with_primitives {
@@ -135,6 +141,11 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
         self.load(rows.into_tensor(self.device()))
     }
     fn unload(&self, matrix: &Self::Matrix) -> Tensor<2>;
+    /// In the form of the CPU's kernels.
+    fn on_host(&self, matrix: &Self::Matrix) -> Arc<kernels::Matrix> {
+        let dims = self.dims(matrix);
+        with_values(self.unload(matrix), |values| host_cpu().load(values, dims)).into()
+    }
     fn dims(&self, matrix: &Self::Matrix) -> [usize; 2];
     fn zeros(&self, dims: [usize; 2]) -> Self::Matrix;
 
@@ -229,6 +240,14 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
     }
     /// Matrices of one width, one above the other.
     fn stacked(&self, parts: &[&Self::Matrix]) -> Self::Matrix;
+    /// These `rows` of a matrix, in this order.
+    fn select(&self, matrix: &Self::Matrix, rows: &[usize]) -> Self::Matrix {
+        let places = TensorData::new(rows.iter().map(|&row| row as i64).collect(), [rows.len()]);
+        self.load(
+            self.unload(matrix)
+                .select(0, Tensor::<1, Int>::from_data(places, self.device())),
+        )
+    }
     /// The rows of `own`, but those of `other` where it is `chosen`.
     fn choose_rows(
         &self,
@@ -305,6 +324,60 @@ pub(crate) trait Primitives: Clone + Send + Sync + 'static {
         bias: &Self::Matrix,
         groups: &[Range<usize>],
     ) -> Tensor<1>;
+
+    /// What the `work` gives for consecutive parts of the `rows`, each with the place of its first row.
+    /// Where a cache counts, a part has only so `few` rows.
+    fn by_parts<T: Send>(
+        &self,
+        rows: &Self::Matrix,
+        _few: usize,
+        work: impl Fn(Self::Matrix, usize) -> T + Sync,
+    ) -> Vec<T> {
+        vec![work(rows.clone(), 0)]
+    }
+    /// The same for work that gives a row for each of its rows.
+    fn map_parts(
+        &self,
+        rows: &Self::Matrix,
+        few: usize,
+        work: impl Fn(Self::Matrix) -> Self::Matrix + Sync,
+    ) -> Self::Matrix {
+        let parts = self.by_parts(rows, few, |part, _| work(part));
+        self.stacked(&Vec::from_iter(&parts))
+    }
+    /// A row for each piece of each of the `rows`.
+    fn gather(&self, rows: &Self::Matrix, cut: &Cut) -> Self::Matrix {
+        self.load(pooling::gather(self.unload(rows), cut))
+    }
+    /// Its transpose: each value of the `pieces` is added to its column.
+    fn scatter(&self, pieces: &Self::Matrix, cut: &Cut) -> Self::Matrix {
+        self.load(pooling::scatter(self.unload(pieces), cut))
+    }
+    /// The softmax of `inputs + bias` within each `block` of rows, beside one more state whose input is 0.
+    fn block_probs(&self, inputs: Self::Matrix, bias: &Self::Matrix, block: usize) -> Self::Matrix {
+        self.load(pooling::block_probs(
+            self.unload(&self.add_bias(inputs, bias)),
+            block,
+        ))
+    }
+    /// Turns on at most one row of each `block`, in each column.
+    fn block_draw(&self, probs: &Self::Matrix, block: usize, noise: Noise) -> Self::Matrix {
+        let [rows, columns] = self.dims(probs);
+        let uniforms = Uniforms::new(self.device()).of(noise, [rows / block, columns]);
+        self.load(pooling::block_draw(self.unload(probs), block, uniforms))
+    }
+    /// A row for each `block` of rows.
+    fn pool(&self, maps: &Self::Matrix, block: usize, pooling: Pooling) -> Self::Matrix {
+        self.load(pooling::pool(self.unload(maps), block, pooling))
+    }
+    /// From the `slopes` at the [pooled](Self::pool) `maps` to a slope for each of their rows.
+    fn unpool(&self, slopes: &Self::Matrix, maps: Self::Matrix, pooling: Pooling) -> Self::Matrix {
+        self.load(pooling::unpool(
+            self.unload(slopes),
+            self.unload(&maps),
+            pooling,
+        ))
+    }
 
     /// For a layer of rectified units with this `shape`, if it has faster formulas than the units' own.
     fn rectified_kernels(

@@ -7,7 +7,9 @@ use std::sync::{Arc, LazyLock};
 
 use burn::Tensor;
 use burn::tensor::{DType, Device};
-use burn_rbm_kernels::{self as kernels, Cpu, Descent, Noise, Outer, Rectifiers, Thinning};
+use burn_rbm_kernels::{
+    self as kernels, Cpu, Cut, Descent, Noise, Outer, Pooling, Rectifiers, Thinning,
+};
 
 use super::rectified::TunedRectifiers;
 use super::{Earlier, Gradient, Known, Primitives, RectifiedKernels};
@@ -88,6 +90,10 @@ impl Primitives for Tuned {
 
     fn unload(&self, matrix: &Matrix) -> Tensor<2> {
         tensor(matrix.to_rows(), matrix.dims(), &self.device)
+    }
+
+    fn on_host(&self, matrix: &Matrix) -> Matrix {
+        matrix.clone()
     }
 
     fn dims(&self, matrix: &Matrix) -> [usize; 2] {
@@ -197,6 +203,10 @@ impl Primitives for Tuned {
         kernels::Matrix::stacked(&Vec::from_iter(parts.iter().map(|part| &***part))).into()
     }
 
+    fn select(&self, matrix: &Matrix, rows: &[usize]) -> Matrix {
+        matrix.select(rows).into()
+    }
+
     fn choose_rows(&self, own: &Matrix, other: &Matrix, chosen: &[bool]) -> Matrix {
         own.with_rows_of(other, chosen).into()
     }
@@ -268,6 +278,46 @@ impl Primitives for Tuned {
         groups: &[Range<usize>],
     ) -> Tensor<1> {
         self.vector(self.cpu.grouped_log_sums(inputs, bias, groups))
+    }
+
+    fn by_parts<T: Send>(
+        &self,
+        rows: &Matrix,
+        few: usize,
+        work: impl Fn(Matrix, usize) -> T + Sync,
+    ) -> Vec<T> {
+        let [count, _] = rows.dims();
+        self.cpu.map(count.div_ceil(few), |index| {
+            let places = Vec::from_iter((index * few..count).take(few));
+            work(self.select(rows, &places), index * few)
+        })
+    }
+
+    fn gather(&self, rows: &Matrix, cut: &Cut) -> Matrix {
+        self.cpu.gather(rows, cut).into()
+    }
+
+    fn scatter(&self, pieces: &Matrix, cut: &Cut) -> Matrix {
+        self.cpu.scatter(pieces, cut).into()
+    }
+
+    fn block_probs(&self, inputs: Matrix, bias: &Matrix, block: usize) -> Matrix {
+        (self
+            .cpu
+            .block_probs(Arc::unwrap_or_clone(inputs), bias, block))
+        .into()
+    }
+
+    fn block_draw(&self, probs: &Matrix, block: usize, noise: Noise) -> Matrix {
+        self.cpu.block_draw(probs, block, noise).into()
+    }
+
+    fn pool(&self, maps: &Matrix, block: usize, pooling: Pooling) -> Matrix {
+        self.cpu.pool(maps, block, pooling).into()
+    }
+
+    fn unpool(&self, slopes: &Matrix, maps: Matrix, pooling: Pooling) -> Matrix {
+        (self.cpu.unpool(slopes, Arc::unwrap_or_clone(maps), pooling)).into()
     }
 
     fn rectified_kernels(&self, shape: &Tensor<2>) -> Option<Arc<dyn RectifiedKernels<Matrix>>> {

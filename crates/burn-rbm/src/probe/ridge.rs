@@ -8,7 +8,7 @@ use super::objective::{Affine, Objective, Targets};
 use crate::batch::{Weighing, chunks, require_order};
 use crate::error::{require, require_finite, require_size};
 use crate::primitives::{Product, with_primitives};
-use crate::tensors::values;
+use crate::tensors::{total, values};
 use crate::{Examples, Result};
 
 /// A data set with a number for each row.
@@ -101,6 +101,15 @@ impl RidgeProbe {
     /// The root of the mean squared error on the validation rows.
     pub fn validation_rmse(&self) -> f64 {
         self.validation_rmse
+    }
+
+    /// Its weights as a column, and its intercept.
+    pub(crate) fn coefficients(&self) -> (Tensor<2>, f64) {
+        let weights = self.model.weight.clone().transpose() * self.deviation;
+        (
+            weights,
+            self.mean + self.deviation * total(self.model.bias.clone()),
+        )
     }
 
     /// The quantity for each row.

@@ -15,7 +15,7 @@ impl<M: Clone> PenaltyGradients<M> {
         regularizers: &mut [Box<dyn Regularizer>],
         machine: &Machine<P>,
         inputs: &M,
-        projection: &M,
+        projection: Option<M>,
     ) -> Self {
         let leaves = Leaves::new(machine, inputs, projection);
         let supply = |quantity| {
@@ -97,8 +97,7 @@ pub(crate) fn penalty_values<P: Primitives>(
     if regularizers.is_empty() {
         return Vec::new();
     }
-    let projection = machine.up(inputs);
-    let leaves = Leaves::new(machine, inputs, &projection);
+    let leaves = Leaves::new(machine, inputs, None);
     let supply = |quantity| leaves.value(quantity);
     let context = Context::supplied(machine.ops.dims(inputs)[0], machine.dims(), &supply);
     (regularizers.iter())

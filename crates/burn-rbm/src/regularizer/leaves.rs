@@ -32,7 +32,7 @@ pub(crate) struct PenaltyGradients<M> {
 pub(super) struct Leaves<'a, P: Primitives> {
     machine: &'a Machine<P>,
     inputs: &'a P::Matrix,
-    projection: &'a P::Matrix,
+    projection: OnceCell<P::Matrix>,
     probs: OnceCell<P::Matrix>,
     // What a sum leaves for its backward pass, which scales it in place.
     residuals: RefCell<Option<P::Matrix>>,
@@ -41,15 +41,16 @@ pub(super) struct Leaves<'a, P: Primitives> {
 }
 
 impl<'a, P: Primitives> Leaves<'a, P> {
+    /// The `projection` is found if it is needed and not given.
     pub(super) fn new(
         machine: &'a Machine<P>,
         inputs: &'a P::Matrix,
-        projection: &'a P::Matrix,
+        projection: Option<P::Matrix>,
     ) -> Self {
         Self {
             machine,
             inputs,
-            projection,
+            projection: projection.map_or_else(OnceCell::new, OnceCell::from),
             probs: OnceCell::new(),
             residuals: RefCell::default(),
             gram_excess: RefCell::default(),
@@ -64,7 +65,6 @@ impl<'a, P: Primitives> Leaves<'a, P> {
             hidden,
             ..
         } = self.machine;
-        let projection = self.projection;
         let squares = |matrix, kept: &RefCell<Option<_>>| {
             ops.squares(kept.borrow_mut().insert(matrix)).unsqueeze()
         };
@@ -72,23 +72,24 @@ impl<'a, P: Primitives> Leaves<'a, P> {
             Quantity::Inputs => ops.unload(self.inputs),
             Quantity::Weight => ops.unload(weight),
             Quantity::HiddenBias => ops.unload(&hidden.bias),
-            Quantity::Projection => ops.unload(projection),
-            Quantity::BackProjection => ops.unload(&self.machine.down(projection)),
+            Quantity::Projection => ops.unload(self.projection()),
+            Quantity::BackProjection => ops.unload(&self.machine.down(self.projection())),
             Quantity::ReconstructionError => {
-                let residuals = ops.add_scaled(self.machine.down(projection), self.inputs, -1.0);
+                let residuals =
+                    ops.add_scaled(self.machine.down(self.projection()), self.inputs, -1.0);
                 squares(residuals, &self.residuals)
             }
             Quantity::GramError => squares(gram_excess(ops, weight), &self.gram_excess),
             Quantity::WeightLengths => ops.unload(&ops.absolute_sums(weight)),
             Quantity::Probs(_) => ops.unload(self.probs()),
-            Quantity::Softplus(_) => ops.unload(&ops.softplus(projection, &hidden.bias)),
+            Quantity::Softplus(_) => ops.unload(&ops.softplus(self.projection(), &hidden.bias)),
             Quantity::LogProbs(_) => {
                 let [inputs, bias] =
-                    [projection, &hidden.bias].map(|matrix| ops.scale(matrix.clone(), -1.0));
+                    [self.projection(), &hidden.bias].map(|matrix| ops.scale(matrix.clone(), -1.0));
                 ops.unload(&ops.scale(ops.softplus(&inputs, &bias), -1.0))
             }
             Quantity::Entropy(reach) => {
-                let (entropy, slopes) = ops.entropy(projection, &hidden.bias);
+                let (entropy, slopes) = ops.entropy(self.projection(), &hidden.bias);
                 self.entropy_slopes[reach as usize].replace(Some(slopes));
                 entropy.unsqueeze()
             }
@@ -129,7 +130,7 @@ impl<'a, P: Primitives> Leaves<'a, P> {
                 dense: self.sum([take(Quantity::Weight), through_gram, through_lengths]),
                 ..Gradient::low_rank(Vec::from_iter(back.map(|left| Term {
                     left,
-                    right: self.projection.clone(),
+                    right: self.projection().clone(),
                     scale: 1.0,
                 })))
             },
@@ -162,8 +163,12 @@ impl<'a, P: Primitives> Leaves<'a, P> {
         self.sum([through_logs, of_softplus.map(times_probs), through_entropy])
     }
 
+    fn projection(&self) -> &P::Matrix {
+        self.projection.get_or_init(|| self.machine.up(self.inputs))
+    }
+
     fn probs(&self) -> &P::Matrix {
-        let activate = || self.machine.hidden.means(self.projection.clone());
+        let activate = || self.machine.hidden.means(self.projection().clone());
         self.probs.get_or_init(activate)
     }
 

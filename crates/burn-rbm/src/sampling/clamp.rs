@@ -26,6 +26,13 @@ impl<M: Clone> Clamp<M> {
         }
     }
 
+    pub(crate) fn map(self, change: impl Fn(M) -> M) -> Self {
+        Self {
+            given: change(self.given),
+            free: change(self.free),
+        }
+    }
+
     /// The free units of `rows`, and the given values for the others.
     pub(crate) fn apply<P: Primitives<Matrix = M>>(&self, ops: &P, rows: &M) -> M {
         ops.add_scaled(ops.multiply(rows, &self.free), &self.given, 1.0)

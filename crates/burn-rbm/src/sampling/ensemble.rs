@@ -10,8 +10,9 @@ use super::{Bridge, Clamp};
 use crate::machine::Sweeper;
 use crate::primitives::Primitives;
 use crate::state::State;
+use crate::team::Share;
 use crate::tensors::values;
-use crate::{Generator, Result};
+use crate::{Generator, Result, Team};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ensemble<M> {
@@ -19,6 +20,8 @@ pub(crate) struct Ensemble<M> {
     hidden: Vec<M>,
     rungs: Rungs,
     steps: u64,
+    /// Their place among the chains of a team.
+    share: Option<Share>,
 }
 
 impl<M: Clone> Ensemble<M> {
@@ -28,7 +31,43 @@ impl<M: Clone> Ensemble<M> {
             hidden: vec![hidden; temperatures],
             rungs: Rungs::even(temperatures),
             steps: 0,
+            share: None,
         }
+    }
+
+    /// The same chains, as this `share` of a team's.
+    pub(crate) fn within(self, share: Share) -> Self {
+        let share = Some(share);
+        Self { share, ..self }
+    }
+
+    /// This rank's share of the chains.
+    pub(crate) fn shared<P: Primitives<Matrix = M>>(self, ops: &P, team: &Team) -> Self {
+        let share = Share::new(team, ops.dims(self.coldest())[0]);
+        self.map(|hidden| share.cut(ops, &hidden)).within(share)
+    }
+
+    /// The inverse of [`shared`](Self::shared).
+    pub(crate) fn whole<P: Primitives<Matrix = M>>(&self, ops: &P) -> Result<Self> {
+        let share = self.share(ops);
+        let hidden = self.hidden.iter().map(|own| share.whole(ops, own));
+        Ok(Self {
+            hidden: hidden.collect::<Result<_>>()?,
+            share: None,
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn share<P: Primitives<Matrix = M>>(&self, ops: &P) -> Share {
+        let all = || Share::new(&Team::default(), ops.dims(self.coldest())[0]);
+        self.share.clone().unwrap_or_else(all)
+    }
+
+    /// With these `hidden` states at the model's own temperature.
+    pub(crate) fn with_coldest(mut self, hidden: M) -> Self {
+        self.hidden.pop();
+        self.hidden.push(hidden);
+        self
     }
 
     pub(crate) fn map<N>(self, change: impl FnMut(M) -> N) -> Ensemble<N> {
@@ -36,6 +75,7 @@ impl<M: Clone> Ensemble<M> {
             hidden: self.hidden.into_iter().map(change).collect(),
             rungs: self.rungs,
             steps: self.steps,
+            share: self.share,
         }
     }
 
@@ -62,6 +102,7 @@ impl<M: Clone> Ensemble<M> {
             hidden: (0..temperatures).map(hidden).collect::<Result<_>>()?,
             rungs: Rungs::restored(temperatures, state)?,
             steps: state.count("steps")?,
+            share: None,
         })
     }
 
@@ -119,6 +160,21 @@ impl<M: Clone> Ensemble<M> {
         states.swap_remove(betas.len() - 1)
     }
 
+    /// A plain [`step`](Self::step), after which the swaps of all the ranks are counted.
+    pub(crate) fn step_together<P: Primitives<Matrix = M>>(
+        &mut self,
+        bridge: &Bridge<P>,
+        sweepers: &mut [Sweeper<P>],
+        generator: &mut Generator,
+    ) -> Result<[M; 2]> {
+        let before = self.rungs.clone();
+        let states = self.step(bridge, sweepers, 1.0, None, generator);
+        if let Some(share) = self.share.as_ref().filter(|share| !share.team.is_alone()) {
+            self.rungs.pool(before, share)?;
+        }
+        Ok(states)
+    }
+
     /// Even and odd pairs take turns, so a state that is on its way keeps its direction.
     fn swap<P: Primitives<Matrix = M>>(
         &mut self,
@@ -141,7 +197,7 @@ impl<M: Clone> Ensemble<M> {
         }
         let chains = ops.dims(self.coldest())[0];
         for (pair, log_ratios) in zip(turn, values(Tensor::cat(log_ratios, 0)).chunks(chains)) {
-            let uniforms = generator.noise().uniforms([1, chains]);
+            let uniforms = generator.noise().one_a_row(chains);
             let swaps = Vec::from_iter(zip(log_ratios, uniforms).map(|(log_ratio, uniform)| {
                 let probability = log_ratio.min(0.0).exp();
                 self.rungs.note(pair, probability);

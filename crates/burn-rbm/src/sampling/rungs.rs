@@ -3,10 +3,14 @@
 //! States travel fastest from the hot end to the cold one when all neighbours refuse swaps equally
 //! often (Syed, Bouchard-Côté, Deligiannidis and Doucet 2022).
 
+use std::iter::zip;
+use std::mem;
+
 use crate::Result;
 use crate::error::require;
 use crate::state::State;
 use crate::state::{Exact, unfit};
+use crate::team::Share;
 
 /// Added to each share of refusals, so that no two rungs merge.
 const LEAST_REFUSALS: f64 = 0.01;
@@ -74,6 +78,18 @@ impl Rungs {
     pub(super) fn note(&mut self, pair: usize, probability: f32) {
         self.tallies[pair][0] += f64::from(probability);
         self.tallies[pair][1] += 1.0;
+    }
+
+    /// Counts what every rank has noted since its rungs were as `before`.
+    pub(super) fn pool(&mut self, before: Self, share: &Share) -> Result<()> {
+        let own = mem::replace(&mut self.tallies, before.tallies);
+        let tallies = self.tallies.as_flattened_mut();
+        let news = zip(own.as_flattened(), &*tallies).map(|(now, before)| now - before);
+        let news = Vec::from_iter(news.filter(|_| !share.is_idle()));
+        for news in share.team.all(news)? {
+            zip(&mut *tallies, news).for_each(|(tally, more)| *tally += more);
+        }
+        Ok(())
     }
 
     /// The share of the swaps that each pair accepted, up to the last move of the rungs if they

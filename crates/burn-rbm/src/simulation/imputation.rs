@@ -9,13 +9,15 @@ use crate::batch::PartialRows;
 use crate::layer::Values;
 use crate::machine::Machine;
 use crate::primitives::{Primitives, with_primitives};
-use crate::sampling::{Bridge, Clamp};
+use crate::sampling::{Bridge, Clamp, Donors};
 use crate::tensors::{tensor, values};
 use crate::{Examples, Model, Result, Side, Units};
 
 /// Without tempering, a row's chain starts anew after so many steps, so that the modes that fit the
 /// row all count.
 const ROUND: usize = 50;
+/// A chain that starts from a donor is in its mode already.
+const DONOR_ROUND: usize = 16;
 
 /// Steps without noise, which are cheap. Columns that are near copies of each other take many.
 const SETTLING_STEPS: usize = 400;
@@ -62,6 +64,7 @@ impl<'a> Simulator<'a> {
                 .map_or(1, |count| count.div_ceil(16));
         let chunks = layer.checked_chunks(data, Values::Partial, widest, &device)?;
         let mut done = 0;
+        let mut donors = None;
         Ok(chunks.map(move |chunk| {
             let chunk = PartialRows::new(chunk?);
             let dims = chunk.dims();
@@ -72,7 +75,10 @@ impl<'a> Simulator<'a> {
                 let mut found = values(with_primitives!(&device, |ops| {
                     let machine = rbm.machine(ops).mask_averaged();
                     let bridge = Bridge::new(&machine, rates.as_ref());
-                    self.infer(&bridge, &given, fill)
+                    if donors.is_none() && self.climbs(rbm) {
+                        donors = Some(self.donors((rbm, &machine)));
+                    }
+                    self.infer(&bridge, donors.as_ref(), &given, fill)
                 }));
                 let open =
                     zip(chunk.rows(), rows.chunks_mut(dims[1])).filter(|(row, _)| row.has_gaps());
@@ -95,6 +101,7 @@ impl<'a> Simulator<'a> {
     fn infer<P: Primitives>(
         &mut self,
         bridge: &Bridge<P>,
+        donors: Option<&Donors>,
         given: &PartialRows,
         fill: Fill,
     ) -> Tensor<2> {
@@ -103,21 +110,29 @@ impl<'a> Simulator<'a> {
         let steps = self.config.gibbs_steps;
         let [chains, width] = given.dims();
         let clamp = Clamp::new(machine, given);
+        let rounds = match (self.config.temperatures, fill) {
+            (Some(_), _) | (_, Fill::Draw) => 1,
+            _ if donors.is_some() => steps.div_ceil(DONOR_ROUND),
+            _ => steps.div_ceil(ROUND),
+        };
+        let donors = donors.map(|donors| self.fitting(machine, donors, given, rounds));
+        let mut donors = donors.into_iter().flatten();
+        let mut next_start =
+            |this: &mut Self| Some(this.start_from(machine, given, &donors.next()?));
         if fill == Fill::Draw {
-            let ensemble = self.run(bridge, Some(&clamp), [chains, steps], |_, _, _| {});
+            let start = next_start(self);
+            let ensemble = self.run(bridge, Some(&clamp), start, [chains, steps], |_, _, _| {});
             return machine.unload_rows(machine.sample_visible(ensemble.coldest(), self.noise()));
         }
-        let rounds = match self.config.temperatures {
-            None => steps.div_ceil(ROUND),
-            Some(_) => 1,
-        };
         let steps = steps / rounds;
         let mut sum = ops.zeros([chains, width]);
         let mut count = 0.0;
         for _ in 0..rounds {
+            let start = next_start(self);
             self.run(
                 bridge,
                 Some(&clamp),
+                start,
                 [chains, steps],
                 |_, step, ensemble| {
                     if 2 * step > steps {

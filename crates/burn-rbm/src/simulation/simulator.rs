@@ -34,7 +34,7 @@ const RESPACINGS: usize = 8;
 #[derive(Config, Debug)]
 pub struct SimulatorConfig {
     /// The Gibbs steps of each chain. Without tempering, the first quarter of them cool it from the
-    /// base rates to the model.
+    /// base rates to the model. If that has [rungs](Rbm::rungs), three quarters climb those instead.
     #[config(default = 2000)]
     pub(super) gibbs_steps: usize,
     /// For parallel tempering, the number of temperatures. It takes that many times as long, and
@@ -55,6 +55,7 @@ impl SimulatorConfig {
             generator: Generator::stream(self.seed, Stream::Samples),
             base_rates: None,
             class: None,
+            uses_ladder: true,
             callback: Box::new(|_| {}),
         })
     }
@@ -78,9 +79,10 @@ impl SimulatorConfig {
 #[must_use]
 pub struct Simulator<'a> {
     pub(super) config: SimulatorConfig,
-    generator: Generator,
+    pub(super) generator: Generator,
     base_rates: Option<BaseRates>,
     class: Option<usize>,
+    pub(super) uses_ladder: bool,
     pub(super) callback: Box<dyn FnMut(f64) + 'a>,
 }
 
@@ -121,6 +123,14 @@ impl<'a> Simulator<'a> {
     pub fn with_base_rates(self, rates: BaseRates) -> Self {
         Self {
             base_rates: Some(rates),
+            ..self
+        }
+    }
+
+    /// Cools the chains from the base rates even if the model has [rungs](Rbm::rungs).
+    pub fn without_ladder(self) -> Self {
+        Self {
+            uses_ladder: false,
             ..self
         }
     }
@@ -252,28 +262,31 @@ impl<'a> Simulator<'a> {
         inputs.beside(&PartialRows::of_cells(label, classes))
     }
 
-    /// Runs new chains for so many `steps`, and shows `watch` each step's number and outcome.
+    /// Runs chains for so many `steps`, and shows `watch` each step's number and outcome. They begin at
+    /// the hidden states of any `start`, and else at the base rates.
     pub(super) fn run<P: Primitives>(
         &mut self,
         bridge: &Bridge<P>,
         clamp: Option<&Clamp<P::Matrix>>,
+        start: Option<P::Matrix>,
         [chains, steps]: [usize; 2],
         mut watch: impl FnMut(&mut Self, usize, &Ensemble<P::Matrix>),
     ) -> Ensemble<P::Matrix> {
         let machine = bridge.machine;
         let rungs = self.rungs();
-        // At first the chains are at or near `β = 0`, where the hidden states do not count.
-        let start = machine.up(&bridge.draw_base(chains, self.generator.noise()));
-        let mut ensemble = Ensemble::new(
-            bridge.draw_hidden(start, 0.0, self.generator.noise()),
-            rungs,
-        );
+        let cools = rungs == 1 && start.is_none();
+        let start = start.unwrap_or_else(|| {
+            // At first the chains are at or near `β = 0`, where the hidden states do not count.
+            let projection = machine.up(&bridge.draw_base(chains, self.generator.noise()));
+            bridge.draw_hidden(projection, 0.0, self.generator.noise())
+        });
+        let mut ensemble = Ensemble::new(start, rungs);
         let mut sweepers = ensemble.sweepers(bridge);
         let period = (steps / 2 / RESPACINGS).max(2);
         for step in 1..=steps {
-            let cooling = match rungs {
-                1 => (4.0 * step as f32 / steps as f32).min(1.0),
-                _ => 1.0,
+            let cooling = match cools {
+                true => (4.0 * step as f32 / steps as f32).min(1.0),
+                false => 1.0,
             };
             ensemble.step(bridge, &mut sweepers, cooling, clamp, &mut self.generator);
             if step == steps || step % period == 0 && 2 * step <= steps {
@@ -312,9 +325,35 @@ impl<'a> Simulator<'a> {
             let is_held = given.gaps().contains(&false);
             let clamp = is_held.then(|| Clamp::new(&machines[0], &given));
             let bridge = Bridge::new(&machines[top], rates.as_ref());
-            let ensemble = self.run(&bridge, clamp.as_ref(), [count, steps], |this, step, _| {
-                let done = step as f64 / steps as f64;
-                (this.callback)(shares.start + done * (shares.end - shares.start));
+            let model = (&layers[top], &machines[top]);
+            let climbed = if self.climbs(model.0) {
+                3 * steps / 4
+            } else {
+                0
+            };
+            let overall =
+                |step: f64| shares.start + step / steps as f64 * (shares.end - shares.start);
+            let start = match (self.climbs(model.0), is_held) {
+                (false, _) => None,
+                (true, false) => {
+                    let rows = self.climb(model, [count, climbed], |callback, done| {
+                        callback(overall(done * climbed as f64))
+                    });
+                    Some(
+                        model
+                            .1
+                            .sample_hidden(&model.1.visible.encode(rows), self.noise()),
+                    )
+                }
+                (true, true) => {
+                    let donors = self.donors(model);
+                    let donors = self.fitting(model.1, &donors, &given, 1).pop();
+                    donors.map(|donors| self.start_from(model.1, &given, &donors))
+                }
+            };
+            let size = [count, steps - climbed];
+            let ensemble = self.run(&bridge, clamp.as_ref(), start, size, |this, step, _| {
+                (this.callback)(overall((climbed + step) as f64));
             });
             let mut hidden = ensemble.coldest().clone();
             for machine in machines[1..].iter().rev() {

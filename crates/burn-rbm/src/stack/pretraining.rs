@@ -1,10 +1,12 @@
 //! Greedy training, a layer at a time.
 
+use burn::Tensor;
+
 use super::Dbn;
 use crate::error::require;
 use crate::tensors::with_values;
 use crate::training::TrainingData;
-use crate::{Error, Examples, Rbm, Result, Stop, Trained, Trainer};
+use crate::{Error, Examples, Result, Standardization, Stop, Trained, Trainer};
 
 impl Dbn {
     /// Trains each layer in turn by [`Trainer::fit_layer`], with the trainer that `trainer` makes for
@@ -43,7 +45,7 @@ impl Trainer<'_> {
     /// Trains the layer of `dbn` at `index` on what the layers below make of `data`, a batch at a
     /// time. The validation data goes the same way.
     ///
-    /// A new layer, whose biases have not moved, first gets its [base rates](Rbm::with_base_rates_of).
+    /// A new layer, whose biases have not moved, first gets its [base rates](crate::Rbm::with_base_rates_of).
     ///
     /// # Errors
     ///
@@ -65,7 +67,7 @@ impl Trainer<'_> {
         let validation = held_out.as_ref().map(|data| data as _).or(validation);
 
         let mut rbm = dbn.layers()[index].clone();
-        if is_new(&rbm) {
+        if is_new(rbm.visible_bias(), rbm.standardization()) {
             rbm = rbm.with_base_rates_of(data)?;
         }
         let trained = self.run(rbm, TrainingData::Rows(data), validation)?;
@@ -77,9 +79,8 @@ impl Trainer<'_> {
     }
 }
 
-fn is_new(rbm: &Rbm) -> bool {
+pub(super) fn is_new(visible_bias: Tensor<1>, scaling: Option<&Standardization>) -> bool {
     let all = |values, wanted| with_values(values, |all| all.iter().all(|&each| each == wanted));
-    all(rbm.visible_bias(), 0.0)
-        && (rbm.standardization())
-            .is_none_or(|scaling| all(scaling.means(), 0.0) && all(scaling.deviations(), 1.0))
+    all(visible_bias, 0.0)
+        && scaling.is_none_or(|scaling| all(scaling.means(), 0.0) && all(scaling.deviations(), 1.0))
 }

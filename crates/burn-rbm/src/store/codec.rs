@@ -53,6 +53,7 @@ impl ModelFile {
             },
             upper: metadata.upper_layers.clone(),
             activations: metadata.activations.clone(),
+            convolutions: metadata.convolutions.clone(),
             arrays,
         };
         let model = stored.into_model(device).map_err(|Flaw(reason)| reason)?;
@@ -88,6 +89,7 @@ impl ModelFile {
             groups: self.groups().map(Groups::layout),
             upper_layers: stored.upper.clone(),
             activations: stored.activations.clone(),
+            convolutions: stored.convolutions.clone(),
         }
     }
 

@@ -6,7 +6,7 @@ use super::coding::CodingRun;
 use super::container::{Header, MODEL_KEY};
 use super::{IndexBase, PixelOrder, Preprocessing};
 use crate::family::Family;
-use crate::{Activation, GroupLayout, ModelKind, Objective, Units, VisibleLayer};
+use crate::{Activation, GroupLayout, ModelKind, Objective, PictureShape, Units, VisibleLayer};
 
 /// Unknown keys are refused, since they might change what the tensors mean.
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,6 +61,17 @@ pub(super) struct Metadata {
     /// One for each layer of a network's encoder.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) activations: Vec<Activation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) convolutions: Option<Convolutions>,
+}
+
+/// The lowest layers of a convolutional model.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Convolutions {
+    pub(super) input: PictureShape,
+    /// For each, the side of its filters and that of its pooling blocks.
+    pub(super) windows: Vec<[usize; 2]>,
 }
 
 /// What a layer has beside its tensors.

@@ -7,6 +7,7 @@ mod container;
 mod layers;
 mod metadata;
 mod model_file;
+mod networks;
 mod preprocessing;
 mod ratings_file;
 mod raw_inputs;

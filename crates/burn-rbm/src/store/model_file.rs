@@ -175,9 +175,9 @@ impl ModelFile {
         })
     }
 
-    /// Records the names of the training data's classes. A classifier's are in its own order.
+    /// Records the names of the training data's classes, or of a regressor's targets. A model's own are in its order.
     pub fn with_label_names(self, names: Vec<String>) -> Result<Self> {
-        if let Some(classes) = self.model.classes() {
+        if let Some(classes) = self.model.classes().or(self.model.targets()) {
             require_size("label names", classes, names.len())?;
         }
         require_distinct("the label names", &names)?;
@@ -308,7 +308,7 @@ impl ModelFile {
         self.family.as_ref()
     }
 
-    /// The names of the training data's classes.
+    /// The names of the training data's classes, or of a regressor's targets.
     pub fn label_names(&self) -> Option<&[String]> {
         self.label_names.as_deref()
     }

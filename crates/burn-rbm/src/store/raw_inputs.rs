@@ -1,10 +1,13 @@
 //! The way from a file's values to a model's inputs, in a form that a layer can absorb.
 
+use std::collections::BTreeMap;
+
 use burn::Tensor;
 
 use super::{Coding, ModelFile, Preprocessing};
+use crate::error::require;
 use crate::network::{Dense, Network};
-use crate::tensors::tensor;
+use crate::tensors::{tensor, values};
 use crate::{Encoder, Error, Result, Units};
 
 /// Each input unit takes `(value − offset) / divisor`. See [`ModelFile::input_scaling`].
@@ -87,18 +90,34 @@ impl ModelFile {
     /// The [`Model::encoder`](crate::Model::encoder) that takes raw values: the
     /// [`input_scaling`](Self::input_scaling) is folded into its first layer.
     pub fn encoder(&self) -> Result<Encoder> {
-        Ok(self.model().encoder()?.after(&self.input_scaling()?))
+        self.model().encoder()?.after(self.input_scaling()?)
     }
 }
 
 impl Encoder {
     /// The encoder that takes values from before this `scaling`.
-    fn after(mut self, scaling: &InputScaling) -> Self {
+    fn after(mut self, mut scaling: InputScaling) -> Result<Self> {
+        if let Some(window) = self.windows().first() {
+            let device = self.device().without_autodiff();
+            for row in [&mut scaling.offsets, &mut scaling.divisors] {
+                let mut of_channels = BTreeMap::new();
+                let mut columns = window.input().column_channels().zip(&*row);
+                let is_shared = columns
+                    .all(|(channel, &own)| *of_channels.entry(channel).or_insert(own) == own);
+                require(
+                    is_shared,
+                    "the scaling under a convolution",
+                    "the same within a channel",
+                    "another",
+                )?;
+                *row = values(self.under_a_unit(tensor(row.clone(), [1, row.len()], &device)));
+            }
+        }
         let first = Dense::of(&self.layers()[0]).plain();
         let (weight, bias) = scaling.fold(first.weight, first.bias.squeeze_dim(0));
         let bias = bias.unsqueeze();
         Dense { weight, bias }.store_in(self.layers_mut()[0]);
         self.takes_raw_values = !scaling.is_identity();
-        self
+        Ok(self)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::container::{self, Header};
-use super::tests::{deep_models, encoded, model, saved};
+use super::tests::{convolutional_models, deep_models, encoded, model, saved};
 use crate::state::Array;
 use crate::testing::{default_device, mixed_stack, seeded};
 use crate::{ClassRbm, ModelFile, Output, Units};
@@ -20,6 +20,7 @@ static FILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let classifier = ClassRbm::from_rbm(&mixed, 3).unwrap();
     let models = (deep_models(&device).into_iter()).chain([mixed.into(), classifier.into()]);
     models
+        .chain(convolutional_models(&device))
         .map(ModelFile::new)
         .chain([model(&device)])
         .map(|file| saved(&file))

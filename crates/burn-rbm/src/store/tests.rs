@@ -4,10 +4,12 @@ use super::container;
 use super::*;
 use crate::state::{Array, Arrays};
 use crate::testing::{
-    Exact, default_device, layer_states, mixed_layer, mixed_rows, mixed_stack, parameter_values,
+    Exact, colour_rows, conv_stack, default_device, layer_states, mixed_layer, mixed_rows,
+    mixed_stack, parameter_values,
 };
 use crate::{
-    Activation, ClassRbm, DeepClassifier, Error, FineTunerConfig, Labelled, Model, Output, Units,
+    Activation, ClassRbm, DeepClassifier, DeepRegressor, Error, FineTunerConfig, Labelled, Model,
+    Output, Quantities, Units,
 };
 
 on_every_backend!(a_model_comes_back_whole);
@@ -200,15 +202,45 @@ pub(super) fn deep_models(device: &Device) -> [Model; 4] {
     ]
 }
 
+/// A convolutional stack, and a regressor on it.
+pub(super) fn convolutional_models(device: &Device) -> [Model; 2] {
+    let (stack, rows) = (conv_stack(device), colour_rows(0, 9).tensor(device));
+    let targets = [Vec::from_iter((0..9).map(f64::from)), vec![5.0; 9]];
+    let data = Quantities::new(&rows, &targets).unwrap();
+    let regressor = DeepRegressor::new(stack.encoder(), data).unwrap();
+    let tuner = FineTunerConfig::new().with_epochs(2).init().unwrap();
+    [
+        stack.into(),
+        tuner
+            .fit_regressor(regressor, data)
+            .unwrap()
+            .into_model()
+            .into(),
+    ]
+}
+
 #[test]
 fn stacks_and_networks_come_back_whole() {
     let device = default_device();
-    let rows = mixed_rows(1, 5).tensor(&device);
-    for model in deep_models(&device) {
+    for model in deep_models(&device)
+        .into_iter()
+        .chain(convolutional_models(&device))
+    {
+        let rows = if model.windows().is_empty() {
+            mixed_rows(1, 5)
+        } else {
+            colour_rows(1, 5)
+        };
+        let rows = rows.tensor(&device);
         let bytes = saved(&ModelFile::new(model.clone()));
         let loaded = ModelFile::decode(&bytes, &device).unwrap();
         assert_eq!(saved(&loaded), bytes);
-        for output in [Output::Features, Output::Reconstruction, Output::ClassProbs] {
+        for output in [
+            Output::Features,
+            Output::Reconstruction,
+            Output::ClassProbs,
+            Output::Quantities,
+        ] {
             let [found, expected] = [loaded.model(), &model].map(|model| {
                 let mut batches = model.outputs(&rows, output).ok()?;
                 Some(crate::tensors::values(batches.next()?.unwrap()))
@@ -221,7 +253,10 @@ fn stacks_and_networks_come_back_whole() {
 #[test]
 fn layers_that_do_not_fit_each_other_are_refused() {
     let device = default_device();
-    for model in deep_models(&device) {
+    for model in deep_models(&device)
+        .into_iter()
+        .chain(convolutional_models(&device))
+    {
         let bytes = saved(&ModelFile::new(model));
         let (_, arrays) = container::decode::<metadata::Metadata>(&bytes).unwrap();
         let refused = |change: &dyn Fn(&mut metadata::Metadata, &mut Arrays)| {

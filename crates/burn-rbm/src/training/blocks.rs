@@ -2,17 +2,19 @@
 //!
 //! An epoch takes the blocks in a random order, a window of many at a time, and each window's rows
 //! in a random order. Only one window is in memory.
+//!
+//! Each rank of a team reads the blocks in its share of the data, and gives the others their rows.
 
 use std::iter::repeat_n;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use burn::Tensor;
 use burn::tensor::Device;
 
-use crate::batch::fetch;
+use crate::batch::{Rows, fetch};
+use crate::primitives::{gather_rows, host_cpu};
 use crate::tensors::{tensor, with_values};
-use crate::{Examples, Generator, Result};
+use crate::{Examples, Generator, Result, Team};
 
 /// In data that is sorted by class, a window then has each class's share to within about 3 points.
 const WINDOW_BLOCKS: usize = 256;
@@ -23,6 +25,7 @@ const WINDOW_VALUES: usize = 1 << 25;
 /// One epoch's batches, each with the numbers of its rows.
 pub(super) struct BlockShuffle<'d> {
     data: &'d dyn Examples,
+    team: Team,
     device: Device,
     batch_size: usize,
     block_rows: usize,
@@ -39,6 +42,8 @@ pub(super) struct BlockShuffle<'d> {
 #[derive(Default)]
 struct Window {
     rows: Vec<usize>,
+    /// The positions in `rows` that this rank has read, and their values.
+    own: Range<usize>,
     values: Vec<f32>,
     /// The positions in `rows` that are yet to be handed out, from the end.
     order: Vec<usize>,
@@ -64,6 +69,7 @@ impl<'d> BlockShuffle<'d> {
         let deal = |first| blocks[first..].iter().copied().step_by(count).collect();
         Self {
             data,
+            team: data.team(),
             device: device.clone(),
             batch_size,
             block_rows,
@@ -81,6 +87,10 @@ impl<'d> BlockShuffle<'d> {
             skipped: batches.saturating_mul(self.batch_size),
             ..self
         }
+    }
+
+    fn blocks(&self) -> usize {
+        self.data.dims()[0].div_ceil(self.block_rows)
     }
 
     fn rows_of(&self, block: usize) -> Range<usize> {
@@ -109,8 +119,11 @@ impl<'d> BlockShuffle<'d> {
         if order.is_empty() {
             return Ok(());
         }
+        let share = self.team.share(self.blocks());
+        let start_of = |block: usize| rows.partition_point(|&row| row < block * self.block_rows);
+        self.window.own = start_of(share.start)..start_of(share.end);
         self.window.values.clear();
-        for block in blocks {
+        for block in blocks.into_iter().filter(|block| share.contains(block)) {
             let rows = Vec::from_iter(self.rows_of(block));
             let block = fetch(self.data, &rows, &self.device)?;
             with_values(block, |values| self.window.values.extend(values));
@@ -120,14 +133,17 @@ impl<'d> BlockShuffle<'d> {
         Ok(())
     }
 
-    fn next_batch(&mut self) -> Result<Option<(Vec<usize>, Tensor<2>)>> {
+    fn next_batch(&mut self) -> Result<Option<(Vec<usize>, Rows)>> {
         let [_, columns] = self.data.dims();
         let mut rows = Vec::new();
         let mut values = Vec::new();
         while rows.len() < self.batch_size {
             if let Some(position) = self.window.order.pop() {
                 rows.push(self.window.rows[position]);
-                values.extend(&self.window.values[position * columns..][..columns]);
+                if self.window.own.contains(&position) {
+                    let start = (position - self.window.own.start) * columns;
+                    values.extend(&self.window.values[start..][..columns]);
+                }
             } else if let Some(blocks) = self.windows.pop() {
                 self.read_window(blocks)?;
             } else {
@@ -137,13 +153,39 @@ impl<'d> BlockShuffle<'d> {
         if rows.is_empty() {
             return Ok(None);
         }
-        let batch = tensor(values, [rows.len(), columns], &self.device);
+        let batch = match self.team.is_alone() {
+            true => Rows::Dense(tensor(values, [rows.len(), columns], &self.device)),
+            false => self.gathered(&rows, &values)?,
+        };
         Ok(Some((rows, batch)))
+    }
+
+    /// The batch of these `rows`, from the `values` of those that each rank has read.
+    fn gathered(&self, rows: &[usize], values: &[f32]) -> Result<Rows> {
+        let [_, columns] = self.data.dims();
+        let dims = [values.len() / columns, columns];
+        let own = (!values.is_empty()).then(|| host_cpu().load(values, dims));
+        let by_rank = gather_rows(&self.team, own.as_ref(), columns, &self.device)?;
+
+        let mut order = Vec::from_iter(0..rows.len());
+        order.sort_by_key(|&index| {
+            self.team
+                .owner(rows[index] / self.block_rows, self.blocks())
+        });
+        let mut places = vec![0; rows.len()];
+        for (place, index) in order.into_iter().enumerate() {
+            places[index] = place;
+        }
+        let batch = by_rank.select(&places)?;
+        Ok(match self.data.has_gaps() {
+            true => Rows::Dense(batch.into_tensor(&self.device)),
+            false => batch,
+        })
     }
 }
 
 impl Iterator for BlockShuffle<'_> {
-    type Item = Result<(Vec<usize>, Tensor<2>)>;
+    type Item = Result<(Vec<usize>, Rows)>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.next_batch().transpose()
@@ -153,6 +195,8 @@ impl Iterator for BlockShuffle<'_> {
 #[cfg(test)]
 mod tests {
     use std::cell::RefCell;
+
+    use burn::Tensor;
 
     use super::*;
     use crate::tensors::values;

@@ -1,16 +1,20 @@
 //! The loop over the epochs and the steps, which every kind of training shares.
+//!
+//! Every rank of a team runs it. They agree on whatever steers it, since their clocks, their signals and
+//! their processors differ.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use super::convergence::{Convergence, Outlook};
 use super::divergence::lowered;
 use super::ledger::{restore_history, save_history};
 use super::{
     Checkpoint, Clock, Epoch, Feed, Hooks, Identity, Loss, OnDivergence, Origin, Plan, Progress,
-    Stop, Trained, Trial,
+    Saver, Stop, Trained, Trial,
 };
 use crate::state::{Exact, State, unfit};
-use crate::{Batch, Error, Measure, Result};
+use crate::{Batch, Error, Measure, Result, Team};
 
 /// What differs between the kinds of training.
 pub(crate) trait Training {
@@ -49,7 +53,7 @@ pub(crate) trait Training {
     fn measure(&self, epoch: Epoch, model: &Self::Model) -> Result<Epoch>;
 
     /// Keeps all that steps have changed, and the model that is `kept` from an earlier epoch.
-    fn save(&self, kept: &Self::Model, state: &mut State);
+    fn save(&self, kept: &Self::Model, state: &mut State) -> Result<()>;
 
     /// Goes back to what was saved at the clock's step, and gives the kept model.
     fn restore(&mut self, state: &State) -> Result<Self::Model>;
@@ -63,10 +67,12 @@ pub(crate) fn run_epochs<T: Training>(
     mut hooks: Hooks<'_>,
 ) -> Result<Trained<T::Model>> {
     let resumed = hooks.resumed.take();
-    let mut epochs = EpochLoop::new(training, feed, start, plan, hooks);
+    let mut epochs = EpochLoop::new(training, feed, start, plan, hooks)?;
     if let Some(checkpoint) = resumed {
         epochs.restore(&checkpoint.state)?;
     }
+    let steps = epochs.training.clock().steps();
+    epochs.team.require_same("checkpoint", steps)?;
     epochs.save()?;
     epochs.training.clock().restart();
     let mut stop = epochs.finish()?;
@@ -79,6 +85,7 @@ pub(crate) fn run_epochs<T: Training>(
 struct EpochLoop<'a, 'd, T: Training> {
     training: T,
     feed: Feed<'d>,
+    team: Team,
     /// The plan with any lower rate, and any more epochs, that the run has come to.
     plan: Plan,
     first_plan: Plan,
@@ -91,13 +98,19 @@ struct EpochLoop<'a, 'd, T: Training> {
 }
 
 impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
-    fn new(training: T, feed: Feed<'d>, start: T::Model, plan: Plan, hooks: Hooks<'a>) -> Self {
-        let first_state = (plan.on_divergence == OnDivergence::Retry).then(|| {
-            let mut state = State::default();
-            training.save(&start, &mut state);
-            state
-        });
-        Self {
+    fn new(
+        training: T,
+        feed: Feed<'d>,
+        start: T::Model,
+        plan: Plan,
+        hooks: Hooks<'a>,
+    ) -> Result<Self> {
+        let mut first_state = (plan.on_divergence == OnDivergence::Retry).then(State::default);
+        if let Some(state) = &mut first_state {
+            training.save(&start, state)?;
+        }
+        Ok(Self {
+            team: feed.team(),
             steps_an_epoch: feed.steps(plan.batch_size) as u64,
             kept: Trained {
                 model: start,
@@ -113,7 +126,18 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
             feed,
             plan,
             hooks,
-        }
+        })
+    }
+
+    /// The model as it is now, unless it has diverged.
+    fn model(&self) -> Result<Option<T::Model>> {
+        let model = self.training.model();
+        let has_diverged = self.team.any(model.is_none())?;
+        Ok(model.filter(|_| !has_diverged))
+    }
+
+    fn is_sound(&self, model: &T::Model) -> Result<bool> {
+        Ok(!self.team.any(!self.training.is_sound(model))?)
     }
 
     fn outcome(mut self, stop: Stop) -> Result<Trained<T::Model>> {
@@ -143,10 +167,10 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
                 break stop;
             }
             let steps_flow = self.take_steps()?;
-            let Some(model) = self.training.model() else {
+            let Some(model) = self.model()? else {
                 return Ok(Stop::Diverged);
             };
-            let is_sound = self.training.is_sound(&model);
+            let is_sound = self.is_sound(&model)?;
             if steps_flow.is_break() {
                 // The short epoch is for the caller alone; a resumed run completes it.
                 self.save()?;
@@ -164,9 +188,8 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
         let has_sound_model = match self.plan.early_stopping {
             Some(_) => self.kept.model_epoch > 0,
             None => self
-                .training
-                .model()
-                .is_some_and(|model| self.training.is_sound(&model)),
+                .model()?
+                .map_or(Ok(false), |model| self.is_sound(&model))?,
         };
         match stop == Stop::Interrupted || has_sound_model {
             true => Ok(stop),
@@ -197,7 +220,7 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
         let Some(most_epochs) = self.plan.most_epochs else {
             return finished;
         };
-        let Some(model) = self.training.model() else {
+        let Some(model) = self.model()? else {
             return finished;
         };
         let Some(loss) = self.training.loss(&model)? else {
@@ -267,15 +290,13 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
             .epoch(self.kept.history.len(), self.plan.batch_size, done)
         {
             self.training.step(batch?)?;
-            if (self.hooks.callback)(self.training.clock().progress()).is_break() {
+            let flow = (self.hooks.callback)(self.training.clock().progress());
+            let is_due = self.hooks.saver.as_ref().is_some_and(Saver::is_due);
+            let wishes = self.team.all((flow.is_break(), is_due))?;
+            if wishes.iter().any(|&(stops, _)| stops) {
                 return Ok(ControlFlow::Break(()));
             }
-            if self
-                .hooks
-                .saver
-                .as_ref()
-                .is_some_and(|saver| saver.is_due())
-            {
+            if wishes.iter().any(|&(_, is_due)| is_due) {
                 self.save()?;
             }
         }
@@ -287,6 +308,7 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
         let measure = self.plan.measure;
         let epoch = self.training.clock().epoch(kept.history.len() + 1);
         let mut epoch = self.training.measure(epoch, &model)?;
+        epoch.validation = self.team.first(epoch.validation)?;
         // The epoch's time includes its measuring.
         epoch.elapsed = self.training.clock().elapsed();
         let best =
@@ -305,29 +327,40 @@ impl<'a, 'd, T: Training> EpochLoop<'a, 'd, T> {
         }
         let flow = (self.hooks.callback)(Progress::Epoch(&epoch));
         kept.history.push(epoch);
-        Ok(flow)
+        Ok(match self.team.any(flow.is_break())? {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
     }
 
-    /// A state that has diverged does not replace a good one.
+    /// A state that has diverged does not replace a good one. All ranks give their chains, whichever
+    /// of them saves.
     fn save(&mut self) -> Result<()> {
-        let Some(saver) = &mut self.hooks.saver else {
+        if !self.team.any(self.hooks.saver.is_some())? {
             return Ok(());
-        };
-        saver.save(|| {
-            self.training.model()?;
-            let mut state = State::default();
-            self.training.identity().save(&mut state);
-            self.training.save(&self.kept.model, &mut state);
-            state.put_part("clock", |state| self.training.clock().save(state));
-            state.put_part("plan", |state| {
-                state.put("rate", Exact(self.plan.learning_rate));
-                state.put("epochs", self.plan.epochs);
-                self.convergence.save(state);
-            });
-            state.put("kept_epoch", self.kept.model_epoch);
-            save_history(&self.kept.history, &mut state);
-            Some(Checkpoint::new(state))
-        })
+        }
+        let started = Instant::now();
+        let is_sane = self.model()?.is_some();
+        let checkpoint = is_sane.then(|| self.checkpoint()).transpose()?;
+        match &mut self.hooks.saver {
+            Some(saver) => saver.save(checkpoint, started),
+            None => Ok(()),
+        }
+    }
+
+    fn checkpoint(&mut self) -> Result<Checkpoint> {
+        let mut state = State::default();
+        self.training.identity().save(&mut state);
+        self.training.save(&self.kept.model, &mut state)?;
+        state.put_part("clock", |state| self.training.clock().save(state));
+        state.put_part("plan", |state| {
+            state.put("rate", Exact(self.plan.learning_rate));
+            state.put("epochs", self.plan.epochs);
+            self.convergence.save(state);
+        });
+        state.put("kept_epoch", self.kept.model_epoch);
+        save_history(&self.kept.history, &mut state);
+        Ok(Checkpoint::new(state))
     }
 
     fn restore(&mut self, state: &State) -> Result<()> {

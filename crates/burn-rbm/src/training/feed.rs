@@ -13,7 +13,7 @@ use crate::batch::{
 };
 use crate::gpu::largest_buffer;
 use crate::random::Stream;
-use crate::{Backend, Batch, Examples, Generator, Result, RowWeights};
+use crate::{Backend, Batch, Examples, Generator, Result, RowWeights, Team};
 
 /// Sizes in `f32` values.
 #[derive(Clone, Copy)]
@@ -83,6 +83,10 @@ impl<'d> Feed<'d> {
         self.rows().div_ceil(size)
     }
 
+    pub(super) fn team(&self) -> Team {
+        self.data.team()
+    }
+
     /// Those of an epoch.
     pub(super) fn rows(&self) -> usize {
         epoch_rows(self.data)
@@ -106,10 +110,7 @@ impl<'d> Feed<'d> {
             let generator = Generator::new(shuffler.noise().bits());
             let shuffle = BlockShuffle::new(self.data, block_rows, size, generator, &self.device);
             let batches = shuffle.after(done);
-            Box::new(
-                batches
-                    .map(|batch| batch.map(|(numbers, rows)| (Some(numbers), Rows::Dense(rows)))),
-            )
+            Box::new(batches.map(|batch| batch.map(|(numbers, rows)| (Some(numbers), rows))))
         } else {
             let mut order = match self.weights {
                 Some(weights) => weights.draw(self.rows(), &mut shuffler),

@@ -50,10 +50,9 @@ impl<'a> Saver<'a> {
         self.period.is_zero() || saved.elapsed() >= self.period.max(cost * WORK_FOR_EACH_SAVING)
     }
 
-    /// Saves what `make` gives, if anything.
-    pub(super) fn save(&mut self, make: impl FnOnce() -> Option<Checkpoint>) -> Result<()> {
-        let started = Instant::now();
-        make().map(&mut self.save).transpose()?;
+    /// Saves the `checkpoint`, if there is one. Making it `started` then.
+    pub(super) fn save(&mut self, checkpoint: Option<Checkpoint>, started: Instant) -> Result<()> {
+        checkpoint.map(&mut self.save).transpose()?;
         self.last = (Instant::now(), started.elapsed());
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::state::State;
 use crate::{Error, Result};
 
 /// What a run must have in common with the one that it resumes, each as JSON text.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Identity(BTreeMap<String, String>);
 
 impl Identity {

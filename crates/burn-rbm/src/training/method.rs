@@ -6,7 +6,7 @@ use burn::optim::ModuleOptimizer;
 use super::{OnDivergence, Plan, Trainer, TrainerConfig};
 use crate::contrastive::Estimator;
 use crate::regularizer::Regularizer;
-use crate::{Error, Groups, Measure, ModelKind, Rbm, Result};
+use crate::{Error, Groups, Measure, ModelKind, Rbm, Result, Sampler};
 
 /// The method of a [`Trainer`] that a [`TrainerConfig`] has made.
 pub struct Contrastive {
@@ -63,6 +63,10 @@ impl Trainer<'_> {
         let has_checkpoints = self.hooks.saver.is_some() || self.hooks.resumed.is_some();
         if self.method.optimizer.is_some() && has_checkpoints {
             return Err(Error::CheckpointOfOptimizer);
+        }
+        if self.method.optimizer.is_some() && self.method.estimator.sampler() == Sampler::Trajectory
+        {
+            return Err(Error::TrajectoryWithOptimizer);
         }
         self.method.estimator.check(rbm)?;
         if let Some(groups) = &self.method.groups {

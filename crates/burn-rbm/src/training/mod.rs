@@ -6,6 +6,7 @@ mod checkpoint;
 mod clock;
 mod config;
 mod convergence;
+mod convolution;
 mod divergence;
 mod epochs;
 mod feed;

@@ -5,11 +5,12 @@ use std::cell::LazyCell;
 use burn::Tensor;
 
 use super::{InputMode, TrainerConfig};
-use crate::batch::{MeanFilled, Sample, Weighing, sample, spans};
+use crate::batch::{MeanFilled, Sample, Weighing, sample, spans_within};
 use crate::labels::LabelGroup;
 use crate::likelihood::{Tracker, rows_with_gaps};
 use crate::machine::Machine;
 use crate::primitives::Primitives;
+use crate::trajectory::Reservoir;
 use crate::{Binarized, Error, Examples, Measure, ModelKind, Rbm, Result};
 
 /// Validation data with more rows that have gaps gets the likelihood of a sample.
@@ -95,6 +96,11 @@ impl<'d> Monitor<'d> {
             Measure::CrossEntropy => Gauge::CrossEntropy,
             Measure::SquaredError => Gauge::SquaredError,
             Measure::ClassLogLikelihood => Gauge::ClassLogLikelihood { classes: classes? },
+            Measure::RSquared => {
+                return Err(Error::NotRegressor {
+                    kind: ModelKind::Rbm,
+                });
+            }
             Measure::ClassError => Gauge::ClassError { classes: classes? },
             Measure::LogLikelihood => {
                 let held_out = validation.as_deref().unwrap_or(&train);
@@ -115,9 +121,13 @@ impl<'d> Monitor<'d> {
     pub(super) fn figures<P: Primitives>(
         &self,
         machine: &Machine<P>,
+        reservoir: Option<&Reservoir<P>>,
     ) -> Result<(f64, Option<f64>)> {
         let log_z = match &self.gauge {
-            Gauge::LogLikelihood(tracker) => tracker.log_z(machine),
+            Gauge::LogLikelihood(tracker) => {
+                let of_reservoir = reservoir.and_then(|reservoir| reservoir.log_z(machine));
+                of_reservoir.unwrap_or_else(|| tracker.log_z(machine))
+            }
             _ => 0.0,
         };
         let mean = |data| Ok(self.mean(machine, data)? - log_z);
@@ -140,11 +150,13 @@ impl<'d> Monitor<'d> {
         };
         let labels = LazyCell::new(|| LabelGroup::new(machine, classes));
         let device = machine.ops.device();
-        let spans = spans(data, machine.dims()[1] * classes, device)?;
+        let team = data.team();
+        let own = team.share(data.dims()[0]);
+        let spans = spans_within(data, own.clone(), machine.dims()[1] * classes, device)?;
         let chunks = spans.map(|span| span.read_rows(data, device));
         let all = Weighing::of(data)?;
         let mut sum = 0.0;
-        for chunk in all.along(chunks) {
+        for chunk in all.within(own).along(chunks) {
             let (chunk, weights) = chunk?;
             let layer = &machine.visible;
             let visible = &machine.load_batch(chunk);
@@ -161,6 +173,6 @@ impl<'d> Monitor<'d> {
                 Gauge::ClassError { .. } => weights.sum(labels.judge(machine, visible).1),
             };
         }
-        Ok(sum / all.total())
+        Ok(team.all(sum)?.iter().sum::<f64>() / all.total())
     }
 }

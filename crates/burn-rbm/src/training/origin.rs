@@ -1,5 +1,6 @@
 //! What a session takes from its first model and data, beside the parameters.
 
+use burn::Tensor;
 use burn_rbm_kernels::Noise;
 
 use crate::batch::epoch_rows;
@@ -76,6 +77,11 @@ fn past_training(rbm: &Rbm) -> u64 {
     if are_alike && (biases.len() > 1 || biases[0] == 0.0) {
         return 0;
     }
-    let bits = biases.iter().map(|bias| u64::from(bias.to_bits()));
+    digest([rbm.plain_tensors().hidden_bias])
+}
+
+pub(super) fn digest(tensors: impl IntoIterator<Item = Tensor<2>>) -> u64 {
+    let numbers = tensors.into_iter().flat_map(values);
+    let bits = numbers.map(|number| u64::from(number.to_bits()));
     bits.fold(Noise::new(0), Noise::child).bits()
 }

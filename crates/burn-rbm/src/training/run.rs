@@ -73,7 +73,8 @@ impl Training for Run<'_> {
         with_stepper!(&self.session.stepper, |stepper| {
             let averaged = stepper.averaged(rbm);
             let machine = averaged.as_ref().unwrap_or(&stepper.machine);
-            (epoch.train, epoch.validation) = monitor.figures(machine)?;
+            (epoch.train, epoch.validation) =
+                monitor.figures(machine, stepper.reservoir.as_ref())?;
             let sample = machine.load_rows(monitor.sample.clone());
             epoch.penalties = penalty_values(&stepper.estimator.regularizers, machine, &sample);
         });
@@ -85,8 +86,8 @@ impl Training for Run<'_> {
         Ok(epoch)
     }
 
-    fn save(&self, kept: &Rbm, state: &mut State) {
-        self.session.save(kept, state);
+    fn save(&self, kept: &Rbm, state: &mut State) -> Result<()> {
+        self.session.save(kept, state)
     }
 
     fn restore(&mut self, state: &State) -> Result<Rbm> {

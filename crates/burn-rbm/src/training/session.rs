@@ -8,6 +8,7 @@ use burn::lr_scheduler::module_lr_scheduler::ModuleLrScheduler;
 use burn::module::ParamId;
 use burn::tensor::Device;
 
+use super::origin::digest;
 use super::soundness::Soundness;
 use super::stepper::{AnyStepper, Stepper, with_stepper};
 use super::{Checkpoint, Clock, Contrastive, Identity, Length, Origin, TrainingData};
@@ -36,6 +37,10 @@ impl fmt::Debug for Gradients {
 /// [`Trainer::session`](super::Trainer::session).
 ///
 /// It borrows nothing and can move between threads, so it suits data that comes in chunks.
+///
+/// If it was opened on [`Distributed`](crate::Distributed) data, every rank must give it the same
+/// batches, and ask it for the same checkpoints. Each rank then works on its share of a batch, and
+/// [`gradients`](Self::gradients) gives that of the whole.
 ///
 /// ```
 /// use burn_rbm::{Backend, Length, RbmConfig, Sampler, TrainerConfig, burn::Tensor};
@@ -163,7 +168,7 @@ impl<M> Session<M> {
         state.put_part(Origin::PART, |state| {
             self.origin.save(&self.last_good, state)
         });
-        self.save(&self.last_good, &mut state);
+        self.save(&self.last_good, &mut state)?;
         Ok(Checkpoint::new(state))
     }
 
@@ -241,6 +246,12 @@ impl<M> Session<M> {
             .with("scheduler", method.scheduler.is_some())
             .with("rows", origin.rows)
             .with("the digest of the row weights", origin.weights);
+        let team = data.visible().team();
+        if !team.is_alone() {
+            team.require_same("first model", digest(rbm.plain_tensors().all()))?;
+            team.require_same("settings and data", identity.clone())?;
+            team.require_same("number of steps", length.steps())?;
+        }
         Ok(Self {
             scheduler: method.scheduler.take(),
             stepper: with_primitives!(&device, |ops| {
@@ -296,13 +307,15 @@ impl<M> Session<M> {
     }
 
     /// Keeps all that steps have changed but the clock, and a model that is `kept` from before.
-    pub(super) fn save(&self, kept: &Rbm, state: &mut State) {
-        with_stepper!(&self.stepper, |stepper| stepper.save(state));
+    pub(super) fn save(&self, kept: &Rbm, state: &mut State) -> Result<()> {
+        with_stepper!(&self.stepper, |stepper| stepper.save(state))?;
         state.put_part("kept", |state| {
             for (name, tensor) in self.names().zip(kept.plain_tensors()).all() {
                 state.put_tensor(name, tensor);
             }
+            kept.ladder().save("", &mut state.arrays);
         });
+        Ok(())
     }
 
     /// Goes back to what was saved at the clock's step, and gives the kept model.
@@ -310,7 +323,7 @@ impl<M> Session<M> {
         let steps = self.steps();
         let kept = with_stepper!(&mut self.stepper, |stepper| {
             stepper.restore(state, steps)?;
-            stepper.saved_model(&state.part("kept"))?
+            stepper.saved_model(state.part("kept"))?
         });
         if let Some(scheduler) = &mut self.scheduler {
             (0..steps).for_each(|_| drop(scheduler.step()));

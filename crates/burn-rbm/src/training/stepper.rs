@@ -12,13 +12,16 @@ use super::{Contrastive, InputMode, Origin, TrainingData, has_diverged};
 use crate::batch::Rows;
 use crate::contrastive::{Estimator, Gradients, Memory, Supervision};
 use crate::labels::LabelGroup;
-use crate::machine::Machine;
+use crate::machine::{Ladder, Machine};
 #[cfg(feature = "gpu")]
 use crate::primitives::Fused;
 use crate::primitives::{Portable, Primitives, Tuned};
 use crate::random::Stream;
-use crate::state::State;
-use crate::{Batch, Error, Gauge, Generator, ModelKind, Objective, Rbm, Result, VarianceMode};
+use crate::state::{State, unfit};
+use crate::trajectory::Reservoir;
+use crate::{
+    Batch, Error, Gauge, Generator, ModelKind, Objective, Rbm, Result, Sampler, VarianceMode,
+};
 
 pub(super) struct Stepper<P: Primitives> {
     /// The module that the machine's values go back into.
@@ -26,6 +29,8 @@ pub(super) struct Stepper<P: Primitives> {
     pub(super) machine: Machine<P>,
     pub(super) estimator: Estimator,
     pub(super) memory: Memory<P::Matrix>,
+    /// For trajectory tempering.
+    pub(super) reservoir: Option<Reservoir<P>>,
     supervision: Option<Supervision<P::Matrix>>,
     inputs: InputMode,
     binarizer: Generator,
@@ -44,16 +49,33 @@ impl<P: Primitives> Stepper<P> {
                 .visible
                 .binarize(visible, self.binarizer.noise());
         }
+        if let Some(reservoir) = &mut self.reservoir
+            && let Some(chains) = self.memory.chains.take()
+        {
+            self.memory.chains = Some(reservoir.exchange(&self.machine, chains, &visible)?);
+        }
         let supervision = self.supervision.as_ref();
-        Ok(self
-            .estimator
-            .gradients(&self.machine, visible, supervision, &mut self.memory))
+        self.estimator
+            .gradients(&self.machine, visible, supervision, &mut self.memory)
     }
 
     /// It is the last of so many `steps`.
-    pub(super) fn apply(&mut self, gradients: Gradients<P>, rates: ModuleLearningRate, steps: u64) {
-        self.update
-            .apply(&mut self.machine, gradients, rates, &self.memory, steps);
+    pub(super) fn apply(
+        &mut self,
+        mut gradients: Gradients<P>,
+        rates: ModuleLearningRate,
+        steps: u64,
+    ) {
+        if let Some(reservoir) = &self.reservoir {
+            gradients =
+                gradients.map(|gradient| gradient.scaled(&self.machine.ops, reservoir.pace()));
+        }
+        let step =
+            |machine: &mut _| (self.update).apply(machine, gradients, rates, &self.memory, steps);
+        match &mut self.reservoir {
+            Some(reservoir) => reservoir.watch(&mut self.machine, step),
+            None => step(&mut self.machine),
+        }
         self.average.observe(&self.machine, steps);
     }
 
@@ -62,7 +84,9 @@ impl<P: Primitives> Stepper<P> {
         let parameters = self.average.mean().unwrap_or(self.machine.parameters());
         let tensors = parameters.map(|matrix| self.machine.ops.unload(matrix));
         let is_sane = !has_diverged(tensors.as_ref().all());
-        is_sane.then(|| self.rbm.clone().with_tensors(tensors).confined())
+        let ladder = self.reservoir.as_ref().map(|own| own.ladder.clone());
+        let rbm = self.rbm.clone().with_ladder(ladder.unwrap_or_default());
+        is_sane.then(|| rbm.with_tensors(tensors).confined())
     }
 
     /// The machine of its [`model`](Self::model), unless that is the one that takes the steps.
@@ -96,7 +120,9 @@ impl<P: Primitives> Stepper<P> {
         machine.visible.layout().check_gaps(&rows)?;
         let filler = self.gap_filler.as_mut().ok_or(Error::Gaps)?;
         Ok(match self.supervision.as_ref().map(|own| own.objective) {
-            None | Some(Objective::Generative) => filler.draw(machine, &rows, batch.numbers, steps),
+            None | Some(Objective::Generative) => {
+                filler.draw(machine, &rows, batch.numbers, steps)?
+            }
             // A draw given the label would tell a discriminative step its answer.
             Some(_) => machine.load_values(filler.with_means(&rows)),
         })
@@ -141,8 +167,11 @@ impl<P: Primitives> Stepper<P> {
         let gap_filler = base_rates
             .as_ref()
             .map(|rates| GapFiller::new(rates, rows, steps_an_epoch, seed));
+        let reservoir = (estimator.sampler() == Sampler::Trajectory)
+            .then(|| Reservoir::new(&rbm, &machine, rows.team(), seed));
         estimator.reseed(seed);
         estimator.base_rates = base_rates;
+        estimator.team = rows.team();
         Ok(Self {
             update: Update::new(
                 &machine,
@@ -159,6 +188,7 @@ impl<P: Primitives> Stepper<P> {
             rbm,
             machine,
             estimator,
+            reservoir,
             supervision,
             gap_filler,
         })
@@ -189,27 +219,29 @@ impl<P: Primitives> Stepper<P> {
         self.update.has_optimizer()
     }
 
-    pub(super) fn save(&self, state: &mut State) {
+    pub(super) fn save(&self, state: &mut State) -> Result<()> {
         let machine = &self.machine;
-        state.put_part("model", |state| {
-            for (name, matrix) in machine.names().zip(machine.parameters()).all() {
-                state.put_matrix(name, &machine.ops, matrix);
-            }
-        });
+        state.put_part("model", |state| machine.save(state));
+        if let Some(reservoir) = &self.reservoir {
+            state.put_part("reservoir", |state| reservoir.save(state));
+        }
         self.update.save(state);
         state.put_part("average", |state| self.average.save(machine, state));
         if let Some(filler) = &self.gap_filler {
             state.put_part("gaps", |state| filler.save(state));
         }
         state.put_generator("generator.inputs", &self.binarizer);
-        self.estimator.save(&machine.ops, &self.memory, state);
+        self.estimator.save(&machine.ops, &self.memory, state)
     }
 
     /// Goes back to what was saved after so many `steps`.
     pub(super) fn restore(&mut self, state: &State, steps: u64) -> Result<()> {
         self.machine = self
-            .saved_model(&state.part("model"))?
+            .saved_model(state.part("model"))?
             .machine(self.machine.ops.clone());
+        if let Some(reservoir) = &mut self.reservoir {
+            reservoir.restore(&self.rbm, &self.machine, state.part("reservoir"))?;
+        }
         self.update.restore(&self.machine, state)?;
         self.average
             .restore(&self.machine, &state.part("average"), steps)?;
@@ -222,12 +254,11 @@ impl<P: Primitives> Stepper<P> {
         Ok(())
     }
 
-    pub(super) fn saved_model(&self, state: &State) -> Result<Rbm> {
-        let Machine { ops, .. } = &self.machine;
-        let own = self.machine.names().zip(self.machine.parameters());
-        let tensors =
-            own.try_map(|(name, like)| state.shaped(name, ops.dims(like), ops.device()))?;
-        Ok(self.rbm.clone().with_tensors(tensors))
+    pub(super) fn saved_model(&self, mut state: State) -> Result<Rbm> {
+        let ladder =
+            Ladder::take("", &mut state.arrays, &self.rbm).ok_or_else(|| unfit("ladder"))?;
+        let rbm = self.rbm.clone().with_ladder(ladder);
+        Ok(rbm.with_tensors(self.machine.saved(&state)?))
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::{Checkpoint, Contrastive, Hooks, Progress, Saver};
-use crate::{Error, Examples, Labelled, Result};
+use crate::{Error, Examples, Labelled, Quantities, Result};
 
 /// Trains an [`Rbm`](crate::Rbm) or a [`ClassRbm`](crate::ClassRbm) by contrastive divergence. Make
 /// one with [`TrainerConfig::init`](super::TrainerConfig::init). A [`FineTuner`](crate::FineTuner) is
@@ -16,6 +16,7 @@ pub struct Trainer<'a, M = Contrastive> {
     pub(crate) method: M,
     pub(crate) validation: Option<&'a dyn Examples>,
     validation_classes: Option<&'a [usize]>,
+    validation_targets: Option<&'a [Vec<f64>]>,
     pub(crate) hooks: Hooks<'a>,
 }
 
@@ -25,6 +26,7 @@ impl<'a, M> Trainer<'a, M> {
             method,
             validation: None,
             validation_classes: None,
+            validation_targets: None,
             hooks: Hooks::default(),
         }
     }
@@ -33,13 +35,21 @@ impl<'a, M> Trainer<'a, M> {
     pub fn with_validation(mut self, data: &'a dyn Examples) -> Self {
         self.validation = Some(data);
         self.validation_classes = None;
+        self.validation_targets = None;
         self
     }
 
     /// [`with_validation`](Self::with_validation), for a classifier.
     pub fn with_labelled_validation(mut self, data: Labelled<'a>) -> Self {
-        self.validation = Some(data.examples);
+        self = self.with_validation(data.examples);
         self.validation_classes = Some(data.classes);
+        self
+    }
+
+    /// [`with_validation`](Self::with_validation), for a regressor.
+    pub fn with_validation_quantities(mut self, data: Quantities<'a>) -> Self {
+        self = self.with_validation(data.examples);
+        self.validation_targets = Some(data.targets);
         self
     }
 
@@ -82,6 +92,18 @@ impl<'a, M> Trainer<'a, M> {
     pub fn keeping_last_good(mut self) -> Self {
         self.hooks.keeps_last_good = true;
         self
+    }
+
+    /// The validation data of a regressor.
+    pub(crate) fn validation_quantities(&self) -> Result<Option<Quantities<'a>>> {
+        let pair = |examples| {
+            Quantities::new(
+                examples,
+                self.validation_targets
+                    .ok_or(Error::ValidationWithoutTargets)?,
+            )
+        };
+        self.validation.map(pair).transpose()
     }
 
     /// The validation data of a classifier.

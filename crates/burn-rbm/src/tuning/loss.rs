@@ -1,11 +1,13 @@
 //! How much a network has left to learn.
 
+use std::iter::zip;
+
 use burn::Tensor;
 
 use super::holdout;
 use crate::batch::{Weighing, sample};
 use crate::tensors::{total, values};
-use crate::{Examples, Labelled, LinearProbeConfig, Model, Output, Result};
+use crate::{Error, Examples, Labelled, LinearProbeConfig, Model, Output, Quantities, Result};
 
 /// A row that is given less than this counts as if it were not, so that one cannot outweigh the rest.
 const LEAST_PROBABILITY: f64 = 1e-4;
@@ -27,7 +29,9 @@ pub(super) fn is_behind_a_linear_model(model: &Model, data: Labelled<'_>) -> Res
         &model.device(),
     )?;
     // The held-out rows are few, so their error may be low by chance.
-    let noise = (error * (1.0 - error) / Weighing::of(&held)?.total()).sqrt();
+    let rows = Weighing::of(&held)?.total();
+    let rate = (linear.validation_error() * rows + 1.0) / (rows + 2.0);
+    let noise = (rate * (1.0 - rate) / rows).sqrt();
     Ok(error > linear.validation_error() + LEAST_LAG.max(3.0 * noise))
 }
 
@@ -51,6 +55,16 @@ pub(super) fn of_classifier(model: &Model, data: Labelled<'_>) -> Result<f64> {
     let seen = counts.iter().filter(|&&count| count > 0.0);
     let of_frequencies: f64 = seen.map(|count| -count * (count / rows).ln()).sum();
     Ok(loss / of_frequencies.max(1.0))
+}
+
+/// The squared error over that of the shortcut alone, as a mean over the targets.
+pub(super) fn of_regressor(model: &Model, data: Quantities<'_>) -> Result<f64> {
+    let Model::DeepRegressor(model) = model else {
+        return Err(Error::NotRegressor { kind: model.kind() });
+    };
+    let pairs = zip(model.errors(data)?, model.linear_part().errors(data)?);
+    let ratios = pairs.map(|(own, linear)| (own.rmse / linear.rmse.max(f64::MIN_POSITIVE)).powi(2));
+    Ok(ratios.sum::<f64>() / model.targets() as f64)
 }
 
 /// The squared error of the reconstruction, over that of the columns' means. Gaussian columns

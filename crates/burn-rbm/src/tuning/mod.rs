@@ -3,10 +3,11 @@
 mod holdout;
 mod loss;
 mod rate;
+mod regression;
 mod run;
 #[cfg(test)]
 mod tests;
 mod trial;
 mod tuner;
 
-pub use tuner::{FineTuner, FineTunerConfig};
+pub use tuner::{ClassWeight, FineTuner, FineTunerConfig};

@@ -30,7 +30,11 @@ impl FineTunerConfig {
                 _ => GAUSSIAN_OUTPUT,
             });
         let share = (OUTPUTS / outputs.sum::<f64>()).min(1.0);
+        // A squared error curves more than a cross-entropy does.
+        let stable = network.targets().map_or(STABLE, |_| STABLE / 10.0);
         let rate = match (network.classes(), is_sigmoid) {
+            (_, true) if network.targets().is_some() => 0.1,
+            (_, false) if network.targets().is_some() => 0.02,
             (Some(_), true) => 0.3,
             (Some(_), false) => 0.05,
             (None, true) => 0.01 * share,
@@ -49,7 +53,7 @@ impl FineTunerConfig {
         }
         let rate = norms
             .chain(of_counts)
-            .fold(rate, |rate: f64, norm| rate.min(STABLE / norm));
+            .fold(rate, |rate: f64, norm| rate.min(stable / norm));
         let rate = rate * (self.batch_size as f64 / BATCH_SIZE).min(1.0).sqrt();
         // Two digits read better in a config file.
         Ok(format!("{rate:.1e}").parse().unwrap_or(rate))

@@ -3,7 +3,7 @@
 use std::iter::zip;
 use std::ops::ControlFlow;
 
-use burn_rbm_kernels::Thinning;
+use burn_rbm_kernels::{Cut, Thinning};
 
 use super::{FineTunerConfig, loss, trial};
 use crate::batch::{Sample, epoch_rows};
@@ -11,9 +11,11 @@ use crate::network::{Dense, Net, Network};
 use crate::primitives::Primitives;
 use crate::random::Stream;
 use crate::state::State;
+use crate::tensors::tensor;
 use crate::training::{Clock, Identity, Loss, Plan, Sgd, Training, Trial, has_diverged};
 use crate::{
-    Batch, Epoch, Examples, Generator, Labelled, Measure, Model, Progress, Result, RowWeights,
+    Batch, Epoch, Examples, Generator, Labelled, Measure, Model, Progress, Quantities, Result,
+    RowWeights,
 };
 
 /// What the network learns to give.
@@ -27,6 +29,10 @@ pub(super) enum Task<'d> {
         data: &'d dyn Examples,
         validation: Option<&'d dyn Examples>,
     },
+    Quantities {
+        data: Quantities<'d>,
+        validation: Option<Quantities<'d>>,
+    },
 }
 
 impl<'d> Task<'d> {
@@ -34,6 +40,7 @@ impl<'d> Task<'d> {
         match self {
             Self::Classes { data, .. } => data.examples,
             Self::Inputs { data, .. } => data,
+            Self::Quantities { data, .. } => data.examples,
         }
     }
 
@@ -41,6 +48,7 @@ impl<'d> Task<'d> {
         match self {
             Self::Classes { .. } => Measure::ClassError,
             Self::Inputs { .. } => Measure::SquaredError,
+            Self::Quantities { .. } => Measure::RSquared,
         }
     }
 }
@@ -52,8 +60,9 @@ pub(super) struct Run<'d, P: Primitives, N> {
     task: Task<'d>,
     /// A fixed random sample of the training rows.
     sample: Sample,
-    /// Its classes, if it has any.
+    /// Its classes or its quantities, if it has any.
     sample_classes: Vec<usize>,
+    sample_targets: Vec<Vec<f64>>,
     network: N,
     net: Net<P>,
     /// Those of each layer's parameters, in a checkpoint.
@@ -91,7 +100,11 @@ impl<'d, P: Primitives, N: Network> Run<'d, P, N> {
             clock: Clock::start(plan, plan.steps(count)),
             sample_classes: match task {
                 Task::Classes { data, .. } => rows.iter().map(|&row| data.classes[row]).collect(),
-                Task::Inputs { .. } => Vec::new(),
+                _ => Vec::new(),
+            },
+            sample_targets: match task {
+                Task::Quantities { data, .. } => data.of_rows(rows),
+                _ => Vec::new(),
             },
             sample,
             sgd: Sgd::new(&net.ops, plan, trained),
@@ -109,6 +122,15 @@ impl<'d, P: Primitives, N: Network> Run<'d, P, N> {
             examples: &self.sample,
             classes: &self.sample_classes,
         }
+    }
+
+    fn shift(&mut self) -> Option<Cut> {
+        let most = self.config.shift.filter(|&most| most > 0)?;
+        let shape = self.network.encoder().windows().first()?.input();
+        let uniforms = self.dropper.noise().one_a_row(2);
+        let pixels =
+            |axis: usize| (uniforms[axis] * (2 * most + 1) as f32) as isize - most as isize;
+        Some(shape.shifted([0, 1].map(pixels)))
     }
 
     fn masks(&mut self) -> Vec<Option<Thinning>> {
@@ -149,13 +171,26 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Training for Run<'_, P, N>
 
     fn step(&mut self, batch: Batch) -> Result<()> {
         let masks = self.masks();
+        let shift = self.shift();
         let net = &mut self.net;
         let device = net.ops.device();
         let batch = batch.accepted(self.task.inputs().dims()[1], device)?;
-        let inputs = net.load_batch(batch.rows);
-        let targets = match batch.labels {
-            Some(labels) => net.ops.load(labels.into_one_hot(net.outputs(), device)?),
-            None => inputs.clone(),
+        let inputs = (shift.iter()).fold(net.load_batch(batch.rows), |rows, cut| {
+            net.ops.gather(&rows, cut)
+        });
+        let targets = match (batch.labels, self.task) {
+            (Some(labels), _) => net.ops.load(labels.into_one_hot(net.outputs(), device)?),
+            (None, Task::Quantities { data, .. }) => {
+                let rows = batch.numbers.unwrap_or_default();
+                let of_row =
+                    |&row: &usize| data.targets.iter().map(move |target| target[row] as f32);
+                let dims = [rows.len(), data.targets.len()];
+                net.residuals(
+                    &inputs,
+                    tensor(rows.iter().flat_map(of_row).collect(), dims, device),
+                )
+            }
+            (None, _) => inputs.clone(),
         };
         let gradients = net.gradients(inputs, &targets, &masks, self.config.frozen);
 
@@ -203,6 +238,14 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Training for Run<'_, P, N>
                     is_beaten: false,
                 }
             }
+            Task::Quantities { validation, .. } => {
+                let of = |data| loss::of_regressor(&model, data);
+                Loss {
+                    train: of(Quantities::new(&self.sample, &self.sample_targets)?)?,
+                    validation: validation.map(of).transpose()?,
+                    is_beaten: false,
+                }
+            }
         }))
     }
 
@@ -226,6 +269,17 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Training for Run<'_, P, N>
                 let error = |data| model.squared_error(data);
                 (error(&self.sample)?, validation.map(error))
             }
+            Task::Quantities { validation, .. } => {
+                let figure = |data: Quantities<'_>| -> Result<f64> {
+                    let errors = data.errors(&model.predict_quantities(data.examples)?)?;
+                    Ok(errors.iter().map(|error| error.r_squared).sum::<f64>()
+                        / errors.len() as f64)
+                };
+                (
+                    figure(Quantities::new(&self.sample, &self.sample_targets)?)?,
+                    validation.map(figure),
+                )
+            }
         };
         Ok(Epoch {
             train,
@@ -234,7 +288,7 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Training for Run<'_, P, N>
         })
     }
 
-    fn save(&self, kept: &N, state: &mut State) {
+    fn save(&self, kept: &N, state: &mut State) -> Result<()> {
         for (names, layer) in zip(&self.names, &self.net.layers) {
             for (name, matrix) in named(names, layer.as_ref()) {
                 state.put_matrix(&format!("model.{name}"), &self.net.ops, matrix);
@@ -247,6 +301,7 @@ impl<P: Primitives, N: Network + Clone + Into<Model>> Training for Run<'_, P, N>
         }
         self.sgd.save(state);
         state.put_generator("generator.masks", &self.dropper);
+        Ok(())
     }
 
     fn restore(&mut self, state: &State) -> Result<N> {

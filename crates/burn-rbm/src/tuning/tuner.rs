@@ -1,6 +1,7 @@
 //! Fine-tuning, as users put it together.
 
 use burn::config::Config;
+use serde::{Deserialize, Serialize};
 
 use super::run::{Run, Task};
 use crate::batch::OneHot;
@@ -10,18 +11,30 @@ use crate::primitives::with_primitives;
 use crate::training::{Feed, Plan, run_epochs};
 use crate::{
     Autoencoder, DeepClassifier, EarlyStopping, Examples, Labelled, Measure, Model, OnDivergence,
-    Schedule, Trained, Trainer,
+    Schedule, Trained, Trainer, Weighted, Window,
 };
+
+/// How much each class counts in a classifier's loss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ClassWeight {
+    /// As much as its rows do.
+    None,
+    /// As much as every other class: the rows of a rare one are drawn more often. The figures of each
+    /// epoch count the classes equally too.
+    Balanced,
+}
 
 /// Configures a [`FineTuner`]: backpropagation, and SGD with momentum.
 #[derive(Config, Debug)]
 pub struct FineTunerConfig {
     /// Passes over the data.
     #[config(default = 30)]
-    epochs: usize,
+    pub(super) epochs: usize,
     /// With this limit the run goes on until it has converged. Its epochs double for as long as that
     /// may lower the validation loss. Without validation data a [trial](crate::Progress::Trial) decides.
-    most_epochs: Option<usize>,
+    pub(super) most_epochs: Option<usize>,
     /// Rows a step.
     #[config(default = 100)]
     pub(super) batch_size: usize,
@@ -44,11 +57,15 @@ pub struct FineTunerConfig {
     /// The share of the inputs that a row does without.
     #[config(default = 0.0)]
     pub(super) input_dropout: f64,
+    /// A convolutional network sees each batch moved at random, by up to so many pixels each way.
+    pub(super) shift: Option<usize>,
     /// `λ` of the penalty `λ·½‖W‖²` on every layer.
     #[config(default = 0.0)]
     pub(super) weight_decay: f64,
     /// After each step, a unit's weights are shrunk to this norm if they exceed it.
     max_norm: Option<f64>,
+    /// How much each class counts. Without it, as much as its rows do.
+    class_weight: Option<ClassWeight>,
     /// When to give up on improving the error on validation data.
     early_stopping: Option<EarlyStopping>,
     /// The seed of the shuffling and the dropout.
@@ -70,7 +87,7 @@ impl FineTunerConfig {
         Ok(Trainer::new(self.clone()))
     }
 
-    fn plan(&self, measure: Measure) -> Plan {
+    pub(super) fn plan(&self, measure: Measure) -> Plan {
         let unless_told = match self.learning_rate {
             None => OnDivergence::Retry,
             Some(_) => OnDivergence::Fail,
@@ -90,7 +107,7 @@ impl FineTunerConfig {
     }
 }
 
-/// Trains a [`DeepClassifier`] or an [`Autoencoder`]. Make one with [`FineTunerConfig::init`].
+/// Trains a [`DeepClassifier`], a [`DeepRegressor`](crate::DeepRegressor) or an [`Autoencoder`]. Make one with [`FineTunerConfig::init`].
 ///
 /// It works in `f32` on the model's device, and needs no autodiff there. On the CPU, one seed gives
 /// the same weights to the bit, whatever the number of threads.
@@ -123,6 +140,18 @@ impl FineTuner<'_> {
         data: Labelled<'_>,
     ) -> crate::Result<Trained<DeepClassifier>> {
         let validation = self.labelled_validation()?;
+        if self.method.class_weight != Some(ClassWeight::Balanced) {
+            return self.tune(model, Task::Classes { data, validation });
+        }
+        let weights = data.balancing_weights()?;
+        let examples = &Weighted::new(data.examples, &weights)?;
+        let data = Labelled { examples, ..data };
+        let Some(held) = validation else {
+            return self.tune(model, Task::Classes { data, validation });
+        };
+        let weights = held.balancing_weights()?;
+        let examples = &Weighted::new(held.examples, &weights)?;
+        let validation = Some(Labelled { examples, ..held });
         self.tune(model, Task::Classes { data, validation })
     }
 
@@ -157,6 +186,15 @@ impl FineTuner<'_> {
             "the frozen layers",
             "among the encoder's",
             found,
+        )?;
+        let shift = config.shift.unwrap_or(0);
+        let side = |window: &Window| window.input().height.min(window.input().width);
+        let fits = shift < model.windows().first().map_or(1, side);
+        require(
+            fits,
+            "the shift",
+            "less than the side of a convolutional network's pictures",
+            shift,
         )?;
         let labels = match (task, model.classes()) {
             (Task::Classes { data, .. }, Some(count)) => Some(OneHot::new(data.classes, count)?),

@@ -27,8 +27,11 @@ const SHORTCUTS: &[(&str, &str)] = &[
 ];
 
 /// The test command is running, and `.ci/run` runs the examples that it has built and installs the
-/// Python package. The others make a Python environment for the peers, and need a cluster.
-const RUN_ELSEWHERE: [&str; 7] = [
+/// Python package. It also builds and tests the program with MPI. The others make a Python environment
+/// for the peers, and need a cluster.
+const RUN_ELSEWHERE: [&str; 9] = [
+    "cargo install --locked --path crates/burn-rbm-cli --features mpi",
+    "mpirun ",
     "pip install ",
     "python benchmarks/estimators.py",
     "micromamba run -n rbm-openblas pip install ",
@@ -100,6 +103,19 @@ fn with_files() -> Sandbox {
     let without_ids = (table.lines()).map(|line| line.split_once(',').unwrap().1.to_owned() + "\n");
     sandbox.write("data.csv", String::from_iter(without_ids));
     sandbox.write("survey.csv", table.replace("kind", "outcome"));
+    let houses = (0..60).map(|row| {
+        format!(
+            "{},{},{},{}.5\n",
+            40 + row,
+            1 + row % 5,
+            3000 * row,
+            9 * row
+        )
+    });
+    sandbox.write(
+        "houses.csv",
+        "area,rooms,price,rent\n".to_owned() + &String::from_iter(houses),
+    );
     sandbox.write("gaps.csv", format!("0,NA{}\n", ",0".repeat(782)).repeat(2));
     let data = PathBuf::from(env::var_os("RBM_DATA_DIR").unwrap());
     let link = |from: &Path, name| std::os::unix::fs::symlink(from, sandbox.path(name)).unwrap();

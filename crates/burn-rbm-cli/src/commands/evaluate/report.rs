@@ -2,12 +2,15 @@
 
 use std::fmt;
 
-use burn_rbm::{Annealing, Model, Preprocessing, Topography, Units};
+use burn_rbm::{Annealing, Fidelity, Model, Preprocessing, Topography, Units};
 use burn_rbm_workflow::{
     BaselineRows, DeepEvaluation, Evaluated, Fitted, LikelihoodFigures, Method, RbmEvaluation,
+    TargetError,
 };
 use serde::Serialize;
 
+use crate::pictures::shown;
+use crate::tables;
 use crate::wording::{feature_name, shape};
 
 #[derive(Serialize)]
@@ -21,9 +24,15 @@ pub(super) struct Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.figures {
-            Evaluated::Rbm(report) => rbm(out, self.fitted, report),
-            Evaluated::Deep(report) => deep(out, self.fitted.file().model(), report),
+            Evaluated::Rbm(report) => rbm(out, self.fitted, report)?,
+            Evaluated::Deep(report) => deep(out, self.fitted.file().model(), report)?,
         }
+        if let Some(table) = self.figures.classes() {
+            tables::classes(out, table)?;
+        }
+        self.figures
+            .samples()
+            .map_or(Ok(()), |fidelity| samples(out, fidelity))
     }
 }
 
@@ -174,6 +183,35 @@ fn rbm(out: &mut fmt::Formatter<'_>, fitted: &Fitted, report: &RbmEvaluation) ->
     Ok(())
 }
 
+fn samples(out: &mut fmt::Formatter<'_>, fidelity: &Fidelity) -> fmt::Result {
+    writeln!(out, "\nthe samples beside the data")?;
+    for (name, agreement) in [
+        ("RMSE of column means", fidelity.means),
+        ("RMSE of pair covariances", fidelity.covariances),
+    ] {
+        let correlation = agreement
+            .correlation
+            .map(|value| format!("(correlation {value:.3})"));
+        line(
+            out,
+            name,
+            agreement.rmse,
+            4,
+            correlation.unwrap_or_default(),
+        )?;
+    }
+    let rows = fidelity.compared_rows;
+    let rest =
+        format!("on {rows} of each (0.5 is ideal, less is copying, and more tells them apart)");
+    line(
+        out,
+        "adversarial accuracy",
+        fidelity.adversarial_accuracy,
+        3,
+        rest,
+    )
+}
+
 fn class_error(out: &mut fmt::Formatter<'_>, error: Option<f64>) -> fmt::Result {
     let Some(error) = error else {
         return Ok(());
@@ -190,6 +228,13 @@ fn class_error(out: &mut fmt::Formatter<'_>, error: Option<f64>) -> fmt::Result 
 fn likelihoods(out: &mut fmt::Formatter<'_>, report: &LikelihoodFigures) -> fmt::Result {
     let of_gaps = report.gaps.map_or(0.0, |gaps| gaps.standard_error);
     let within = |error: f64| format!("± {:.3} {NATS}", error.hypot(of_gaps));
+    let interval = report
+        .log_likelihood_interval
+        .filter(|_| report.directions_disagree);
+    if let Some([lowest, highest]) = interval {
+        let rest = format!("to {highest:.3} {NATS}, since the two directions disagree");
+        line(out, "log-likelihood, from", lowest, 3, rest)?;
+    }
     match &report.annealing {
         None if report.method == Method::Exact => {
             line(out, "log-likelihood, exact", report.log_likelihood, 3, NATS)?;
@@ -237,6 +282,7 @@ fn likelihoods(out: &mut fmt::Formatter<'_>, report: &LikelihoodFigures) -> fmt:
     }
     let Some(Annealing {
         temperatures,
+        rungs,
         chains,
         standard_error,
         effective_sample_size,
@@ -257,7 +303,10 @@ fn likelihoods(out: &mut fmt::Formatter<'_>, report: &LikelihoodFigures) -> fmt:
         "effective sample size",
         *effective_sample_size,
         1,
-        format_args!("of {chains} chains, at {temperatures} temperatures"),
+        match rungs {
+            0 => format!("of {chains} chains, at {temperatures} temperatures"),
+            _ => format!("of {chains} chains, in {temperatures} steps along the model's ladder"),
+        },
     )
 }
 
@@ -266,12 +315,22 @@ fn deep(out: &mut fmt::Formatter<'_>, model: &Model, report: &DeepEvaluation) ->
         Model::Dbn(_) => "stack",
         Model::DeepClassifier(_) => "classifier",
         Model::Autoencoder(_) => "autoencoder",
+        Model::DeepRegressor(_) => "regressor",
+        Model::ConvStack(_) => "convolutional stack",
         _ => "network",
     };
     let shape = shape([&report.visible].into_iter().chain(&report.widths));
     let rows = rows(report.rows, report.total_weight);
     writeln!(out, "a {shape} {kind} on {rows}")?;
     class_error(out, report.class_error)?;
+    for TargetError { target, error, .. } in &report.targets {
+        writeln!(
+            out,
+            "  {}: {}",
+            shown(target),
+            tables::regression_error(*error)
+        )?;
+    }
     if let Some(error) = report.squared_error {
         line(
             out,

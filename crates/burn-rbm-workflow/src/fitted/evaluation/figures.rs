@@ -1,11 +1,12 @@
 //! What an evaluation finds.
 
 use burn_rbm::{
-    Evaluation, Examples, GroupLayout, Model, Output, Preprocessing, RowWeights, Topography,
+    Evaluation, Examples, Fidelity, GroupLayout, Model, Output, Preprocessing, RowWeights,
+    Topography,
 };
 use serde::Serialize;
 
-use super::{Binarization, LikelihoodFigures};
+use super::{Binarization, ClassTable, LikelihoodFigures, TargetError};
 use crate::error::Result;
 
 /// A model's figures on some data, by its kind.
@@ -16,6 +17,24 @@ pub enum Evaluated {
     Rbm(Box<RbmEvaluation>),
     /// Of a stack or a fine-tuned network.
     Deep(DeepEvaluation),
+}
+
+impl Evaluated {
+    /// A classifier's figures for each class, if the data has labels.
+    pub fn classes(&self) -> Option<&ClassTable> {
+        match self {
+            Self::Rbm(figures) => figures.classes.as_ref(),
+            Self::Deep(figures) => figures.classes.as_deref(),
+        }
+    }
+
+    /// How well the samples match the data, if any were given.
+    pub fn samples(&self) -> Option<&Fidelity> {
+        match self {
+            Self::Rbm(figures) => figures.samples.as_ref(),
+            Self::Deep(figures) => figures.samples.as_deref(),
+        }
+    }
 }
 
 /// The figures of one RBM.
@@ -44,9 +63,15 @@ pub struct RbmEvaluation {
     /// For a classifier on data with labels, the share of the rows that it gets wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class_error: Option<f64>,
+    /// The same for each class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classes: Option<ClassTable>,
     /// If it was asked for.
     #[serde(flatten)]
     pub likelihood: Option<LikelihoodFigures>,
+    /// How well the samples match the data, if any were given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<Fidelity>,
 }
 
 /// The figures of a stack or a fine-tuned network.
@@ -68,9 +93,18 @@ pub struct DeepEvaluation {
     /// For a classifier on data with labels, the share of the rows that it gets wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class_error: Option<f64>,
+    /// The same for each class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classes: Option<Box<ClassTable>>,
+    /// For a regressor on data with its targets, how far it misses each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<TargetError>,
     /// Each RBM of a stack, on the features of those below it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Evaluation>,
+    /// How well the samples match the data, if any were given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<Box<Fidelity>>,
 }
 
 impl DeepEvaluation {
@@ -78,6 +112,7 @@ impl DeepEvaluation {
         model: &Model,
         data: &dyn Examples,
         class_error: Option<f64>,
+        samples: Option<Fidelity>,
     ) -> Result<Self> {
         let mut layers = Vec::new();
         if let Model::Dbn(dbn) = model {
@@ -98,7 +133,10 @@ impl DeepEvaluation {
                 .then(|| model.squared_error(data))
                 .transpose()?,
             class_error,
+            classes: None,
+            targets: Vec::new(),
             layers,
+            samples: samples.map(Box::new),
         })
     }
 }

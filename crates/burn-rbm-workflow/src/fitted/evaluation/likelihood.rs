@@ -42,9 +42,9 @@ settings! {
         /// How to find log Z [default: auto, which is exact up to about 25 units in the smaller layer]
         #[arg(long, value_parser = flags::word::<Method>(), requires = "likelihood", help_heading = "Likelihood")]
         method: Option<Method> => Method::Auto,
-        /// Steps of annealing, each way
+        /// Steps of annealing, each way [default: 20000, and up to 16 times as many while the directions disagree]
         #[arg(long, value_name = "N", requires = "likelihood", help_heading = "Likelihood")]
-        temperatures: Option<usize> = 20_000,
+        temperatures: Option<usize> => 20_000,
         /// Chains, each way; the reverse ones start at random rows
         #[arg(long, value_name = "N", requires = "likelihood", help_heading = "Likelihood")]
         chains: Option<usize> = 100,
@@ -69,8 +69,10 @@ pub struct LikelihoodFigures {
     pub method: Method,
     /// The log of the partition function.
     pub log_z: f64,
-    /// Exact, or by annealing forwards.
+    /// Exact, or by annealing forwards. If the directions disagree, go by the interval.
     pub log_likelihood: f64,
+    /// The range that both directions span with their errors, if log Z is not exact.
+    pub log_likelihood_interval: Option<[f64; 2]>,
     /// The errors and the reverse run, if log Z is not exact.
     pub annealing: Option<Annealing>,
     /// For data with gaps, whose rows have the likelihood of their known values.
@@ -108,6 +110,7 @@ impl LikelihoodSettings {
             .with_seed(seed)
             .with_method(method)
             .with_temperatures(self.temperatures())
+            .with_most_temperatures(self.temperatures)
             .with_chains(self.chains())
             .init()?;
         Ok(match rates {
@@ -156,6 +159,7 @@ impl LikelihoodSettings {
             },
             log_z: found.log_z,
             log_likelihood: found.log_likelihood,
+            log_likelihood_interval: found.interval(),
             directions_disagree: found.directions_disagree(),
             baseline_log_likelihood: found.baseline,
             baseline_rows: rates.map_or(BaselineRows::Evaluated, |_| BaselineRows::Training),
@@ -189,7 +193,11 @@ impl LikelihoodFigures {
         } = *annealing;
         if self.directions_disagree {
             let gap = (self.log_likelihood - annealing.reverse_log_likelihood).abs();
-            return Some(Warning::AnnealingDisagrees { gap, temperatures });
+            return Some(Warning::AnnealingDisagrees {
+                gap,
+                interval: self.log_likelihood_interval?,
+                temperatures,
+            });
         }
         let effective = annealing.effective_sample_size;
         (effective < FEWEST_EFFECTIVE * chains as f64).then_some(Warning::FewEffectiveChains {

@@ -42,7 +42,25 @@ impl Fitted {
         data: impl Into<Selection>,
         settings: &EvaluationSettings,
     ) -> Result<Evaluated> {
-        let selection = data.into();
+        self.measure(data.into(), None, settings)
+    }
+
+    /// The same, and how well the `samples`, such as those of [`sample`](Self::sample), match the data.
+    pub fn evaluate_with_samples(
+        &self,
+        data: impl Into<Selection>,
+        samples: impl Into<Selection>,
+        settings: &EvaluationSettings,
+    ) -> Result<Evaluated> {
+        self.measure(data.into(), Some(samples.into()), settings)
+    }
+
+    fn measure(
+        &self,
+        selection: Selection,
+        samples: Option<Selection>,
+        settings: &EvaluationSettings,
+    ) -> Result<Evaluated> {
         self.check_evaluation(&selection, settings)?;
         let wants_likelihood = settings.likelihood.likelihood();
         let mut file = rebinarized(self.file().clone(), settings.binarize, settings.threshold)?;
@@ -52,6 +70,8 @@ impl Fitted {
         let model = file.model();
 
         let input = self.with_file(file.clone()).read_examples(selection)?;
+        let compare = |samples| self.compare(&input, &self.read_samples(samples)?, settings.seed());
+        let samples = samples.map(compare).transpose()?;
         let draws = wants_likelihood || settings.binarize.is_some() || settings.threshold.is_some();
         let binarization = Binarization::of(&input, draws, settings.seed());
         if wants_likelihood && binarization == Binarization::Grey {
@@ -77,8 +97,17 @@ impl Fitted {
         };
         let likelihood = wants_likelihood.then(measure).transpose()?;
         let class_error = self.class_error(&input, data)?;
+        let classes = self.class_table(&input, data)?;
         if is_deep(model) {
-            return DeepEvaluation::new(model, data, class_error).map(Evaluated::Deep);
+            let targets = self.target_errors(&input)?;
+            if targets.is_empty() && model.targets().is_some() {
+                self.observer().note(Note::NoLabelsToCount);
+            }
+            return Ok(Evaluated::Deep(DeepEvaluation {
+                classes: classes.map(Box::new),
+                targets,
+                ..DeepEvaluation::new(model, data, class_error, samples)?
+            }));
         }
         let [visible, hidden] = model.dims();
         let topography = file.groups().map(|groups| model.topography(data, groups));
@@ -92,7 +121,9 @@ impl Fitted {
             groups: file.groups().map(Groups::layout),
             topography: topography.transpose()?,
             class_error,
+            classes,
             likelihood,
+            samples,
         })))
     }
 
@@ -130,7 +161,7 @@ impl Fitted {
         if is_deep(model) && (wants_likelihood || settings.groups.is_some()) {
             return Err(SettingError::MeasureOfOneRbm.into());
         }
-        if data.labels.is_some() && model.classes().is_none() {
+        if data.labels.is_some() && model.classes().or(model.targets()).is_none() {
             return Err(SettingError::LabelsWithoutClassifier.into());
         }
         if wants_likelihood && self.file().objective() == Some(Objective::Discriminative) {

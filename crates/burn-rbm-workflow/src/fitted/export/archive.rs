@@ -14,9 +14,10 @@ use crate::observer::Note;
 #[non_exhaustive]
 pub struct Export {
     /// An RBM gives `weight` (visible × hidden), `visible_bias` and `hidden_bias`. A stack or a network
-    /// gives `layers.N.weight`, `layers.N.bias` and `head.*`, as PyTorch's `nn.Linear` takes them.
+    /// gives `layers.N.weight`, `layers.N.bias` and `head.*`, as PyTorch's `nn.Linear` takes them. Before
+    /// those come any `convolutions.N.*` and their `pools`, and after them a regressor's `shortcut.*`.
     pub arrays: Vec<Array>,
-    /// What follows each of the `layers`.
+    /// What follows each of the `convolutions` and the `layers`.
     pub activations: Vec<Activation>,
 }
 

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::iter::zip;
 
-use super::donors::Donors;
 use super::recall::Recall;
 use crate::batch::PartialRows;
 use crate::machine::Machine;
 use crate::primitives::Primitives;
 use crate::random::Stream;
-use crate::sampling::Clamp;
+use crate::sampling::{Clamp, Donors};
 use crate::state::State;
+use crate::team::Share;
 use crate::tensors::values;
-use crate::{BaseRates, Examples, Generator, Result};
+use crate::{BaseRates, Examples, Generator, Result, Team};
 
 /// The Gibbs steps of a row in each epoch.
 const STEPS: usize = 5;
@@ -30,6 +30,8 @@ pub(crate) struct GapFiller {
     recall: Recall,
     donors: Donors,
     generator: Generator,
+    /// Its ranks share the Gibbs steps, and each keeps all the draws.
+    team: Team,
 }
 
 impl GapFiller {
@@ -46,6 +48,7 @@ impl GapFiller {
             recall: Recall::new(steps_an_epoch),
             donors: Donors::default(),
             generator: Generator::stream(seed, Stream::Gaps),
+            team: data.team(),
         }
     }
 
@@ -85,7 +88,7 @@ impl GapFiller {
         given: &PartialRows,
         numbers: Option<Vec<usize>>,
         steps: u64,
-    ) -> P::Matrix {
+    ) -> Result<P::Matrix> {
         let machine = &machine.mask_averaged();
         match numbers.filter(|_| self.keeps_draws) {
             Some(numbers) => self.fill_numbered(machine, given, &numbers),
@@ -98,7 +101,7 @@ impl GapFiller {
         machine: &Machine<P>,
         given: &PartialRows,
         numbers: &[usize],
-    ) -> P::Matrix {
+    ) -> Result<P::Matrix> {
         let width = self.means.len();
         let mut start = self.with_means(given);
         for ((number, row), start) in zip(numbers, given.rows()).zip(start.chunks_mut(width)) {
@@ -106,7 +109,7 @@ impl GapFiller {
                 row.put_into(start, draw);
             }
         }
-        let filled = self.gibbs(machine, start, given, STEPS);
+        let filled = self.gibbs(machine, start, given, STEPS)?;
         if given.has_gaps() {
             let drawn = values(machine.unload_rows(filled.clone()));
             for ((&number, row), drawn) in zip(numbers, given.rows()).zip(drawn.chunks(width)) {
@@ -115,7 +118,7 @@ impl GapFiller {
                 }
             }
         }
-        filled
+        Ok(filled)
     }
 
     fn fill_streamed<P: Primitives>(
@@ -123,7 +126,7 @@ impl GapFiller {
         machine: &Machine<P>,
         given: &PartialRows,
         steps: u64,
-    ) -> P::Matrix {
+    ) -> Result<P::Matrix> {
         let width = self.means.len();
         let mut start = self.with_means(given);
         let mut newcomers = Vec::new();
@@ -145,7 +148,7 @@ impl GapFiller {
                 }
             }
         }
-        let filled = self.gibbs(machine, start, given, gibbs_steps);
+        let filled = self.gibbs(machine, start, given, gibbs_steps)?;
         let drawn = values(machine.unload_rows(filled.clone()));
         for (row, drawn) in zip(given.rows(), drawn.chunks(width)) {
             if self.keeps_draws && row.has_gaps() {
@@ -153,7 +156,7 @@ impl GapFiller {
             }
         }
         self.donors.add(&drawn, width);
-        filled
+        Ok(filled)
     }
 
     /// Steps from `start`, with the `given` values held.
@@ -163,14 +166,19 @@ impl GapFiller {
         start: Vec<f32>,
         given: &PartialRows,
         steps: usize,
-    ) -> P::Matrix {
+    ) -> Result<P::Matrix> {
+        let ops = &machine.ops;
         let start = machine.load_values(start);
         if !given.has_gaps() {
-            return start;
+            return Ok(start);
         }
-        let clamp = Clamp::new(machine, given);
-        (0..steps).fold(start, |rows, _| {
-            clamp.apply(&machine.ops, &machine.gibbs(rows, 1, &mut self.generator))
-        })
+        let share = Share::new(&self.team, given.dims()[0]);
+        let clamp = Clamp::new(machine, given).map(|matrix| share.cut(ops, &matrix));
+        self.generator.start_at(share.rows().start);
+        let own = (0..steps).fold(share.cut(ops, &start), |rows, _| {
+            clamp.apply(ops, &machine.gibbs(rows, 1, &mut self.generator))
+        });
+        self.generator.start_at(0);
+        share.whole(ops, &own)
     }
 }

@@ -4,7 +4,6 @@
 //! posterior. So each batch gets a draw from it. A row's chain goes on from its last draw: chains
 //! that always start at the means teach the model to stay there.
 
-mod donors;
 mod filler;
 mod recall;
 

@@ -1,3 +1,4 @@
+mod distributed;
 mod gaps;
 mod gauge;
 mod gaussian;

@@ -11,12 +11,14 @@ use proptest::prelude::*;
 
 use crate::regularizer::{Every, L1bConfig, LassoConfig, SparsityConfig, WarmUp};
 use crate::testing::{
-    Plain, default_device, layer_states, mixed_layer, mixed_rows, mixed_stack, seeded,
+    COLOUR, Plain, colour_rows, default_device, layer_states, mixed_layer, mixed_rows, mixed_stack,
+    seeded,
 };
 use crate::{
-    Checkpoint, DeepClassifier, EarlyStopping, Epoch, Error, FineTunerConfig, Gauge, InputMode,
-    Labelled, Model, ModelFile, Progress, RbmConfig, Result, Sampler, Schedule, Stop, Trained,
-    Trainer, TrainerConfig, Units, VarianceMode, WithGaps,
+    Checkpoint, ConvRbmConfig, DeepClassifier, DeepRegressor, EarlyStopping, Epoch, Error,
+    FineTunerConfig, Gauge, InputMode, Labelled, Model, ModelFile, Progress, Quantities, RbmConfig,
+    Result, Sampler, Schedule, Stop, Trained, Trainer, TrainerConfig, Units, VarianceMode,
+    VisibleLayer, WithGaps,
 };
 
 on_every_backend!(persistent_chains_and_momentum_go_on);
@@ -145,6 +147,24 @@ fn temperatures_that_have_moved_go_on() {
 }
 
 #[test]
+fn a_reservoir_and_its_ladder_go_on() {
+    let device = default_device();
+    let data = Plain::signed(1, [13, 6], 2.0).tensor(&device);
+    let config = (short().with_sampler(Sampler::Trajectory))
+        .with_variance(VarianceMode::Learned)
+        .with_epochs(170)
+        .with_learning_rate(0.3);
+    assert_resumes(255, |save, from| {
+        let rbm = RbmConfig::for_layer(VisibleLayer::gaussian(6), 4).init(&device);
+        let trained = hooked(&config, save, from)
+            .fit(rbm.unwrap(), &data)
+            .unwrap();
+        assert!(trained.stop() == Stop::Interrupted || trained.model().rungs() > 1);
+        trained
+    });
+}
+
+#[test]
 fn draws_of_gaps_and_learned_variances_go_on() {
     let device = default_device();
     let whole = mixed_rows(1, 13);
@@ -208,6 +228,51 @@ fn fine_tuning_goes_on() {
         .with_labelled_validation(data)
         .fit_classifier(model.unwrap(), data)
         .unwrap()
+    });
+}
+
+#[test]
+fn a_regressor_goes_on_after_its_trial() {
+    let device = default_device();
+    let plain = mixed_rows(1, 60);
+    let targets = [Vec::from_iter(
+        plain.rows().map(|row| (row[2] - 50.0).abs()),
+    )];
+    let rows = plain.tensor(&device);
+    let data = Quantities::new(&rows, &targets).unwrap();
+    let model = DeepRegressor::new(mixed_stack(Units::Bernoulli, &device).encoder(), data).unwrap();
+    let config = FineTunerConfig::new()
+        .with_epochs(2)
+        .with_most_epochs(Some(8))
+        .with_batch_size(30);
+    assert_resumes(3, |save, from| {
+        let tuner = config
+            .init()
+            .unwrap()
+            .with_checkpoints(Duration::ZERO, save);
+        let tuner = from.into_iter().fold(tuner, Trainer::resuming);
+        tuner.fit_regressor(model.clone(), data).unwrap()
+    });
+}
+
+#[test]
+fn a_convolutional_layer_goes_on() {
+    let device = default_device();
+    let rows = colour_rows(1, 13).tensor(&device);
+    let config = TrainerConfig::new()
+        .with_epochs(2)
+        .with_batch_size(5)
+        .with_momentum(0.5)
+        .with_learning_rate(0.01);
+    assert_resumes(1, |save, from| {
+        let trainer =
+            hooked(&config, save, from).with_regularizer(SparsityConfig::new(0.1).init().unwrap());
+        let first = ConvRbmConfig::new(COLOUR, 3, 3)
+            .with_visible_units(Units::Gaussian)
+            .init(&device);
+        trainer
+            .fit_conv_layer(first.unwrap().into(), 0, &rows)
+            .unwrap()
     });
 }
 

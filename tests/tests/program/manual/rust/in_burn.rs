@@ -4,6 +4,8 @@ use burn_rbm::burn::Tensor;
 use burn_rbm::burn::data::dataloader::batcher::Batcher;
 use burn_rbm::burn::data::dataloader::{DataLoader, DataLoaderBuilder};
 use burn_rbm::burn::data::dataset::InMemDataset;
+use burn_rbm::burn::nn::conv::{Conv2d, Conv2dConfig};
+use burn_rbm::burn::nn::pool::MaxPool2dConfig;
 use burn_rbm::burn::nn::{Initializer, Linear, LinearConfig};
 use burn_rbm::burn::tensor::activation::sigmoid;
 use burn_rbm::burn::tensor::{Device, TensorData};
@@ -72,6 +74,34 @@ fn pretraining() -> burn_rbm::Result<()> {
     encoder.initialize([&mut network.first, &mut network.second])?;
 
     assert_close(&values(network.forward(pictures.clone())), &values(encoder.forward(pictures)?), 1e-3);
+    Ok(())
+}
+
+#[test]
+#[rustfmt::skip]
+fn convolutions() -> burn_rbm::Result<()> {
+    struct Network { first: Conv2d, second: Conv2d }
+    let device = flex();
+    let pictures = stripes(2, 784);
+    let [first, second] = [[1, 32], [32, 64]].map(|channels| Conv2dConfig::new(channels, [5, 5]).init(&device));
+    let mut network = Network { first, second };
+
+    use burn_rbm::regularizer::SparsityConfig;
+    use burn_rbm::{Activation, ConvRbmConfig, ConvStack, PictureShape, TrainerConfig};
+
+    let lower = ConvRbmConfig::new(PictureShape::grey(28, 28), 32, 5).init(&device)?;
+    let upper = ConvRbmConfig::new(lower.output(), 64, 5).init(&device)?;
+    let config = TrainerConfig::new().with_epochs(2).with_momentum(0.9).with_centered(true);
+    let sparsity = SparsityConfig::new(0.1).with_target(0.02);
+    let stack = ConvStack::new(vec![lower, upper], Vec::new())?;
+    let stack = stack.pretrain(&pictures, |_layer| Ok(config.init()?.with_regularizer(sparsity.init()?)))?;
+    let encoder = stack.encoder().with_activation(Activation::Relu, &pictures)?;
+    encoder.initialize_convolutions([&mut network.first, &mut network.second])?;
+
+    let pool = MaxPool2dConfig::new([2, 2]).with_strides([2, 2]).init();
+    let layer = |maps, convolution: &Conv2d| pool.forward(convolution.forward(maps)).clamp_min(0.0);
+    let maps = [&network.first, &network.second].into_iter().fold(pictures.clone().reshape([2, 1, 28, 28]), layer);
+    assert_close(&values(maps), &values(encoder.forward(pictures)?), 1e-4);
     Ok(())
 }
 

@@ -1,3 +1,4 @@
 mod buffers;
 mod feed;
 mod launches;
+mod reads;

@@ -4,20 +4,20 @@
 //! ladder adds a variance of `ζ/n` to the estimate when it gets `n` steps, so the sum is least when
 //! each stretch gets steps in proportion to `√ζ`. A short trial run measures that.
 
-/// The ladder is made of this many stretches, with equally many, evenly spaced steps each.
+/// The schedule is made of this many stretches, with equally many, evenly spaced steps each.
 pub(super) const STRETCHES: usize = 32;
 
 /// This share of the steps stays evenly spaced, for what a trial run did not see.
 const EVEN_SHARE: f64 = 0.15;
 
 #[derive(Clone, Debug)]
-pub(super) struct Ladder {
+pub(super) struct Temperatures {
     steps: usize,
     /// `β` at the ends of the stretches, from 0 to 1.
     knots: [f64; STRETCHES + 1],
 }
 
-impl Ladder {
+impl Temperatures {
     pub(super) fn even(steps: usize) -> Self {
         Self {
             steps,
@@ -45,7 +45,7 @@ impl Ladder {
         (step - 1) * STRETCHES / self.steps
     }
 
-    /// The ladder that would have spread these `variances` of the stretches evenly.
+    /// The schedule that would have spread these `variances` of the stretches evenly.
     pub(super) fn respaced(&self, variances: [f64; STRETCHES]) -> Self {
         let total: f64 = variances.iter().map(|variance| variance.sqrt()).sum();
         if !total.is_normal() {
@@ -79,8 +79,10 @@ mod tests {
         // The last stretch has as much deviation as the other 31 together.
         let mut variances = [1.0; STRETCHES];
         variances[STRETCHES - 1] = 31.0 * 31.0;
-        let ladder = Ladder::even(64).respaced(variances).with_steps(10_000);
-        let betas: Vec<f32> = (0..=10_000).map(|step| ladder.beta(step)).collect();
+        let schedule = Temperatures::even(64)
+            .respaced(variances)
+            .with_steps(10_000);
+        let betas: Vec<f32> = (0..=10_000).map(|step| schedule.beta(step)).collect();
         assert!(betas.is_sorted() && betas[0] == 0.0 && betas[10_000] == 1.0);
         let late = betas.iter().filter(|&&beta| beta > 31.0 / 32.0).count() as f64 / 1e4;
         let expected = (1.0 - EVEN_SHARE) / 2.0 + EVEN_SHARE / 32.0;

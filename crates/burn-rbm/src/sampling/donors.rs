@@ -1,6 +1,6 @@
-//! Where the chain of a stream's new row starts: at the values of a recent row that fits it.
+//! Where the chain of a row with gaps starts: at the values of a whole row that fits it.
 //!
-//! The recent rows' hidden states stand for `p(h)`. Choosing one in proportion to
+//! The whole rows' hidden states stand for `p(h)`. Choosing one in proportion to
 //! `p(the known values | h)` is then a draw from the posterior, in which each mode has its share.
 
 use std::iter::zip;
@@ -16,19 +16,24 @@ use crate::state::{State, unfit};
 
 const MOST_DONORS: usize = 128;
 
-/// The latest rows, with their gaps filled.
+/// Rows that stand for the model: samples of it, or a stream's latest with their gaps filled.
 #[derive(Default)]
-pub(super) struct Donors(Vec<f32>);
+pub(crate) struct Donors(Vec<f32>);
 
 impl Donors {
-    pub(super) fn add(&mut self, rows: &[f32], width: usize) {
+    pub(crate) fn new(rows: Vec<f32>) -> Self {
+        Self(rows)
+    }
+
+    /// It keeps only the latest.
+    pub(crate) fn add(&mut self, rows: &[f32], width: usize) {
         self.0.extend_from_slice(rows);
         let surplus = self.0.len().saturating_sub(MOST_DONORS * width);
         self.0.drain(..surplus);
     }
 
     /// `None` before the first batch.
-    pub(super) fn choice<P: Primitives>(
+    pub(crate) fn choice<P: Primitives>(
         &self,
         machine: &Machine<P>,
         noise: Noise,
@@ -43,13 +48,13 @@ impl Donors {
         })
     }
 
-    pub(super) fn save(&self, state: &mut State) {
+    pub(crate) fn save(&self, state: &mut State) {
         if !self.0.is_empty() {
             state.put_array("donors", &[self.0.len()], &self.0);
         }
     }
 
-    pub(super) fn restore(&mut self, state: &State, width: usize) -> Result<()> {
+    pub(crate) fn restore(&mut self, state: &State, width: usize) -> Result<()> {
         self.0 = state.array("donors").unwrap_or_default();
         match self.0.len().is_multiple_of(width) {
             true => Ok(()),
@@ -59,14 +64,19 @@ impl Donors {
 }
 
 /// The donors, each with the density of every unit given its hidden states.
-pub(super) struct Choice<'a> {
+pub(crate) struct Choice<'a> {
     rows: &'a [f32],
     densities: Vec<Density>,
 }
 
-impl Choice<'_> {
+impl<'a> Choice<'a> {
     /// The donor that a `uniform` number picks for a row.
-    pub(super) fn draw(&self, given: PartialRow<'_>, uniform: f32) -> &[f32] {
+    pub(crate) fn draw(&self, given: PartialRow<'_>, uniform: f32) -> &[f32] {
+        self.draws(given, &[uniform])[0]
+    }
+
+    /// One for each of the `uniforms`.
+    pub(crate) fn draws(&self, given: PartialRow<'_>, uniforms: &[f32]) -> Vec<&'a [f32]> {
         let width = given.width();
         let log_weight = |densities: &[Density]| -> f32 {
             let units = zip(densities, given.cells());
@@ -77,12 +87,16 @@ impl Choice<'_> {
         let logs = Vec::from_iter(self.densities.chunks(width).map(log_weight));
         let highest = logs.iter().copied().fold(f32::MIN, f32::max);
         let weights = Vec::from_iter(logs.iter().map(|log| (log - highest).exp()));
-        let mut left = uniform * weights.iter().sum::<f32>();
-        let chosen = weights.iter().position(|weight| {
-            left -= weight;
-            left < 0.0
-        });
-        &self.rows[chosen.unwrap_or(0) * width..][..width]
+        let total: f32 = weights.iter().sum();
+        let pick = |uniform: &f32| {
+            let mut left = uniform * total;
+            let chosen = weights.iter().position(|weight| {
+                left -= weight;
+                left < 0.0
+            });
+            &self.rows[chosen.unwrap_or(0) * width..][..width]
+        };
+        uniforms.iter().map(pick).collect()
     }
 }
 

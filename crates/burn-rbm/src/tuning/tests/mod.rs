@@ -1,0 +1,4 @@
+mod classes;
+mod convolutional;
+mod dense;
+mod regression;

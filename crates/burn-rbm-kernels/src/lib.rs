@@ -61,6 +61,7 @@ pub use draws::{Draws, log_factorial};
 pub use factors::Outer;
 pub use half_normal::{FAR_CENTRE, FAR_STEPS, QUANTILE_LAG, ROOT_TAU, TAIL_MEAN};
 pub use isa::Isa;
+pub use line::ones;
 pub use matrix::Matrix;
 pub use noise::Noise;
 pub use pooling::Pooling;

@@ -74,7 +74,7 @@ pub(crate) fn mask_where(test: impl Fn(usize) -> bool) -> u64 {
 
 /// The places of the bits that are set, from the lowest up.
 #[inline(always)]
-pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
+pub fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (mask != 0).then(|| mask.trailing_zeros() as usize % WIDTH);
         mask &= mask.wrapping_sub(1);

@@ -1,9 +1,8 @@
 //! Rows of zeros and ones, at a bit each.
 
-use std::iter::successors;
-
 use burn::Tensor;
 use burn::tensor::Device;
+use burn_rbm_kernels::ones;
 
 use crate::error::require_size;
 use crate::tensors::tensor;
@@ -57,11 +56,7 @@ impl Bits {
 
     /// For each row, the columns of its ones, rising.
     pub(crate) fn ones(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {
-        let of_word = |(index, &word): (usize, &u64)| {
-            let lower = |&word: &u64| Some(word & word.wrapping_sub(1));
-            let words = successors(Some(word), lower).take_while(|&word| word != 0);
-            words.map(move |word| index * WORD + word.trailing_zeros() as usize)
-        };
+        let of_word = |(index, &word): (usize, &u64)| ones(word).map(move |bit| index * WORD + bit);
         let rows = self.words.chunks_exact(self.dims[1].div_ceil(WORD));
         rows.map(move |row| row.iter().enumerate().flat_map(of_word))
     }

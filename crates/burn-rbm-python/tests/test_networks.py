@@ -56,8 +56,10 @@ def test_class_weights_find_a_rare_class(class_weight):
 
 def test_convolutions_take_rows_that_are_pictures(digits, tmp_path):
     X, y = digits
-    model = DBNClassifier((), conv="16x3", random_state=0).fit(X[::2], y[::2])
-    assert model.score(X[1::2], y[1::2]) > 0.95
+    # On pictures this small and grey, pretraining finds only one filter.
+    with pytest.warns(burn_rbm.RBMWarning, match="layer 1"):
+        model = DBNClassifier((), conv="16x3", random_state=0).fit(X[::2], y[::2])
+    assert model.score(X[1::2], y[1::2]) > 0.96
     stack = DBN((5,), conv="2x3/1", image_shape=(4, 8, 2), n_iter=1, random_state=0).fit(X)
     assert stack.export()["convolutions.0.weight"].shape == (2, 2, 3, 3)
     stack.save(tmp_path / "stack")

@@ -95,7 +95,7 @@ def test_parameters_reach_the_run(birds):
     model = RBM(
         np.int64(3), column_types=types, regularizers={"weight_decay": 0.25}, n_iter=2, settings=settings
     )
-    model.fit(birds)
+    model.set_params(random_state=2).fit(birds)
     assert model.components_.shape == (3, 3 + 1 + 1 + 3 + 1 + 2)
     assert np.linalg.norm(model.components_, axis=1).max() <= 0.5001
     assert "weight-decay=0.25" in model.config_

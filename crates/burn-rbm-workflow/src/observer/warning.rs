@@ -99,11 +99,11 @@ pub enum Warning {
         hidden: usize,
     },
     #[display(
-        "layer {layer} has learned nothing: its features hardly vary; the data may have too little structure for so many layers"
+        "layer {layer} has learned nothing: its features hardly vary or are all alike; the data may have too little structure for so many layers"
     )]
     DeadLayer { layer: usize },
     #[display(
-        "layer {layer} hardly responds to {data}, so the network has random weights from there up"
+        "layer {layer} finds little in {data}, so the network has random weights from there up"
     )]
     RandomLayers { layer: usize, data: String },
     #[display(

@@ -18,11 +18,12 @@ pub(super) fn with_clusters(
 ) -> Result<(Resolved, Setup)> {
     let settings = &resolved.settings;
     let is_asked = settings.sampler() == Sampler::Trajectory;
-    let is_new = settings.init.is_none();
+    // A max-norm would cut the long weights that hold clusters apart, and spoil the fit.
+    let is_free = settings.init.is_none() && settings.max_norm() == 0.0;
     let Model::Rbm(rbm) = setup.file.model() else {
         return Ok((resolved, setup));
     };
-    if !is_new || !is_asked && !resolved.may_take_trajectory(given) {
+    if !is_free || !is_asked && !resolved.may_take_trajectory(given) {
         return Ok((resolved, setup));
     }
     let config = ClusterStartConfig::new()

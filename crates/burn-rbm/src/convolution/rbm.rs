@@ -9,7 +9,7 @@ use crate::error::{require, require_size};
 use crate::layer::Values;
 use crate::machine::{Parameters, accept};
 use crate::primitives::{Primitives, Tuned, with_primitives};
-use crate::tensors::{replace, tensor, values};
+use crate::tensors::{replace, tensor, total, values};
 use crate::{Examples, Result, Standardization, Units, VisibleLayer};
 
 /// An RBM whose hidden units share a few filters over all the places of a picture, with probabilistic
@@ -210,6 +210,14 @@ impl ConvRbm {
             by_column(&deviations),
         ));
         Ok(self)
+    }
+
+    /// The number of directions that the filters share their squared norm among: 1 if all are
+    /// multiples of one, and their number if they are orthogonal and equally long.
+    pub(crate) fn directions(&self) -> f64 {
+        let weight = self.plain_tensors().weight;
+        let overlaps = weight.clone().transpose().matmul(weight.clone());
+        total(weight.square()).powi(2) / total(overlaps.square())
     }
 
     /// With each bias as a row.

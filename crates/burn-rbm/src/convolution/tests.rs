@@ -12,7 +12,7 @@ use crate::tensors::{log_sum_exp, total, values};
 use crate::testing::{
     COLOUR, Plain, assert_close, colour_rows, default_device, random_conv, seeded, states,
 };
-use crate::{Rbm, Sampler, Schedule, TrainerConfig, Units};
+use crate::{ConvStack, Model, Rbm, Sampler, Schedule, TrainerConfig, Units};
 
 on_every_backend!(
     without_pooling_it_is_the_dense_rbm_that_it_unrolls_to,
@@ -322,6 +322,24 @@ fn training_raises_the_exact_likelihood_and_sparsity_holds_its_target() {
         &[0.3],
         0.03,
     );
+}
+
+#[test]
+fn a_layer_whose_filters_are_multiples_of_one_has_learned_nothing() {
+    let device = default_device();
+    let pictures = Plain::binary(0, [50, 25], 0.5).tensor(&device);
+    // Each filter reads one pixel of its window.
+    for (pixels, live) in [(1, 0), (2, 1), (4, 1)] {
+        let config = ConvRbmConfig::new(PictureShape::grey(5, 5), 4, 2);
+        let rbm = config.init(&device).unwrap();
+        let weight = |pixel, filter: usize| 4.0 * f64::from(pixel == filter % pixels);
+        let mut tensors = rbm.plain_tensors();
+        tensors.weight = Plain::from_fn([4, 4], weight).tensor(&device);
+        let rbm = rbm.with_tensors(tensors);
+        assert!((rbm.directions() - pixels as f64).abs() < 1e-5);
+        let model = Model::from(ConvStack::new(vec![rbm], Vec::new()).unwrap());
+        assert_eq!(model.live_depth(&pictures).unwrap(), live);
+    }
 }
 
 #[test]

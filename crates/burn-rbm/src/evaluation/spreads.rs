@@ -3,11 +3,18 @@
 use crate::batch::sample;
 use crate::layer::WholeSpread;
 use crate::tensors::{tensor, values};
-use crate::{Examples, Model, Result, Spread};
+use crate::{ConvRbm, Examples, Model, Result, Spread};
 
 /// Units whose deviation over the rows is below this, in the mean square, tell them apart too faintly
 /// for a layer above to learn from.
 const FAINT: f64 = 0.05;
+
+/// Filters that span fewer directions are copies of one. A network that starts from them stays far
+/// behind one that starts at random.
+const FEWEST_DIRECTIONS: f64 = 1.8;
+
+/// Fewer filters than these, or weights in each, cannot be expected to span more.
+const FEW: usize = 4;
 
 impl Model {
     /// The [`Spread`] of the inputs as the model sees them: standardized, where they are Gaussian.
@@ -45,11 +52,21 @@ impl Model {
     }
 
     /// The number of hidden layers below the first whose outputs hardly vary over `data`: their
-    /// root mean variance is below 0.05. Such a layer has learned nothing.
+    /// root mean variance is below 0.05. Such a layer has learned nothing, and neither has a
+    /// convolutional one whose filters are all alike.
     pub fn live_depth(&self, data: &dyn Examples) -> Result<usize> {
         let layers = self.spreads(data)?.into_iter().zip(self.widths());
-        Ok(layers
+        let varying = layers
             .take_while(|(spread, width)| spread.variance >= FAINT * FAINT * *width as f64)
-            .count())
+            .count();
+        let alike = match self {
+            Self::ConvStack(stack) => stack.convolutions().iter().position(has_one_filter),
+            _ => None,
+        };
+        Ok(alike.map_or(varying, |index| index.min(varying)))
     }
+}
+
+fn has_one_filter(rbm: &ConvRbm) -> bool {
+    rbm.filters().min(rbm.window().patch()) >= FEW && rbm.directions() < FEWEST_DIRECTIONS
 }

@@ -10,12 +10,9 @@ use crate::{
     WithGaps,
 };
 
-on_every_backend!(
-    tempering_gives_each_mode_its_share,
-    conditional_samples_match_enumeration,
-    tempered_chains_reach_the_exact_gradient,
-    gaussian_gaps_get_their_conditional_means,
-);
+// Enumeration takes thousands of chains, which a software GPU runs slowly. So it checks the default
+// backend, and that checks the others.
+on_every_backend!(tempering_draws_what_the_default_backend_does);
 
 const ROWS: usize = 4000;
 
@@ -58,9 +55,48 @@ fn posterior(states: &Plain, weights: impl Fn(&[f64]) -> f64, given: &[f64]) -> 
         .collect()
 }
 
-fn tempering_gives_each_mode_its_share(device: &Device) {
+fn tempering_draws_what_the_default_backend_does(device: &Device) {
+    const CHAINS: usize = 24;
+    let draws = |device: &Device| {
+        let rbm = two_modes().rbm(device);
+        let model = Model::from(rbm.clone());
+        let simulator = || from_even_rates(tempering(5, 8), &model);
+        let gaps = |given: &[f64]| {
+            Plain::from_fn([CHAINS, given.len()], |_, unit| given[unit]).tensor(device)
+        };
+        let free = simulator().sample(&model, CHAINS).unwrap();
+        let mut given = [f64::NAN; 8];
+        (given[0], given[1]) = (1.0, 0.0);
+        let held = simulator().sample_given(&model, gaps(&given)).unwrap();
+
+        let config = ContrastiveDivergenceConfig::new().with_sampler(Sampler::Tempering);
+        let mut step = config.with_gibbs_steps(8).init().unwrap();
+        let gradients = step.gradients(&rbm, free.rows.clone()).unwrap();
+
+        let [_, mixed] = ExactGaussian::cases();
+        let (mixed, rows) = (
+            Model::from(mixed.rbm(device)),
+            gaps(&[f64::NAN, 1.0, f64::NAN, f64::NAN, -0.3]),
+        );
+        let (mut simulator, data) = (tempering(3, 8), WithGaps::new(&rows));
+        let mut filled = simulator.impute(&mixed, &data, Fill::Mean).unwrap();
+        [
+            values(free.rows),
+            values(held.rows),
+            gradient_values(&gradients, &rbm),
+            values(filled.next().unwrap().unwrap()),
+        ]
+    };
+    for (found, expected) in draws(device).iter().zip(draws(&default_device())) {
+        assert!(expected.iter().any(|value| *value != expected[0]));
+        assert_close(found, &expected, 1e-3);
+    }
+}
+
+#[test]
+fn tempering_gives_each_mode_its_share() {
     let exact = two_modes();
-    let (model, expected) = (Model::from(exact.rbm(device)), exact.marginal());
+    let (model, expected) = (Model::from(exact.rbm(&default_device())), exact.marginal());
     let stays = exact.after_gibbs(&Exact::histogram(&Plain::from_fn([1, 8], |_, _| 0.0)), 100);
     assert!(expected[255] > 0.5 && stays[255] < 0.01);
 
@@ -76,8 +112,9 @@ fn tempering_gives_each_mode_its_share(device: &Device) {
     );
 }
 
-fn conditional_samples_match_enumeration(device: &Device) {
-    let exact = two_modes();
+#[test]
+fn conditional_samples_match_enumeration() {
+    let (device, exact) = (&default_device(), two_modes());
     let model = Model::from(exact.rbm(device));
     let mut given = [f64::NAN; 8];
     // The first two speak for opposite modes, and the last tips the scales.
@@ -93,8 +130,9 @@ fn conditional_samples_match_enumeration(device: &Device) {
     assert_close(&found, &expected, SAMPLING_ERROR);
 }
 
-fn tempered_chains_reach_the_exact_gradient(device: &Device) {
-    let exact = two_modes();
+#[test]
+fn tempered_chains_reach_the_exact_gradient() {
+    let (device, exact) = (&default_device(), two_modes());
     // The chains start at these rows, mostly in the lesser mode.
     let (rbm, data) = (
         exact.rbm(device),
@@ -117,8 +155,9 @@ fn tempered_chains_reach_the_exact_gradient(device: &Device) {
     assert!(f64::from(stuck[0]) < expected[0] - 0.3);
 }
 
-fn gaussian_gaps_get_their_conditional_means(device: &Device) {
-    let [_, exact] = ExactGaussian::cases();
+#[test]
+fn gaussian_gaps_get_their_conditional_means() {
+    let (device, [_, exact]) = (&default_device(), ExactGaussian::cases());
     let model = Model::from(exact.rbm(device));
     let given = [f64::NAN, 1.0, f64::NAN, f64::NAN, -0.3];
     // Every point of the grid stands for the same row, so the last axis only scales the sums.

@@ -84,7 +84,9 @@ def test_ctrl_c_ends_work_that_would_take_hours(digits, work, ctrl_c):
 
 @pytest.mark.parametrize("device", os.environ.get("RBM_DEVICES", "flex").split(","))
 def test_a_device_computes_what_the_cpu_does(birds, device, tmp_path):
-    there = RBM(4, n_iter=1, batch_size=240, device=device, random_state=0).fit(birds)
+    # A named sampler skips the fit to the clusters, which a software GPU takes minutes for.
+    there = RBM(4, n_iter=1, batch_size=240, device=device, random_state=0, settings={"sampler": "cd"})
+    there.fit(birds)
     assert f'backend = "{device}"' in there.config_
     there.save(tmp_path / "model")
     expected = burn_rbm.load(tmp_path / "model").transform(birds)
